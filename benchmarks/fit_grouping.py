@@ -1,0 +1,44 @@
+"""Refit the weights in varkit/engine/grouping.py. None of these corpora is one that grouping is scored on."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.corpora import read
+from varkit.corpus.stream import WordStream
+from varkit.engine.grouping import candidate_pairs, pair_signs
+from varkit.engine.variants import lemmatised_words
+
+CORPORA = ["ren-texts.train.conllu", "gysseling-ambtelijk.train.tsv", "letters-as-loot.train.tsv"]
+
+
+def commonest_lemmas(documents):
+    lemmas = defaultdict(Counter)
+    for word, count in lemmatised_words(documents).items():
+        lemmas[word.form][word.lemma] += count
+    return {form: counts.most_common(1)[0][0] for form, counts in lemmas.items()}
+
+
+def main():
+    rows, answers, weights = [], [], []
+    for name in CORPORA:
+        documents = read(f"tagging/{name}")
+        stream, lemma = WordStream.of(documents), commonest_lemmas(documents)
+        counts = np.bincount(stream.ids)
+        pairs = candidate_pairs(stream.types, [n for n in np.argsort(-counts, kind="stable") if counts[n] > 1])
+        signs = pair_signs(stream, pairs)
+        del signs["known rule"]
+        gold = np.array([lemma.get(form, "") for form in stream.types])[pairs]
+        judged = (gold != "").all(axis=1)
+        rows.append(np.column_stack(list(signs.values()))[judged])
+        answers.append((gold[:, 0] == gold[:, 1])[judged])
+        weights.append(np.full(judged.sum(), 10_000 / judged.sum()))  # each corpus counts alike
+    fitted = LogisticRegression(fit_intercept=False, max_iter=2000)
+    fitted.fit(np.vstack(rows), np.concatenate(answers), np.concatenate(weights))
+    for name, weight in zip(signs, fitted.coef_[0], strict=True):
+        print(f'    "{name}": {weight:.2f},')
+
+
+if __name__ == "__main__":
+    main()

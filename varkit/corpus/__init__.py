@@ -1,0 +1,1 @@
+"""Documents, tokens, dates and places. Knows no file format."""

@@ -1,0 +1,63 @@
+"""Metadata fields, and which of their values can serve as a label."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+_ALIASES = {
+    "id": "doc docid documentid document identifier charter charterid textid",
+    "file": "filename path bestand bestandsnaam datei",
+    "text": "content transcription body tekst",
+    "place": "location localisation localization town city placename plaats ort",
+    "date": "dating datum datering datierung",
+    "year": "jaar jahr",
+    "lat": "latitude",
+    "lon": "longitude long lng",
+    "form": "token word wordform orth woord wort",
+    "tag": "pos postag xpos partofspeech msd",
+    "lemma": "headword",
+    "norm": "normalised normalized normalisedform normalizedform modern reg",
+    "part": "group groupid mw",
+}
+FIELDS = {alias: field for field, aliases in _ALIASES.items() for alias in (field, *aliases.split())}
+
+_UNKNOWN = re.compile(
+    r"[\s?_*.–—-]*|unknown|undated|onbekend|unbekannt|inconnu|ukjent|none|null|nan|#?n/?a"
+    r"|[sn]\. ?[ldap]\.?|z\. ?[pjd]\.?|o\. ?[ojd]\.?"
+)
+_DOUBTFUL = re.compile(r"\?| (?:or|of|oder|ou|eller) (?=[A-Z'’])|^(?i:probably|possibly|perhaps|prob\.) ")
+_REGION = re.compile(
+    r"^(?:region|regio|near|omgeving|umgebung|raum)\b[ :_-]|[ (](?:region|regio|area)\)?$", re.IGNORECASE
+)
+
+
+def clean(value: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", value).split())
+
+
+def field_name(header: str) -> str:
+    """One name for a column, however it is typed: `File name`, `FILENAME` and `file` are `file`."""
+    name = clean(header).lower()
+    return FIELDS.get(re.sub(r"[ _-]", "", name), name)
+
+
+def is_unknown(value: str) -> bool:
+    return bool(_UNKNOWN.fullmatch(value.strip(" \t[]()").lower()))
+
+
+def is_doubtful(value: str, field: str) -> bool:
+    # `John of Gaunt` is one scribe, but `Gent of Brugge` is two towns.
+    return bool(_DOUBTFUL.search(value if field == "place" else value.replace(" of ", " ")))
+
+
+def is_region(place: str) -> bool:
+    return bool(_REGION.search(place))
+
+
+def unify(labels: Sequence[str | None]) -> list[str | None]:
+    """Labels that differ only in letter case become their commonest spelling."""
+    commonest: dict[str, str] = {}
+    for label, _ in Counter(filter(None, labels)).most_common():
+        commonest.setdefault(label.casefold(), label)
+    return [commonest[label.casefold()] if label else None for label in labels]

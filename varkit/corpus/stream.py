@@ -1,0 +1,97 @@
+"""Many texts as numbers, so that work is done once for each word type and not for each token."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain, count
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from varkit.corpus.document import Document
+from varkit.corpus.tokens import fold, written_words
+
+Indices = NDArray[np.intp]
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class WordStream:
+    """Text `n` is `types[i] for i in ids[bounds[n] : bounds[n + 1]]`."""
+
+    documents: Sequence[Document]
+    types: list[str]
+    ids: Indices
+    bounds: Indices
+    capitalised: NDArray[np.bool_]
+    _memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, texts: "Iterable[Document | str] | WordStream") -> "WordStream":
+        if isinstance(texts, WordStream):
+            return texts
+        documents = [Document(str(n), t) if isinstance(t, str) else t for n, t in enumerate(texts, 1)]
+        first_seen: dict[str, int] = {}
+        positions = count()
+        firsts = [list(map(first_seen.setdefault, written_words(d.text), positions)) for d in documents]
+        written = np.unique(np.fromiter(chain.from_iterable(firsts), np.intp), return_inverse=True)[1]
+        numbers: dict[str, int] = {}
+        folded = np.array([numbers.setdefault(fold(w), len(numbers)) for w in first_seen], np.intp)
+        capitals = np.array([w[0].isupper() for w in first_seen], bool)
+        bounds = np.cumsum([0, *map(len, firsts)])
+        return cls(documents, list(numbers), folded[written], bounds, capitals[written])
+
+    def __len__(self) -> int:
+        return len(self.documents)
+
+    @cached_property
+    def lengths(self) -> Indices:
+        return np.diff(self.bounds)
+
+    @cached_property
+    def rows(self) -> Indices:
+        """For each token, the number of its text."""
+        return np.repeat(np.arange(len(self)), self.lengths)
+
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """Texts by types."""
+        return count_matrix(self.rows, self.ids, (len(self), len(self.types)))
+
+    def fingerprints(self) -> list[bytes]:
+        """Equal for texts that have the same words."""
+        return [text.tobytes() for text in np.split(self.ids, self.bounds[1:-1])]
+
+    def remembered(self, name: Hashable, compute: Callable[[], Result]) -> Result:
+        """Work on the types that several readers of this stream need."""
+        if name not in self._memory:
+            self._memory[name] = compute()
+        return self._memory[name]  # type: ignore[no-any-return]
+
+    def select(self, rows: Indices, starts: Indices | None = None, lengths: Indices | None = None) -> "WordStream":
+        """Some of the texts, or a stretch of each. Types that do not occur in those are forgotten."""
+        lengths = self.lengths[rows] if lengths is None else lengths
+        bounds = np.concatenate([[0], np.cumsum(lengths)])
+        first = self.bounds[rows] + (0 if starts is None else starts)
+        tokens = np.repeat(first - bounds[:-1], lengths) + np.arange(bounds[-1])
+        used = np.bincount(self.ids[tokens], minlength=len(self.types)) > 0
+        return WordStream(
+            [self.documents[row] for row in rows],
+            [self.types[number] for number in np.flatnonzero(used).tolist()],
+            (np.cumsum(used) - 1)[self.ids[tokens]],
+            bounds,
+            self.capitalised[tokens],
+        )
+
+
+def count_matrix(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
+    cells = (rows.astype(np.int32), columns.astype(np.int32))
+    return sparse.csr_array((np.ones(len(rows), np.float32), cells), shape=shape)
+
+
+def numbered(items: Iterable[Hashable]) -> Indices:
+    """Equal items get equal numbers, in order of first appearance."""
+    numbers: dict[Hashable, int] = {}
+    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.intp)

@@ -1,0 +1,56 @@
+"""Splitting old text into tokens, and folding a token to the form that is counted."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import regex
+
+MAX_WORD_LENGTH = 60
+
+# Private-use characters are medievalists' (MUFI) letters; ⁊ and & stand for a word.
+_LETTER = r"[\p{L}\p{M}\p{N}\p{Co}⁊&]"
+_LINE_BREAK = r"[-‐¬⸗=\u00ad][ \t]*(?:\r\n?|\n)[ \t]*"
+_INVISIBLE = r"\u00ad\u200b-\u200d\u2060\ufeff"
+_SUPPLIED = r"\([\p{L}\p{M}]{1,12}\)|\[[\p{L}\p{M}]{1,12}\]"  # an editor's letters: en(de), [gh]elijc
+_WORD = rf"""
+    \.(?<!{_LETTER}\.)(?:(?i:[ivxlcdmj])+\.)+(?!{_LETTER})           # .xiiij.  .m.ccc.
+  | (?:['’](?<!{_LETTER}.)(?=(?:\p{{L}}\p{{M}}*){{1,2}}(?![\p{{L}}\p{{M}}'’])|(?i:tis|twas|twere|twill)\b)  # 't
+      | (?:{_SUPPLIED})(?={_LETTER}))?
+    {_LETTER}++
+    (?:(?:{_LINE_BREAK}|['’‐{_INVISIBLE}-]){_LETTER}++|(?:{_SUPPLIED}){_LETTER}*+)*+
+    (?:['’](?<!['‘’]{_LETTER}+['’]))?                                # vors', but no closing quote
+"""
+_WORDS = regex.compile(_WORD, regex.VERBOSE)
+_TOKENS = regex.compile(rf"(?P<word>{_WORD}) | [^\s{_INVISIBLE}]", regex.VERBOSE)
+_NOT_SPELLING = regex.compile(rf"{_LINE_BREAK}|[()\[\]{_INVISIBLE}]")
+_ANY_LETTER = regex.compile(_LETTER)
+
+
+@dataclass(frozen=True, slots=True)
+class Token:
+    """`text` is exactly the source from `start` to `end`."""
+
+    text: str
+    start: int
+    end: int
+    is_word: bool
+
+
+def tokenise(text: str) -> list[Token]:
+    return [Token(found[0], *found.span(), found["word"] is not None) for found in _TOKENS.finditer(text)]
+
+
+def written_words(text: str) -> list[str]:
+    """The text of the tokens that are words, without the cost of their offsets."""
+    return _WORDS.findall(text)
+
+
+def fold(word: str) -> str:
+    """Lower case and composed, without line breaks and editors' brackets. ſ, þ and all marks stay."""
+    if not word.isalpha():
+        word = _NOT_SPELLING.sub("", word).replace("’", "'")
+    return unicodedata.normalize("NFC", word.lower())[:MAX_WORD_LENGTH]
+
+
+def is_word(form: str) -> bool:
+    return form.isalpha() or bool(_ANY_LETTER.search(form))

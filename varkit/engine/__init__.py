@@ -1,0 +1,1 @@
+"""The variant engine: variant lists, normal forms and rewrite rules."""

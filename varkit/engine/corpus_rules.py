@@ -1,0 +1,141 @@
+"""The variant lists and rules of a whole corpus."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from varkit.corpus.document import Document
+from varkit.corpus.stream import WordStream
+from varkit.engine.grouping import lists_by_spelling
+from varkit.engine.normal_forms import Derivation, derive
+from varkit.engine.rules import Rule
+from varkit.engine.variants import VariantList, lemmatised_words, lists_by_lemma, varying
+from varkit.engine.word_classes import tag_classifier
+
+# With fewer lemmatised documents, lists by lemma would miss most of what the corpus holds.
+LEMMATISED_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class RuleUse:
+    """`examples` are pairs of normal form and variant. `alternatives` are the thesis's "(not: ...)"."""
+
+    rule: Rule
+    count: int
+    words: int
+    share: float | None  # of the times that a word in which the rule's source varies was written
+    alternatives: tuple[str, ...]
+    examples: tuple[tuple[str, str], ...]
+    group: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.rule} (not: {'/'.join(self.alternatives)})" if self.alternatives else str(self.rule)
+
+
+def is_lemmatised(documents: Sequence[Document]) -> bool:
+    lemmatised = sum(len(document.text) for document in documents if document.has_lemmas)
+    return lemmatised > LEMMATISED_SHARE * sum(len(document.text) for document in documents)
+
+
+class CorpusRules:
+    """Lists come from lemmas and tags if `by_lemma`, and otherwise from the spellings alone."""
+
+    def __init__(
+        self,
+        corpus: Sequence[Document] | WordStream,
+        *,
+        by_lemma: bool,
+        name_tags: Sequence[str] = (),
+        min_count: int = 2,
+        table: Sequence[Rule] | None = None,
+    ) -> None:
+        self.by_lemma, self.table = by_lemma, table
+        if by_lemma:
+            documents = corpus.documents if isinstance(corpus, WordStream) else corpus
+            self.all_lists = lists_by_lemma(documents, tag_classifier(name_tags))
+        else:
+            self.all_lists = lists_by_spelling(WordStream.of(corpus), min_count, table or ())
+        self.lists = varying((v for v in self.all_lists if v.word_class != "name"), min_count)
+
+    @cached_property
+    def derivations(self) -> list[Derivation]:
+        # Roman numerals differ in notation, not in spelling, and foreign words in language.
+        return [derive(variants, self.table) for variants in self.lists if variants.word_class == "word"]
+
+    @cached_property
+    def form_counts(self) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for variants in self.all_lists:
+            counts.update(variants.forms)
+        return counts
+
+    def rules_by_form(self, *, damped: bool) -> dict[str, dict[Rule, float]]:
+        """A form has the rules of all the words it can be: each in full, or by that word's share of the form."""
+        weights: dict[str, dict[Rule, float]] = defaultdict(dict)
+        for derivation in self.derivations:
+            for form, rules in derivation.rules.items():
+                share = derivation.variants.forms[form] / self.form_counts[form]
+                for rule in dict.fromkeys(rules):
+                    weights[form][rule] = weights[form].get(rule, 0) + share if damped else 1
+        return weights
+
+    def uses(self, documents: Iterable[Document] | None = None, group: str = "", examples: int = 3) -> list[RuleUse]:
+        """How often each rule applies in some of the documents, or in all that the lists came from."""
+        counts = None if documents is None else self._tokens(list(documents))
+        found: dict[Rule, Counter[tuple[str, str]]] = defaultdict(Counter)
+        lemmas: dict[Rule, set[str]] = defaultdict(set)
+        for derivation in self.derivations:
+            variants, normal = derivation.variants, "".join(derivation.normal)
+            for form, rules in derivation.rules.items():
+                count = variants.forms[form] if counts is None else counts[form, variants.lemma, variants.tag]
+                for rule in rules if count else ():
+                    found[rule][normal, form] += count
+                    lemmas[rule].add(variants.lemma)
+        chances: Counter[str] = Counter()
+        for rule, pairs in found.items():
+            chances[rule.source] += pairs.total() if rule.source and rule.target else 0
+        uses = [
+            RuleUse(
+                rule,
+                pairs.total(),
+                len(lemmas[rule]),
+                pairs.total() / chances[rule.source] if rule.source and rule.target else None,
+                self._alternatives[rule.source] if rule.source == rule.target else (),
+                tuple(pair for pair, _ in pairs.most_common(examples)),
+                group,
+            )
+            for rule, pairs in found.items()
+        ]
+        return sorted(uses, key=lambda use: (-use.count, use.rule))
+
+    @cached_property
+    def _alternatives(self) -> dict[str, tuple[str, ...]]:
+        """What each cluster is rewritten to anywhere in the corpus, commonest first."""
+        targets: dict[str, Counter[str]] = defaultdict(Counter)
+        for derivation in self.derivations:
+            for form, rules in derivation.rules.items():
+                for rule in rules:
+                    if rule.target and rule.target != rule.source:
+                        targets[rule.source][rule.target] += derivation.variants.forms[form]
+        return defaultdict(tuple, {source: tuple(t for t, _ in c.most_common()) for source, c in targets.items()})
+
+    def _tokens(self, documents: list[Document]) -> Counter[tuple[str, str, str]]:
+        """Tokens by form, lemma and tag. A token without a lemma is taken for its form's commonest word."""
+        counts: Counter[tuple[str, str, str]] = Counter()
+        for word, count in lemmatised_words(documents if self.by_lemma else []).items():
+            counts[word.form, word.lemma, word.tag] += count
+        plain = WordStream.of(d for d in documents if not (self.by_lemma and d.has_lemmas))
+        for form, total in zip(plain.types, plain.counts.sum(axis=0).tolist(), strict=True):
+            if variants := self._commonest_word.get(form):
+                counts[form, variants.lemma, variants.tag] += int(total)
+        return counts
+
+    @cached_property
+    def _commonest_word(self) -> dict[str, VariantList]:
+        commonest: dict[str, VariantList] = {}
+        for variants in self.all_lists:
+            for form, count in variants.forms.items():
+                if form not in commonest or count > commonest[form].forms[form]:
+                    commonest[form] = variants
+        return commonest

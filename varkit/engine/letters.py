@@ -1,0 +1,32 @@
+"""Vowels and consonants, and the clusters they form."""
+
+import unicodedata
+from functools import cache
+from itertools import groupby
+
+from varkit.storage.files import DATA
+from varkit.storage.tables import read_table
+
+
+@cache
+def vowels() -> str:
+    rows = read_table(DATA / "rules" / "letters.tsv", [{"letters", "class"}])
+    return "".join("".join(row.cells["letters"].split()) for row in rows if row.cells["class"] == "vowel")
+
+
+@cache
+def is_vowel(letter: str) -> bool:
+    return unicodedata.normalize("NFKD", letter)[0].lower() in vowels()
+
+
+def clusters(form: str) -> tuple[str, ...]:
+    """Runs of vowels and of consonants: l-ae-t-e-n. A combining mark stays with its letter."""
+    if form.isascii():
+        return tuple("".join(run) for _, run in groupby(form, is_vowel))
+    runs: list[str] = []
+    for letter in form:
+        if runs and (unicodedata.category(letter)[0] == "M" or is_vowel(letter) == is_vowel(runs[-1][0])):
+            runs[-1] += letter
+        else:
+            runs.append(letter)
+    return tuple(runs)

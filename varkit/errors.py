@@ -1,0 +1,30 @@
+"""The errors a user can cure. Each message names the cause and the cure."""
+
+from collections.abc import Collection
+
+
+class VarkitError(ValueError):
+    """Anything that is wrong with what varkit was given."""
+
+
+class InputError(VarkitError):
+    """A file, corpus or model that cannot be used."""
+
+
+class UsageError(VarkitError):
+    """An argument or option that is not allowed."""
+
+
+def require_choice(parameter: str, value: str, allowed: Collection[str]) -> None:
+    if value not in allowed:
+        raise UsageError(f"{parameter} must be one of {', '.join(allowed)}; got {value!r}.")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def some(names: Collection[str], most: int = 4) -> str:
+    """The first few of a list that may be long, for a message."""
+    rest = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(list(names)[:most]) + rest

@@ -1,0 +1,99 @@
+"""CoNLL-U. `# newdoc` starts a document, and `# key = value` lines above its first word are its metadata."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from varkit.corpus.document import Document, Word
+from varkit.corpus.labels import clean, field_name
+from varkit.errors import InputError
+from varkit.formats.plain import file_id
+from varkit.storage.files import split_lines
+
+COLUMNS = 10
+_SENTENCE_FIELDS = ("written", "text", "sent_id", "newpar", "newpar id", "global.columns")
+
+
+@dataclass
+class _Draft:
+    id: str
+    origin: str
+    metadata: dict[str, str] = field(default_factory=dict)
+    words: list[Word] = field(default_factory=list)
+    sentences: list[str] = field(default_factory=list)
+    given: dict[str, str] = field(default_factory=dict)  # the open sentence's own comments
+    surface: list[str] = field(default_factory=list)
+    covered: int = 0  # the last word of the multiword token in hand
+
+    def add_comment(self, key: str, value: str) -> None:
+        if key in _SENTENCE_FIELDS:
+            self.given[key] = value
+        elif not self.words:
+            self.metadata[field_name(key)] = value
+
+    def add_row(self, cells: list[str]) -> None:
+        number, form, lemma, universal, tag = cells[:5]
+        first, dash, last = number.partition("-")
+        if "." in number:  # an empty node is not written
+            return
+        if int(first) > self.covered:
+            self.surface.append(form if "SpaceAfter=No" in cells[9] else f"{form} ")
+        if dash:
+            self.covered = int(last)
+            return
+        universal = "" if universal == "_" else universal
+        self.words.append(Word(form, universal if tag == "_" else tag, "" if lemma == "_" else lemma, universal))
+
+    def end_sentence(self) -> None:
+        if self.surface:
+            self.sentences.append(self.given.get("written") or self.given.get("text") or "".join(self.surface).strip())
+            self.given, self.surface, self.covered = {}, [], 0
+
+    def document(self) -> Document:
+        self.end_sentence()
+        return Document(self.id, "\n".join(self.sentences), self.metadata, tuple(self.words), self.origin)
+
+
+def recognises(lines: list[str]) -> bool:
+    cells = next((line for line in lines if not line.startswith("#")), "").split("\t")
+    return len(cells) >= COLUMNS and cells[0][:1].isdigit()
+
+
+def read(text: str, path: Path) -> list[Document]:
+    drafts = [_Draft(file_id(path), f"{path}, line 1")]
+    for number, line in enumerate(split_lines(text), 1):
+        draft = drafts[-1]
+        if not line.strip():
+            draft.end_sentence()
+        elif line.lstrip(' "\ufeff').startswith("#"):
+            draft.end_sentence()
+            key, equals, value = _comment(line).partition("=")
+            key = clean(key).lower()
+            if key in ("newdoc", "newdoc id", "newdoc_id"):
+                # Comments above `# newdoc` in a file's first block belong to its first document.
+                above = {} if draft.words or len(drafts) > 1 else draft.metadata
+                name = clean(value) or f"{file_id(path)}:{number}"
+                drafts.append(_Draft(name, f"{path}, line {number}", above, given=draft.given))
+            elif equals:
+                draft.add_comment(key, value.strip())
+        else:
+            cells = line.split("\t")
+            try:
+                if len(cells) < COLUMNS or any(map(str.strip, cells[COLUMNS:])):
+                    raise ValueError
+                if cells[0].partition("-")[0] == "1" and (draft.covered == 0 or "-" in cells[0]):
+                    draft.end_sentence()
+                draft.add_row([cell.strip() for cell in cells] if " " in line else cells)
+            except ValueError:
+                raise InputError(
+                    f"{path}, line {number}: a CoNLL-U row has a word number and nine more cells, with tabs "
+                    f"between; this has {len(cells)} and starts with {cells[0][:20]!r}. "
+                    "Mend the row, or give --input-format."
+                ) from None
+    return [draft.document() for draft in drafts[0 if drafts[0].words else 1 :]]
+
+
+def _comment(line: str) -> str:
+    line = line.strip().lstrip("\ufeff")
+    if line.startswith('"'):  # a spreadsheet has quoted it
+        line = line[1:].removesuffix('"').replace('""', '"')
+    return line[1:]

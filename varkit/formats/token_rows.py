@@ -1,0 +1,94 @@
+"""A token to a line, with tabs between the columns and no quoting. An empty line ends a sentence."""
+
+from itertools import groupby
+from operator import itemgetter
+from pathlib import Path
+
+from varkit.corpus.document import Document, Word
+from varkit.corpus.labels import FIELDS, clean, field_name
+from varkit.errors import InputError
+from varkit.formats.plain import file_id
+from varkit.storage.files import split_lines
+
+_WITHOUT_HEADER = ["form", "tag", "lemma", "part"]
+_COLUMN_NAMES = {*FIELDS.values(), "upos", "feats", "scribe", "author", "sentence"}
+_DOCUMENT_FIELDS = ("place", "date", "year", "lat", "lon", "scribe", "author")
+_HEADER_CURE = "Put a header above the columns, such as form, tag and lemma with tabs between"
+
+
+def recognises(lines: list[str]) -> bool:
+    rows = [line.strip().split("\t") for line in lines]
+    single_words = sum(len(row) > 1 and " " not in row[0] + row[1] for row in rows)
+    return len(rows) > 1 and single_words > 0.7 * len(rows)
+
+
+def read(text: str, path: Path) -> list[Document]:
+    lines = split_lines(text)
+    top = next(n for n, line in enumerate(lines) if line.strip())
+    names = [field_name(cell) for cell in lines[top].split("\t")]
+    if sum(map(bool, names)) > 1 and set(names) - {""} <= _COLUMN_NAMES:
+        lines[top] = ""
+    else:
+        _check_unnamed_columns([_cells(line) for line in lines[top : top + 2000]], f"{path}, line {top + 1}")
+        names = _WITHOUT_HEADER
+    if "form" not in names:
+        raise InputError(f"{path}, line {top + 1}: no column of tokens. Name one form, token or word.")
+    # Most lines occur many times, so each is parsed once.
+    rows = {line: dict(zip(names, _cells(line), strict=False)) for line in set(lines)}
+    words = {line: _word(row) for line, row in rows.items() if row.get("form")}
+    documents = []
+    for name, start, end in _blocks([rows[line] for line in lines], names, file_id(path)):
+        block = [words.get(line) for line in lines[start:end]]
+        if any(block):
+            first = next(rows[line] for line in lines[start:end] if line in words)
+            metadata = {field: first[field] for field in _DOCUMENT_FIELDS if field in first}
+            sentences = (" ".join(w.form for w in run if w) for filled, run in groupby(block, bool) if filled)
+            origin = f"{path}, line {start + 1}"
+            documents.append(Document(name, "\n".join(sentences), metadata, tuple(filter(None, block)), origin))
+    return documents
+
+
+def _cells(line: str) -> list[str]:
+    return [cell.strip() for cell in line.split("\t")]
+
+
+def _word(row: dict[str, str]) -> Word:
+    tag, lemma, universal, part = (
+        "" if (cell := row.get(name, "")) == "_" else cell for name in ("tag", "lemma", "upos", "part")
+    )
+    return Word(row["form"], tag or universal, lemma, universal, bool(part))
+
+
+def _blocks(rows: list[dict[str, str]], names: list[str], default: str) -> list[tuple[str, int, int]]:
+    """Each document's name, and where its rows start and end."""
+    column = next((name for name in ("file", "id") if name in names), None)
+    named = [(n, row[column]) for n, row in enumerate(rows) if row.get(column)] if column else []
+    starts = [next(run) for _, run in groupby(named, itemgetter(1))]
+    # An `id` that changes on most rows numbers the tokens, not the documents.
+    if not starts or len(starts) > len(named) / 2:
+        return [(default, 0, len(rows))]
+    bounds = [0, *(start for start, _ in starts[1:]), len(rows)]
+    return [(clean(name), bounds[n], bounds[n + 1]) for n, (_, name) in enumerate(starts)]
+
+
+def _check_unnamed_columns(rows: list[list[str]], where: str) -> None:
+    """Refuse files whose columns are evidently not form, tag and lemma."""
+    names = [field_name(cell) for cell in rows[0] if cell]
+    if sum(name in _COLUMN_NAMES for name in names) > 1:
+        strange = next(name for name in names if name not in _COLUMN_NAMES)
+        raise InputError(f"{where}: this looks like a header, but {strange!r} is no column name. {_HEADER_CURE}.")
+    sample = [row for row in rows if row[0]]
+    if sum(row[0].count(" ") > 1 or row[0].count(",") + row[0].count(";") > 1 for row in sample) > len(sample) / 2:
+        raise InputError(
+            f"{where}: a token file has one token to a line, and tabs between its columns. "
+            "Save it with tabs, or give --input-format text for running text."
+        )
+    if len(sample) > 5 and sum(row[0].isdigit() for row in sample) > 0.9 * len(sample):
+        raise InputError(f"{where}: the first column holds numbers, not tokens. {_HEADER_CURE} (id for numbers).")
+    full = [row for row in sample if len(row) > 2 and row[2]]
+
+    def begins_alike(column: int) -> int:
+        return sum(row[0][0].lower() == row[column][:1].lower() for row in full)
+
+    if len(full) > 10 and begins_alike(1) > max(len(full) / 2, 2 * begins_alike(2)):
+        raise InputError(f"{where}: the second column looks like lemmas, not tags. {_HEADER_CURE}, in their order.")

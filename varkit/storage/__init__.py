@@ -1,0 +1,1 @@
+"""Files on disk: text, tables and the model file. Knows no learner."""

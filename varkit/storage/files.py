@@ -1,0 +1,89 @@
+"""Reading text, and writing a file whole or not at all."""
+
+import os
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from varkit.errors import InputError, UsageError
+
+PathLike = str | os.PathLike[str]
+
+STANDARD_INPUT = Path("-")
+MAX_FILE_BYTES = 1 << 30
+
+_PACKAGE = Path(__file__).parents[1]
+MODELS = _PACKAGE / "models"
+# A wheel holds rules/ and lexicons/ under varkit/data; a checkout has them beside the package.
+DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
+
+
+def read_text(path: Path, encoding: str = "utf-8", option: str = "--encoding") -> str:
+    try:
+        if path == STANDARD_INPUT:
+            raw = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
+        elif path.stat().st_size <= MAX_FILE_BYTES:
+            raw = path.read_bytes()
+        else:
+            raw = None
+        if raw is None or len(raw) > MAX_FILE_BYTES:
+            raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it into several files.")
+        text = raw.decode(encoding)
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    except LookupError:
+        raise UsageError(f"{option} must name an encoding, such as cp1252; got {encoding!r}.") from None
+    except UnicodeDecodeError as error:
+        raise _not_text(path, error.object.count(b"\n", 0, error.start), encoding, option) from None
+    if "\0" in text:
+        raise _not_text(path, text.count("\n", 0, text.index("\0")), encoding, option)
+    return text.removeprefix("\ufeff")
+
+
+def _not_text(path: Path, lines_before: int, encoding: str, option: str) -> InputError:
+    cure = f", or give {option} (cp1252 or utf-16, say)" if option else ""
+    return InputError(
+        f"{path}, line {lines_before + 1}: this is a binary file, or text that is not {encoding}. "
+        f"Save it as plain text in UTF-8{cure}."
+    )
+
+
+def split_lines(text: str) -> list[str]:
+    """Unlike str.splitlines, this leaves form feeds and Unicode separators inside their line."""
+    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+
+
+def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
+    """Refuse an output before the work is done, rather than after."""
+    if path.is_dir():
+        raise UsageError(f"{path} is a folder. Give the name of a file to write.")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: the folder {path.parent} does not exist.")
+    if not path.exists():
+        return
+    if any(source.exists() and path.samefile(source) for source in inputs):
+        raise UsageError(f"{path} is one of the inputs. Write to another file.")
+    if not path.is_file():
+        raise UsageError(f"{path} is not an ordinary file. Leave out -o to write to standard output.")
+    if not force:
+        raise UsageError(f"{path} exists. Give --force to replace it.")
+
+
+@contextmanager
+def written_whole(path: Path) -> Iterator[BinaryIO]:
+    target = path.resolve()
+    partial = target.with_name(f".{target.name[:100]}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+        if target.exists():
+            partial.chmod(target.stat().st_mode)
+        partial.replace(target)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}.") from None
+    finally:
+        partial.unlink(missing_ok=True)

@@ -1,0 +1,125 @@
+"""A model as one zip file: `manifest.json`, and NumPy arrays that `state.json` refers to. No pickle."""
+
+import io
+import json
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from varkit.errors import InputError, VarkitError
+from varkit.storage.files import written_whole
+
+FORMAT = "varkit-model"
+FORMAT_VERSION = 1
+SUFFIX = ".varkit"
+MAX_UNPACKED_BYTES = 4 << 30
+MAX_JSON_BYTES = 256 << 20
+# Larger arrays are stored as they are: unpacking them would take longer than classifying a text.
+MAX_COMPRESSED_BYTES = 4 << 20
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError,
+    RuntimeError, MemoryError, OSError,
+)  # fmt: skip
+
+
+def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any]) -> None:
+    """`state` is a tree of JSON values, arrays and sparse matrices. One that occurs twice is stored once."""
+    arrays: dict[int, tuple[str, np.ndarray]] = {}
+
+    def refer(value: object) -> object:
+        if isinstance(value, sparse.csc_array | sparse.csr_array):
+            return {"$sparse": value.format, "shape": value.shape, "parts": [value.data, value.indices, value.indptr]}
+        if isinstance(value, np.ndarray):
+            name, _ = arrays.setdefault(id(value), (f"arrays/{len(arrays)}.npy", value))
+            return {"$array": name, "dtype": value.dtype.str}
+        if isinstance(value, np.generic):
+            return value.item()
+        raise TypeError(f"A model cannot hold a {type(value).__name__}.")
+
+    header = {"format": FORMAT, "format_version": FORMAT_VERSION, **manifest}
+    with written_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
+        _add(archive, "manifest.json", json.dumps(header, indent=1, ensure_ascii=False).encode())
+        _add(archive, "state.json", json.dumps(state, default=refer, ensure_ascii=False).encode())
+        for name, array in arrays.values():
+            content = io.BytesIO()
+            np.save(content, _narrowed(array), allow_pickle=False)
+            _add(archive, name, content.getvalue())
+
+
+def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+    small = len(content) <= MAX_COMPRESSED_BYTES
+    # ZipInfo carries a fixed time, so that the same model gives the same bytes.
+    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED if small else zipfile.ZIP_STORED, 3)
+
+
+def _narrowed(array: np.ndarray) -> np.ndarray:
+    """The array in two bytes a number, where that loses nothing."""
+    if array.dtype.kind not in "if":
+        return array
+    with np.errstate(over="ignore"):
+        narrow = array.astype(np.float16 if array.dtype.kind == "f" else np.uint16)
+    return narrow if np.array_equal(narrow, array) else array
+
+
+def read_manifest(path: Path) -> dict[str, Any]:
+    with _opened(path) as (_, manifest):
+        return manifest
+
+
+def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The manifest and the state."""
+    with _opened(path) as (archive, manifest):
+        if manifest["kind"] != kind:
+            raise InputError(f"{path} is a {manifest['kind']}, not a {kind}. Give -m a {kind}.")
+        loaded: dict[str, Any] = {}
+
+        def resolve(node: dict[str, Any]) -> Any:
+            if "$array" in node:
+                if node["$array"] not in loaded:
+                    array = np.load(io.BytesIO(archive.read(node["$array"])), allow_pickle=False)
+                    loaded[node["$array"]] = array.astype(node["dtype"], copy=False)
+                return loaded[node["$array"]]
+            if "$sparse" in node:
+                layout = {"csc": sparse.csc_array, "csr": sparse.csr_array}[node["$sparse"]]
+                matrix = layout(tuple(node["parts"]), shape=node["shape"])
+                matrix.check_format(full_check=True)  # SciPy's loops trust the indices
+                return matrix
+            return node
+
+        return manifest, json.loads(archive.read("state.json"), object_hook=resolve)
+
+
+@contextmanager
+def damage_reported(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except VarkitError:
+        raise
+    except _DAMAGE as error:
+        raise InputError(
+            f"{path} is not a varkit model, or is damaged ({error}). Copy it again, or train it anew."
+        ) from None
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    with damage_reported(path), zipfile.ZipFile(path) as archive:
+        sizes = {member.filename: member.file_size for member in archive.infolist()}
+        json_bytes = sum(size for name, size in sizes.items() if name.endswith(".json"))
+        if sum(sizes.values()) > MAX_UNPACKED_BYTES or json_bytes > MAX_JSON_BYTES:
+            raise InputError(f"{path} unpacks to more than a model may hold. Train on a smaller corpus.")
+        manifest = json.loads(archive.read("manifest.json"))
+        if manifest["format"] != FORMAT:
+            raise ValueError("its manifest is another program's")
+        if manifest["format_version"] > FORMAT_VERSION:
+            raise InputError(
+                f"{path} has model format {manifest['format_version']}, and this varkit reads up to "
+                f"{FORMAT_VERSION}. Upgrade varkit, or train the model again with this version."
+            )
+        yield archive, manifest

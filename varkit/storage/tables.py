@@ -1,0 +1,84 @@
+"""Tables as spreadsheets save them: any usual separator, a title above the header, empty rows."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from pathlib import Path
+from typing import NamedTuple
+
+from varkit.errors import InputError
+from varkit.storage.files import read_text
+
+SEPARATORS = "\t;,|"
+MAX_TITLE_ROWS = 30
+_FORMULA = re.compile(r"'*[=+\-@]")
+
+
+class Row(NamedTuple):
+    origin: str  # file and line
+    cells: dict[str, str]
+
+
+def read_table(
+    path: Path,
+    headers: Sequence[Set[str]],
+    column_name: Callable[[str], str] = str.lower,
+    encoding: str = "utf-8",
+    option: str = "",
+) -> list[Row]:
+    """The rows below the first row that has all the columns of one of `headers`."""
+    text = read_text(path, encoding, option)
+    candidates = []
+    for separator in SEPARATORS:
+        rows = _rows(path, text, separator)
+        try:
+            for _, (line, cells) in zip(range(MAX_TITLE_ROWS), rows, strict=False):
+                names = [column_name(cell) for cell in cells]
+                if any(header <= set(names) for header in headers):
+                    candidates.append((sum(map(bool, names)), line, names, rows))
+                    break
+        except InputError:
+            continue  # quotes that make no sense with this separator
+    if not candidates:
+        wanted = " or ".join(" and ".join(sorted(header)) for header in headers)
+        raise InputError(f"{path}, line 1: found no header with a column {wanted}. Add a row of column names.")
+    _, line, names, rows = max(candidates, key=lambda candidate: candidate[0])
+    if repeated := [name for name in names if name and names.count(name) > 1]:
+        raise InputError(f"{path}, line {line}: two columns both mean {repeated[0]!r}. Rename one.")
+    return [_named(f"{path}, line {line}", names, cells) for line, cells in rows]
+
+
+def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    line = 1
+    try:
+        for raw in reader:
+            cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
+            if any("\n" in cell and cell.count(separator) > cell.count("\n") > 1 for cell in cells):
+                raise csv.Error("a quotation mark swallows the rows below")
+            if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
+                yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            line = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(f"{path}, line {line}: {error}. Check the quotation marks.") from None
+
+
+def _named(origin: str, names: list[str], cells: list[str]) -> Row:
+    if any(cells[len(names) :]):
+        raise InputError(
+            f"{origin}: {len(cells)} cells under {len(names)} column names. "
+            "Put quotation marks around a value that holds the separator."
+        )
+    padded = cells + [""] * len(names)
+    return Row(origin, {name: cell for name, cell in zip(names, padded, strict=False) if name})
+
+
+def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], separator: str = "\t") -> str:
+    """Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off."""
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
+    for row in (header, *rows):
+        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+    return text.getvalue()

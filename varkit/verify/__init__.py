@@ -1,0 +1,1 @@
+"""Verifiers for place, date and any other label: features, methods, calibration and measures."""

@@ -1,0 +1,158 @@
+"""From documents to verdicts: features, the domain check, a verifier for each label, and a dater."""
+
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.document import Document
+from varkit.corpus.stream import Indices, WordStream
+from varkit.errors import InputError
+from varkit.progress import tracked
+from varkit.verify import geography, methods
+from varkit.verify.dater import FOCUS_YEARS, LEVEL, Dater, Dating
+from varkit.verify.domain import MIN_WORDS, Domain
+from varkit.verify.estimator import Estimator, learned
+from varkit.verify.features import Features, Texts
+from varkit.verify.training import Training
+from varkit.verify.targets import Targets
+from varkit.verify.verdicts import DateVerdict, EstimatedPosition, Evidence, LabelVerdict, Ranked, Verdict
+from varkit.verify.verifier import Judgement, Verifier
+
+DATING_CLAUSE_WORDS = 40
+TEXTS_AT_ONCE = 1000
+RANKED = 20
+EVIDENCE = 10
+
+
+class Findings(NamedTuple):
+    """The numbers behind the verdicts on some texts."""
+
+    objections: list[str | None]
+    labels: dict[str, Judgement]
+    date: Dating | None
+
+
+@dataclass(eq=False)
+class Classifier(Estimator):
+    """Learns `labels` from the documents' metadata: by default place and date. See `Features` for the rest."""
+
+    labels: Sequence[str] = ()
+    features: str | Sequence[str] | None = None
+    method: str = methods.DEFAULT_METHOD
+    rules: Sequence[Sequence[str]] | None = None
+    name_tags: Sequence[str] = ()
+    features_: Features = learned()
+    domain_: Domain = learned()
+    verifiers_: dict[str, Verifier] = learned()
+    dater_: Dater | None = learned()
+    summary_: dict[str, Any] = learned()
+
+    def fit(self, X: Texts, y: Targets | None = None, *, together: Sequence[Hashable] | None = None) -> Self:
+        stream = WordStream.of(X)
+        targets = y or Targets.of(stream.documents, self.labels)
+        if (stream.lengths >= MIN_WORDS).sum() < 2:
+            raise InputError(f"The texts are too short to learn from: they need {MIN_WORDS} words or more.")
+        method = methods.method_name(self.method)
+        own = method == methods.DEFAULT_METHOD
+        names = self.features or ("default" if own else "trigrams,variants,rules" if method == "vote" else "trigrams")
+        self.features_ = Features(names, "tf-idf" if own else "thesis", self.rules, self.name_tags)
+        self.domain_ = Domain().fit(stream)
+        training = Training(
+            self.features_.fit_transform(stream),
+            lambda rows: self.features_.transform(_excerpts(stream, rows)),
+            # A text that is there twice would vouch for itself if the copies fell in different folds.
+            together or stream.fingerprints(),
+            targets.strata(),
+        )
+        bounds = self.features_.bounds_
+        self.verifiers_ = {
+            name: Verifier(method, bounds).fit(training, values, positions=targets.positions if name == "place" else None)
+            for name, values in targets.labels.items()
+        }
+        self.dater_ = Dater(method, bounds).fit(training, targets.years) if targets.years else None
+        years = [year for year in targets.years or () if year is not None]
+        self.summary_ = {
+            "documents": len(stream),
+            "words": len(stream.ids),
+            "labels": {name: dict(zip(v.classes_.tolist(), v.sizes_.tolist(), strict=True)) for name, v in self.verifiers_.items()},
+            "years": [min(years), max(years)] if years else None,
+        }
+        return self
+
+    def examine(self, stream: WordStream, X: sparse.csr_array | None = None) -> Findings:
+        X = self.features_.transform(stream) if X is None else X
+        objections = [
+            objection or (None if features else "none of the features that the model reads occurs in it")
+            for objection, features in zip(self.domain_.objections(stream), np.diff(X.indptr), strict=True)
+        ]
+        labels = {name: verifier.judge(X) for name, verifier in self.verifiers_.items()}
+        return Findings(objections, labels, self.dater_ and self.dater_.judge(X))
+
+    def predict(self, X: Iterable[Document | str]) -> list[Verdict]:
+        self._require_fitted()
+        documents = [Document(str(n), text) if isinstance(text, str) else text for n, text in enumerate(X, 1)]
+        starts = tracked(range(0, len(documents), TEXTS_AT_ONCE), "Classifying")
+        return [v for start in starts for v in self._verdicts(WordStream.of(documents[start : start + TEXTS_AT_ONCE]))]
+
+    def _verdicts(self, stream: WordStream) -> Iterator[Verdict]:
+        X = self.features_.transform(stream)
+        found = self.examine(stream, X)
+        evidence = self._evidence(stream, X, found)
+        for row, (document, objection) in enumerate(zip(stream.documents, found.objections, strict=True)):
+            labels = {
+                name: LabelVerdict() if objection else self._label_verdict(name, judgement, row, evidence[name][row])
+                for name, judgement in found.labels.items()
+            }
+            date = DateVerdict() if found.date else None
+            if found.date and not objection:
+                first, last = found.date.intervals[row].tolist()
+                date = DateVerdict(int(found.date.years[row]), (first, last), LEVEL, evidence["date"][row])
+            yield Verdict(document.id, int(stream.lengths[row]), objection, labels, date)
+
+    def _label_verdict(self, name: str, judgement: Judgement, row: int, evidence: list[Evidence]) -> LabelVerdict:
+        verifier, probabilities, accepted = self.verifiers_[name], judgement.probabilities[row], judgement.accepted[row]
+        order = np.argsort(-probabilities, kind="stable")
+        ranking = [
+            Ranked(str(verifier.classes_[label]), round(float(probabilities[label]), 4), bool(accepted[label]))
+            for label in order[(np.arange(len(order)) < RANKED) | accepted[order]]
+        ]
+        position = None
+        if judgement.positions is not None:
+            lat, lon, radius = judgement.positions[row].tolist()
+            position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), geography.LEVEL)
+        elsewhere = round(float(judgement.elsewhere[row]), 4) if verifier.stranger_share_ else None
+        names = [ranked.label for ranked in ranking if ranked.accepted]
+        return LabelVerdict(ranking[0].label, ranking[0].probability, names, ranking, elsewhere, position, evidence)
+
+    def _evidence(self, stream: WordStream, X: sparse.csr_array, found: Findings) -> dict[str, list[list[Evidence]]]:
+        """The words whose features did most for the best label, and for the years around the estimate."""
+        credits = {}
+        for name, verifier in self.verifiers_.items():
+            best = found.labels[name].probabilities.argmax(axis=1)
+            credits[name] = verifier.scorer_.credit(X, np.eye(len(verifier.classes_)), best)
+        if self.dater_ and found.date:
+            decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
+            credits["date"] = self.dater_.scorer_.credit(X, self.dater_.nearness(FOCUS_YEARS, decades), chosen)
+        by_word = self.features_.credit_words(stream, list(credits.values()))
+        return {name: [_telling(stream, words, row) for row in range(len(stream))] for name, words in zip(credits, by_word, strict=True)}
+
+
+def _telling(stream: WordStream, credit: sparse.csr_array, row: int) -> list[Evidence]:
+    start, end = credit.indptr[row : row + 2]
+    best = start + np.argsort(-credit.data[start:end], kind="stable")[:EVIDENCE]
+    found = zip(credit.indices[best].tolist(), stream.counts.data[best].tolist(), credit.data[best].tolist(), strict=True)
+    return [Evidence(stream.types[word], int(count), round(weight, 4)) for word, count, weight in found if weight >= 1e-4]
+
+
+def _excerpts(stream: WordStream, rows: Indices) -> WordStream:
+    """Texts as unknown ones come: without the dating clause at their end, and then again as a mere fragment."""
+    lengths = stream.lengths[rows]
+    body = lengths - np.minimum(DATING_CLAUSE_WORDS, lengths // 8)
+    random = np.random.default_rng(0)
+    least = np.clip(body, 1, MIN_WORDS)
+    fragment = np.minimum(least * np.maximum(body / 2 / least, 1) ** random.random(len(rows)), body).astype(np.intp)
+    starts = np.append(np.zeros_like(body), random.integers(0, body - fragment + 1))
+    return stream.select(np.tile(rows, 2), starts, np.append(body, fragment))

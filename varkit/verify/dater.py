@@ -1,0 +1,161 @@
+"""The year of a text, as a curve of probability over the years, with an interval."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.stream import Indices
+from varkit.errors import InputError
+from varkit.progress import tracked
+from varkit.verify import methods
+from varkit.verify.estimator import Estimator, Floats, as_matrix, learned
+from varkit.verify.matrices import membership, softmax
+from varkit.verify.pooling import Pool, Signs, sizes_of
+from varkit.verify.ridge import RelevanceRidge
+from varkit.verify.training import Training
+from varkit.verify.thesis import Scorer
+
+LEVEL = 0.9
+MIN_DATED_TEXTS = 10
+MARGIN_YEARS = 25  # how far an answer can lie outside the training texts' years
+SHARPNESS = 0.6
+FOCUS_YEARS = 15
+
+
+class Dating(NamedTuple):
+    years: Indices
+    intervals: Indices
+    curves: Floats  # texts by `Dater.grid_`
+
+
+@dataclass(eq=False)
+class Dater(Estimator):
+    """The thesis's methods choose a class: the year of the nearest text, or else a decade."""
+
+    method: str = methods.DEFAULT_METHOD
+    bounds: Sequence[int] = ()
+    n_features_in_: int = learned()
+    grid_: Indices = learned()
+    prior_: Floats = learned()  # the share of the training texts in each year of the grid
+    periods_: Indices = learned()  # the year that each of the scorer's groups stands for
+    scorer_: RelevanceRidge | Scorer = learned()
+    pool_: Pool = learned()
+    tail_: float = learned()
+    quality_: dict[str, float] = learned()
+
+    def fit(self, X: Any, y: Any) -> Self:
+        """X is a matrix, or a `Training`. A year may be None."""
+        training = X if isinstance(X, Training) else Training(X)
+        given = training.values(y)
+        dated = np.array([year is not None for year in given])
+        years = np.array([round(year or 0) for year in given])
+        if dated.sum() < MIN_DATED_TEXTS or not np.ptp(years[dated]):
+            raise InputError(f"Dating takes at least {MIN_DATED_TEXTS} dated texts, from different years. Add more.")
+        self.n_features_in_ = training.X.shape[1]
+        self.grid_ = np.arange(years[dated].min() - MARGIN_YEARS, years[dated].max() + MARGIN_YEARS + 1)
+        self.prior_ = np.bincount(years[dated] - self.grid_[0], minlength=len(self.grid_)) / dated.sum()
+        groups = self._group(years, dated)
+        trials = []
+        for held in tracked([*training.folds(dated), np.array([], np.intp)], "Training"):
+            kept = groups.copy()
+            kept[held] = -1
+            self.scorer_ = self._learn(training, kept)
+            if len(held):
+                rows, view, importance = training.probes(held, dated)
+                trials.append((self._signs(view), years[rows] - self.grid_[0], importance))
+        signs, answers, importance = zip(*trials, strict=True)
+        self._calibrate(Signs.joined(list(signs)), np.concatenate(answers), np.concatenate(importance))
+        return self
+
+    def judge(self, X: Any) -> Dating:
+        self._require_fitted()
+        return self._dating(self._signs(as_matrix(X, self.n_features_in_)))
+
+    def predict(self, X: Any) -> Indices:
+        return self.judge(X).years
+
+    def predict_interval(self, X: Any) -> Indices:
+        """For each text, the first and last year of an interval that holds the true year nine times in ten."""
+        return self.judge(X).intervals
+
+    def score(self, X: Any, y: Any) -> float:
+        """Minus the mean error in years, so that higher is better."""
+        return -float(np.abs(self.predict(X) - np.asarray(y)).mean())
+
+    def nearness(self, reach: float, years: Indices | None = None) -> Floats:
+        """The scorer's groups by years: 1 for the same year, falling off over `reach` years."""
+        apart = np.abs(self.periods_[:, None] - (self.grid_ if years is None else years))
+        return np.exp(-np.minimum(apart / reach, 30)).astype(np.float32)
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import RegressorTags
+
+        tags = super().__sklearn_tags__()
+        tags.estimator_type, tags.regressor_tags, tags.target_tags.required = "regressor", RegressorTags(), True
+        return tags
+
+    def _group(self, years: Indices, dated: Any) -> Indices:
+        width = 1 if methods.method_name(self.method) in (methods.DEFAULT_METHOD, "nearest", "vote") else 10
+        groups = np.full(len(years), -1)
+        groups[dated] = np.unique(years[dated] // width, return_inverse=True)[1]
+        self.periods_ = np.round(np.bincount(groups[dated], years[dated]) / np.bincount(groups[dated])).astype(int)
+        return groups
+
+    def _learn(self, training: Training, groups: Indices) -> RelevanceRidge | Scorer:
+        method = methods.method_name(self.method)
+        if method == methods.DEFAULT_METHOD:
+            return RelevanceRidge(SHARPNESS).fit(training, groups, self.nearness(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10]))
+        return methods.thesis_scorer(method, self.bounds).fit(training.X, groups, len(self.periods_))
+
+    def _signs(self, X: sparse.csr_array) -> Signs:
+        if isinstance(self.scorer_, Scorer):
+            signs = [-np.abs(self.periods_[self.scorer_.scores(X).argmax(axis=1), None] - self.grid_)]
+        else:
+            signs = self._ridge_signs(self.scorer_, self.scorer_.similarities(X))
+        values = np.array(np.broadcast_arrays(*signs), np.float32)
+        return Signs(values, np.ones(values.shape[1:], bool), sizes_of(X))
+
+    def _ridge_signs(self, ridge: RelevanceRidge, similarities: Floats) -> list[Floats]:
+        shares = ridge.shares(similarities)
+        standardised = similarities / (similarities.std(axis=1, keepdims=True) + 1e-9)
+        neighbours = softmax(2 * standardised) @ membership(ridge.groups_, len(self.periods_))
+
+        def excess(reach: float) -> Floats:
+            """How far the text scores above an average one, in a unit that allows for crowded years."""
+            nearness = self.nearness(reach)
+            return np.asarray((shares - ridge.prior_) @ nearness / np.sqrt(ridge.prior_ @ nearness + 0.01))
+
+        return [
+            -np.abs((shares @ self.periods_.astype(float))[:, None] - self.grid_),
+            np.log(neighbours @ self.nearness(2) + 1e-3),
+            np.log(ridge.prior_ @ self.nearness(2) + 1e-3),
+            excess(40),
+            excess(15),
+            shares @ self.nearness(2),
+        ]
+
+    def _calibrate(self, signs: Signs, answers: Indices, importance: Floats) -> None:
+        self.pool_ = Pool(supporting=4).fit(signs, answers, importance)
+        whole = np.flatnonzero(importance == 1)
+        curves = self.pool_.probabilities(signs)[whole]
+        rows = np.arange(len(whole)), answers[whole]
+        up_to = curves.cumsum(axis=1)[rows]
+        # Split conformal prediction: cut the curve's tails where the held-out years allow.
+        tails = np.sort(np.minimum(up_to, 1 - up_to + curves[rows]))
+        self.tail_ = float(np.clip(tails[max(0, int((len(tails) + 1) * (1 - LEVEL)) - 1)], 1e-6, 0.25))
+        errors = np.abs(self._dating(signs).years - self.grid_[answers])[whole]
+        self.quality_ = {"held_out": len(whole), "mean_error": round(float(errors.mean()), 1)}
+
+    def _dating(self, signs: Signs) -> Dating:
+        curves = self.pool_.probabilities(signs)
+        up_to = curves.cumsum(axis=1)
+        first, middle, last = (
+            self.grid_[np.minimum((up_to < level).sum(axis=1), len(self.grid_) - 1)]
+            for level in (self.tail_, 0.5, 1 - self.tail_)
+        )
+        if isinstance(self.scorer_, Scorer):
+            middle = self.grid_[curves.argmax(axis=1)]
+        return Dating(middle, np.column_stack([np.minimum(first, middle), np.maximum(last, middle)]), curves)

@@ -1,0 +1,58 @@
+"""Whether a text is enough like the training corpus to be judged at all."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from varkit.corpus.stream import WordStream
+from varkit.errors import counted
+from varkit.verify.estimator import Estimator, learned
+from varkit.verify.hashing import Hashes, look_up, word_hashes
+from varkit.verify.matrices import texts_with
+
+MIN_WORDS = 20
+MIN_DIFFERENT_WORDS = 12
+DEVIATIONS = 3.8
+LEAST_SPREAD = 0.04
+MOST_REFUSED = 0.01  # of the training texts themselves
+
+
+@dataclass(eq=False)
+class Domain(Estimator):
+    """Compares a text's share of known words with the share that each training text has from the others."""
+
+    words_: Hashes = learned()
+    usual_: float = learned()
+    spread_: float = learned()
+    usual_length_: float = learned()
+
+    def fit(self, stream: WordStream) -> Self:
+        self.words_ = np.sort(word_hashes(stream.types))
+        shares = stream.counts @ (texts_with(stream.counts) > 1) / np.maximum(stream.lengths, 1)
+        self.usual_, self.usual_length_ = float(np.median(shares)), float(np.median(stream.lengths))
+        deviation = 1.48 * np.median(np.abs(shares - self.usual_))  # a standard deviation that outliers leave alone
+        mixed = (self.usual_ - np.quantile(shares, MOST_REFUSED)) / DEVIATIONS  # a corpus in two languages, say
+        self.spread_ = float(max(deviation, mixed, LEAST_SPREAD))
+        return self
+
+    def objections(self, stream: WordStream) -> list[str | None]:
+        """For each text, why it cannot be judged."""
+        lengths = np.maximum(stream.lengths, 1)
+        shares = stream.counts @ (look_up(self.words_, word_hashes(stream.types)) >= 0) / lengths
+        chance = self.usual_ * (1 - self.usual_) * np.maximum(1 / lengths - 1 / self.usual_length_, 0)
+        least = np.maximum(self.usual_ - DEVIATIONS * np.sqrt(self.spread_**2 + chance), self.usual_ / 2)
+        different = np.diff(stream.counts.indptr)
+        return [self._objection(*text) for text in zip(stream.lengths, different, shares, least, strict=True)]
+
+    def _objection(self, words: int, different: int, share: float, least: float) -> str | None:
+        if words < MIN_WORDS:
+            return f"too short to judge: {counted(words, 'word')}, and at least {MIN_WORDS} are needed"
+        if different < MIN_DIFFERENT_WORDS:
+            return f"too repetitive to judge: only {counted(different, 'different word')}"
+        if share < least:
+            return (
+                f"unlike the training corpus: {share:.0%} of its words occur there, where {self.usual_:.0%} is usual "
+                f"and {least:.0%} is needed; it may be in another language, or transcribed by other conventions"
+            )
+        return None

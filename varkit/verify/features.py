@@ -1,0 +1,148 @@
+"""From texts to a matrix of features, in any mix."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import astuple, dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.document import Document
+from varkit.corpus.stream import WordStream
+from varkit.engine.corpus_rules import CorpusRules, is_lemmatised
+from varkit.engine.keys import skeleton_rules
+from varkit.engine.rules import Rule
+from varkit.errors import InputError, UsageError, require_choice
+from varkit.verify.estimator import Estimator, Floats, learned
+from varkit.verify.feature_sets import FeatureSet, FormTable, LetterGrams, Phrases, WholeWords
+from varkit.verify.matrices import in_threads, row_norms, scale_columns, scale_rows, texts_with, with_values
+from varkit.verify.spelling import SpellingChoices, P
+
+Texts = Iterable[Document | str] | WordStream
+
+DEFAULT_FEATURES = ("ngrams", "words", "phrases")
+FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling")
+WEIGHTINGS = ("tf-idf", "thesis")
+IDF=1
+
+def feature_names(names: str | Sequence[str]) -> list[str]:
+    given = (names if isinstance(names, str) else ",".join(names)).replace("+", " ").replace(",", " ").split()
+    expanded = [part for name in given for part in (DEFAULT_FEATURES if name == "default" else [name])]
+    for name in expanded or [""]:
+        require_choice("features", name, (*FEATURES, "default"))
+    return list(dict.fromkeys(expanded))
+
+
+@dataclass(eq=False)
+class Features(Estimator):
+    """A transformer from documents or strings to a sparse matrix.
+
+    The weighting `thesis` gives relative frequencies, and 0 or 1 for variants and rules. `rules` is a table that
+    limits the rule features, as rows of source, target and context. `damped` gives a homograph's rules the
+    weight of its share of the form.
+    """
+
+    names: str | Sequence[str] = "default"
+    weighting: str = "tf-idf"
+    rules: Sequence[Sequence[str]] | None = None
+    name_tags: Sequence[str] = ()
+    damped: bool = True
+    sets_: list[FeatureSet] = learned()
+    bounds_: list[int] = learned()
+    rarity_: Floats = learned()
+
+    def fit(self, X: Texts, y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Texts, y: Any = None) -> sparse.csr_array:
+        require_choice("weighting", self.weighting, WEIGHTINGS)
+        stream = WordStream.of(X)
+        self.sets_ = self._sets(stream)
+        min_texts = 1 if self.weighting == "thesis" else 2
+        counts = in_threads(lambda kind: kind.fit_counts(stream, min_texts), self.sets_)
+        self.bounds_ = np.cumsum([0, *(matrix.shape[1] for matrix in counts)]).tolist()
+        if not any(matrix.nnz for matrix in counts):
+            raise InputError(f"The texts share no features of the kind {self.names}. Add texts, or choose other --features.")
+        rarity = [self._rarity(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
+        self.rarity_ = np.concatenate(rarity).astype(np.float16).astype(np.float32)
+        return self._weighted(counts)
+
+    def transform(self, X: Texts) -> sparse.csr_array:
+        self._require_fitted()
+        stream = WordStream.of(X)
+        return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_))
+
+    def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
+        """Share out each matrix of texts by features among the words that hold them: texts by word types."""
+        holders = sparse.hstack([kind.by_type(stream) for kind in self.sets_], format="csr")
+        shared = [stream.counts.copy() for _ in credits]
+        totals, per_count = stream.counts @ holders, np.zeros(holders.shape[1], np.float32)
+        for row, (start, end) in enumerate(pairwise(stream.counts.indptr)):
+            words = holders[stream.counts.indices[start:end]]
+            counted = slice(*totals.indptr[row : row + 2])
+            for credit, result in zip(credits, shared, strict=True):
+                credited = slice(*credit.indptr[row : row + 2])
+                per_count[credit.indices[credited]] = credit.data[credited]
+                per_count[totals.indices[counted]] /= totals.data[counted]
+                result.data[start:end] *= words @ per_count
+                per_count[credit.indices[credited]] = 0
+        return shared
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags, tags.input_tags.string = TransformerTags(), True
+        return tags
+
+    def _sets(self, stream: WordStream) -> list[FeatureSet]:
+        names = feature_names(self.names)
+        if self.rules is not None and "rules" not in names:
+            raise UsageError("A rule table has effect only on rule features. Add rules to --features.")
+        table = None if self.rules is None else [Rule(*rule) for rule in self.rules]
+        skeleton = [astuple(rule) for rule in skeleton_rules()]
+
+        @cache
+        def engine() -> CorpusRules:
+            return CorpusRules(stream, by_lemma=is_lemmatised(stream.documents), name_tags=self.name_tags, table=table)
+
+        def sets(name: str) -> list[FeatureSet]:
+            match name:
+                case "ngrams":
+                    return [LetterGrams(1, (2, 3, 4, 5))]
+                case "words":
+                    return [WholeWords(0.15)]
+                case "phrases":
+                    return [Phrases(0.15, 2), Phrases(0.3, 2, skeleton), Phrases(0.2, 3, skeleton)]
+                case "trigrams":
+                    return [LetterGrams(1, (3,))]
+                case "variants":
+                    return [FormTable().holding({form: {form: 1} for v in engine().lists for form in v.forms})]
+                case "rules":
+                    return [FormTable().holding(engine().rules_by_form(damped=self.damped))]
+                case _:
+                    return [SpellingChoices(1, self.name_tags)]
+
+        return [kind for name in names for kind in sets(name)]
+
+    def _rarity(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
+        if isinstance(kind, SpellingChoices):
+            return np.asarray((np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -P['g'])
+        return (np.log(counts.shape[0] / np.maximum(texts_with(counts), 1)) + 1)**IDF
+
+    def _weighted(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
+        parts = []
+        for kind, matrix, (start, end) in zip(self.sets_, counts, pairwise(self.bounds_), strict=True):
+            if self.weighting == "tf-idf":
+                # Counts below one, from damped homographs and spelling choices, stay as they are.
+                damped = np.minimum(matrix.data, 1) + np.log(np.maximum(matrix.data, 1))
+                part = scale_columns(with_values(matrix, damped), self.rarity_[start:end])
+                parts.append(scale_rows(part, np.sqrt(kind.weight) / row_norms(part)))
+            elif isinstance(kind, FormTable | SpellingChoices):
+                parts.append(with_values(matrix, np.minimum(matrix.data, 1)))
+            else:
+                parts.append(scale_rows(matrix, 1000 / np.maximum(matrix.sum(axis=1), 1)))
+        return sparse.hstack(parts, format="csr")

@@ -1,0 +1,111 @@
+"""Operations on sparse matrices of texts by features."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.stream import Indices, count_matrix
+from varkit.verify.estimator import Floats
+
+# A feature in this share of the pairs of texts is cheaper to multiply as a dense column.
+DENSE_PAIR_SHARE = 3e-4
+DENSE_CELLS_AT_ONCE = 1 << 23
+KERNEL_ROWS_AT_ONCE = 768
+MAX_THREADS = 4
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+
+def with_values(matrix: sparse.csr_array, values: Floats) -> sparse.csr_array:
+    return type(matrix)((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+
+
+def row_norms(matrix: sparse.csr_array, weights: Floats | None = None) -> Floats:
+    """Euclidean lengths, of the rows times `weights` if given. An empty row has length 1."""
+    squares = np.ones(matrix.shape[1], np.float32) if weights is None else weights**2
+    norms: Floats = np.sqrt(with_values(matrix, matrix.data**2) @ squares)
+    return np.where(norms > 0, norms, 1)
+
+
+def scale_rows(matrix: sparse.csr_array, factors: Floats) -> sparse.csr_array:
+    return with_values(matrix, matrix.data * np.repeat(factors.astype(np.float32), np.diff(matrix.indptr)))
+
+
+def scale_columns(matrix: sparse.csr_array, factors: Floats) -> sparse.csr_array:
+    return with_values(matrix, matrix.data * factors[matrix.indices])
+
+
+def texts_with(matrix: sparse.csr_array) -> Indices:
+    """For each feature, the number of texts that have it."""
+    return np.bincount(matrix.indices, minlength=matrix.shape[1])
+
+
+def membership(groups: Indices, count: int) -> sparse.csr_array:
+    """Texts by groups. A text in group -1 has an empty row."""
+    rows = np.flatnonzero(groups >= 0)
+    return count_matrix(rows, groups[rows], (len(groups), count))
+
+
+def group_maxima(values: Floats, groups: Indices, count: int, empty: float) -> Floats:
+    """For each row, the highest value among each group's columns."""
+    order = np.argsort(groups, kind="stable")[np.count_nonzero(groups < 0) :]
+    present, starts = np.unique(groups[order], return_index=True)
+    maxima = np.full((len(values), count), empty, values.dtype)
+    maxima[:, present] = np.maximum.reduceat(values[:, order], starts, axis=1)
+    return maxima
+
+
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
+    """SciPy's sparse loops use one core each, but let other threads run."""
+    if len(items) < 2:
+        return list(map(work, items))
+    with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
+        return list(pool.map(work, items))
+
+
+def products(left: sparse.csc_array, right: sparse.csc_array) -> Floats:
+    """`left @ right.T`, dense. Common features go through BLAS, which is many times faster for them."""
+    common, rare = _common_and_rare(left, right)
+    result: Floats = (left[:, rare].tocsr() @ right[:, rare].T).toarray()
+    for columns in common:
+        result += left[:, columns].toarray() @ right[:, columns].toarray().T
+    return result
+
+
+def lower_kernel(texts: sparse.csc_array) -> Floats:
+    """`products(texts, texts)` at half the cost: only the diagonal and what lies below it are right."""
+    from scipy.linalg.blas import ssyrk
+
+    common, rare = _common_and_rare(texts, texts)
+    by_feature = texts[:, rare]
+    by_text = by_feature.tocsr()
+    kernel = np.zeros((texts.shape[0],) * 2, np.float32)
+
+    def fill(start: int) -> None:
+        end = start + KERNEL_ROWS_AT_ONCE
+        kernel[start:end, :end] = (by_text[start:end] @ by_feature[:end].T).toarray()
+
+    in_threads(fill, range(0, len(kernel), KERNEL_ROWS_AT_ONCE)[::-1])
+    for columns in common:
+        kernel = ssyrk(1, texts[:, columns].toarray(order="F"), 1, kernel.T, overwrite_c=True).T
+    return kernel
+
+
+def _common_and_rare(left: sparse.csc_array, right: sparse.csc_array) -> tuple[list[Indices], Indices]:
+    pairs = np.diff(left.indptr).astype(np.int64) * np.diff(right.indptr)
+    # A dense column costs its whole height, however few the rows on the other side.
+    is_common = pairs > DENSE_PAIR_SHARE * left.shape[0] * right.shape[0] + (left.shape[0] + right.shape[0]) / 4
+    common = np.flatnonzero(is_common)
+    width = max(1, DENSE_CELLS_AT_ONCE // max(left.shape[0], right.shape[0]))
+    return [common[n : n + width] for n in range(0, len(common), width)], np.flatnonzero(~is_common & (pairs > 0))
+
+
+def softmax(logits: Floats) -> Floats:
+    """Along rows. Importing SciPy's would slow every command down."""
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True))
+    return np.asarray(powers / powers.sum(axis=1, keepdims=True))

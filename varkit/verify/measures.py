@@ -1,0 +1,34 @@
+"""Measures of verification and calibration."""
+
+import numpy as np
+
+from varkit.verify.estimator import Floats, Mask
+
+CALIBRATION_BINS = 10
+
+
+def false_rate_f(far: Floats | float, frr: Floats | float) -> Floats:
+    """The thesis's FRF: one minus the harmonic mean of 1 − FAR and 1 − FRR. 0 is perfect."""
+    return np.asarray(1 - 2 * (1 - far) * (1 - frr) / np.maximum(2 - far - frr, 1e-12))
+
+
+def error_rates(accepted: Mask, belongs: Mask) -> tuple[Floats, Floats, Floats]:
+    """FAR, FRR and FRF of each verifier (a column), over the texts (rows)."""
+    far = (accepted & ~belongs).sum(axis=0) / np.maximum((~belongs).sum(axis=0), 1)
+    frr = (~accepted & belongs).sum(axis=0) / np.maximum(belongs.sum(axis=0), 1)
+    return far, frr, false_rate_f(far, frr)
+
+
+def equal_error_rate(scores: Floats, belongs: Mask) -> float:
+    """Where FAR and FRR cross as the threshold moves."""
+    thresholds = np.append(np.unique(scores), np.inf)
+    own, others = np.sort(scores[belongs]), np.sort(scores[~belongs])
+    frr = np.searchsorted(own, thresholds) / max(len(own), 1)
+    far = 1 - np.searchsorted(others, thresholds) / max(len(others), 1)
+    return float(np.interp(0, frr - far, frr))
+
+
+def calibration_error(confidence: Floats, right: Mask) -> float:
+    """Expected calibration error: the mean gap between confidence and accuracy, in bins of equal width."""
+    bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
+    return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(confidence))

@@ -1,0 +1,110 @@
+"""The default method: kernel ridge regression, twice.
+
+A first regression shows which features bear on the task. The second, on features weighted by that
+relevance, gives the scores. Most of a charter's features reflect its subject, and this turns them down.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.stream import Indices
+from varkit.verify.estimator import Estimator, Floats, learned
+from varkit.verify.matrices import in_threads, lower_kernel, membership, products, row_norms, scale_columns, scale_rows, texts_with, with_values
+from varkit.verify.training import Training
+
+PENALTY = 0.05
+RELEVANCE_FLOOR = 0.1
+# The least relevant features are dropped, down to this share of the matrix's entries. It costs no accuracy.
+KEPT_SHARE = 0.3
+KEPT_AT_LEAST = 500_000
+TARGETS_AT_ONCE = 16
+
+
+@dataclass(eq=False)
+class RelevanceRidge(Estimator):
+    """Learns each text's share in each group. `sharpness` is the power to which relevance is raised."""
+
+    sharpness: float = 0.75
+    columns_: Indices = learned()
+    weights_: Floats = learned()
+    support_: sparse.csc_array = learned()
+    groups_: Indices = learned()
+    duals_: Floats = learned()
+    prior_: Floats = learned()
+
+    def fit(self, training: Training, groups: Indices, focus: Floats) -> Self:
+        """Texts in group -1 are not learned from.
+
+        `focus` has a row for each group: the targets by which a feature's relevance is judged.
+        """
+        blocks = {n: rows for n, block in enumerate(training.blocks) if len(rows := block[groups[block] >= 0])}
+        used = np.concatenate(list(blocks.values()))
+        self.groups_ = groups[used]
+        self.prior_ = (np.bincount(self.groups_, minlength=len(focus)) / len(used)).astype(np.float32)
+        centred = focus - self.prior_ @ focus
+        first = [_solve(training.cosines(n, groups >= 0), centred[groups[rows]]) for n, rows in blocks.items()]
+        texts = training.unit[used]
+        self._weigh_features(texts, np.concatenate(first))
+        self.support_ = self._weighted(texts).tocsc()
+        self.support_.data = _halved(self.support_.data)
+        duals = []
+        for start, end in pairwise(np.cumsum([0, *map(len, blocks.values())])):
+            block = self.support_ if len(blocks) == 1 else self.support_[start:end]
+            targets = membership(self.groups_[start:end], len(focus)).toarray() - self.prior_
+            duals.append(_halved(_solve(lower_kernel(block), targets) / len(blocks)))
+        self.duals_ = np.concatenate(duals)
+        return self
+
+    def similarities(self, X: sparse.csr_array) -> Floats:
+        """The cosine of each text with each training text, as the weights see them."""
+        return products(self._weighted(X).tocsc(), self.support_)
+
+    def shares(self, similarities: Floats) -> Floats:
+        """Texts by groups: about 1 for the text's own group and about 0 for the others."""
+        return similarities @ self.duals_ + self.prior_
+
+    def credit(self, X: sparse.csr_array, directions: Floats, chosen: Indices) -> sparse.csr_array:
+        """What each feature of text `n` adds to `shares @ directions[:, chosen[n]]`."""
+        texts = self._weighted(X)
+        present = texts_with(texts) > 0
+        wanted, column = np.unique(chosen, return_inverse=True)
+        pulls = self.support_[:, np.flatnonzero(present)].T @ (self.duals_ @ directions[:, wanted].astype(np.float32))
+        credit = texts.data * pulls[(np.cumsum(present) - 1)[texts.indices], np.repeat(column, np.diff(texts.indptr))]
+        return sparse.csr_array((credit, self.columns_[texts.indices], texts.indptr), shape=X.shape)
+
+    def _weigh_features(self, texts: sparse.csr_array, duals: Floats) -> None:
+        def squared_pulls(start: int) -> Floats:
+            pulls = texts.T @ duals[:, start : start + TARGETS_AT_ONCE]
+            return np.asarray(np.einsum("ij,ij->i", pulls, pulls))
+
+        pull = sum(in_threads(squared_pulls, range(0, duals.shape[1], TARGETS_AT_ONCE)))
+        spread = texts_with(texts)
+        energy = np.maximum(with_values(texts, texts.data**2).T @ np.ones(texts.shape[0], np.float32), 1e-12)
+        # A feature of one text says nothing about others, and features shared with held-out texts must not count.
+        shared = np.flatnonzero(spread > 1 if (spread > 1).any() else spread >= 0)
+        relevance = (pull / energy)[shared]
+        weights = np.minimum(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR, 1e4) ** self.sharpness
+        order = np.argsort(-(weights**2) * energy[shared] / np.maximum(spread[shared], 1), kind="stable")
+        kept = np.sort(order[np.cumsum(spread[shared][order]) <= max(KEPT_SHARE * texts.nnz, KEPT_AT_LEAST)])
+        self.columns_, self.weights_ = shared[kept].astype(np.int32), _halved(weights[kept])
+
+    def _weighted(self, X: sparse.csr_array) -> sparse.csr_array:
+        weighted = scale_columns(X[:, self.columns_], self.weights_)
+        return scale_rows(weighted, 1 / row_norms(weighted))
+
+
+def _solve(kernel: Floats, targets: Floats) -> Floats:
+    from scipy.linalg import cho_factor, cho_solve
+
+    kernel[np.diag_indices_from(kernel)] += PENALTY
+    factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
+    return np.asarray(cho_solve(factor, targets.astype(np.float32), check_finite=False))
+
+
+def _halved(values: Floats) -> Floats:
+    """Rounded to half precision, which halves the model file and changes no verdict."""
+    return values.astype(np.float16).astype(np.float32)

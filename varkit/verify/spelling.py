@@ -1,0 +1,91 @@
+"""Features of spelling alone: which form a scribe chose, given that he needed the word.
+
+Each letter sequence is counted against what the same words would have given in the corpus's average
+spelling, so the mere presence of a word says nothing. Only listed forms are read at all, and the list
+holds no numerals, no names, and no words that are at home in just one place.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.stream import Indices, WordStream, count_matrix, numbered
+from varkit.corpus.tokens import fold
+from varkit.engine.grouping import word_classes
+from varkit.engine.keys import keys, skeleton_rules
+from varkit.engine.word_classes import tag_classifier
+from varkit.verify.estimator import Mask, learned
+from varkit.verify.feature_sets import FeatureSet, known_forms
+from varkit.verify.hashing import Hashes, letter_grams, word_hashes
+from varkit.verify.matrices import membership, scale_rows, texts_with, with_values
+
+P=dict(sizes=(2,3,4,5),texts=.02,mindf=2,k=.5,places=3,cut=.02,whole=1,g=.5,tf=1)
+MAX_FEATURES = 60_000
+
+
+@dataclass(eq=False)
+class SpellingChoices(FeatureSet):
+    name_tags: Sequence[str] = ()
+    forms_: Hashes = learned()
+    words_: sparse.csr_array = learned()  # forms by words
+    written_: sparse.csr_array = learned()  # forms by letter sequences
+    expected_: sparse.csr_array = learned()  # words by letter sequences
+
+    def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
+        word = numbered(keys(stream.types, skeleton_rules()))
+        readable = np.flatnonzero(self._readable(stream, word))
+        hashes = word_hashes(stream.types)
+        readable = readable[np.argsort(hashes[readable])]
+        self.forms_ = hashes[readable]
+        distinct, word = np.unique(word[readable], return_inverse=True)
+        self.words_ = membership(word, len(distinct))
+        owners, grams = letter_grams([stream.types[n] for n in readable], P['sizes'])
+        if P['whole']: owners, grams = np.append(owners, np.arange(len(readable))), np.append(grams, self.forms_)
+        sequences, columns = np.unique(grams, return_inverse=True)
+        written = count_matrix(owners, columns, (len(readable), len(sequences)))
+        use = self._damped(stream)[:, readable].sum(axis=0)
+        self.written_ = written[:, np.sort(np.argsort(-(use @ written), kind="stable")[:MAX_FEATURES])]
+        totals = (self.words_.T @ scale_rows(self.written_, use)).tocsr()
+        self.expected_ = scale_rows(totals, 1 / (use @ self.words_))
+        return self.counts(stream)
+
+    def counts(self, stream: WordStream) -> sparse.csr_array:
+        forms = self._damped(stream) @ known_forms(stream, self.forms_)
+        written, expected = forms @ self.written_, forms @ self.words_ @ self.expected_
+        both = written + expected
+        surplus = (written - expected) * with_values(both, 1 / (both.data + P['k']))
+        surplus.data[np.abs(surplus.data) < P['cut']] = 0
+        surplus.eliminate_zeros()
+        return surplus
+
+    def by_type(self, stream: WordStream) -> sparse.csr_array:
+        forms = known_forms(stream, self.forms_)
+        return forms @ self.written_ + forms @ self.words_ @ self.expected_
+
+    @staticmethod
+    def _damped(stream: WordStream) -> sparse.csr_array:
+        return with_values(stream.counts, 1 + P['tf']*np.log(stream.counts.data))
+
+    def _readable(self, stream: WordStream, word: Indices) -> Mask:
+        readable = texts_with(stream.counts) >= P['mindf']
+        for number, word_class in word_classes(stream, readable).items():
+            readable[number] = word_class == "word"
+        readable &= ~self._excluded_by_tags(stream)
+        texts = (stream.counts @ membership(np.where(readable, word, -1), word.max(initial=0) + 1)).sign()
+        place = numbered(document.label("place") for document in stream.documents)
+        places = texts_with((membership(place, place.max() + 1).T @ texts).tocsr())
+        widespread = (texts_with(texts) >= P['texts'] * len(stream)) & (places >= min(P['places'], place.max() + 1))
+        return np.asarray(readable & widespread[word])
+
+    def _excluded_by_tags(self, stream: WordStream) -> Mask:
+        word_class = tag_classifier(self.name_tags)
+        balance: dict[str, int] = {}
+        for document in stream.documents:
+            for word in document.words:
+                if word.tag:
+                    plain = word_class(word.tag) == "word" and word_class(word.universal_tag) != "name"
+                    form = fold(word.form)
+                    balance[form] = balance.get(form, 0) + (1 if plain else -1)
+        return np.array([balance.get(form, 0) < 0 for form in stream.types], bool)

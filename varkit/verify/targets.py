@@ -1,0 +1,95 @@
+"""What a corpus offers to learn: labels, years and positions, and what has to be left out."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from varkit.corpus.document import Document
+from varkit.corpus.labels import field_name, unify
+from varkit.corpus.stream import Indices, numbered
+from varkit.errors import InputError, UsageError, counted, some
+from varkit.progress import notes
+from varkit.verify.dater import MIN_DATED_TEXTS
+from varkit.verify.estimator import Floats
+
+WIDEST_DATE = 20  # years; a vaguer date would teach more error than it mends
+_RESERVED = ("id", "in_domain", "reason", "words", "text")
+
+
+@dataclass(frozen=True)
+class Targets:
+    labels: dict[str, list[str | None]]
+    years: list[int | None] | None
+    positions: Floats | None
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], fields: Sequence[str] = ()) -> "Targets":
+        """Without `fields`, place and date, whichever the corpus has enough of."""
+        wanted = ["date" if name == "year" else name for name in map(field_name, fields)] or ["place", "date"]
+        if reserved := set(wanted) & set(_RESERVED):
+            raise UsageError(f"--label cannot be {reserved.pop()}. Rename that column.")
+        labels = {name: unify([d.label(name) for d in documents]) for name in wanted if name != "date"}
+        years = [year_of(document) for document in documents] if "date" in wanted else None
+        problems = {name: _label_problem(name, values) for name, values in labels.items()}
+        problems |= {"date": _date_problem(years)} if years is not None else {}
+        if all(problems.values()) or (fields and any(problems.values())):
+            present = sorted({name for document in documents for name in document.metadata})
+            cure = f"The fields read are {some(present, 12)}." if present else _NO_METADATA
+            raise InputError(f"Nothing to learn: {'; '.join(filter(None, problems.values()))}. {cure}")
+        for name, problem in problems.items():
+            if problem:
+                notes.warning(f"Not learning the {name}: {problem}.")
+        labels = {name: values for name, values in labels.items() if not problems[name]}
+        positions = np.array([d.position or (np.nan, np.nan) for d in documents]) if "place" in labels else None
+        return cls(labels, None if problems.get("date") else years, positions)
+
+    def select(self, rows: Indices) -> "Targets":
+        return replace(
+            self,
+            labels={name: [values[row] for row in rows] for name, values in self.labels.items()},
+            years=self.years and [self.years[row] for row in rows],
+            positions=None if self.positions is None else self.positions[rows],
+        )
+
+    def strata(self) -> Indices | None:
+        """The first label. Never the year: dealing years out evenly would show calibration which ones a fold lacks."""
+        return next((numbered(values) for values in self.labels.values()), None)
+
+    def report(self, documents: Sequence[Document]) -> None:
+        for name, values in self.labels.items():
+            sizes = Counter(filter(None, values))
+            notes.info(f"{name.capitalize()}: {counted(len(sizes), 'label')} on {counted(sizes.total(), 'document')}.")
+            if unused := [d.value(name) or "(empty)" for d, v in zip(documents, values, strict=True) if v is None]:
+                kinds = some([value for value, _ in Counter(unused).most_common()])
+                notes.info(f"  Left out {counted(len(unused), 'document')} with no {name}, a doubtful one or a region: {kinds}.")
+        if self.years:
+            years = [year for year in self.years if year is not None]
+            notes.info(f"Date: {min(years)} to {max(years)} on {counted(len(years), 'document')}.")
+            if undated := [d.id for d, year in zip(documents, self.years, strict=True) if year is None]:
+                notes.info(f"  Left out {counted(len(undated), 'document')} not dated to within {WIDEST_DATE} years: {some(undated)}.")
+
+
+_NO_METADATA = "The texts have no metadata: put a metadata.csv with the columns file, place and date beside them."
+
+
+def year_of(document: Document) -> int | None:
+    date = document.date
+    return date.year if date and date.last - date.first <= WIDEST_DATE else None
+
+
+def _label_problem(name: str, values: list[str | None]) -> str | None:
+    sizes = Counter(filter(None, values))
+    if not sizes:
+        return f"no document has a {name}"
+    if len(sizes) == 1:
+        return f"the only {name} is {next(iter(sizes))}, and it takes texts of a second to tell them apart"
+    return f"no {name} has more than one document" if max(sizes.values()) == 1 else None
+
+
+def _date_problem(years: list[int | None]) -> str | None:
+    dated = [year for year in years if year is not None]
+    if len(dated) < MIN_DATED_TEXTS:
+        return f"{len(dated) or 'no'} documents have a date, and at least {MIN_DATED_TEXTS} are needed"
+    return f"all documents are from {dated[0]}" if len(set(dated)) == 1 else None

@@ -1,0 +1,90 @@
+"""A training matrix with what all the fits on it share: held-out folds, excerpts, and a kernel."""
+
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.stream import Indices, numbered
+from varkit.errors import InputError
+from varkit.verify.estimator import Floats, Mask, as_matrix
+from varkit.verify.matrices import lower_kernel, row_norms, scale_rows
+
+FOLDS = 5
+ENOUGH_HELD_OUT = 700  # a large corpus needs only some of its folds
+MOST_HELD_OUT = 1500
+FRAGMENT_IMPORTANCE = 0.3
+# A kernel grows with the square of its texts. A larger corpus is dealt into blocks, whose models are averaged.
+BLOCK_TEXTS = 4200
+
+
+class Training:
+    """`excerpts` gives, for some rows, a matrix for parts of those texts: for each the part that is most like an
+    unknown text, and below those a fragment of each. Texts with the same key in `together` are held out together, and each of the
+    `strata` is spread over the folds.
+    """
+
+    def __init__(
+        self,
+        X: Any,
+        excerpts: Callable[[Indices], sparse.csr_array] | None = None,
+        together: Sequence[Hashable] | None = None,
+        strata: Indices | None = None,
+    ) -> None:
+        self.X = as_matrix(X)
+        count = self.X.shape[0]
+        self.unit = scale_rows(self.X, 1 / row_norms(self.X))
+        order = np.random.default_rng(0).permutation(count)
+        self.blocks = [np.sort(block) for block in np.array_split(order, -(-count // BLOCK_TEXTS) or 1)]
+        self._fold = deal(together or range(count), FOLDS, strata)
+        self._excerpts = excerpts or (lambda rows: self.X[rows])
+        self._views: dict[bytes, sparse.csr_array] = {}
+        self._cosines: dict[int, Floats] = {}
+
+    def values(self, y: Any) -> list[Any]:
+        """`y` as a list, with None for NaN."""
+        values = [None if isinstance(v, float) and np.isnan(v) else v for v in np.asarray(y, object).tolist()]
+        if len(values) != self.X.shape[0]:
+            raise InputError(f"X has {self.X.shape[0]} rows, but y has {len(values)} values.")
+        return values
+
+    def folds(self, labelled: Mask) -> list[Indices]:
+        folds: list[Indices] = []
+        for number in range(FOLDS):
+            held = np.flatnonzero(self._fold == number)
+            held = held[:: -(-labelled[held].sum() // MOST_HELD_OUT) or 1]
+            if 0 < labelled[held].sum() < labelled.sum() and sum(labelled[f].sum() for f in folds) < ENOUGH_HELD_OUT:
+                folds.append(held)
+        if not folds:
+            raise InputError("All the labelled texts are copies of each other, or in one group. Add other texts.")
+        return folds
+
+    def probes(self, held: Indices, labelled: Mask) -> tuple[Indices, sparse.csr_array, Floats]:
+        """What calibration asks about: parts of the labelled texts in `held`, with their rows and importance."""
+        if held.tobytes() not in self._views:
+            self._views[held.tobytes()] = self._excerpts(held)
+        views = self._views[held.tobytes()]
+        rows = np.resize(held, views.shape[0])
+        wanted = np.flatnonzero(labelled[rows])
+        return rows[wanted], views[wanted], np.where(wanted < len(held), 1, FRAGMENT_IMPORTANCE)
+
+    def cosines(self, block: int, used: Mask) -> Floats:
+        """A lower kernel for the used texts of one block."""
+        if block not in self._cosines:
+            self._cosines[block] = lower_kernel(self.unit[self.blocks[block]].tocsc())
+        within = np.flatnonzero(used[self.blocks[block]])
+        return self._cosines[block].take(within, axis=0).take(within, axis=1)
+
+
+def deal(keys: Sequence[Hashable], folds: int, strata: Indices | None = None, seed: int = 0) -> Indices:
+    """A fold for each text. Texts with the same key share one, and each stratum is spread over all."""
+    group = numbered(keys)
+    sizes = np.bincount(group)
+    stratum = np.zeros(len(sizes), np.intp)
+    stratum[group] = 0 if strata is None else strata
+    fold_of, filled = np.zeros(len(sizes), np.intp), np.zeros(folds, np.intp)
+    for number in np.lexsort((np.random.default_rng(seed).random(len(sizes)), stratum, -sizes)):
+        fold_of[number] = filled.argmin()
+        filled[fold_of[number]] += sizes[number]
+    return fold_of[group]

@@ -1,0 +1,74 @@
+"""What a classifier says about one text."""
+
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A spelling in the text. `weight` is how much it raised the answer's score, on which 1 is a perfect match."""
+
+    spelling: str
+    count: int
+    weight: float
+
+
+@dataclass(frozen=True)
+class Ranked:
+    label: str
+    probability: float
+    accepted: bool
+
+
+@dataclass(frozen=True)
+class EstimatedPosition:
+    lat: float
+    lon: float
+    radius_km: int
+    level: float
+
+
+@dataclass(frozen=True)
+class LabelVerdict:
+    """An empty `accepted` means "none of these". `elsewhere` is the chance of a label that the model never saw."""
+
+    best: str | None = None
+    probability: float | None = None
+    accepted: list[str] = field(default_factory=list)
+    ranking: list[Ranked] = field(default_factory=list)
+    elsewhere: float | None = None
+    position: EstimatedPosition | None = None
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class DateVerdict:
+    year: int | None = None
+    interval: tuple[int, int] | None = None
+    level: float = 0.9
+    evidence: list[Evidence] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`labels` has a verdict for each field that the model learned, such as `place`."""
+
+    id: str
+    words: int
+    reason: str | None
+    labels: dict[str, LabelVerdict]
+    date: DateVerdict | None
+
+    @property
+    def in_domain(self) -> bool:
+        return self.reason is None
+
+    @property
+    def place(self) -> LabelVerdict | None:
+        return self.labels.get("place")
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `varkit classify --format jsonl` writes it."""
+        parts = {**self.labels, **({"date": self.date} if self.date else {})}
+        head = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
+        return head | {name: asdict(part) for name, part in parts.items()}
