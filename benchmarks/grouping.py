@@ -30,7 +30,10 @@ def scores(documents):
     judged = lemmas.keys() & set(forms)
     wanted = pairs(variants.forms for variants in varying(gold))
     return {
-        name: (sum(bool(lemmas[a] & lemmas[b]) for a, b in found) / len(found), len(found & wanted) / len(wanted))
+        name: (
+            sum(bool(lemmas[a] & lemmas[b]) for a, b in found) / len(found),
+            len(found & wanted) / len(wanted),
+        )
         for name, found in (("varkit", pairs(groups)), ("same spelling key", pairs(by_key.values())))
     }
 

@@ -6,6 +6,7 @@ The year is taken as written: no style (Easter, Christmas) is guessed and no cal
 import re
 import unicodedata
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from varkit.corpus.labels import is_unknown
 from varkit.errors import InputError
@@ -57,6 +58,19 @@ class Date:
     @property
     def year(self) -> int:
         return (self.first + self.last) // 2
+
+
+class Period(NamedTuple):
+    name: str
+    first: int
+    last: int
+
+
+def period(year: int, length: int) -> Period:
+    """Decades run from 1350 to 1359, but centuries and their parts from 1301 to 1400."""
+    offset = 1 if length >= 25 else 0
+    first = (year - offset) // length * length + offset
+    return Period(f"{first}-{first + length - 1}" if length > 1 else str(year), first, first + length - 1)
 
 
 def parse_date(source: str) -> Date | None:
@@ -118,10 +132,8 @@ def _span(start: str, mark: str, end: str) -> tuple[int, int] | None:
 
 
 def _exists(year: int, month: str, day: int) -> bool:
-    if month.isdigit():
-        number = int(month)
-    else:
-        number = next(n for n, names in enumerate(_MONTHS, 1) if re.match(names, month))
+    named = (number for number, names in enumerate(_MONTHS, 1) if re.match(names, month))
+    number = int(month) if month.isdigit() else next(named)
     if (number, day) == (2, 29):
         # Julian leap years; in the Easter and Annunciation styles February still has the year before.
         return year % 4 in (0, 3)

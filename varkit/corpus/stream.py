@@ -1,5 +1,6 @@
 """Many texts as numbers, so that work is done once for each word type and not for each token."""
 
+import hashlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -60,15 +61,17 @@ class WordStream:
         """Texts by types."""
         return count_matrix(self.rows, self.ids, (len(self), len(self.types)))
 
-    def fingerprints(self) -> list[bytes]:
+    def fingerprints(self) -> list[str]:
         """Equal for texts that have the same words."""
-        return [text.tobytes() for text in np.split(self.ids, self.bounds[1:-1])]
+        words = np.array(self.types, object)[self.ids]
+        texts = (" ".join(text).encode(errors="replace") for text in np.split(words, self.bounds[1:-1]))
+        return [hashlib.blake2b(text, digest_size=8).hexdigest() for text in texts]
 
     def remembered(self, name: Hashable, compute: Callable[[], Result]) -> Result:
         """Work on the types that several readers of this stream need."""
         if name not in self._memory:
             self._memory[name] = compute()
-        return self._memory[name]  # type: ignore[no-any-return]
+        return self._memory[name]
 
     def select(self, rows: Indices, starts: Indices | None = None, lengths: Indices | None = None) -> "WordStream":
         """Some of the texts, or a stretch of each. Types that do not occur in those are forgotten."""

@@ -13,7 +13,7 @@ _LINE_BREAK = r"[-‐¬⸗=\u00ad][ \t]*(?:\r\n?|\n)[ \t]*"
 _INVISIBLE = r"\u00ad\u200b-\u200d\u2060\ufeff"
 _SUPPLIED = r"\([\p{L}\p{M}]{1,12}\)|\[[\p{L}\p{M}]{1,12}\]"  # an editor's letters: en(de), [gh]elijc
 _WORD = rf"""
-    \.(?<!{_LETTER}\.)(?:(?i:[ivxlcdmj])+\.)+(?!{_LETTER})           # .xiiij.  .m.ccc.
+    \.(?<!{_LETTER}\.)(?:(?i:[ivxlcdmj]){{1,20}}\.){{1,6}}(?!{_LETTER})  # .xiiij.  .m.ccc.
   | (?:['’](?<!{_LETTER}.)(?=(?:\p{{L}}\p{{M}}*){{1,2}}(?![\p{{L}}\p{{M}}'’])|(?i:tis|twas|twere|twill)\b)  # 't
       | (?:{_SUPPLIED})(?={_LETTER}))?
     {_LETTER}++

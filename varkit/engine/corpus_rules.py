@@ -15,6 +15,10 @@ from varkit.engine.word_classes import tag_classifier
 
 # With fewer lemmatised documents, lists by lemma would miss most of what the corpus holds.
 LEMMATISED_SHARE = 0.25
+EXAMPLES = 3
+
+# By rule: the pairs of normal form and variant that it applies in, and their lemmas.
+_Applications = tuple[dict[Rule, Counter[tuple[str, str]]], dict[Rule, set[str]]]
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,9 @@ class RuleUse:
     alternatives: tuple[str, ...]
     examples: tuple[tuple[str, str], ...]
     group: str = ""
+
+    def example_text(self) -> str:
+        return ", ".join(form if self.rule.keeps else f"{normal} → {form}" for normal, form in self.examples)
 
     def __str__(self) -> str:
         return f"{self.rule} (not: {'/'.join(self.alternatives)})" if self.alternatives else str(self.rule)
@@ -80,18 +87,18 @@ class CorpusRules:
                     weights[form][rule] = weights[form].get(rule, 0) + share if damped else 1
         return weights
 
-    def uses(self, documents: Iterable[Document] | None = None, group: str = "", examples: int = 3) -> list[RuleUse]:
-        """How often each rule applies in some of the documents, or in all that the lists came from."""
-        counts = None if documents is None else self._tokens(list(documents))
-        found: dict[Rule, Counter[tuple[str, str]]] = defaultdict(Counter)
-        lemmas: dict[Rule, set[str]] = defaultdict(set)
-        for derivation in self.derivations:
-            variants, normal = derivation.variants, "".join(derivation.normal)
-            for form, rules in derivation.rules.items():
-                count = variants.forms[form] if counts is None else counts[form, variants.lemma, variants.tag]
-                for rule in rules if count else ():
-                    found[rule][normal, form] += count
-                    lemmas[rule].add(variants.lemma)
+    def uses(self, documents: Iterable[Document] | None = None, group: str = "", min_words: int = 1) -> list[RuleUse]:
+        """How often each rule applies in some of the documents, or in all that the lists came from.
+
+        `min_words` and the alternatives go by the whole corpus, so that the parts of it can be compared.
+        """
+        found, lemmas = self._overall if documents is None else self._applications(self._tokens(list(documents)))
+        overall, overall_lemmas = self._overall
+        kept = {rule for rule, words in overall_lemmas.items() if len(words) >= min_words}
+        alternatives: dict[str, list[str]] = defaultdict(list)
+        for rule in sorted(kept, key=lambda rule: (-overall[rule].total(), rule)):
+            if rule.target and not rule.keeps:
+                alternatives[rule.source].append(rule.target)
         chances: Counter[str] = Counter()
         for rule, pairs in found.items():
             chances[rule.source] += pairs.total() if rule.source and rule.target else 0
@@ -101,24 +108,35 @@ class CorpusRules:
                 pairs.total(),
                 len(lemmas[rule]),
                 pairs.total() / chances[rule.source] if rule.source and rule.target else None,
-                self._alternatives[rule.source] if rule.source == rule.target else (),
-                tuple(pair for pair, _ in pairs.most_common(examples)),
+                tuple(alternatives[rule.source]) if rule.keeps else (),
+                tuple(pair for pair, _ in pairs.most_common(EXAMPLES)),
                 group,
             )
             for rule, pairs in found.items()
+            if rule in kept and (alternatives[rule.source] or not rule.keeps)
         ]
-        return sorted(uses, key=lambda use: (-use.count, use.rule))
+
+        def changes(use: RuleUse) -> int:
+            """A rule that keeps a cluster ranks with its alternatives, just above the commonest."""
+            return chances[use.rule.source] - use.count if use.rule.keeps else use.count
+
+        return sorted(uses, key=lambda use: (-changes(use), not use.rule.keeps, use.rule))
 
     @cached_property
-    def _alternatives(self) -> dict[str, tuple[str, ...]]:
-        """What each cluster is rewritten to anywhere in the corpus, commonest first."""
-        targets: dict[str, Counter[str]] = defaultdict(Counter)
+    def _overall(self) -> _Applications:
+        return self._applications(None)
+
+    def _applications(self, counts: Counter[tuple[str, str, str]] | None) -> _Applications:
+        found: dict[Rule, Counter[tuple[str, str]]] = defaultdict(Counter)
+        lemmas: dict[Rule, set[str]] = defaultdict(set)
         for derivation in self.derivations:
+            variants, normal = derivation.variants, "".join(derivation.normal)
             for form, rules in derivation.rules.items():
-                for rule in rules:
-                    if rule.target and rule.target != rule.source:
-                        targets[rule.source][rule.target] += derivation.variants.forms[form]
-        return defaultdict(tuple, {source: tuple(t for t, _ in c.most_common()) for source, c in targets.items()})
+                count = variants.forms[form] if counts is None else counts[form, variants.lemma, variants.tag]
+                for rule in rules if count else ():
+                    found[rule][form if rule.keeps else normal, form] += count
+                    lemmas[rule].add(variants.lemma)
+        return found, lemmas
 
     def _tokens(self, documents: list[Document]) -> Counter[tuple[str, str, str]]:
         """Tokens by form, lemma and tag. A token without a lemma is taken for its form's commonest word."""

@@ -6,11 +6,10 @@ other such pairs in the corpus do. The last is what adapts the method to a langu
 
 from collections import defaultdict
 from collections.abc import Sequence
-from os.path import commonprefix
 
 import numpy as np
 from numpy.typing import NDArray
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Levenshtein, Postfix, Prefix
 from rapidfuzz.process import cpdist
 from scipy import sparse
 
@@ -89,7 +88,7 @@ def candidate_pairs(types: list[str], commonest_first: list[int]) -> Indices:
     """Rows of (commoner type, rarer type) whose keys are one letter apart or have the same skeleton."""
     forms = [types[n] for n in commonest_first]
     index: dict[str, list[int]] = defaultdict(list)
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     for n, key, skeleton in zip(commonest_first, spelling_keys(forms), keys(forms, skeleton_rules()), strict=True):
         commoner: set[int] = set()
         for entry in {f"={key}", f"#{skeleton}", key, *(key[:i] + key[i + 1 :] for i in range(len(key)))}:
@@ -138,16 +137,18 @@ def pair_signs(stream: WordStream, pairs: Indices, known: Sequence[Rule] = ()) -
         # A difference that is mere spelling shows in pairs with like contexts, and in long words.
         "difference in like contexts": among_others(likeness) * ~same_key,
         "difference in long words": among_others((length >= 6) * 1.0) * ~same_key,
-        "known rule": _made_by(known, stream.types, pairs),
+        "known rule": _made_by(known, stream.types, pairs) if known else np.zeros(len(pairs)),
     }
     return {name: np.asarray(sign, np.float64) for name, sign in signs.items()}
 
 
 def _difference(first: str, second: str) -> tuple[tuple[str, ...], bool, bool]:
     """The letters that differ, and whether they stand at the start and at the end."""
-    start = len(commonprefix([first, second]))
-    end = len(commonprefix([first[start:][::-1], second[start:][::-1]]))
-    return tuple(sorted(word[start : len(word) - end] for word in (first, second))), not start, not end
+    start = Prefix.similarity(first, second)
+    first, second = first[start:], second[start:]
+    if end := Postfix.similarity(first, second):
+        first, second = first[:-end], second[:-end]
+    return (first, second) if first < second else (second, first), not start, not end
 
 
 def _made_by(rules: Sequence[Rule], types: list[str], pairs: Indices) -> list[bool]:
@@ -158,12 +159,13 @@ def _made_by(rules: Sequence[Rule], types: list[str], pairs: Indices) -> list[bo
     def makes(rule: Rule, source: str, target: str) -> bool:
         places = ((source[:n], source[n + len(rule.source) :]) for n in range(len(source) + 1))
         return any(
-            (before + rule.source + after, before + rule.target + after) == (source, target) and rule.fits(before, after)
+            (before + rule.source + after, before + rule.target + after) == (source, target)
+            and rule.fits(before, after)
             for before, after in places
         )
 
     return [
-        any(makes(rule, a, b) or makes(rule, b, a) for rule in by_letters.get(_difference(a, b)[0], ())) if rules else False
+        any(makes(rule, a, b) or makes(rule, b, a) for rule in by_letters.get(_difference(a, b)[0], ()))
         for a, b in ((types[common], types[rare]) for common, rare in pairs.tolist())
     ]
 
@@ -172,7 +174,9 @@ def _context_likeness(stream: WordStream, skeleton: Indices, pairs: Indices) -> 
     """The cosine of two types' neighbours, weighted by how surprising each neighbour is."""
     shape = (len(stream.types), int(skeleton.max()) + 1)
     before, after = stream.ids[:-1], stream.ids[1:]
-    contexts = sparse.hstack([count_matrix(after, skeleton[before], shape), count_matrix(before, skeleton[after], shape)]).tocoo()
+    contexts = sparse.hstack(
+        [count_matrix(after, skeleton[before], shape), count_matrix(before, skeleton[after], shape)]
+    ).tocoo()
     usual = contexts.sum(axis=0) ** 0.75
     expected = contexts.sum(axis=1)[contexts.row] * usual[contexts.col] / usual.sum()
     contexts.data = np.maximum(np.log(contexts.data / expected), 0) * contexts.data**0.25

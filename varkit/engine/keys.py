@@ -14,12 +14,12 @@ def key_rules(name: str) -> tuple[Rule, ...]:
     return tuple(read_rules(DATA / "rules" / f"{name}.tsv"))
 
 
-def keys(forms: Iterable[str], rules: Sequence[Rule]) -> list[str]:
+def keys(forms: Iterable[str], rules: Iterable[Sequence[str]]) -> list[str]:
     """The folded forms without accents, rewritten, and with doubled letters made single."""
     lines = unicodedata.normalize("NFKD", "".join(f"{form}\n" for form in forms))
     marks = "".join(mark for mark in set(lines) if unicodedata.category(mark)[0] == "M")
     plain = (re.sub(f"[{marks}]", "", lines) if marks else lines).split("\n")[:-1]
-    rewritten = "".join(f"{form}\n" for form in rewrite(plain, rules))
+    rewritten = "".join(f"{form}\n" for form in rewrite(plain, (Rule(*rule) for rule in rules)))
     return re.sub(r"(.)(?=\1)", "", rewritten).split("\n")[:-1]
 
 

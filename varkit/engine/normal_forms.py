@@ -4,11 +4,16 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import regex
+
 from varkit.engine.letters import clusters, is_vowel
 from varkit.engine.rules import FINAL, Rule
 from varkit.engine.variants import VariantList
 
 Clusters = tuple[str, ...]
+
+# Other characters, such as the + of a clitic or the * of a correction, are an editor's and not the scribe's.
+_LETTERS_ONLY = regex.compile(r"[\p{L}\p{M}\p{Co}']+")
 
 
 @dataclass(frozen=True)
@@ -22,8 +27,9 @@ class Derivation:
 
 def derive(variants: VariantList, allowed: Sequence[Rule] | None = None) -> Derivation:
     """With `allowed`, a change counts only if one of those rules describes it."""
-    model = clusters(variants.commonest)
-    aligned = {form: split for form in variants.forms if _same_structure(split := clusters(form), model)}
+    spelled = {form: clusters(form) for form in variants.forms if _LETTERS_ONLY.fullmatch(form)}
+    model = next(iter(spelled.values()), ())
+    aligned = {form: split for form, split in spelled.items() if _same_structure(split, model)}
     votes: list[Counter[str]] = [Counter() for _ in model]
     for form, split in aligned.items():
         for vote, cluster in zip(votes, split, strict=False):

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from varkit.corpus.tokens import MAX_WORD_LENGTH, fold
 from varkit.engine.letters import is_vowel
@@ -17,8 +17,7 @@ FINAL = "_#"
 _COLUMNS = {"normal": "from", "source": "from", "written": "to", "target": "to"}
 
 
-@dataclass(frozen=True, order=True)
-class Rule:
+class Rule(NamedTuple):
     """In a context, `_` is the rule's place, `#` the edge of the word, `V` a vowel and `C` a consonant."""
 
     source: str
@@ -30,6 +29,10 @@ class Rule:
             return f"final deletion: {self.source}" if self.source else f"final insertion: {self.target}"
         change = f"{self.source or NOTHING} → {self.target or NOTHING}"
         return f"{change} / {self.context}" if self.context else change
+
+    @property
+    def keeps(self) -> bool:
+        return self.source == self.target
 
     def pattern(self, alphabet: Iterable[str]) -> re.Pattern[str]:
         """Finds the rule's source in words that stand on lines of their own, between newlines."""
@@ -60,7 +63,10 @@ def rewrite(forms: Iterable[str], rules: Iterable[Rule]) -> list[str]:
     alphabet = set(lines)
     for rule in rules:
         alphabet.update(rule.target)
-        lines = rule.pattern(alphabet).sub(rule.target.replace("\\", r"\\"), lines)
+        if rule.context or not rule.source.islower():
+            lines = rule.pattern(alphabet).sub(rule.target.replace("\\", r"\\"), lines)
+        else:
+            lines = lines.replace(rule.source, rule.target)
     return lines.split("\n")[1:-1]
 
 

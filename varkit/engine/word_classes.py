@@ -10,7 +10,9 @@ from varkit.storage.files import DATA
 from varkit.storage.tables import read_table
 
 _ROMAN = re.compile(r"\.?(?=.)m{0,3}\.?(?:cm|cd|d?c{0,5})\.?(?:xc|xl|l?x{0,4})\.?(?:[ij]x|i[vu]|[vu]?[ij]{0,4})\.?")
-_MIXED_ROMAN = re.compile(r"[.mdcl]*(?:[ivj]*x[xv]|x[ivj]{2}|x[ivj]*$|iii|ii[jc]|ccc)[.mdclxvij]*(?:[sd]?t?e[mnr]?e?|o)?")
+_MIXED_ROMAN = re.compile(
+    r"[.mdcl]*(?:[ivj]*x[xv]|x[ivj]{2}|x[ivj]*$|iii|ii[jc]|ccc)[.mdclxvij]*(?:[sd]?t?e[mnr]?e?|o)?"
+)
 # Roman numerals that are far more often words.
 _WORDS = frozenset(["di", "dij", "mi", "mij", "du", "mu", "li", "lij", "u", "ui", "uij", "vi", "i", "j", "dui", "lui"])
 _ENDING = "(?:(?:e?n?d|e?st)?[aeiou][mn]?e?)?"
@@ -35,7 +37,8 @@ def tag_classifier(name_tags: Sequence[str] = ()) -> Callable[[str], str]:
 def _number_words() -> re.Pattern[str]:
     rows = read_table(DATA / "lexicons" / "numerals.tsv", [{"kind", "forms"}])
 
-    words, parts = set(), set()
+    words: set[str] = set()
+    parts: set[str] = set()
     for row in rows:
         for key in spelling_keys(row.cells["forms"].split()):
             is_part = row.cells["kind"] == "part" and len(key) >= SHORTEST_PART

@@ -28,7 +28,7 @@ _MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<(tei|html|folia)\b|\{\\rtf|%pdf)", 
 
 @dataclass(frozen=True)
 class Corpus(Sequence[Document]):
-    """Documents in the order they were read, and the files they came from."""
+    """Documents in the order they were read, and the files that belong to them, which no output may replace."""
 
     documents: list[Document] = field(repr=False)
     files: list[Path] = field(repr=False)
@@ -83,7 +83,9 @@ def read_corpus(
     for path, used in tables.items():
         if (unused := used.unused()) and (metadata is not True or any(map(Path.is_dir, named))):
             notes.warning(f"{path}: no text for {counted(len(unused), 'row')}: {some(unused)}.")
-    return Corpus(_selected(documents, where or {}), [*sources, *tables])
+    folders = {folder for source, root in sources.items() for folder in (source.parent, root)}
+    unread = [table for folder in sorted(folders) for table in _tables_in(folder)]
+    return Corpus(_selected(documents, where or {}), list(dict.fromkeys([*sources, *tables, *unread])))
 
 
 def _sources(named: list[Path], *, any_ending: bool) -> dict[Path, Path]:
@@ -91,8 +93,8 @@ def _sources(named: list[Path], *, any_ending: bool) -> dict[Path, Path]:
     sources: dict[Path, tuple[Path, Path]] = {}
     for given in named:
         # Windows shells leave wildcards to the program.
-        matches = [] if given.exists() else sorted(glob.glob(str(given)))  # noqa: PTH207
-        for path in map(Path, matches or [given]):
+        matches = [] if given.exists() else sorted(map(Path, glob.glob(str(given))))  # noqa: PTH207
+        for path in matches or [given]:
             if path.is_dir():
                 for file in _folder(path, any_ending):
                     sources.setdefault(file.resolve(), (file, path))
@@ -128,8 +130,12 @@ def _visible_files(folder: Path) -> Iterator[Path]:
             yield entry
 
 
+def _tables_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("[mM]*") if file.name.lower() in FILE_NAMES)
+
+
 def _table_beside(folder: Path, root: Path) -> Path | None:
-    tables = sorted(file for file in folder.glob("[mM]*") if file.name.lower() in FILE_NAMES)
+    tables = _tables_in(folder)
     if len(tables) > 1:
         raise InputError(f"{folder} holds both {tables[0].name} and {tables[1].name}. Choose with --metadata.")
     if tables or folder == root:

@@ -74,7 +74,7 @@ def _blocks(rows: list[dict[str, str]], names: list[str], default: str) -> list[
 def _check_unnamed_columns(rows: list[list[str]], where: str) -> None:
     """Refuse files whose columns are evidently not form, tag and lemma."""
     names = [field_name(cell) for cell in rows[0] if cell]
-    if sum(name in _COLUMN_NAMES for name in names) > 1:
+    if len(_COLUMN_NAMES.intersection(names)) > 1:
         strange = next(name for name in names if name not in _COLUMN_NAMES)
         raise InputError(f"{where}: this looks like a header, but {strange!r} is no column name. {_HEADER_CURE}.")
     sample = [row for row in rows if row[0]]

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from varkit.errors import InputError, VarkitError
+from varkit.errors import InputError
 from varkit.storage.files import written_whole
 
 FORMAT = "varkit-model"
@@ -28,13 +28,21 @@ _DAMAGE = (
 )  # fmt: skip
 
 
+class _Refusal(InputError):
+    """A sound model that is not for this use."""
+
+
 def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any]) -> None:
     """`state` is a tree of JSON values, arrays and sparse matrices. One that occurs twice is stored once."""
     arrays: dict[int, tuple[str, np.ndarray]] = {}
 
     def refer(value: object) -> object:
         if isinstance(value, sparse.csc_array | sparse.csr_array):
-            return {"$sparse": value.format, "shape": value.shape, "parts": [value.data, value.indices, value.indptr]}
+            return {
+                "$sparse": value.format,
+                "shape": value.shape,
+                "parts": [value.data, value.indices, value.indptr],
+            }
         if isinstance(value, np.ndarray):
             name, _ = arrays.setdefault(id(value), (f"arrays/{len(arrays)}.npy", value))
             return {"$array": name, "dtype": value.dtype.str}
@@ -76,7 +84,7 @@ def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
     """The manifest and the state."""
     with _opened(path) as (archive, manifest):
         if manifest["kind"] != kind:
-            raise InputError(f"{path} is a {manifest['kind']}, not a {kind}. Give -m a {kind}.")
+            raise _Refusal(f"{path} is a {manifest['kind']}, not a {kind}. Give -m a {kind}.")
         loaded: dict[str, Any] = {}
 
         def resolve(node: dict[str, Any]) -> Any:
@@ -99,7 +107,7 @@ def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
 def damage_reported(path: Path) -> Iterator[None]:
     try:
         yield
-    except VarkitError:
+    except _Refusal:
         raise
     except _DAMAGE as error:
         raise InputError(
@@ -113,12 +121,12 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         json_bytes = sum(size for name, size in sizes.items() if name.endswith(".json"))
         if sum(sizes.values()) > MAX_UNPACKED_BYTES or json_bytes > MAX_JSON_BYTES:
-            raise InputError(f"{path} unpacks to more than a model may hold. Train on a smaller corpus.")
+            raise _Refusal(f"{path} unpacks to more than a model may hold. Train on a smaller corpus.")
         manifest = json.loads(archive.read("manifest.json"))
         if manifest["format"] != FORMAT:
             raise ValueError("its manifest is another program's")
         if manifest["format_version"] > FORMAT_VERSION:
-            raise InputError(
+            raise _Refusal(
                 f"{path} has model format {manifest['format_version']}, and this varkit reads up to "
                 f"{FORMAT_VERSION}. Upgrade varkit, or train the model again with this version."
             )

@@ -1,7 +1,7 @@
 """From documents to verdicts: features, the domain check, a verifier for each label, and a dater."""
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,13 +11,13 @@ from varkit.corpus.document import Document
 from varkit.corpus.stream import Indices, WordStream
 from varkit.errors import InputError
 from varkit.progress import tracked
-from varkit.verify import geography, methods
+from varkit.verify import methods, sites
 from varkit.verify.dater import FOCUS_YEARS, LEVEL, Dater, Dating
 from varkit.verify.domain import MIN_WORDS, Domain
-from varkit.verify.estimator import Estimator, learned
+from varkit.verify.estimator import Estimator
 from varkit.verify.features import Features, Texts
-from varkit.verify.training import Training
 from varkit.verify.targets import Targets
+from varkit.verify.training import Training
 from varkit.verify.verdicts import DateVerdict, EstimatedPosition, Evidence, LabelVerdict, Ranked, Verdict
 from varkit.verify.verifier import Judgement, Verifier
 
@@ -35,7 +35,7 @@ class Findings(NamedTuple):
     date: Dating | None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Classifier(Estimator):
     """Learns `labels` from the documents' metadata: by default place and date. See `Features` for the rest."""
 
@@ -44,11 +44,13 @@ class Classifier(Estimator):
     method: str = methods.DEFAULT_METHOD
     rules: Sequence[Sequence[str]] | None = None
     name_tags: Sequence[str] = ()
-    features_: Features = learned()
-    domain_: Domain = learned()
-    verifiers_: dict[str, Verifier] = learned()
-    dater_: Dater | None = learned()
-    summary_: dict[str, Any] = learned()
+    reject_unseen: float | None = None
+    features_: Features = field(init=False)
+    domain_: Domain = field(init=False)
+    verifiers_: dict[str, Verifier] = field(init=False)
+    dater_: Dater | None = field(init=False)
+    fingerprints_: list[str] = field(init=False)
+    summary_: dict[str, Any] = field(init=False)
 
     def fit(self, X: Texts, y: Targets | None = None, *, together: Sequence[Hashable] | None = None) -> Self:
         stream = WordStream.of(X)
@@ -59,17 +61,19 @@ class Classifier(Estimator):
         own = method == methods.DEFAULT_METHOD
         names = self.features or ("default" if own else "trigrams,variants,rules" if method == "vote" else "trigrams")
         self.features_ = Features(names, "tf-idf" if own else "thesis", self.rules, self.name_tags)
-        self.domain_ = Domain().fit(stream)
+        self.domain_, self.fingerprints_ = Domain().fit(stream), stream.fingerprints()
         training = Training(
             self.features_.fit_transform(stream),
             lambda rows: self.features_.transform(_excerpts(stream, rows)),
             # A text that is there twice would vouch for itself if the copies fell in different folds.
-            together or stream.fingerprints(),
+            together or self.fingerprints_,
             targets.strata(),
         )
         bounds = self.features_.bounds_
         self.verifiers_ = {
-            name: Verifier(method, bounds).fit(training, values, positions=targets.positions if name == "place" else None)
+            name: Verifier(method, bounds, self.reject_unseen).fit(
+                training, values, positions=targets.positions if name == "place" else None
+            )
             for name, values in targets.labels.items()
         }
         self.dater_ = Dater(method, bounds).fit(training, targets.years) if targets.years else None
@@ -77,10 +81,27 @@ class Classifier(Estimator):
         self.summary_ = {
             "documents": len(stream),
             "words": len(stream.ids),
-            "labels": {name: dict(zip(v.classes_.tolist(), v.sizes_.tolist(), strict=True)) for name, v in self.verifiers_.items()},
+            "labels": {
+                name: dict(zip(v.classes_.tolist(), v.sizes_.tolist(), strict=True))
+                for name, v in self.verifiers_.items()
+            },
             "years": [min(years), max(years)] if years else None,
         }
         return self
+
+    def quality(self) -> dict[str, dict[str, float]]:
+        """On the texts that were held out for calibration."""
+        date = {"date": self.dater_.quality_} if self.dater_ else {}
+        return {name: verifier.quality_ for name, verifier in self.verifiers_.items()} | date
+
+    def trained_on(self, stream: WordStream) -> list[str]:
+        """The ids of the texts that are among the training texts."""
+        known = set(self.fingerprints_)
+        return [d.id for d, mark in zip(stream.documents, stream.fingerprints(), strict=True) if mark in known]
+
+    def check(self) -> None:
+        """Raises if the parts of a loaded model do not fit together."""
+        self.examine(WordStream.of(["a made-up text"]))
 
     def examine(self, stream: WordStream, X: sparse.csr_array | None = None) -> Findings:
         X = self.features_.transform(stream) if X is None else X
@@ -89,7 +110,7 @@ class Classifier(Estimator):
             for objection, features in zip(self.domain_.objections(stream), np.diff(X.indptr), strict=True)
         ]
         labels = {name: verifier.judge(X) for name, verifier in self.verifiers_.items()}
-        return Findings(objections, labels, self.dater_ and self.dater_.judge(X))
+        return Findings(objections, labels, self.dater_.judge(X) if self.dater_ else None)
 
     def predict(self, X: Iterable[Document | str]) -> list[Verdict]:
         self._require_fitted()
@@ -113,16 +134,19 @@ class Classifier(Estimator):
             yield Verdict(document.id, int(stream.lengths[row]), objection, labels, date)
 
     def _label_verdict(self, name: str, judgement: Judgement, row: int, evidence: list[Evidence]) -> LabelVerdict:
-        verifier, probabilities, accepted = self.verifiers_[name], judgement.probabilities[row], judgement.accepted[row]
+        verifier, probabilities, accepted = (
+            self.verifiers_[name],
+            judgement.probabilities[row],
+            judgement.accepted[row],
+        )
         order = np.argsort(-probabilities, kind="stable")
-        ranking = [
-            Ranked(str(verifier.classes_[label]), round(float(probabilities[label]), 4), bool(accepted[label]))
-            for label in order[(np.arange(len(order)) < RANKED) | accepted[order]]
-        ]
+        shown = order[(np.arange(len(order)) < RANKED) | accepted[order]]
+        columns = (verifier.classes_[shown], probabilities[shown].round(4), accepted[shown])
+        ranking = list(map(Ranked, *(column.tolist() for column in columns)))
         position = None
         if judgement.positions is not None:
             lat, lon, radius = judgement.positions[row].tolist()
-            position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), geography.LEVEL)
+            position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), sites.LEVEL)
         elsewhere = round(float(judgement.elsewhere[row]), 4) if verifier.stranger_share_ else None
         names = [ranked.label for ranked in ranking if ranked.accepted]
         return LabelVerdict(ranking[0].label, ranking[0].probability, names, ranking, elsewhere, position, evidence)
@@ -137,14 +161,24 @@ class Classifier(Estimator):
             decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
             credits["date"] = self.dater_.scorer_.credit(X, self.dater_.nearness(FOCUS_YEARS, decades), chosen)
         by_word = self.features_.credit_words(stream, list(credits.values()))
-        return {name: [_telling(stream, words, row) for row in range(len(stream))] for name, words in zip(credits, by_word, strict=True)}
+        return {
+            name: [_telling(stream, words, row) for row in range(len(stream))]
+            for name, words in zip(credits, by_word, strict=True)
+        }
 
 
 def _telling(stream: WordStream, credit: sparse.csr_array, row: int) -> list[Evidence]:
     start, end = credit.indptr[row : row + 2]
     best = start + np.argsort(-credit.data[start:end], kind="stable")[:EVIDENCE]
-    found = zip(credit.indices[best].tolist(), stream.counts.data[best].tolist(), credit.data[best].tolist(), strict=True)
-    return [Evidence(stream.types[word], int(count), round(weight, 4)) for word, count, weight in found if weight >= 1e-4]
+    found = zip(
+        credit.indices[best].tolist(),
+        stream.counts.data[best].tolist(),
+        credit.data[best].tolist(),
+        strict=True,
+    )
+    return [
+        Evidence(stream.types[word], int(count), round(weight, 4)) for word, count, weight in found if weight >= 1e-4
+    ]
 
 
 def _excerpts(stream: WordStream, rows: Indices) -> WordStream:

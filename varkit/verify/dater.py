@@ -1,7 +1,7 @@
 """The year of a text, as a curve of probability over the years, with an interval."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,12 +11,12 @@ from varkit.corpus.stream import Indices
 from varkit.errors import InputError
 from varkit.progress import tracked
 from varkit.verify import methods
-from varkit.verify.estimator import Estimator, Floats, as_matrix, learned
+from varkit.verify.estimator import Estimator, Floats, as_matrix
 from varkit.verify.matrices import membership, softmax
 from varkit.verify.pooling import Pool, Signs, sizes_of
 from varkit.verify.ridge import RelevanceRidge
-from varkit.verify.training import Training
 from varkit.verify.thesis import Scorer
+from varkit.verify.training import Training
 
 LEVEL = 0.9
 MIN_DATED_TEXTS = 10
@@ -31,20 +31,20 @@ class Dating(NamedTuple):
     curves: Floats  # texts by `Dater.grid_`
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Dater(Estimator):
     """The thesis's methods choose a class: the year of the nearest text, or else a decade."""
 
     method: str = methods.DEFAULT_METHOD
     bounds: Sequence[int] = ()
-    n_features_in_: int = learned()
-    grid_: Indices = learned()
-    prior_: Floats = learned()  # the share of the training texts in each year of the grid
-    periods_: Indices = learned()  # the year that each of the scorer's groups stands for
-    scorer_: RelevanceRidge | Scorer = learned()
-    pool_: Pool = learned()
-    tail_: float = learned()
-    quality_: dict[str, float] = learned()
+    n_features_in_: int = field(init=False)
+    grid_: Indices = field(init=False)
+    prior_: Floats = field(init=False)  # the share of the training texts in each year of the grid
+    periods_: Indices = field(init=False)  # the year that each of the scorer's groups stands for
+    scorer_: RelevanceRidge | Scorer = field(init=False)
+    pool_: Pool = field(init=False)
+    tail_: float = field(init=False)
+    quality_: dict[str, float] = field(init=False)
 
     def fit(self, X: Any, y: Any) -> Self:
         """X is a matrix, or a `Training`. A year may be None."""
@@ -94,7 +94,11 @@ class Dater(Estimator):
         from sklearn.utils import RegressorTags
 
         tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.regressor_tags, tags.target_tags.required = "regressor", RegressorTags(), True
+        tags.estimator_type, tags.regressor_tags, tags.target_tags.required = (
+            "regressor",
+            RegressorTags(),
+            True,
+        )
         return tags
 
     def _group(self, years: Indices, dated: Any) -> Indices:
@@ -107,7 +111,11 @@ class Dater(Estimator):
     def _learn(self, training: Training, groups: Indices) -> RelevanceRidge | Scorer:
         method = methods.method_name(self.method)
         if method == methods.DEFAULT_METHOD:
-            return RelevanceRidge(SHARPNESS).fit(training, groups, self.nearness(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10]))
+            return RelevanceRidge(SHARPNESS).fit(
+                training,
+                groups,
+                self.nearness(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10]),
+            )
         return methods.thesis_scorer(method, self.bounds).fit(training.X, groups, len(self.periods_))
 
     def _signs(self, X: sparse.csr_array) -> Signs:
@@ -120,16 +128,19 @@ class Dater(Estimator):
 
     def _ridge_signs(self, ridge: RelevanceRidge, similarities: Floats) -> list[Floats]:
         shares = ridge.shares(similarities)
+        usual = ridge.prior_ @ self.periods_
         standardised = similarities / (similarities.std(axis=1, keepdims=True) + 1e-9)
         neighbours = softmax(2 * standardised) @ membership(ridge.groups_, len(self.periods_))
 
         def excess(reach: float) -> Floats:
             """How far the text scores above an average one, in a unit that allows for crowded years."""
             nearness = self.nearness(reach)
-            return np.asarray((shares - ridge.prior_) @ nearness / np.sqrt(ridge.prior_ @ nearness + 0.01))
+            return (shares - ridge.prior_) @ nearness / np.sqrt(ridge.prior_ @ nearness + 0.01)
 
         return [
-            -np.abs((shares @ self.periods_.astype(float))[:, None] - self.grid_),
+            # Together these two make a normal curve around a regression of the year.
+            ((shares - ridge.prior_) @ (self.periods_ - usual))[:, None] * (self.grid_ - usual),
+            -((self.grid_ - usual) ** 2),
             np.log(neighbours @ self.nearness(2) + 1e-3),
             np.log(ridge.prior_ @ self.nearness(2) + 1e-3),
             excess(40),
@@ -138,7 +149,7 @@ class Dater(Estimator):
         ]
 
     def _calibrate(self, signs: Signs, answers: Indices, importance: Floats) -> None:
-        self.pool_ = Pool(supporting=4).fit(signs, answers, importance)
+        self.pool_ = Pool(supporting=5).fit(signs, answers, importance)
         whole = np.flatnonzero(importance == 1)
         curves = self.pool_.probabilities(signs)[whole]
         rows = np.arange(len(whole)), answers[whole]

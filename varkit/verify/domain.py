@@ -1,35 +1,43 @@
 """Whether a text is enough like the training corpus to be judged at all."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from varkit.corpus.stream import WordStream
+from varkit.engine.keys import key_rules, keys
 from varkit.errors import counted
-from varkit.verify.estimator import Estimator, learned
+from varkit.verify.estimator import Estimator
 from varkit.verify.hashing import Hashes, look_up, word_hashes
-from varkit.verify.matrices import texts_with
+from varkit.verify.matrices import membership, texts_with
 
 MIN_WORDS = 20
 MIN_DIFFERENT_WORDS = 12
-DEVIATIONS = 3.8
-LEAST_SPREAD = 0.04
+DEVIATIONS = 5.0
+LEAST_SPREAD = 0.025
 MOST_REFUSED = 0.01  # of the training texts themselves
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Domain(Estimator):
-    """Compares a text's share of known words with the share that each training text has from the others."""
+    """Compares a text's share of known words with the share that each training text has from the others.
 
-    words_: Hashes = learned()
-    usual_: float = learned()
-    spread_: float = learned()
-    usual_length_: float = learned()
+    Words are known by their spelling key, so that an odd speller is not taken for a foreigner.
+    """
+
+    rules_: Sequence[Sequence[str]] = field(init=False)
+    keys_: Hashes = field(init=False)
+    usual_: float = field(init=False)
+    spread_: float = field(init=False)
+    usual_length_: float = field(init=False)
 
     def fit(self, stream: WordStream) -> Self:
-        self.words_ = np.sort(word_hashes(stream.types))
-        shares = stream.counts @ (texts_with(stream.counts) > 1) / np.maximum(stream.lengths, 1)
+        self.rules_ = key_rules("spelling-key")
+        self.keys_, key = np.unique(word_hashes(keys(stream.types, self.rules_)), return_inverse=True)
+        counts = stream.counts @ membership(key, len(self.keys_))
+        shares = counts @ (texts_with(counts) > 1) / np.maximum(stream.lengths, 1)
         self.usual_, self.usual_length_ = float(np.median(shares)), float(np.median(stream.lengths))
         deviation = 1.48 * np.median(np.abs(shares - self.usual_))  # a standard deviation that outliers leave alone
         mixed = (self.usual_ - np.quantile(shares, MOST_REFUSED)) / DEVIATIONS  # a corpus in two languages, say
@@ -39,7 +47,7 @@ class Domain(Estimator):
     def objections(self, stream: WordStream) -> list[str | None]:
         """For each text, why it cannot be judged."""
         lengths = np.maximum(stream.lengths, 1)
-        shares = stream.counts @ (look_up(self.words_, word_hashes(stream.types)) >= 0) / lengths
+        shares = stream.counts @ (look_up(self.keys_, word_hashes(keys(stream.types, self.rules_))) >= 0) / lengths
         chance = self.usual_ * (1 - self.usual_) * np.maximum(1 / lengths - 1 / self.usual_length_, 0)
         least = np.maximum(self.usual_ - DEVIATIONS * np.sqrt(self.spread_**2 + chance), self.usual_ / 2)
         different = np.diff(stream.counts.indptr)

@@ -1,6 +1,6 @@
 """scikit-learn's estimator conventions, without the second that importing scikit-learn takes."""
 
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -13,14 +13,12 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 
-def learned() -> Any:
-    """Declares an attribute that `fit` sets and the model file holds."""
-    return field(init=False, repr=False)
-
-
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Estimator:
-    """A dataclass whose fields are its parameters, apart from the `learned()` ones."""
+    """A dataclass whose fields are its parameters. Those with `init=False` are what `fit` learns."""
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.get_params().items())})"
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {item.name: getattr(self, item.name) for item in fields(self) if item.init}

@@ -1,68 +1,19 @@
-"""Scoring a classifier on documents that it has not seen, by cross-validation or on a test set."""
+"""Cross-validation."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import numpy as np
 
 from varkit.corpus.document import Document
-from varkit.corpus.stream import Indices, WordStream
+from varkit.corpus.stream import WordStream
 from varkit.errors import InputError
 from varkit.progress import tracked
-from varkit.verify import geography
-from varkit.verify.classifier import TEXTS_AT_ONCE, Classifier
-from varkit.verify.date_classes import DateClass, date_classes
-from varkit.verify.dater import Dater, Dating
-from varkit.verify.estimator import Floats, Mask
-from varkit.verify.measures import calibration_error, equal_error_rate, error_rates
+from varkit.verify.classifier import Classifier
+from varkit.verify.results import Evaluation
+from varkit.verify.tallies import MIN_DOCUMENTS, Tally
 from varkit.verify.targets import Targets
-from varkit.verify.thesis import Scorer
 from varkit.verify.training import deal
-from varkit.verify.verifier import Judgement, Verifier
-
-MIN_DOCUMENTS = 10
-
-
-@dataclass(frozen=True)
-class Measure:
-    """`baseline` always answers the commonest label or the median year of the training texts."""
-
-    name: str
-    value: float
-    documents: int
-    baseline: float | None = None
-
-
-@dataclass(frozen=True)
-class ClassResult:
-    name: str
-    documents: int
-    far: float
-    frr: float
-    frf: float
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    """Measures by section (`place`, `date`, `decades`...), and the verifiers' rates that they are means of."""
-
-    measures: dict[str, list[Measure]] = field(default_factory=dict)
-    classes: dict[str, list[ClassResult]] = field(default_factory=dict)
-
-    def value(self, section: str, name: str) -> float:
-        return {measure.name: measure.value for measure in self.measures[section]}[name]
-
-    def add(self, section: str, name: str, values: Floats | Mask, baseline: Floats | Mask | None = None) -> None:
-        if len(values):
-            trivial = None if baseline is None else float(np.mean(baseline))
-            self.measures.setdefault(section, []).append(Measure(name, float(np.mean(values)), len(values), trivial))
-
-    def add_verifiers(self, section: str, names: Sequence[str], accepted: Mask, belongs: Mask, trivial: Mask) -> None:
-        rates, baselines = error_rates(accepted, belongs), error_rates(trivial, belongs)
-        rows = zip(names, belongs.sum(axis=0).tolist(), *(rate.tolist() for rate in rates), strict=True)
-        self.classes[section] = [ClassResult(*row) for row in rows]
-        for name, rate, baseline in zip(("FAR", "FRR", "FRF"), rates, baselines, strict=True):
-            self.measures.setdefault(section, []).append(Measure(name, float(rate.mean()), len(belongs), float(baseline.mean())))
 
 
 def without_ending(document: Document, words: int) -> Document:
@@ -73,7 +24,7 @@ def without_ending(document: Document, words: int) -> Document:
 
 def cross_validate(
     classifier: Classifier,
-    documents: Sequence[Document],
+    stream: WordStream,
     targets: Targets,
     *,
     folds: int = 10,
@@ -83,8 +34,7 @@ def cross_validate(
     seed: int = 0,
 ) -> Evaluation:
     """Everything, from variant lists to thresholds, is fitted inside the fold."""
-    stream = WordStream.of(documents)
-    tests = WordStream.of([without_ending(document, cut) for document in documents]) if cut else stream
+    tests = WordStream.of([without_ending(document, cut) for document in stream.documents]) if cut else stream
     keys = groups or stream.fingerprints()
     if len(set(keys)) < 2:
         raise InputError("All the documents are in one group, so none can be held out. Choose another --group-by.")
@@ -99,138 +49,10 @@ def cross_validate(
     for number in tracked(range(fold.max() + 1), "Folds"):
         train, test = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
         try:
-            classifier.fit(stream.select(train), targets.select(train), together=[together[row] for row in train])
+            classifier.fit(
+                stream.select(train), targets.select(train), together=[together[row] for row in train.tolist()]
+            )
         except InputError as error:
             raise InputError(f"With fold {number + 1} held out, too little is left. {error}") from None
         tally.record(classifier, tests, test)
     return tally.evaluation()
-
-
-class Tally:
-    """Collects the answers of one or more classifiers, each for its own rows of a corpus.
-
-    A refused text counts against the classifier: no label is right or accepted, and its year is the baseline's.
-    """
-
-    def __init__(self, targets: Targets, min_documents: int = MIN_DOCUMENTS, trained: Classifier | None = None) -> None:
-        self.refused: list[bool] = []
-        self.labels = {
-            name: _LabelTally(values, targets.positions if name == "place" else None, min_documents, trained and trained.verifiers_[name])
-            for name, values in targets.labels.items()
-        }
-        self.date = _DateTally(targets.years) if targets.years else None
-
-    def record(self, classifier: Classifier, stream: WordStream, rows: Indices) -> None:
-        for batch in np.array_split(rows, len(rows) // TEXTS_AT_ONCE + 1):
-            found = classifier.examine(stream.select(batch))
-            judged = np.array([objection is None for objection in found.objections])
-            self.refused += (~judged).tolist()
-            for name, tally in self.labels.items():
-                tally.record(classifier.verifiers_[name], found.labels[name], batch, judged)
-            if self.date and classifier.dater_ and found.date:
-                self.date.record(classifier.dater_, found.date, batch, judged)
-
-    def evaluation(self) -> Evaluation:
-        result = Evaluation()
-        result.add("texts", "refused", np.array(self.refused))
-        for name, tally in self.labels.items():
-            tally.report(result, name)
-        if self.date:
-            self.date.report(result)
-        return result
-
-
-class _LabelTally:
-    def __init__(self, truth: list[str | None], positions: Floats | None, min_documents: int, trained: Verifier | None) -> None:
-        self.truth = np.array([label or "" for label in truth], object)
-        self.positions = None if positions is None else geography.to_vectors(positions)
-        names, sizes = (trained.classes_, trained.sizes_) if trained else np.unique(self.truth[self.truth != ""], return_counts=True)
-        scored = names[sizes >= min_documents] if (sizes >= min_documents).sum() > 1 else names
-        self.scored = np.array(sorted(set(scored.tolist()) & set(self.truth)), object)
-        count = len(truth)
-        self.best, self.commonest = np.full(count, None), np.full(count, None)
-        self.confidence, self.commonest_share = np.zeros(count), np.zeros(count)
-        self.seen, self.any_accepted = np.zeros(count, bool), np.zeros(count, bool)
-        self.accepted = np.zeros((count, len(self.scored)), bool)
-        self.scores = np.full((count, len(self.scored)), -1e9)
-        self.kilometres = np.full((count, 3), np.nan)  # error, radius, the baseline's error
-
-    def record(self, verifier: Verifier, found: Judgement, rows: Indices, judged: Mask) -> None:
-        names = verifier.classes_.astype(object)
-        self.seen[rows] = [label in set(names) for label in self.truth[rows]]
-        self.commonest[rows] = names[verifier.sizes_.argmax()]
-        self.commonest_share[rows] = verifier.sizes_.max() / verifier.sizes_.sum()
-        rows = rows[judged]
-        self.best[rows] = names[found.probabilities[judged].argmax(axis=1)]
-        self.confidence[rows] = found.probabilities[judged].max(axis=1)
-        self.any_accepted[rows] = found.accepted[judged].any(axis=1)
-        _, ours, theirs = np.intersect1d(self.scored, names, return_indices=True)
-        self.accepted[np.ix_(rows, ours)] = found.accepted[np.ix_(judged, theirs)]
-        self.scores[np.ix_(rows, ours)] = found.scores[np.ix_(judged, theirs)]
-        if self.positions is not None and found.positions is not None and verifier.sites_ is not None:
-            estimates, middle = found.positions[judged], geography.centre(verifier.sizes_, verifier.sites_)
-            errors = [geography.kilometres(self.positions[rows], at) for at in (geography.to_vectors(estimates[:, :2]), middle)]
-            self.kilometres[rows] = np.column_stack([errors[0], estimates[:, 2], errors[1]])
-
-    def report(self, result: Evaluation, section: str) -> None:
-        labelled, belongs = self.truth != "", self.truth[:, None] == self.scored
-        right, trivial = self.best == self.truth, self.commonest == self.truth
-        scored = belongs.any(axis=1) & self.seen
-        result.add(section, "accuracy", right[scored], trivial[scored])
-        if scored.any():
-            used = belongs[scored].any(axis=0)
-            belongs, accepted, scores = (table[scored][:, used] for table in (belongs, self.accepted, self.scores))
-            result.add_verifiers(section, self.scored[used].tolist(), accepted, belongs, self.commonest[scored, None] == self.scored[used])
-            rate = np.mean([equal_error_rate(*column) for column in zip(scores.T, belongs.T, strict=True)])
-            result.measures[section].append(Measure("equal error rate", float(rate), len(belongs), 0.5))
-        if (scored != labelled).any() and scored.any():
-            result.add(section, "accuracy, all labels", right[labelled], trivial[labelled])
-        if (answered := labelled & (self.confidence > 0)).any() and scored.any():
-            errors = [calibration_error(c[answered], r[answered]) for c, r in ((self.confidence, right), (self.commonest_share, trivial))]
-            result.measures[section].append(Measure("calibration error", errors[0], int(answered.sum()), errors[1]))
-        strangers = labelled & ~self.seen
-        result.add(section, "unseen label: none accepted", ~self.any_accepted[strangers])
-        for prefix, rows in (("", labelled & self.seen), ("unseen label: ", strangers)):
-            error, radius, baseline = self.kilometres[rows & ~np.isnan(self.kilometres[:, 0])].T
-            result.add(section, f"{prefix}error in km", error, baseline)
-            result.add(section, f"{prefix}radius in km", radius)
-            result.add(section, f"{prefix}radius coverage", error <= radius)
-
-
-class _DateTally:
-    def __init__(self, truth: list[int | None]) -> None:
-        self.dated = np.array([year is not None for year in truth])
-        self.truth = np.array([year or 0 for year in truth])
-        self.kinds: dict[str, list[DateClass]] = date_classes(self.truth[self.dated])
-        self.accepted = {kind: np.zeros((len(truth), len(classes)), bool) for kind, classes in self.kinds.items()}
-        self.estimates = np.zeros((len(truth), 3), int)  # year, first, last
-        self.trivial = np.zeros((len(truth), 3), int)
-
-    def record(self, dater: Dater, found: Dating, rows: Indices, judged: Mask) -> None:
-        so_far = dater.prior_.cumsum()
-        self.trivial[rows] = dater.grid_[np.searchsorted(so_far, [0.5, 0.05, 0.95])]
-        self.estimates[rows, 0] = self.trivial[rows, 0]
-        self.estimates[rows[judged]] = np.column_stack([found.years, found.intervals])[judged]
-        for kind, classes in self.kinds.items():
-            if isinstance(dater.scorer_, Scorer):
-                accepted = _within(found.years, classes)
-            else:  # the text makes the period likelier than it was
-                inside = _within(dater.grid_, classes)
-                accepted = found.curves @ inside > np.maximum(dater.prior_ @ inside, 0.01)
-            self.accepted[kind][rows] = accepted & judged[:, None]
-
-    def report(self, result: Evaluation) -> None:
-        truth, (year, first, last), (usual, early, late) = self.truth[self.dated], self.estimates[self.dated].T, self.trivial[self.dated].T
-        errors, trivial_errors = np.abs(year - truth), np.abs(usual - truth)
-        result.add("date", "mean error in years", errors, trivial_errors)
-        result.measures["date"].append(Measure("median error in years", float(np.median(errors)), len(truth), float(np.median(trivial_errors))))
-        result.add("date", "interval coverage", (first <= truth) & (truth <= last), (early <= truth) & (truth <= late))
-        result.add("date", "interval width in years", (last - first + 1)[last > 0], late - early + 1)
-        for kind, classes in self.kinds.items():
-            names = [period.name for period in classes]
-            result.add_verifiers(kind, names, self.accepted[kind][self.dated], _within(truth, classes), _within(usual, classes))
-
-
-def _within(years: Indices, classes: list[DateClass]) -> Mask:
-    first, last = np.array([(period.first, period.last) for period in classes]).T
-    return np.asarray((first <= years[:, None]) & (years[:, None] <= last))

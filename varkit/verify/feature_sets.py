@@ -1,22 +1,22 @@
 """The kinds of feature. Each counts something in a text, and knows which words it counted it in."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 from scipy import sparse
 
 from varkit.corpus.stream import Indices, WordStream, count_matrix
 from varkit.engine.keys import keys
-from varkit.engine.rules import Rule
-from varkit.verify.estimator import Estimator, learned
+from varkit.verify.estimator import Estimator
 from varkit.verify.hashing import Hashes, letter_grams, look_up, word_grams, word_hashes
 from varkit.verify.matrices import texts_with
 
 MAX_FEATURES = 400_000
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FeatureSet(Estimator):
     """`weight` is the set's share in the likeness of two texts."""
 
@@ -34,9 +34,9 @@ class FeatureSet(Estimator):
         raise NotImplementedError
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Hashed(FeatureSet):
-    vocabulary_: Hashes = learned()
+    vocabulary_: Hashes = field(init=False)
 
     def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
         owners, hashes = self._occurrences(stream)
@@ -62,7 +62,7 @@ class Hashed(FeatureSet):
         raise NotImplementedError
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class LetterGrams(Hashed):
     sizes: Sequence[int] = (3,)
 
@@ -70,13 +70,13 @@ class LetterGrams(Hashed):
         return letter_grams(stream.types, self.sizes)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class WholeWords(Hashed):
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
         return np.arange(len(stream.types)), word_hashes(stream.types)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Phrases(Hashed):
     """Runs of words. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
 
@@ -97,7 +97,7 @@ class Phrases(Hashed):
         return count_matrix(owners, columns, (len(stream), width))
 
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
-        rules = tuple(Rule(*rule) for rule in self.rules)
+        rules = tuple(map(tuple, self.rules))
 
         def hashes() -> Hashes:
             return word_hashes([key[: self.key_length] for key in keys(stream.types, rules)] if rules else stream.types)
@@ -105,14 +105,14 @@ class Phrases(Hashed):
         return word_grams(stream, stream.remembered((rules, self.key_length), hashes), self.size)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FormTable(FeatureSet):
     """Features that hang on known forms, whatever their tag, so that untagged text has them too."""
 
-    forms_: Hashes = learned()
-    table_: sparse.csr_array = learned()
+    forms_: Hashes = field(init=False)
+    table_: sparse.csr_array = field(init=False)
 
-    def holding(self, features: Mapping[str, Mapping[Hashable, float]]) -> "FormTable":
+    def holding(self, features: Mapping[str, Mapping[Any, float]]) -> "FormTable":
         hashes = word_hashes(list(features))
         numbers: dict[Hashable, int] = {}
         columns = [numbers.setdefault(name, len(numbers)) for named in features.values() for name in named]

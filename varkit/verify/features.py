@@ -1,7 +1,7 @@
 """From texts to a matrix of features, in any mix."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from typing import Any, Self
@@ -15,17 +15,17 @@ from varkit.engine.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.keys import skeleton_rules
 from varkit.engine.rules import Rule
 from varkit.errors import InputError, UsageError, require_choice
-from varkit.verify.estimator import Estimator, Floats, learned
+from varkit.verify.estimator import Estimator, Floats
 from varkit.verify.feature_sets import FeatureSet, FormTable, LetterGrams, Phrases, WholeWords
 from varkit.verify.matrices import in_threads, row_norms, scale_columns, scale_rows, texts_with, with_values
-from varkit.verify.spelling import SpellingChoices, P
+from varkit.verify.spelling import SpellingChoices
 
 Texts = Iterable[Document | str] | WordStream
 
 DEFAULT_FEATURES = ("ngrams", "words", "phrases")
 FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling")
 WEIGHTINGS = ("tf-idf", "thesis")
-IDF=1
+
 
 def feature_names(names: str | Sequence[str]) -> list[str]:
     given = (names if isinstance(names, str) else ",".join(names)).replace("+", " ").replace(",", " ").split()
@@ -35,7 +35,7 @@ def feature_names(names: str | Sequence[str]) -> list[str]:
     return list(dict.fromkeys(expanded))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Features(Estimator):
     """A transformer from documents or strings to a sparse matrix.
 
@@ -49,9 +49,9 @@ class Features(Estimator):
     rules: Sequence[Sequence[str]] | None = None
     name_tags: Sequence[str] = ()
     damped: bool = True
-    sets_: list[FeatureSet] = learned()
-    bounds_: list[int] = learned()
-    rarity_: Floats = learned()
+    sets_: list[FeatureSet] = field(init=False)
+    bounds_: list[int] = field(init=False)
+    rarity_: Floats = field(init=False)
 
     def fit(self, X: Texts, y: Any = None) -> Self:
         self.fit_transform(X)
@@ -65,7 +65,9 @@ class Features(Estimator):
         counts = in_threads(lambda kind: kind.fit_counts(stream, min_texts), self.sets_)
         self.bounds_ = np.cumsum([0, *(matrix.shape[1] for matrix in counts)]).tolist()
         if not any(matrix.nnz for matrix in counts):
-            raise InputError(f"The texts share no features of the kind {self.names}. Add texts, or choose other --features.")
+            raise InputError(
+                f"The texts share no features of the kind {self.names}. Add texts, or choose other --features."
+            )
         rarity = [self._rarity(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
         self.rarity_ = np.concatenate(rarity).astype(np.float16).astype(np.float32)
         return self._weighted(counts)
@@ -103,7 +105,7 @@ class Features(Estimator):
         if self.rules is not None and "rules" not in names:
             raise UsageError("A rule table has effect only on rule features. Add rules to --features.")
         table = None if self.rules is None else [Rule(*rule) for rule in self.rules]
-        skeleton = [astuple(rule) for rule in skeleton_rules()]
+        skeleton = skeleton_rules()
 
         @cache
         def engine() -> CorpusRules:
@@ -130,8 +132,8 @@ class Features(Estimator):
 
     def _rarity(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
         if isinstance(kind, SpellingChoices):
-            return np.asarray((np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -P['g'])
-        return (np.log(counts.shape[0] / np.maximum(texts_with(counts), 1)) + 1)**IDF
+            return (np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -0.25
+        return np.log(counts.shape[0] / np.maximum(texts_with(counts), 1)) + 1
 
     def _weighted(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
         parts = []

@@ -1,12 +1,11 @@
-"""Distances on the ground, and a position with a radius for a text that may come from anywhere."""
+"""Distances on the ground."""
 
 import numpy as np
 
+from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Floats
 
 EARTH_RADIUS_KM = 6371
-LEVEL = 0.9
-LEAST_RADIUS_KM = 5  # a town has an extent
 
 
 def to_vectors(positions: Floats) -> Floats:
@@ -22,18 +21,21 @@ def to_positions(vectors: Floats) -> Floats:
 def kilometres(first: Floats, second: Floats) -> Floats:
     """Between unit vectors, which broadcast."""
     chord = np.linalg.norm(first - second, axis=-1)
-    return np.asarray(2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chord / 2, 1)))
+    return 2 * EARTH_RADIUS_KM * np.arcsin(np.minimum(chord / 2, 1))
 
 
-def centre(weights: Floats, vectors: Floats) -> Floats:
+def centre(weights: Floats | Indices, vectors: Floats) -> Floats:
     """For each row of weights, the weighted mean of the unit vectors, back on the surface."""
-    mean = weights @ vectors
-    return np.asarray(mean / np.maximum(np.linalg.norm(mean, axis=-1, keepdims=True), 1e-12))
+    return on_surface(weights @ vectors)
 
 
-def weighted_quantile(values: Floats, weights: Floats, level: float) -> Floats:
+def on_surface(vectors: Floats) -> Floats:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-12)
+
+
+def weighted_quantile(values: Floats, weights: Floats | Indices, level: float) -> Floats:
     """Along rows."""
     order = np.argsort(values, axis=1)
     reached = np.take_along_axis(weights, order, 1).cumsum(axis=1) >= level * weights.sum(axis=1, keepdims=True)
     rows = np.arange(len(values))
-    return np.asarray(values[rows, order[rows, reached.argmax(axis=1)]])
+    return values[rows, order[rows, reached.argmax(axis=1)]]

@@ -108,4 +108,4 @@ def _common_and_rare(left: sparse.csc_array, right: sparse.csc_array) -> tuple[l
 def softmax(logits: Floats) -> Floats:
     """Along rows. Importing SciPy's would slow every command down."""
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))
-    return np.asarray(powers / powers.sum(axis=1, keepdims=True))
+    return powers / powers.sum(axis=1, keepdims=True)

@@ -9,7 +9,7 @@ CALIBRATION_BINS = 10
 
 def false_rate_f(far: Floats | float, frr: Floats | float) -> Floats:
     """The thesis's FRF: one minus the harmonic mean of 1 − FAR and 1 − FRR. 0 is perfect."""
-    return np.asarray(1 - 2 * (1 - far) * (1 - frr) / np.maximum(2 - far - frr, 1e-12))
+    return 1 - 2 * (1 - far) * (1 - frr) / np.maximum(2 - far - frr, 1e-12)
 
 
 def error_rates(accepted: Mask, belongs: Mask) -> tuple[Floats, Floats, Floats]:

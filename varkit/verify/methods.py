@@ -25,5 +25,3 @@ def thesis_scorer(method: str, bounds: Sequence[int]) -> Scorer:
     if method == "nearest":
         return NearestNeighbour()
     return LinguisticProfiling() if method == "profiling" else ScikitScorer(method)
-
-

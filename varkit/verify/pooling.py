@@ -1,13 +1,13 @@
 """Turning several signs into one calibrated probability, by a conditional logit fitted on held-out texts."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
 import numpy as np
 from scipy import sparse
 
 from varkit.corpus.stream import Indices
-from varkit.verify.estimator import Estimator, Floats, Mask, learned
+from varkit.verify.estimator import Estimator, Floats, Mask
 from varkit.verify.matrices import softmax
 
 PENALTY = 0.3
@@ -33,14 +33,14 @@ class Signs(NamedTuple):
         return cls(np.concatenate(values, axis=1), np.concatenate(possible), np.concatenate(sizes))
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Pool(Estimator):
     """The first `supporting` signs can only count for an answer, however few the held-out texts."""
 
     supporting: int = 1
-    weights_: Floats = learned()
-    size_effect_: float = learned()
-    sizes_: Floats = learned()  # least, usual and greatest
+    weights_: Floats = field(init=False)
+    size_effect_: float = field(init=False)
+    sizes_: Floats = field(init=False)  # least, usual and greatest
 
     def fit(self, signs: Signs, answers: Indices, importance: Floats) -> Self:
         from scipy.optimize import minimize
@@ -63,16 +63,25 @@ class Pool(Estimator):
             slopes /= totals[:, None]
             slopes[rows, answers] -= 1
             slopes *= importance[:, None].astype(np.float32)
-            gradient = np.append(flat @ (slopes * sharpness).ravel() / spread, np.einsum("ij,ij->i", slopes, logits) @ size)
+            gradient = np.append(
+                flat @ (slopes * sharpness).ravel() / spread, np.einsum("ij,ij->i", slopes, logits) @ size
+            )
             return float(surprise + PENALTY * parameters @ parameters), gradient + 2 * PENALTY * parameters
 
         bounds = [(LEAST_WEIGHT if n < self.supporting else None, None) for n in range(len(spread))]
         start = np.append(np.full(len(spread), LEAST_WEIGHT), 0)
-        best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=[*bounds, (-1, 1)], options={"ftol": 1e-5, "maxcor": 20}).x
+        best = minimize(
+            loss,
+            start,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[*bounds, (-1, 1)],
+            options={"ftol": 1e-5, "maxcor": 20},
+        ).x
         self.weights_, self.size_effect_ = (best[:-1] / spread).astype(np.float32), float(best[-1])
         return self
 
     def probabilities(self, signs: Signs) -> Floats:
         size = np.minimum(signs.sizes, self.sizes_[2]) - self.sizes_[1]
         logits = np.tensordot(self.weights_, signs.values, 1) * np.exp(self.size_effect_ * size)[:, None]
-        return softmax(np.where(signs.possible, logits, -np.inf))
+        return softmax(np.where(signs.possible, logits, -np.inf).astype(np.float64))

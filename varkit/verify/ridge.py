@@ -4,7 +4,7 @@ A first regression shows which features bear on the task. The second, on feature
 relevance, gives the scores. Most of a charter's features reflect its subject, and this turns them down.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Self
 
@@ -12,8 +12,18 @@ import numpy as np
 from scipy import sparse
 
 from varkit.corpus.stream import Indices
-from varkit.verify.estimator import Estimator, Floats, learned
-from varkit.verify.matrices import in_threads, lower_kernel, membership, products, row_norms, scale_columns, scale_rows, texts_with, with_values
+from varkit.verify.estimator import Estimator, Floats
+from varkit.verify.matrices import (
+    in_threads,
+    lower_kernel,
+    membership,
+    products,
+    row_norms,
+    scale_columns,
+    scale_rows,
+    texts_with,
+    with_values,
+)
 from varkit.verify.training import Training
 
 PENALTY = 0.05
@@ -24,17 +34,17 @@ KEPT_AT_LEAST = 500_000
 TARGETS_AT_ONCE = 16
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class RelevanceRidge(Estimator):
     """Learns each text's share in each group. `sharpness` is the power to which relevance is raised."""
 
-    sharpness: float = 0.75
-    columns_: Indices = learned()
-    weights_: Floats = learned()
-    support_: sparse.csc_array = learned()
-    groups_: Indices = learned()
-    duals_: Floats = learned()
-    prior_: Floats = learned()
+    sharpness: float = 0.9
+    columns_: Indices = field(init=False)
+    weights_: Floats = field(init=False)
+    support_: sparse.csc_array = field(init=False)
+    groups_: Indices = field(init=False)
+    duals_: Floats = field(init=False)
+    prior_: Floats = field(init=False)
 
     def fit(self, training: Training, groups: Indices, focus: Floats) -> Self:
         """Texts in group -1 are not learned from.
@@ -79,7 +89,7 @@ class RelevanceRidge(Estimator):
     def _weigh_features(self, texts: sparse.csr_array, duals: Floats) -> None:
         def squared_pulls(start: int) -> Floats:
             pulls = texts.T @ duals[:, start : start + TARGETS_AT_ONCE]
-            return np.asarray(np.einsum("ij,ij->i", pulls, pulls))
+            return np.einsum("ij,ij->i", pulls, pulls)
 
         pull = sum(in_threads(squared_pulls, range(0, duals.shape[1], TARGETS_AT_ONCE)))
         spread = texts_with(texts)
@@ -102,7 +112,7 @@ def _solve(kernel: Floats, targets: Floats) -> Floats:
 
     kernel[np.diag_indices_from(kernel)] += PENALTY
     factor = cho_factor(kernel.T, overwrite_a=True, check_finite=False)
-    return np.asarray(cho_solve(factor, targets.astype(np.float32), check_finite=False))
+    return cho_solve(factor, targets.astype(np.float32), check_finite=False)
 
 
 def _halved(values: Floats) -> Floats:

@@ -1,12 +1,13 @@
-"""Features of spelling alone: which form a scribe chose, given that he needed the word.
+"""Features of spelling alone: which form a scribe chose, given that the word was needed.
 
 Each letter sequence is counted against what the same words would have given in the corpus's average
 spelling, so the mere presence of a word says nothing. Only listed forms are read at all, and the list
-holds no numerals, no names, and no words that are at home in just one place.
+holds no numerals, no names, and no words that are at home in just one place. Forms count as one word
+when they have the same skeleton, which measures better here than the engine's stricter groups.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy import sparse
@@ -16,22 +17,26 @@ from varkit.corpus.tokens import fold
 from varkit.engine.grouping import word_classes
 from varkit.engine.keys import keys, skeleton_rules
 from varkit.engine.word_classes import tag_classifier
-from varkit.verify.estimator import Mask, learned
+from varkit.verify.estimator import Mask
 from varkit.verify.feature_sets import FeatureSet, known_forms
 from varkit.verify.hashing import Hashes, letter_grams, word_hashes
 from varkit.verify.matrices import membership, scale_rows, texts_with, with_values
 
-P=dict(sizes=(2,3,4,5),texts=.02,mindf=2,k=.5,places=3,cut=.02,whole=1,g=.5,tf=1)
+GRAM_SIZES = (1, 2, 3)
 MAX_FEATURES = 60_000
+LEAST_SHARE_OF_TEXTS = 0.02
+LEAST_PLACES = 3
+SMOOTHING = 0.2
+NEGLIGIBLE = 0.02
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class SpellingChoices(FeatureSet):
     name_tags: Sequence[str] = ()
-    forms_: Hashes = learned()
-    words_: sparse.csr_array = learned()  # forms by words
-    written_: sparse.csr_array = learned()  # forms by letter sequences
-    expected_: sparse.csr_array = learned()  # words by letter sequences
+    forms_: Hashes = field(init=False)
+    words_: sparse.csr_array = field(init=False)  # forms by words
+    written_: sparse.csr_array = field(init=False)  # forms by letter sequences
+    expected_: sparse.csr_array = field(init=False)  # words by letter sequences
 
     def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
         word = numbered(keys(stream.types, skeleton_rules()))
@@ -41,8 +46,8 @@ class SpellingChoices(FeatureSet):
         self.forms_ = hashes[readable]
         distinct, word = np.unique(word[readable], return_inverse=True)
         self.words_ = membership(word, len(distinct))
-        owners, grams = letter_grams([stream.types[n] for n in readable], P['sizes'])
-        if P['whole']: owners, grams = np.append(owners, np.arange(len(readable))), np.append(grams, self.forms_)
+        owners, grams = letter_grams([stream.types[n] for n in readable], GRAM_SIZES)
+        owners, grams = np.append(owners, np.arange(len(readable))), np.append(grams, self.forms_)
         sequences, columns = np.unique(grams, return_inverse=True)
         written = count_matrix(owners, columns, (len(readable), len(sequences)))
         use = self._damped(stream)[:, readable].sum(axis=0)
@@ -55,8 +60,8 @@ class SpellingChoices(FeatureSet):
         forms = self._damped(stream) @ known_forms(stream, self.forms_)
         written, expected = forms @ self.written_, forms @ self.words_ @ self.expected_
         both = written + expected
-        surplus = (written - expected) * with_values(both, 1 / (both.data + P['k']))
-        surplus.data[np.abs(surplus.data) < P['cut']] = 0
+        surplus = (written - expected) * with_values(both, 1 / (both.data + SMOOTHING))
+        surplus.data[np.abs(surplus.data) < NEGLIGIBLE] = 0
         surplus.eliminate_zeros()
         return surplus
 
@@ -66,18 +71,20 @@ class SpellingChoices(FeatureSet):
 
     @staticmethod
     def _damped(stream: WordStream) -> sparse.csr_array:
-        return with_values(stream.counts, 1 + P['tf']*np.log(stream.counts.data))
+        return with_values(stream.counts, 1 + 2 * np.log(stream.counts.data))
 
     def _readable(self, stream: WordStream, word: Indices) -> Mask:
-        readable = texts_with(stream.counts) >= P['mindf']
+        readable = texts_with(stream.counts) >= 2
         for number, word_class in word_classes(stream, readable).items():
             readable[number] = word_class == "word"
         readable &= ~self._excluded_by_tags(stream)
         texts = (stream.counts @ membership(np.where(readable, word, -1), word.max(initial=0) + 1)).sign()
         place = numbered(document.label("place") for document in stream.documents)
         places = texts_with((membership(place, place.max() + 1).T @ texts).tocsr())
-        widespread = (texts_with(texts) >= P['texts'] * len(stream)) & (places >= min(P['places'], place.max() + 1))
-        return np.asarray(readable & widespread[word])
+        widespread = (texts_with(texts) >= LEAST_SHARE_OF_TEXTS * len(stream)) & (
+            places >= min(LEAST_PLACES, place.max() + 1)
+        )
+        return readable & widespread[word]
 
     def _excluded_by_tags(self, stream: WordStream) -> Mask:
         word_class = tag_classifier(self.name_tags)

@@ -42,8 +42,25 @@ class Targets:
             if problem:
                 notes.warning(f"Not learning the {name}: {problem}.")
         labels = {name: values for name, values in labels.items() if not problems[name]}
-        positions = np.array([d.position or (np.nan, np.nan) for d in documents]) if "place" in labels else None
-        return cls(labels, None if problems.get("date") else years, positions)
+        return cls(
+            labels,
+            None if problems.get("date") else years,
+            _positions(documents) if "place" in labels else None,
+        )
+
+    @classmethod
+    def for_testing(cls, documents: Sequence[Document], known: dict[str, list[str]], *, dated: bool) -> "Targets":
+        """Whatever the documents have of what a model learned, spelled as the model's `known` labels are."""
+        labels = {}
+        for name, spellings in known.items():
+            spelling = {label.casefold(): label for label in spellings}
+            if any(values := unify([document.label(name) for document in documents])):
+                labels[name] = [value and spelling.get(value.casefold(), value) for value in values]
+        years = [year_of(document) for document in documents] if dated else []
+        if not labels and not any(years):
+            wanted = " or ".join([*known, *(["date"] if dated else [])])
+            raise InputError(f"No document has a {wanted} to score the model on. Put a metadata.csv beside the texts.")
+        return cls(labels, years if any(years) else None, _positions(documents) if "place" in labels else None)
 
     def select(self, rows: Indices) -> "Targets":
         return replace(
@@ -63,12 +80,12 @@ class Targets:
             notes.info(f"{name.capitalize()}: {counted(len(sizes), 'label')} on {counted(sizes.total(), 'document')}.")
             if unused := [d.value(name) or "(empty)" for d, v in zip(documents, values, strict=True) if v is None]:
                 kinds = some([value for value, _ in Counter(unused).most_common()])
-                notes.info(f"  Left out {counted(len(unused), 'document')} with no {name}, a doubtful one or a region: {kinds}.")
+                notes.info(f"  Left out {len(unused):,} with no {name}, a doubtful one or a region: {kinds}.")
         if self.years:
             years = [year for year in self.years if year is not None]
             notes.info(f"Date: {min(years)} to {max(years)} on {counted(len(years), 'document')}.")
             if undated := [d.id for d, year in zip(documents, self.years, strict=True) if year is None]:
-                notes.info(f"  Left out {counted(len(undated), 'document')} not dated to within {WIDEST_DATE} years: {some(undated)}.")
+                notes.info(f"  Left out {len(undated):,} not dated to within {WIDEST_DATE} years: {some(undated)}.")
 
 
 _NO_METADATA = "The texts have no metadata: put a metadata.csv with the columns file, place and date beside them."
@@ -77,6 +94,10 @@ _NO_METADATA = "The texts have no metadata: put a metadata.csv with the columns 
 def year_of(document: Document) -> int | None:
     date = document.date
     return date.year if date and date.last - date.first <= WIDEST_DATE else None
+
+
+def _positions(documents: Sequence[Document]) -> Floats:
+    return np.array([document.position or (np.nan, np.nan) for document in documents])
 
 
 def _label_problem(name: str, values: list[str | None]) -> str | None:

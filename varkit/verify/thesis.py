@@ -1,15 +1,15 @@
 """The methods of Van Uytvanck (2007), on z-scored features. Each scores texts against groups."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise, product
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 from scipy import sparse
 
 from varkit.corpus.stream import Indices
 from varkit.errors import InputError
-from varkit.verify.estimator import Estimator, Floats, Mask, learned
+from varkit.verify.estimator import Estimator, Floats, Mask
 from varkit.verify.matrices import group_maxima, membership, products, row_norms, scale_columns, scale_rows
 from varkit.verify.measures import equal_error_rate
 
@@ -18,13 +18,15 @@ BACKGROUND_TEXTS = 300
 MAX_DENSE_CELLS = 300_000_000
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Scorer(Estimator):
     """Z-scores stay sparse as `X * scale_ - shift_`. Texts in group -1 are not learned from."""
 
-    scale_: Floats = learned()
-    shift_: Floats = learned()
-    means_: sparse.csr_array = learned()
+    decides: ClassVar[bool] = True  # by `accepts`, and not by a threshold on its scores
+
+    scale_: Floats = field(init=False)
+    shift_: Floats = field(init=False)
+    means_: sparse.csr_array = field(init=False)
 
     def fit(self, X: sparse.csr_array, groups: Indices, count: int) -> Self:
         rows = np.flatnonzero(groups >= 0)
@@ -42,9 +44,8 @@ class Scorer(Estimator):
     def scores(self, X: sparse.csr_array) -> Floats:
         return self._scores(scale_columns(X, self.scale_))
 
-    def accepts(self, scores: Floats) -> Mask | None:
-        """The method's own verdicts, or None if it leaves them to a threshold."""
-        return np.asarray(np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None])
+    def accepts(self, scores: Floats) -> Mask:
+        return np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
 
     def credit(self, X: sparse.csr_array, directions: Floats, chosen: Indices) -> sparse.csr_array:
         """What each feature of text `n` shares with the mean of the groups in `directions[:, chosen[n]]`."""
@@ -53,7 +54,9 @@ class Scorer(Estimator):
         blend = (directions[:, wanted] / directions[:, wanted].sum(axis=0)).astype(np.float32)
         profiles = self.means_.T @ blend - self.shift_[:, None]
         scaled.data *= profiles[scaled.indices, np.repeat(column, np.diff(scaled.indptr))]
-        return scale_rows(scaled, 1 / row_norms(X, self.scale_) / np.maximum(np.linalg.norm(profiles, axis=0), 1e-9)[column])
+        return scale_rows(
+            scaled, 1 / row_norms(X, self.scale_) / np.maximum(np.linalg.norm(profiles, axis=0), 1e-9)[column]
+        )
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         raise NotImplementedError
@@ -62,13 +65,13 @@ class Scorer(Estimator):
         raise NotImplementedError
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class NearestNeighbour(Scorer):
     """A group scores the cosine of its nearest text. Euclidean distance collapses on so many rare features."""
 
-    support_: sparse.csc_array = learned()
-    groups_: Indices = learned()
-    count_: int = learned()
+    support_: sparse.csc_array = field(init=False)
+    groups_: Indices = field(init=False)
+    count_: int = field(init=False)
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         self.support_, self.groups_, self.count_ = scaled.tocsc(), groups, count
@@ -79,11 +82,14 @@ class NearestNeighbour(Scorer):
     def _cosines(self, scaled: sparse.csr_array, columns: slice) -> Floats:
         sides, shift = (scaled[:, columns].tocsc(), self.support_[:, columns]), self.shift_[columns]
         along = [side @ shift for side in sides]
-        norms = [np.sqrt(np.maximum((s**2).sum(axis=1) - 2 * a + shift @ shift, 1e-9)) for s, a in zip(sides, along, strict=True)]
-        return np.asarray((products(*sides) - along[0][:, None] - along[1] + shift @ shift) / np.outer(*norms))
+        norms = [
+            np.sqrt(np.maximum((s**2).sum(axis=1) - 2 * a + shift @ shift, 1e-9))
+            for s, a in zip(sides, along, strict=True)
+        ]
+        return (products(*sides) - along[0][:, None] - along[1] + shift @ shift) / np.outer(*norms)
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class MajorityVote(NearestNeighbour):
     """A nearest neighbour for each set of features, which lie between `bounds`. Cosines break ties."""
 
@@ -95,21 +101,20 @@ class MajorityVote(NearestNeighbour):
             for ends in pairwise(self.bounds)
         ]
         votes = sum(np.arange(self.count_) == voter.argmax(axis=1)[:, None] for voter in voters)
-        return np.asarray(votes + 0.49 * np.mean(voters, axis=0))
+        return votes + 0.49 * np.mean(voters, axis=0)
 
     def accepts(self, scores: Floats) -> Mask:
         return np.round(scores) > (len(self.bounds) - 1) / 2
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class LinguisticProfiling(Scorer):
     """Van Halteren's score of a text against a group's mean profile, in standard deviations above other texts."""
 
-    exponents_: tuple[float, float] = learned()
-    background_: Floats = learned()
+    decides: ClassVar[bool] = False
 
-    def accepts(self, scores: Floats) -> None:
-        return None
+    exponents_: tuple[float, float] = field(init=False)
+    background_: Floats = field(init=False)
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         _require_room(count, scaled.shape[1])
@@ -120,7 +125,9 @@ class LinguisticProfiling(Scorer):
 
         def error(exponents: tuple[float, float]) -> float:
             scores = profile_scores(scaled[tuning], self.shift_, profiles, *exponents)
-            rates = [equal_error_rate(column, groups[tuning] == group) for column, group in zip(scores.T, known, strict=True)]
+            rates = [
+                equal_error_rate(column, groups[tuning] == group) for column, group in zip(scores.T, known, strict=True)
+            ]
             return float(np.mean(rates)) if len(known) > 1 else 0
 
         self.exponents_ = min(PROFILING_EXPONENTS, key=error)
@@ -133,18 +140,18 @@ class LinguisticProfiling(Scorer):
         self.background_ = np.array([scores.mean(axis=0).filled(0), np.where(spread > 0, spread, 1)])
 
     def _profiles(self, means: sparse.csr_array) -> Floats:
-        return np.asarray(means.T.toarray() - self.shift_[:, None])
+        return means.T.toarray() - self.shift_[:, None]
 
     def _scores(self, scaled: sparse.csr_array) -> Floats:
         raw = profile_scores(scaled, self.shift_, self._profiles(self.means_), *self.exponents_)
-        return np.asarray((raw - self.background_[0]) / self.background_[1])
+        return (raw - self.background_[0]) / self.background_[1]
 
 
 def profile_scores(scaled: sparse.csr_array, shift: Floats, profiles: Floats, d: float, s: float) -> Floats:
     """(Σ|T|^(d+s))^(1/(d+s)) − (Σ|T−P|^d·|T|^s)^(1/(d+s)), for T = scaled − shift and each column P."""
 
     def terms(values: Floats, against: Floats) -> Floats:
-        return np.asarray(np.abs(values[:, None] - against) ** d * np.abs(values[:, None]) ** s)
+        return np.abs(values[:, None] - against) ** d * np.abs(values[:, None]) ** s
 
     # The sums for a text with no features at all are corrected for those that each text has.
     profiles = np.column_stack([np.zeros(len(shift), np.float32), profiles])
@@ -154,16 +161,16 @@ def profile_scores(scaled: sparse.csr_array, shift: Floats, profiles: Floats, d:
         present = scaled.indices[start:end]
         sums[row] += (terms(scaled.data[start:end] - shift[present], profiles[present]) - absent[present]).sum(axis=0)
     roots = np.maximum(sums, 0) ** (1 / (d + s))
-    return np.asarray(roots[:, :1] - roots[:, 1:])
+    return roots[:, :1] - roots[:, 1:]
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class ScikitScorer(Scorer):
     """Naive Bayes, a decision tree or an RBF support vector machine. For comparison; they cannot be saved."""
 
     method: str = "svm"
-    learner_: Any = learned()
-    count_: int = learned()
+    learner_: Any = field(init=False)
+    count_: int = field(init=False)
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         from sklearn.dummy import DummyClassifier
@@ -199,4 +206,6 @@ def _group_means(scaled: sparse.csr_array, groups: Indices, count: int) -> spars
 
 def _require_room(rows: int, columns: int) -> None:
     if rows * columns > MAX_DENSE_CELLS:
-        raise InputError(f"{rows:,} profiles of {columns:,} features are too many. Use fewer features, such as trigrams.")
+        raise InputError(
+            f"{rows:,} profiles of {columns:,} features are too many. Use fewer features, such as trigrams."
+        )

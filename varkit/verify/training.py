@@ -20,9 +20,9 @@ BLOCK_TEXTS = 4200
 
 
 class Training:
-    """`excerpts` gives, for some rows, a matrix for parts of those texts: for each the part that is most like an
-    unknown text, and below those a fragment of each. Texts with the same key in `together` are held out together, and each of the
-    `strata` is spread over the folds.
+    """`excerpts` gives, for some rows, a matrix for parts of those texts: for each the part that is most like
+    an unknown text, and below those a fragment of each. Texts with the same key in `together` are held out
+    together, and each of the `strata` is spread over the folds.
     """
 
     def __init__(

@@ -69,6 +69,6 @@ class Verdict:
 
     def to_dict(self) -> dict[str, Any]:
         """As `varkit classify --format jsonl` writes it."""
-        parts = {**self.labels, **({"date": self.date} if self.date else {})}
+        date = {"date": asdict(self.date)} if self.date else {}
         head = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
-        return head | {name: asdict(part) for name, part in parts.items()}
+        return head | {name: asdict(label) for name, label in self.labels.items()} | date

@@ -1,7 +1,7 @@
 """Verifiers for a label such as the place: probabilities, verdicts, and "none of these"."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -11,25 +11,26 @@ from scipy import sparse
 from varkit.corpus.stream import Indices, numbered
 from varkit.errors import InputError, some
 from varkit.progress import tracked
-from varkit.verify import geography, methods
-from varkit.verify.estimator import Estimator, Floats, Mask, as_matrix, learned
-from varkit.verify.matrices import group_maxima, membership
-from varkit.verify.measures import error_rates
+from varkit.verify import methods
+from varkit.verify.estimator import Estimator, Floats, Mask, as_matrix
+from varkit.verify.matrices import group_maxima
 from varkit.verify.pooling import Pool, Signs, sizes_of
 from varkit.verify.ridge import RelevanceRidge
-from varkit.verify.training import FOLDS, Training
+from varkit.verify.sites import Sites
 from varkit.verify.thesis import Scorer
+from varkit.verify.threshold import best_threshold
+from varkit.verify.training import FOLDS, Training
 
 MAX_LABELS = 3000
 # A label with fewer texts is ranked, but accepted only when it is likelier than all the others together.
 ESTABLISHED = 5
 FOCUS_LABELS = 96
-# The least share of texts that is expected to come from a label the model has not seen.
-STRANGER_SHARE = 0.05
-# What accepting such a text costs when the threshold is set, beside an FRF of 1.
-STRANGER_COST = 0.05
-THRESHOLDS = np.arange(-3, 9, 0.1)
-NEIGHBOURHOODS = (0.1, 0.3)  # as shares of the usual distance between two texts
+# The share of texts expected from labels that the model has not seen. Probabilities go by the training corpus,
+# with a floor. Verdicts and positions are warier, since real unknowns are often from an unseen place.
+LEAST_STRANGER_SHARE = 0.05
+WARY_SHARE = 0.3
+POSITION_SHARE = 0.5
+ENOUGH_STRANGERS = 50
 
 
 class Judgement(NamedTuple):
@@ -50,30 +51,32 @@ class _Trial(NamedTuple):
     labels: Indices
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class Verifier(Estimator):
-    """`bounds` are the columns at which the sets of features start and end, for the method `vote`."""
+    """`bounds` are the columns at which the sets of features start and end, for the method `vote`.
+
+    `reject_unseen` is the share of texts from unseen labels that no verifier should accept; see `best_threshold`.
+    """
 
     method: str = methods.DEFAULT_METHOD
     bounds: Sequence[int] = ()
-    classes_: NDArray[Any] = learned()
-    n_features_in_: int = learned()
-    sizes_: Indices = learned()
-    sites_: Floats | None = learned()
-    scorer_: RelevanceRidge | Scorer = learned()
-    pool_: Pool = learned()
-    threshold_: float = learned()
-    usual_distance_: float = learned()
-    stranger_errors_: Floats = learned()
-    stranger_share_: float = learned()
-    quality_: dict[str, float] = learned()
+    reject_unseen: float | None = None
+    classes_: NDArray[Any] = field(init=False)
+    n_features_in_: int = field(init=False)
+    sizes_: Indices = field(init=False)
+    sites_: Sites | None = field(init=False)
+    scorer_: RelevanceRidge | Scorer = field(init=False)
+    pool_: Pool = field(init=False)
+    threshold_: float = field(init=False)
+    stranger_share_: float = field(init=False)
+    quality_: dict[str, float] = field(init=False)
 
     def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
         """X is a matrix, or a `Training`. A label may be None, and a position (latitude, longitude) NaN."""
         training = X if isinstance(X, Training) else Training(X, strata=numbered(np.ravel(y).tolist()))
         labels = self._encode(training.values(y))
         self.n_features_in_ = training.X.shape[1]
-        self._place_sites(labels, positions)
+        self.sites_ = None if positions is None else Sites.of(labels, self.sizes_, positions)
         folds = training.folds(labels >= 0)
         folds += self._stranger_folds(labels, folds)
         trials: list[_Trial] = []
@@ -95,19 +98,28 @@ class Verifier(Estimator):
         signs, shares = self._signs(as_matrix(X, self.n_features_in_), self.sizes_)
         signs.possible[:, -1] = self.stranger_share_ > 0
         pooled = self.pool_.probabilities(signs)
-        probabilities, scores = pooled[:, :-1], self._log_ratios(pooled)
-        own = self.scorer_.accepts(shares) if isinstance(self.scorer_, Scorer) else None
-        accepted = self._accepted(pooled, scores, self.threshold_) if own is None else own
-        return Judgement(probabilities, pooled[:, -1], scores, accepted, self._locate(pooled, shares))
+        scores = self._log_ratios(pooled)
+        if isinstance(self.scorer_, Scorer) and self.scorer_.decides:
+            accepted = self.scorer_.accepts(shares)
+        else:
+            accepted = (scores > self.threshold_) & self._eligible(pooled)
+        positions = self.sites_.locate(_expecting(POSITION_SHARE, pooled), shares) if self.sites_ else None
+        expected = _expecting(self.stranger_share_, pooled)
+        return Judgement(expected[:, :-1], expected[:, -1], scores, accepted, positions)
 
     def predict_proba(self, X: Any) -> Floats:
         """Given that the text has one of `classes_`, as scikit-learn expects."""
         probabilities = np.maximum(self.judge(X).probabilities, 1e-300)
-        return np.asarray(probabilities / probabilities.sum(axis=1, keepdims=True))
+        return probabilities / probabilities.sum(axis=1, keepdims=True)
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
-        return np.asarray(self.classes_[best])
+        return self.classes_[best]
+
+    def decision_function(self, X: Any) -> Floats:
+        """Log probabilities. For two labels, as scikit-learn expects, the second's lead over the first."""
+        scores = np.log(self.predict_proba(X))
+        return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
 
     def verify(self, X: Any) -> Mask:
         """Texts by labels: whether that label's verifier accepts the text."""
@@ -120,48 +132,39 @@ class Verifier(Estimator):
         from sklearn.utils import ClassifierTags
 
         tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags, tags.target_tags.required = "classifier", ClassifierTags(), True
+        tags.estimator_type, tags.classifier_tags, tags.target_tags.required = (
+            "classifier",
+            ClassifierTags(),
+            True,
+        )
         return tags
 
     def _encode(self, values: list[Any]) -> Indices:
         names = sorted({value for value in values if value is not None})
         if len(names) < 2:
             found = f"only {names[0]!r}" if names else "none"
-            raise InputError(f"Telling labels apart takes at least two, and the texts have {found}. Add texts of another.")
+            raise InputError(
+                f"Telling labels apart takes at least two, and the texts have {found}. Add texts of another."
+            )
         if len(names) > MAX_LABELS:
             raise InputError(f"{len(names):,} labels are more than the limit of {MAX_LABELS:,}. Merge the rarest.")
         numbers = {name: number for number, name in enumerate(names)}
         labels = np.array([numbers.get(value, -1) for value in values])
         self.classes_, self.sizes_ = np.array(names), np.bincount(labels[labels >= 0])
         if self.sizes_.max() < 2:
-            raise InputError(f"No label has more than one text ({some(list(map(str, names)))}). Add more texts of each.")
+            raise InputError(
+                f"No label has more than one text ({some(list(map(str, names)))}). Add more texts of each."
+            )
         return labels
-
-    def _place_sites(self, labels: Indices, positions: Floats | None) -> None:
-        """A label lies in the middle of its texts. One without coordinates has the zero vector."""
-        self.sites_, self.usual_distance_ = None, 0
-        if positions is None:
-            return
-        sites = geography.centre(membership(labels, len(self.classes_)).T, np.nan_to_num(geography.to_vectors(positions)))
-        sizes = self.sizes_ * sites.any(axis=1)
-        if len(np.unique(sites[sizes > 0].round(6), axis=0)) > 1 and sizes.sum() > self.sizes_.sum() / 2:
-            self.sites_ = sites
-            distances = self._site_distances().reshape(1, -1)
-            pairs = np.outer(sizes, sizes).reshape(1, -1) * (distances > 0.1)
-            self.usual_distance_ = float(geography.weighted_quantile(distances, pairs, 0.5)[0])
-
-    def _site_distances(self) -> Floats:
-        assert self.sites_ is not None
-        return np.asarray(geography.EARTH_RADIUS_KM * np.arccos(np.clip(self.sites_ @ self.sites_.T, -1, 1)))
 
     def _stranger_folds(self, labels: Indices, folds: list[Indices]) -> list[Indices]:
         """Folds that hide whole labels, unless the ordinary folds hold enough texts whose label they hide."""
         counts = np.array([np.bincount(labels[held] + 1, minlength=len(self.sizes_) + 1)[1:] for held in folds])
         natural = counts[counts == self.sizes_].sum()
-        self.stranger_share_ = max(natural / counts.sum(), STRANGER_SHARE)
+        self.stranger_share_ = float(np.clip(natural / counts.sum(), LEAST_STRANGER_SHARE, 0.9))
         if len(self.sizes_) < 3:  # a model of one label shows nothing about a model of two
             self.stranger_share_ = 0
-        if natural >= 50 or not self.stranger_share_:
+        if natural >= ENOUGH_STRANGERS or not self.stranger_share_:
             return []
         rank = np.argsort(np.argsort(self.sizes_, kind="stable"))
         hidden = [np.flatnonzero((labels >= 0) & (rank[labels] % FOLDS == n)) for n in range(len(folds))]
@@ -173,7 +176,9 @@ class Verifier(Estimator):
             return methods.thesis_scorer(method, self.bounds).fit(training.X, labels, len(sizes))
         largest = np.argsort(-sizes, kind="stable")[:FOCUS_LABELS]
         established = largest[sizes[largest] >= ESTABLISHED]
-        return RelevanceRidge().fit(training, labels, np.eye(len(sizes))[:, established if len(established) > 1 else largest])
+        return RelevanceRidge().fit(
+            training, labels, np.eye(len(sizes))[:, established if len(established) > 1 else largest]
+        )
 
     def _signs(self, X: sparse.csr_array, sizes: Indices) -> tuple[Signs, Floats]:
         """The last answer is "elsewhere"."""
@@ -186,8 +191,13 @@ class Verifier(Estimator):
             shares = self.scorer_.shares(similarities)
             nearest = group_maxima(similarities, self.scorer_.groups_, len(sizes), 0)
             top = nearest.max(axis=1)
-            for_labels = [shares, np.log(np.maximum(shares, 0) + 0.02), nearest / np.maximum(top, 1e-6)[:, None]]
-            for_labels += [np.log(np.maximum(sizes, 1)), *self._neighbour_signs(shares, sizes)]
+            for_labels = [
+                shares,
+                np.log(np.maximum(shares, 0) + 0.02),
+                nearest / np.maximum(top, 1e-6)[:, None],
+            ]
+            for_labels.append(np.log(np.maximum(sizes, 1)))
+            for_labels += self.sites_.neighbour_signs(shares, sizes) if self.sites_ else []
             for_elsewhere = [np.ones(len(shares)), top, amount - np.log(self.n_features_in_) / 2]
         values = np.zeros((len(for_labels) + len(for_elsewhere), len(shares), len(sizes) + 1), np.float32)
         for number, sign in enumerate(for_labels):
@@ -195,82 +205,48 @@ class Verifier(Estimator):
         values[len(for_labels) :, :, -1] = for_elsewhere
         return Signs(values, np.tile(np.append(sizes > 0, True), (len(shares), 1)), amount), shares
 
-    def _neighbour_signs(self, shares: Floats, sizes: Indices) -> list[Floats]:
-        """A place is likelier when its neighbours score well, which is what helps a place with few texts."""
-        if self.sites_ is None:
-            return []
-        distances, signs = self._site_distances(), []
-        np.fill_diagonal(distances, 0)
-        for reach in NEIGHBOURHOODS:
-            nearness = np.exp(-np.minimum(distances / (reach * self.usual_distance_), 30)).astype(np.float32)
-            signs += [shares @ nearness, np.log(sizes / sizes.sum() @ nearness + 1e-4)]
-        return signs
-
     def _calibrate(self, trials: list[_Trial]) -> None:
         signs = Signs.joined([trial.signs for trial in trials])
         answers, importance, shares, labels = (np.concatenate(part) for part in list(zip(*trials, strict=True))[1:])
         whole, strange = importance == 1, answers == len(self.sizes_)
-        self.stranger_share_ *= bool(strange.any())
-        odds = self.stranger_share_ / (1 - self.stranger_share_) if self.stranger_share_ < 1 else 1
-        importance[strange] *= odds * max(importance[~strange].sum(), 1) / max(importance[strange].sum(), 1e-9)
-        signs.possible[:, -1] = self.stranger_share_ > 0
+        if strange.all():
+            raise InputError("No label is left when its texts are held out. Each needs texts in two groups or more.")
+        if strange.any() and self.stranger_share_:
+            importance[strange] *= _odds(WARY_SHARE) * importance[~strange].sum() / importance[strange].sum()
+        else:
+            importance[strange] = self.stranger_share_ = 0
+            signs.possible[:, -1] = False
         self.pool_ = Pool(supporting=1 if isinstance(self.scorer_, Scorer) else 3).fit(signs, answers, importance)
         pooled = self.pool_.probabilities(signs)
-        self.threshold_ = self._best_threshold(pooled[whole], answers[whole])
         right = (pooled[:, :-1].argmax(axis=1) == answers)[whole & ~strange]
-        self.quality_ = {"held_out": len(right), "accuracy": round(float(right.sum() / max(len(right), 1)), 3)}
-        self.stranger_errors_ = np.zeros(0)
-        if self.sites_ is not None:
-            tried = strange & whole & self.sites_[labels].any(axis=1)
-            errors = geography.kilometres(self._by_dialect(shares[tried]), self.sites_[labels[tried]])
-            self.stranger_errors_ = np.quantile(errors, np.linspace(0.01, 0.99, 50)) if tried.any() else errors
+        self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
+        self._set_threshold(pooled[whole], answers[whole])
+        if self.sites_:
+            self.sites_.calibrate(shares[strange & whole], labels[strange & whole])
 
-    def _best_threshold(self, pooled: Floats, answers: Indices) -> float:
+    def _set_threshold(self, pooled: Floats, answers: Indices) -> None:
         scores, strange = self._log_ratios(pooled), answers == len(self.sizes_)
+        scores[~self._eligible(pooled)] = -np.inf
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
-        if not len(judged):
-            return 0.0
-
-        def cost(threshold: float) -> float:
-            accepted = self._accepted(pooled, scores, threshold)
-            frf = error_rates(accepted[~strange][:, judged], answers[~strange, None] == judged)[2].mean()
-            return float(frf + STRANGER_COST * accepted[strange].any(axis=1).sum() / max(strange.sum(), 1))
-
-        # Few held-out texts make the cost jagged, so the threshold is taken where it is low all around.
-        smoothed = np.convolve(np.pad([cost(threshold) for threshold in THRESHOLDS], 5, "edge"), np.ones(11), "valid")
-        return float(np.median(THRESHOLDS[smoothed <= smoothed.min() + 1e-9]))
+        belongs, strangers = answers[~strange, None] == judged, scores[strange].max(axis=1, initial=-np.inf)
+        self.threshold_ = best_threshold(scores[~strange][:, judged], belongs, strangers, self.reject_unseen)
+        if len(strangers) and not (isinstance(self.scorer_, Scorer) and self.scorer_.decides):
+            self.quality_["unseen_rejected"] = round(float(np.mean(strangers <= self.threshold_)), 3)
 
     def _log_ratios(self, pooled: Floats) -> Floats:
         """How much the text raises each label's odds: the logarithm of a likelihood ratio."""
         probabilities = np.clip(pooled[:, :-1], 1e-30, 1 - 1e-12)
-        return np.asarray(np.log(probabilities / (1 - probabilities) * (self.sizes_.sum() / self.sizes_ - 1)))
+        return np.log(probabilities / (1 - probabilities) * (self.sizes_.sum() / self.sizes_ - 1))
 
-    def _accepted(self, pooled: Floats, scores: Floats, threshold: float) -> Mask:
-        return np.asarray((scores > threshold) & ((self.sizes_ >= ESTABLISHED) | (pooled[:, :-1] > 0.5)))
+    def _eligible(self, pooled: Floats) -> Mask:
+        return (self.sizes_ >= ESTABLISHED) | (pooled[:, :-1] > 0.5)
 
-    def _by_dialect(self, shares: Floats) -> Floats:
-        """Where a text would lie between the known places, if it is from none of them."""
-        assert self.sites_ is not None
-        located = np.where(self.sites_.any(axis=1), shares - np.median(shares, axis=1, keepdims=True), 0)
-        return geography.centre(np.maximum(located, 0) ** 2 + 1e-9, self.sites_)
 
-    def _locate(self, pooled: Floats, shares: Floats) -> Floats | None:
-        """The middle of all the possibilities, and the radius that holds nine tenths of them."""
-        if self.sites_ is None:
-            return None
-        located = self.sites_.any(axis=1)
-        known = pooled[:, :-1] * located
-        # Unknown texts come from unseen places far more often than a training corpus suggests: take even odds.
-        boost = (1 - self.stranger_share_) / self.stranger_share_ if 0 < self.stranger_share_ < 0.5 else 1
-        unknown = (pooled[:, -1] * boost + pooled[:, :-1] @ ~located + 1e-12)[:, None]
-        dialect = self._by_dialect(shares)
-        middle = known @ self.sites_ + unknown * dialect
-        middle /= np.maximum(np.linalg.norm(middle, axis=1, keepdims=True), 1e-30)
-        errors = self.stranger_errors_ if len(self.stranger_errors_) else np.array([self.usual_distance_])
-        distances = [
-            geography.kilometres(middle[:, None], self.sites_),
-            np.hypot(geography.kilometres(middle, dialect)[:, None], errors),
-        ]
-        weights = np.hstack([known, np.repeat(unknown / len(errors), len(errors), axis=1)])
-        radius = geography.weighted_quantile(np.hstack(distances), weights, geography.LEVEL)
-        return np.column_stack([geography.to_positions(middle), np.maximum(radius, geography.LEAST_RADIUS_KM)])
+def _odds(share: float) -> float:
+    return share / (1 - share)
+
+
+def _expecting(stranger_share: float, pooled: Floats) -> Floats:
+    """The pool's probabilities, for another share of texts from unseen labels than it was fitted with."""
+    shifted = pooled * np.append(np.ones(pooled.shape[1] - 1), _odds(stranger_share) / _odds(WARY_SHARE))
+    return shifted / shifted.sum(axis=1, keepdims=True)

@@ -1,0 +1,104 @@
+"""Place and date on real charters, beside the baselines: python -m benchmarks.accuracy [PART...]"""
+
+import sys
+
+import numpy as np
+
+import varkit
+from benchmarks import corpora
+from benchmarks.baselines import baseline_scores, scored_places
+from varkit.verify.evaluation import without_ending
+from varkit.verify.targets import Targets
+from varkit.verify.training import deal
+
+CUT = corpora.DATING_CLAUSE
+HEADER = """| Corpus | Method | Place right | FRF | Date error | Interval holds | Calibration error | Refused |
+|---|---|---|---|---|---|---|---|"""
+
+
+def show(corpus, method, result):
+    cells = [
+        f"{result.value('place', 'accuracy'):.1%}",
+        f"{result.value('place', 'FRF'):.3f}",
+        f"{result.value('date', 'mean error in years'):.1f}",
+        f"{result.value('date', 'interval coverage'):.1%}",
+        f"{result.value('place', 'calibration error'):.3f}",
+        f"{result.value('texts', 'refused'):.1%}",
+    ]
+    print(f"| {corpus} | {method} | {' | '.join(cells)} |", flush=True)
+
+
+def show_baseline(corpus, splits, places):
+    accuracy, frf, error = baseline_scores(splits, places)
+    print(f"| {corpus} | strong baseline | {accuracy:.1%} | {frf:.3f} | {error:.1f} | | | |", flush=True)
+
+
+def compare(name, documents, folds, cut, settings):
+    for options in settings:
+        result = varkit.evaluate_classifier(documents, folds=folds, cut=cut, **options)
+        show(name, " ".join(f"`--{key} {value}`" for key, value in options.items()) or "**default**", result)
+    fold = deal(range(len(documents)), folds, Targets.of(documents).strata())  # the same folds
+    splits = [
+        (
+            [documents[n] for n in np.flatnonzero(fold != k)],
+            [without_ending(documents[n], cut) for n in np.flatnonzero(fold == k)],
+        )
+        for k in range(folds)
+    ]
+    show_baseline(name, splits, scored_places(documents))
+
+
+def ren():
+    features = [{"features": name} for name in ("spelling", "default,spelling", "rules")]
+    methods = [{"method": name} for name in ("nearest", "profiling", "vote", "bayes", "tree", "svm")]
+    compare("ReN", corpora.ren(), 10, CUT, [{}, *features, *methods])
+
+
+def flanders():
+    compare("Flanders", corpora.flanders(), 10, CUT, [{}, {"features": "spelling"}, {"method": "nearest"}])
+
+
+def norway():
+    train, dev = corpora.norway(), corpora.norway("dev")
+    for name, method in (("**default**", "ridge"), ("`--method nearest`", "nearest")):
+        show(
+            "Norway, dev",
+            name,
+            varkit.evaluate_classifier(dev, varkit.train_classifier(train, method=method)),
+        )
+    show_baseline("Norway, dev", [(train, dev)], scored_places(train))
+    compare("Norway, folds", train, 5, 0, [{}])
+
+
+def strangers():
+    charters = corpora.ren()
+    result = varkit.evaluate_classifier(charters, labels="place", group_by="place", folds=15, cut=CUT)
+    print("\nEach ReN town left out in turn:")
+    for measure in result.measures["place"]:
+        print(
+            f"- {measure.name}: {measure.value:.3f}"
+            + (f" (baseline {measure.baseline:.0f})" if measure.baseline else "")
+        )
+    model = varkit.load_classifier("low-german-charters")
+    for name, foreign in (
+        ("Norwegian", corpora.norway() + corpora.norway("dev")),
+        ("Flemish", corpora.flanders()),
+    ):
+        print(f"- {name} charters refused: {sum(not v.in_domain for v in model.classify(foreign))} of {len(foreign)}")
+
+
+def gap():
+    charters = corpora.ren()
+    middle = [document for document in charters if 1420 < document.date.year < 1480]
+    model = varkit.train_classifier([document for document in charters if document not in middle], labels="date")
+    result = varkit.evaluate_classifier(middle, model, cut=CUT)
+    print(f"\nThe {len(middle)} ReN charters of 1421-1479, by a model that has none from those years:")
+    print("\n".join(f"- {measure.name}: {measure.value:.3f}" for measure in result.measures["date"]))
+
+
+PARTS = {part.__name__: part for part in (ren, flanders, norway, strangers, gap)}
+
+if __name__ == "__main__":
+    print(HEADER)
+    for name in sys.argv[1:] or PARTS:
+        PARTS[name]()

@@ -1,0 +1,30 @@
+"""Whether damping the rules of rare homographs pays, on the ReN charters that have tags."""
+
+from dataclasses import replace
+
+import numpy as np
+
+import varkit
+from benchmarks.corpora import DATING_CLAUSE, read
+from varkit.verify.evaluation import without_ending
+from varkit.verify.training import deal
+
+
+def accuracy(charters, method, damped, seed):
+    places = np.array([charter.label("place") for charter in charters])
+    fold, right = deal(range(len(charters)), 10, seed=seed), 0
+    for number in range(10):
+        train = [charters[n] for n in np.flatnonzero(fold != number)]
+        test = [replace(without_ending(charters[n], DATING_CLAUSE), words=()) for n in np.flatnonzero(fold == number)]
+        features = varkit.Features("rules", "tf-idf" if method == "ridge" else "thesis", damped=damped)
+        verifier = varkit.Verifier(method).fit(features.fit_transform(train), places[fold != number])
+        right += (verifier.predict(features.transform(test)) == places[fold == number]).sum()
+    return right / len(charters)
+
+
+if __name__ == "__main__":
+    tagged = read("charters/ren-tagged.conllu")
+    print("| Method | Undamped | Damped |\n|---|---|---|")
+    for name in ("nearest", "ridge"):
+        means = (np.mean([accuracy(tagged, name, damped, seed) for seed in range(3)]) for damped in (False, True))
+        print(f"| {name} | {' | '.join(f'{mean:.1%}' for mean in means)} |")

@@ -1,0 +1,87 @@
+import json
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+from hypothesis import settings
+
+import varkit
+from benchmarks.corpora import DATA
+from examples import make_charters
+from varkit.cli import main
+
+ROOT = Path(__file__).parents[1]
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("real_data") and not DATA.is_dir():
+        reason = "needs the corpora: set VARKIT_DATA to their folder"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    def records(self):
+        assert self.status == 0, self.err
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def run(capsys):
+    def command(*arguments):
+        with pytest.raises(SystemExit) as ended:
+            main([str(argument) for argument in arguments])
+        return Run(ended.value.code, *capsys.readouterr())
+
+    return command
+
+
+@pytest.fixture
+def write(tmp_path):
+    def file(name, content):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    return file
+
+
+def made_up(count=80, seed=0):
+    return [varkit.Document(r.pop("id"), r.pop("text"), r) for r in make_charters.records(count, seed)]
+
+
+@pytest.fixture(scope="session")
+def charters():
+    return made_up()
+
+
+@pytest.fixture(scope="session")
+def unknowns():
+    return made_up(60, seed=1)
+
+
+@pytest.fixture(scope="session")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("corpus") / "charters"
+    make_charters.write(path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model_path(tmp_path_factory, charters):
+    path = tmp_path_factory.mktemp("model") / "towns.varkit"
+    varkit.train_classifier(charters, path)
+    return path
+
+
+@pytest.fixture(scope="session")
+def model(model_path):
+    return varkit.load_classifier(model_path)

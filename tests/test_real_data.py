@@ -1,0 +1,63 @@
+"""Floors a little under the figures in docs/results.md."""
+
+import pytest
+
+import varkit
+from benchmarks import corpora, grouping
+
+pytestmark = pytest.mark.real_data
+
+
+def test_ren():
+    result = varkit.evaluate_classifier(corpora.ren(), cut=corpora.DATING_CLAUSE)
+    assert result.value("place", "accuracy") >= 0.965
+    assert result.value("place", "FRF") <= 0.05
+    assert result.value("place", "calibration error") <= 0.05
+    assert result.value("date", "mean error in years") <= 11
+    assert 0.87 <= result.value("date", "interval coverage") <= 0.94
+    assert result.value("texts", "refused") <= 0.03
+
+
+def test_ren_towns_left_out():
+    result = varkit.evaluate_classifier(corpora.ren(), labels="place", group_by="place", folds=15, cut=40)
+    assert result.value("place", "unseen label: none accepted") >= 0.7
+    assert result.value("place", "unseen label: radius coverage") >= 0.8
+
+
+def test_flanders():
+    result = varkit.evaluate_classifier(corpora.flanders(), cut=corpora.DATING_CLAUSE)
+    assert result.value("place", "accuracy") >= 0.95
+    assert result.value("date", "mean error in years") <= 7
+
+
+def test_norway(tmp_path):
+    varkit.train_classifier(corpora.norway(), tmp_path / "model")
+    assert (tmp_path / "model").stat().st_size < 50e6
+    result = varkit.evaluate_classifier(corpora.norway("dev"), tmp_path / "model")
+    assert result.value("place", "accuracy") >= 0.68
+    assert result.value("date", "mean error in years") <= 6
+
+
+def test_the_packaged_model_refuses_other_languages():
+    model = varkit.load_classifier("low-german-charters")
+    assert not any(verdict.in_domain for verdict in model.classify(corpora.norway("dev")))
+    assert sum(verdict.in_domain for verdict in model.classify(corpora.flanders())) <= 0.2 * 147
+
+
+def test_groups_without_lemmas():
+    precision, recall = grouping.scores(corpora.read("charters/ren-tagged.conllu"))["varkit"]
+    assert precision >= 0.8
+    assert recall >= 0.45
+
+
+@pytest.mark.parametrize("name", ["cg-lit.dev.tsv", "gysseling-ambtelijk.dev.tsv", "ren-texts.dev.conllu"])
+def test_names_are_known_in_each_tagset(name):
+    corpus = corpora.read(f"tagging/{name}")
+    assert varkit.variants(corpus).summary["names"].tokens > 100
+    assert {"g", "gh"} in [set(rule[:2]) for rule in varkit.rules(corpus).rules()]
+
+
+def test_every_ren_word_is_found_in_its_written_text():
+    for document in corpora.read("charters/ren-tagged.conllu"):
+        found = ["".join(document.text[slice(*span)].split()) for span in document.word_spans()]
+        assert found == [word.form for word in document.words]

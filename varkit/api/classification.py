@@ -1,0 +1,207 @@
+"""Training, applying and evaluating classifiers for place, date and other labels."""
+
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from varkit.api.models import find_model
+from varkit.api.sources import Source, as_corpus, report_read
+from varkit.api.variation import RuleSource, rule_list
+from varkit.corpus.document import Document
+from varkit.corpus.labels import unify
+from varkit.corpus.stream import WordStream
+from varkit.errors import InputError, UsageError, some
+from varkit.progress import notes
+from varkit.storage.files import PathLike, check_output
+from varkit.storage.model_file import damage_reported, read_model, write_model
+from varkit.verify import methods
+from varkit.verify.classifier import Classifier
+from varkit.verify.estimator import from_state, to_state
+from varkit.verify.evaluation import cross_validate, without_ending
+from varkit.verify.features import feature_names
+from varkit.verify.results import Evaluation
+from varkit.verify.tallies import MIN_DOCUMENTS, Tally
+from varkit.verify.targets import Targets
+from varkit.verify.verdicts import Verdict
+
+KIND = "classifier"
+
+
+@dataclass(frozen=True)
+class ClassifierModel:
+    """A trained classifier with its manifest."""
+
+    classifier: Classifier
+    manifest: dict[str, Any]
+
+    def classify(self, texts: Source) -> list[Verdict]:
+        verdicts = self.classifier.predict(as_corpus(texts, metadata=False))
+        report_read(len(verdicts), sum(verdict.words for verdict in verdicts))
+        return verdicts
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        _require_saveable(self.classifier.method)
+        check_output(Path(path), force=force)
+        write_model(Path(path), self.manifest, to_state(self.classifier))
+
+
+def load_classifier(model: PathLike | ClassifierModel) -> ClassifierModel:
+    """From a model file, or by the name of a packaged model."""
+    if isinstance(model, ClassifierModel):
+        return model
+    path = find_model(model)
+    manifest, state = read_model(path, KIND)
+    with damage_reported(path):
+        classifier = from_state(state)
+        classifier.check()
+    return ClassifierModel(classifier, manifest)
+
+
+def classify(texts: Source, model: PathLike | ClassifierModel) -> list[Verdict]:
+    return load_classifier(model).classify(texts)
+
+
+def train_classifier(
+    corpus: Source,
+    output: PathLike | None = None,
+    *,
+    labels: str | Sequence[str] = (),
+    features: str | Sequence[str] | None = None,
+    method: str = methods.DEFAULT_METHOD,
+    rules: RuleSource | None = None,
+    name_tags: Sequence[str] = (),
+    reject_unseen: float | None = None,
+    group_by: str | None = None,
+    description: str = "",
+    credit: str = "",
+    licence: str = "",
+    force: bool = False,
+) -> ClassifierModel:
+    """Learn place and date, or the fields in `labels`, and write the model to `output` if that is given.
+
+    Texts with the same value of `group_by` are held out together when probabilities are calibrated.
+    """
+    classifier = _unfitted(labels, features, method, rules, name_tags, reject_unseen)
+    read = as_corpus(corpus)
+    if output is not None:
+        _require_saveable(method)
+        check_output(
+            Path(output),
+            [*read.files, *([Path(rules)] if isinstance(rules, str | Path) else [])],
+            force=force,
+        )
+    stream, targets = _prepared(read, classifier.labels)
+    classifier.fit(stream, targets, together=_groups(read, group_by))
+    manifest = {
+        "kind": KIND,
+        "description": description,
+        "settings": {"method": classifier.method, "features": feature_names(classifier.features_.names)},
+        "training": classifier.summary_,
+        "quality": classifier.quality(),
+        "credit": credit,
+        "licence": licence,
+    }
+    model = ClassifierModel(classifier, manifest)
+    if output is not None:
+        model.save(output, force=force)
+    return model
+
+
+def evaluate_classifier(
+    gold: Source,
+    model: PathLike | ClassifierModel | None = None,
+    *,
+    labels: str | Sequence[str] = (),
+    features: str | Sequence[str] | None = None,
+    method: str | None = None,
+    rules: RuleSource | None = None,
+    name_tags: Sequence[str] = (),
+    reject_unseen: float | None = None,
+    folds: int | None = None,
+    group_by: str | None = None,
+    cut: int = 0,
+    min_documents: int = MIN_DOCUMENTS,
+    seed: int = 0,
+) -> Evaluation:
+    """Score a model on labelled texts, or without one cross-validate: ten folds, unless `folds` says otherwise.
+
+    `cut` takes that many words off the end of each test text, where a charter states its date and place.
+    """
+    if cut < 0 or seed < 0 or (folds is not None and folds < 2):
+        raise UsageError("folds must be 2 or more, and cut and seed 0 or more.")
+    if model is None:
+        classifier = _unfitted(labels, features, method or methods.DEFAULT_METHOD, rules, name_tags, reject_unseen)
+        read = as_corpus(gold)
+        stream, targets = _prepared(read, classifier.labels)
+        groups = _groups(read, group_by)
+        return cross_validate(
+            classifier,
+            stream,
+            targets,
+            folds=folds or 10,
+            groups=groups,
+            cut=cut,
+            min_documents=min_documents,
+            seed=seed,
+        )
+    if any((labels, features, method, rules, name_tags, folds, group_by, reject_unseen is not None)):
+        raise UsageError(
+            "A model's labels, features and method are fixed, and it needs no folds. Leave out those, or -m."
+        )
+    classifier, read = load_classifier(model).classifier, as_corpus(gold)
+    stream = WordStream.of([without_ending(document, cut) for document in read])
+    report_read(len(stream), len(stream.ids))
+    if seen := classifier.trained_on(WordStream.of(read) if cut else stream):
+        raise InputError(
+            f"The model was trained on {len(seen):,} of these texts ({some(seen)}), so its score would "
+            "mean nothing. Leave those out, or cross-validate by leaving out -m."
+        )
+    known = {name: verifier.classes_.tolist() for name, verifier in classifier.verifiers_.items()}
+    tally = Tally(Targets.for_testing(read, known, dated=classifier.dater_ is not None), min_documents, classifier)
+    tally.record(classifier, stream, np.arange(len(stream)))
+    return tally.evaluation()
+
+
+def _unfitted(
+    labels: str | Sequence[str],
+    features: str | Sequence[str] | None,
+    method: str,
+    rules: RuleSource | None,
+    name_tags: Sequence[str],
+    reject_unseen: float | None,
+) -> Classifier:
+    fields = [labels] if isinstance(labels, str) else list(labels)
+    names = None if features is None else feature_names(features)
+    return Classifier(fields, names, methods.method_name(method), rule_list(rules), name_tags, reject_unseen)
+
+
+def _prepared(documents: Sequence[Document], labels: Sequence[str]) -> tuple[WordStream, Targets]:
+    stream = WordStream.of(documents)
+    report_read(len(stream), len(stream.ids))
+    targets = Targets.of(documents, labels)
+    targets.report(documents)
+    if twice := [name for name, count in Counter(document.id for document in documents).items() if count > 1]:
+        notes.warning(f"Several documents have the same id: {some(twice)}.")
+    return stream, targets
+
+
+def _groups(documents: Sequence[Document], field: str | None) -> list[Hashable] | None:
+    """A document without the field is a group of its own."""
+    if field is None:
+        return None
+    values = unify([document.label(field) for document in documents])
+    if not any(values):
+        raise InputError(f"No document has a {field} to group by. Add that column to the metadata.")
+    return [value or number for number, value in enumerate(values)]
+
+
+def _require_saveable(method: str) -> None:
+    if methods.method_name(method) not in methods.SAVED_METHODS:
+        raise UsageError(
+            f"The method {method} is for comparison in `varkit evaluate`, and cannot be saved. "
+            f"Train with {', '.join(methods.SAVED_METHODS)}."
+        )

@@ -1,0 +1,30 @@
+"""What the public functions accept as a corpus."""
+
+import os
+from collections.abc import Iterable
+
+from varkit.corpus.document import Document
+from varkit.errors import InputError, counted
+from varkit.formats.reading import Corpus, read_corpus
+from varkit.progress import notes
+from varkit.storage.files import PathLike
+
+Source = PathLike | Document | Iterable[PathLike | Document]
+
+
+def as_corpus(source: Source, *, metadata: bool = True) -> Corpus:
+    """A string is always a path. A text in memory is a `Document`."""
+    if isinstance(source, Corpus):
+        return source
+    items = [source] if isinstance(source, str | os.PathLike | Document) else list(source)
+    paths = [item for item in items if not isinstance(item, Document)]
+    if any(isinstance(path, str) and (len(path) > 1000 or "\n" in path) for path in paths):
+        raise InputError("A string is read as a path. Give a text as varkit.Document(id, text).")
+    if len(paths) == len(items):
+        return read_corpus(paths, metadata=metadata)
+    parts = [Corpus([i], []) if isinstance(i, Document) else read_corpus(i, metadata=metadata) for i in items]
+    return Corpus([d for part in parts for d in part], [file for part in parts for file in part.files])
+
+
+def report_read(documents: int, words: int) -> None:
+    notes.info(f"Read {counted(documents, 'document')} with {counted(words, 'word')}.")

@@ -1,0 +1,174 @@
+"""Variant lists and rewrite rules of a corpus."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from varkit.api.sources import Source, as_corpus, report_read
+from varkit.corpus.dates import period
+from varkit.corpus.document import Document
+from varkit.corpus.labels import field_name, unify
+from varkit.corpus.stream import WordStream
+from varkit.engine.corpus_rules import CorpusRules, RuleUse, is_lemmatised
+from varkit.engine.rules import NOTHING, Rule, read_rules
+from varkit.engine.variants import VariantList, Variation, varying
+from varkit.errors import InputError, UsageError, counted, require_choice
+from varkit.progress import notes, tracked
+from varkit.storage.files import PathLike
+
+GROUPINGS = ("auto", "lemmas", "spelling")
+PERIOD_YEARS = {"year": 1, "decade": 10, "period": 25, "date": 25, "century": 100}
+
+RuleSource = PathLike | Sequence[Rule]
+
+
+@dataclass(frozen=True)
+class VariantReport:
+    """`lists` are the words that vary, commonest first. `summary` compares all names with all other words."""
+
+    lists: list[VariantList]
+    summary: dict[str, Variation]
+    by_lemma: bool
+
+
+@dataclass(frozen=True)
+class RuleTable:
+    """Commonest first, within each value of the field `by`."""
+
+    uses: list[RuleUse]
+    by: str | None
+    by_lemma: bool
+
+    def rules(self) -> list[Rule]:
+        return list(dict.fromkeys(use.rule for use in self.uses))
+
+    def header(self) -> list[str]:
+        return [
+            *filter(None, [self.by]),
+            "from",
+            "to",
+            "context",
+            "count",
+            "words",
+            "share",
+            "not",
+            "examples",
+        ]
+
+    def rows(self) -> list[list[object]]:
+        """As `read_rules` reads them back."""
+        return [
+            [
+                *([use.group] if self.by else []),
+                *(
+                    use.rule.source or NOTHING,
+                    use.rule.target or NOTHING,
+                    use.rule.context,
+                    use.count,
+                    use.words,
+                ),
+                "" if use.share is None else round(use.share, 3),
+                "/".join(use.alternatives),
+                use.example_text(),
+            ]
+            for use in self.uses
+        ]
+
+
+def variants(
+    corpus: Source,
+    *,
+    groups: str = "auto",
+    name_tags: Sequence[str] = (),
+    min_count: int = 2,
+    names: bool = False,
+) -> VariantReport:
+    """The spellings of each word that occur `min_count` times, or with `names` those of each name."""
+    engine = _engine(list(as_corpus(corpus, metadata=False)), groups, name_tags, min_count, None)
+    named = [found for found in engine.all_lists if found.word_class == "name"]
+    others = [found for found in engine.all_lists if found.word_class != "name"]
+    summary = {kind: Variation.of(lists) for kind, lists in (("names", named), ("other words", others)) if lists}
+    return VariantReport(varying(named, min_count) if names else engine.lists, summary, engine.by_lemma)
+
+
+def rules(
+    corpus: Source,
+    *,
+    by: str | None = None,
+    period_years: int | None = None,
+    table: RuleSource | None = None,
+    groups: str = "auto",
+    name_tags: Sequence[str] = (),
+    min_count: int = 2,
+    min_words: int = 1,
+) -> RuleTable:
+    """Rewrite rules from normal forms to variants, that hold in `min_words` words of the corpus.
+
+    `by` is a field, or `period`, `decade` or `century`. With `table`, only its rules are counted.
+    """
+    documents = list(as_corpus(corpus, metadata=by is not None))
+    by = by and field_name(by)
+    if period_years is not None and (period_years < 1 or by not in PERIOD_YEARS):
+        raise UsageError("The length of a period must be a year or more, and goes with --by period.")
+    parts = _split(documents, by, period_years) if by else {}
+    engine = _engine(documents, groups, name_tags, min_count, rule_list(table))
+    if by:
+        uses = [use for name in tracked(list(parts), "Counting") for use in engine.uses(parts[name], name, min_words)]
+    else:
+        uses = engine.uses(min_words=min_words)
+    return RuleTable(uses, by, engine.by_lemma)
+
+
+def rule_list(table: RuleSource | None) -> list[Rule] | None:
+    if table is None:
+        return None
+    return list(table) if isinstance(table, Sequence) and not isinstance(table, str) else read_rules(table)
+
+
+def _engine(
+    documents: list[Document], groups: str, name_tags: Sequence[str], min_count: int, table: list[Rule] | None
+) -> CorpusRules:
+    require_choice("groups", groups, GROUPINGS)
+    lemmatised = [document for document in documents if document.has_lemmas]
+    if groups == "spelling" or (groups == "auto" and not is_lemmatised(documents)):
+        stream = WordStream.of(documents)
+        report_read(len(documents), len(stream.ids))
+        notes.info("Variants are grouped by spelling and context, not by lemma: expect some wrong ones.")
+        engine = CorpusRules(stream, by_lemma=False, min_count=min_count, table=table)
+    elif lemmatised:
+        engine = CorpusRules(lemmatised, by_lemma=True, name_tags=name_tags, min_count=min_count, table=table)
+        words = sum(found.tokens for found in engine.all_lists)
+        notes.info(
+            f"Read {counted(len(documents), 'document')}, {len(lemmatised):,} lemmatised: {counted(words, 'word')}."
+        )
+        if not any(found.word_class == "name" for found in engine.all_lists):
+            notes.warning(
+                "No word is tagged as a name, so none was left out. Say which tags mark names with --name-tags."
+            )
+    else:
+        raise InputError("The corpus has no lemmas. Leave out --groups lemmas, to group the words by their spelling.")
+    if not engine.lists:
+        notes.warning(
+            f"No word has two spellings that each occur {counted(min_count, 'time')}. Add text, or lower --min-count."
+        )
+    return engine
+
+
+def _split(documents: list[Document], by: str, period_years: int | None) -> dict[str, list[Document]]:
+    labels: list[str | None]
+    if by in PERIOD_YEARS and not (by == "period" and any(document.value(by) for document in documents)):
+        length = period_years or PERIOD_YEARS[by]
+        dates = [document.date for document in documents]
+        labels = [period(d.year, length).name if d and d.last - d.first <= max(length, 1) else None for d in dates]
+    else:
+        labels = unify([document.label(by) for document in documents])
+    parts: dict[str, list[Document]] = defaultdict(list)
+    for label, document in zip(labels, documents, strict=True):
+        parts[label or ""].append(document)
+    if unlabelled := parts.pop("", []):
+        if not parts:
+            raise InputError(f"No document has a {by}. Put a metadata.csv beside the texts, or choose another --by.")
+        notes.info(
+            f"{counted(len(unlabelled), 'document')} with no certain {by} shaped the rules, but are in no count."
+        )
+    return dict(sorted(parts.items()))

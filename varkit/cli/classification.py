@@ -1,0 +1,151 @@
+"""`varkit train classifier`, `varkit classify` and `varkit evaluate classifier`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import varkit
+from varkit.cli import options as o
+from varkit.cli.models import describe_quality
+from varkit.cli.output import Output, readable_table
+from varkit.cli.verdicts import verdict_columns, verdict_text
+from varkit.progress import notes
+
+
+def train(
+    inputs: o.Inputs,
+    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    labels: o.Labels = None,
+    features: o.Features = None,
+    method: Annotated[str, Option(metavar="NAME", help="ridge, nearest, profiling or vote.")] = "ridge",
+    rules: o.Rules = None,
+    name_tags: o.NameTags = None,
+    reject_unseen: o.RejectUnseen = None,
+    group_by: o.GroupBy = None,
+    description: Annotated[str, Option(metavar="TEXT", help="What the model is for.")] = "",
+    credit: Annotated[str, Option(metavar="TEXT", help="Who made the corpus.")] = "",
+    licence: Annotated[str, Option(metavar="TEXT", help="The terms of the model.")] = "",
+    force: o.Force = False,
+    where: o.Where = None,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+) -> None:
+    """Learn place and date, or any other label, from texts that have them."""
+    model = varkit.train_classifier(
+        o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True),
+        output,
+        labels=labels or (),
+        features=features,
+        method=method,
+        rules=rules,
+        name_tags=name_tags or (),
+        reject_unseen=reject_unseen,
+        group_by=group_by,
+        description=description,
+        credit=credit,
+        licence=licence,
+        force=force,
+    )
+    notes.info(f"Wrote {output}. {describe_quality(model.manifest)}")
+
+
+def classify(
+    inputs: Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")],
+    model: Annotated[
+        str,
+        Option("--model", "-m", metavar="MODEL", help="A model file, or a name from `varkit models list`."),
+    ],
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+    where: o.Where = None,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+) -> None:
+    """Say where and when texts were written, how sure that is, and why."""
+    out = Output(output, format, force)
+    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=False)
+    out.protect([*corpus.files, model])
+    verdicts = varkit.classify(corpus, model)
+    out.write(
+        list(verdict_columns(verdicts[0])),
+        (list(verdict_columns(verdict).values()) for verdict in verdicts),
+        (verdict.to_dict() for verdict in verdicts),
+        lambda: "\n".join(map(verdict_text, verdicts)),
+    )
+
+
+def evaluate(
+    inputs: Annotated[list[Path], Argument(metavar="GOLD...", help="Labelled files or folders.")],
+    model: Annotated[
+        str | None,
+        Option("--model", "-m", metavar="MODEL", help="Score this model instead of cross-validating."),
+    ] = None,
+    labels: o.Labels = None,
+    features: o.Features = None,
+    method: Annotated[
+        str | None,
+        Option(metavar="NAME", help="ridge (the default), nearest, profiling, vote, bayes, tree or svm."),
+    ] = None,
+    rules: o.Rules = None,
+    name_tags: o.NameTags = None,
+    reject_unseen: o.RejectUnseen = None,
+    folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 10]")] = None,
+    group_by: o.GroupBy = None,
+    cut: Annotated[
+        int, Option(min=0, metavar="N", help="Take the last N words, with the dating clause, off test texts.")
+    ] = 0,
+    min_documents: Annotated[int, Option(min=1, metavar="N", help="Score the labels that have this many texts.")] = 10,
+    classes: Annotated[bool, Option("--classes", help="Give the rates of each place and period instead.")] = False,
+    seed: Annotated[int, Option(min=0, metavar="N", help="For shuffling the folds.")] = 0,
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+    where: o.Where = None,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+) -> None:
+    """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
+    out = Output(output, format, force)
+    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
+    out.protect([*corpus.files, model, rules])
+    result = varkit.evaluate_classifier(
+        corpus,
+        model,
+        labels=labels or (),
+        features=features,
+        method=method,
+        rules=rules,
+        name_tags=name_tags or (),
+        reject_unseen=reject_unseen,
+        folds=folds,
+        group_by=group_by,
+        cut=cut,
+        min_documents=min_documents,
+        seed=seed,
+    )
+    header = [
+        "section",
+        "name",
+        *(["documents", "far", "frr", "frf"] if classes else ["value", "baseline", "documents"]),
+    ]
+    records = [
+        {"section": section} | {key: round(v, 4) if isinstance(v, float) else v for key, v in asdict(item).items()}
+        for section, items in (result.classes if classes else result.measures).items()
+        for item in items
+    ]
+    rows = [["" if record[key] is None else record[key] for key in header] for record in records]
+    out.write(header, rows, records, lambda: readable_table(header, map(_readable, rows), right=range(2, 6)))
+
+
+def _readable(row: list[object]) -> list[object]:
+    digits = 1 if str(row[1]).endswith(("km", "years")) else 3
+    return [f"{cell:.{digits}f}" if isinstance(cell, float) else cell for cell in row]

@@ -1,0 +1,79 @@
+"""Options that several commands share."""
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import varkit
+from varkit.errors import UsageError
+
+Inputs = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")]
+InputFormat = Annotated[str | None, Option(metavar="FORMAT", help="text, conllu, tsv or jsonl, instead of a guess.")]
+Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts.")]
+Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
+MetadataEncoding = Annotated[str, Option(metavar="NAME", help="Of the metadata table.")]
+Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep only these documents. Repeatable.")]
+
+OutputFile = Annotated[
+    Path | None, Option("--output", "-o", metavar="FILE", help="Write here; its ending sets the format.")
+]
+Format = Annotated[
+    str | None,
+    Option("--format", metavar="FORMAT", help="table, tsv, csv or jsonl. A terminal gets table, a pipe tsv."),
+]
+Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
+Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the commonest N. A terminal shows 30.")]
+
+Groups = Annotated[str, Option(metavar="HOW", help="Group variants by lemmas, by spelling, or auto.")]
+NameTags = Annotated[list[str] | None, Option(metavar="TAG", help="A tag that marks names, such as 'Np*'. Repeatable.")]
+MinCount = Annotated[int, Option(min=1, metavar="N", help="Leave out spellings that occur less often.")]
+Rules = Annotated[
+    str | None,
+    Option("--rules", metavar="TABLE", help="Use only these rules: a file, middle-dutch or middle-low-german."),
+]
+
+Labels = Annotated[
+    list[str] | None,
+    Option("--label", metavar="FIELD", help="Learn this instead of place and date. Repeatable."),
+]
+Features = Annotated[
+    list[str] | None,
+    Option(
+        metavar="NAMES",
+        help="With commas between: default (ngrams, words, phrases), trigrams, variants, rules, spelling.",
+    ),
+]
+RejectUnseen = Annotated[
+    float | None,
+    Option(min=0, max=0.99, metavar="SHARE", help="Accept nothing for this share of texts from unseen places."),
+]
+GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together the texts that share this field.")]
+
+
+def read(
+    inputs: list[Path],
+    input_format: str | None,
+    encoding: str,
+    metadata: Path | None,
+    metadata_encoding: str,
+    where: list[str] | None,
+    *,
+    labelled: bool,
+) -> "varkit.Corpus":
+    """A command that needs no labels is not held up by a faulty metadata table."""
+    selection = defaultdict(list)
+    for condition in where or ():
+        field, equals, value = condition.partition("=")
+        if not (field and equals):
+            raise UsageError(f"--where takes FIELD=VALUE, such as status=original; got {condition!r}.")
+        selection[field].append(value)
+    return varkit.read_corpus(
+        inputs,
+        input_format=input_format,
+        encoding=encoding,
+        metadata=metadata or (labelled or bool(selection)),
+        metadata_encoding=metadata_encoding,
+        where=selection,
+    )

@@ -1,0 +1,84 @@
+"""Where a result goes, and in which format."""
+
+import json
+import shutil
+import sys
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from varkit.cli.terminal import printable
+from varkit.errors import UsageError, require_choice
+from varkit.storage.files import STANDARD_INPUT, check_output, written_whole
+from varkit.storage.tables import format_table
+
+FORMATS = ("table", "tsv", "csv", "jsonl")
+ENDINGS = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl"}
+SHOWN_ON_A_TERMINAL = 30
+
+Rows = Iterable[Sequence[object]]
+
+
+class Output:
+    """Checked when it is made, so that a long run does not end in a refusal."""
+
+    def __init__(self, path: Path | None, format: str | None, force: bool) -> None:
+        self.path = None if path == STANDARD_INPUT else path
+        self.force = force
+        if self.path and not format and self.path.suffix.lower() not in ENDINGS:
+            raise UsageError(
+                f"Cannot tell the format of {self.path}. End it in {', '.join(ENDINGS)}, or give --format."
+            )
+        by_place = ENDINGS.get(self.path.suffix.lower()) if self.path else "table" if sys.stdout.isatty() else "tsv"
+        self.format = format or by_place or ""
+        require_choice("--format", self.format, FORMATS)
+
+    def protect(self, inputs: Iterable[Path | str | None]) -> None:
+        if self.path:
+            check_output(self.path, [Path(source) for source in inputs if source], force=self.force)
+
+    def limit(self, top: int | None) -> int | None:
+        return top or (SHOWN_ON_A_TERMINAL if self.format == "table" and not self.path else None)
+
+    def write(
+        self,
+        header: Sequence[str],
+        rows: Rows,
+        records: Iterable[Mapping[str, Any]],
+        readable: Callable[[], str],
+    ) -> None:
+        if self.format == "jsonl":
+            text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+        elif self.format == "table":
+            text = readable()
+        else:
+            text = format_table(header, rows, "," if self.format == "csv" else "\t")
+        if self.path is None:
+            sys.stdout.write(text)
+            sys.stdout.flush()
+            return
+        with written_whole(self.path) as file:
+            file.write(text.encode("utf-8-sig" if self.format == "csv" else "utf-8"))  # Excel needs the mark
+
+
+def readable_table(header: Sequence[str], rows: Rows, *, right: Sequence[int] = (), title: str = "") -> str:
+    """The columns numbered in `right` are aligned on the right."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, show_header=any(header))
+    for number, name in enumerate(header):
+        table.add_column(printable(name), justify="right" if number in right else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else printable(str(cell)) for cell in row))
+    width = shutil.get_terminal_size((110, 0)).columns
+    console = Console(markup=False, emoji=False, highlight=False, color_system=None, width=width)
+    with console.capture() as captured:
+        console.print(table)
+    lines = [printable(title)] * bool(title) + [line.rstrip() for line in captured.get().splitlines()]
+    return "\n".join(lines) + "\n"
+
+
+def more(shown: int, total: int, what: str) -> str:
+    return f"These are {shown:,} of {total:,} {what}. For more, give --top or -o FILE.tsv.\n" if shown < total else ""
