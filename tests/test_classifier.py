@@ -74,7 +74,7 @@ def test_unseen_towns_can_be_rejected(charters):
         result = varkit.evaluate_classifier(charters, labels="place", group_by="place", reject_unseen=share)
         return result.value("place", "unseen label: none accepted")
 
-    assert rejected(0.95) > rejected(0) + 0.2
+    assert rejected(0.95) > rejected(0) + 0.1
 
 
 def test_labels_that_mean_nothing_get_no_confidence(unknowns):

@@ -48,7 +48,9 @@ def test_tokens_cover_the_unchanged_text(text):
     tokens = tokenise(text)
     assert all(text[token.start : token.end] == token.text for token in tokens)
     assert "".join("".join(token.text for token in tokens).split()) == "".join(text.split())
-    assert [token.text for token in tokens if token.is_word] == written_words(text)
+    stream = WordStream.of(["", text, "..."])
+    assert [stream.types[n] for n in stream.ids] == [fold(token.text) for token in tokens if token.is_word]
+    assert stream.lengths.tolist() == [0, len(stream.ids), 0]
 
 
 @given(OLD_TEXT)

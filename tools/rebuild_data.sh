@@ -12,7 +12,6 @@ varkit train classifier "${ren[@]}" -o varkit/models/low-german-charters.varkit 
   --licence "CC BY 4.0"
 
 varkit rules "${ren[0]}" "$data/tagging/ren-texts.train.conllu" --min-words 3 -o rules/middle-low-german.tsv --force
-varkit variants "${ren[0]}" -o lexicons/middle-low-german-charters.tsv --force
 
 # The Dutch corpora allow aggregate tables only, so this one has no example words.
 varkit rules "$data"/tagging/{gysseling-ambtelijk,gysseling-literair,dictionary-quotations-14,dictionary-quotations-15}.train.tsv \

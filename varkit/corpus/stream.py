@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from varkit.corpus.document import Document
-from varkit.corpus.tokens import fold, written_words
+from varkit.corpus.tokens import chunks, fold, written_words
 
 Indices = NDArray[np.intp]
 Result = TypeVar("Result")
@@ -36,13 +36,17 @@ class WordStream:
         documents = [Document(str(n), t) if isinstance(t, str) else t for n, t in enumerate(texts, 1)]
         first_seen: dict[str, int] = {}
         positions = count()
-        firsts = [list(map(first_seen.setdefault, written_words(d.text), positions)) for d in documents]
-        written = np.unique(np.fromiter(chain.from_iterable(firsts), np.intp), return_inverse=True)[1]
+        firsts = [list(map(first_seen.setdefault, chunks(document.text), positions)) for document in documents]
+        first = np.fromiter(chain.from_iterable(firsts), np.intp)
+        chunk = (np.cumsum(first == np.arange(len(first))) - 1)[first]
+        split = list(map(written_words, first_seen))
+        sizes = np.fromiter(map(len, split), np.intp, len(split))
+        ends, tokens = _stretches((np.cumsum(sizes) - sizes)[chunk], sizes[chunk])
+        words = list(chain.from_iterable(split))
         numbers: dict[str, int] = {}
-        folded = np.array([numbers.setdefault(fold(w), len(numbers)) for w in first_seen], np.intp)
-        capitals = np.array([w[0].isupper() for w in first_seen], bool)
-        bounds = np.cumsum([0, *map(len, firsts)])
-        return cls(documents, list(numbers), folded[written], bounds, capitals[written])
+        folded = np.array([numbers.setdefault(fold(word), len(numbers)) for word in words], np.intp)
+        capitals = np.array([word[0].isupper() for word in words], bool)
+        return cls(documents, list(numbers), folded[tokens], ends[np.cumsum([0, *map(len, firsts)])], capitals[tokens])
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -76,9 +80,7 @@ class WordStream:
     def select(self, rows: Indices, starts: Indices | None = None, lengths: Indices | None = None) -> "WordStream":
         """Some of the texts, or a stretch of each. Types that do not occur in those are forgotten."""
         lengths = self.lengths[rows] if lengths is None else lengths
-        bounds = np.concatenate([[0], np.cumsum(lengths)])
-        first = self.bounds[rows] + (0 if starts is None else starts)
-        tokens = np.repeat(first - bounds[:-1], lengths) + np.arange(bounds[-1])
+        bounds, tokens = _stretches(self.bounds[rows] + (0 if starts is None else starts), lengths)
         used = np.bincount(self.ids[tokens], minlength=len(self.types)) > 0
         return WordStream(
             [self.documents[row] for row in rows],
@@ -87,6 +89,12 @@ class WordStream:
             bounds,
             self.capitalised[tokens],
         )
+
+
+def _stretches(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
+    """Runs of consecutive numbers end to end: where each run begins and ends, and the numbers."""
+    bounds = np.concatenate([[0], np.cumsum(lengths)])
+    return bounds, np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
 
 
 def count_matrix(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:

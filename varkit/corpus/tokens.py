@@ -23,6 +23,8 @@ _WORD = rf"""
 _WORDS = regex.compile(_WORD, regex.VERBOSE)
 _TOKENS = regex.compile(rf"(?P<word>{_WORD}) | [^\s{_INVISIBLE}]", regex.VERBOSE)
 _NOT_SPELLING = regex.compile(rf"{_LINE_BREAK}|[()\[\]{_INVISIBLE}]")
+_BROKEN = regex.compile(_LINE_BREAK)
+_CHUNKS = regex.compile(rf"(?:{_LINE_BREAK}|\S)++")
 _ANY_LETTER = regex.compile(_LETTER)
 
 
@@ -40,9 +42,15 @@ def tokenise(text: str) -> list[Token]:
     return [Token(found[0], *found.span(), found["word"] is not None) for found in _TOKENS.finditer(text)]
 
 
+def chunks(text: str) -> list[str]:
+    """The stretches between spaces. No word runs across two, so each distinct one need be tokenised only once."""
+    broken = ("\n" in text or "\r" in text) and _BROKEN.search(text)
+    return _CHUNKS.findall(text) if broken else text.split()
+
+
 def written_words(text: str) -> list[str]:
     """The text of the tokens that are words, without the cost of their offsets."""
-    return _WORDS.findall(text)
+    return [text] if text.isalpha() else _WORDS.findall(text)
 
 
 def fold(word: str) -> str:

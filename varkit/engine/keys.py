@@ -5,6 +5,8 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 
+import numpy as np
+
 from varkit.engine.rules import Rule, read_rules, rewrite
 from varkit.storage.files import DATA
 
@@ -16,11 +18,13 @@ def key_rules(name: str) -> tuple[Rule, ...]:
 
 def keys(forms: Iterable[str], rules: Iterable[Sequence[str]]) -> list[str]:
     """The folded forms without accents, rewritten, and with doubled letters made single."""
-    lines = unicodedata.normalize("NFKD", "".join(f"{form}\n" for form in forms))
+    lines = unicodedata.normalize("NFKD", "\n".join([*forms, ""]))
     marks = "".join(mark for mark in set(lines) if unicodedata.category(mark)[0] == "M")
     plain = (re.sub(f"[{marks}]", "", lines) if marks else lines).split("\n")[:-1]
-    rewritten = "".join(f"{form}\n" for form in rewrite(plain, (Rule(*rule) for rule in rules)))
-    return re.sub(r"(.)(?=\1)", "", rewritten).split("\n")[:-1]
+    rewritten = "\n".join([*rewrite(plain, (Rule(*rule) for rule in rules)), ""])
+    letters = np.frombuffer(rewritten.encode("utf-32-le", "surrogatepass"), "<u4")
+    doubled = np.append(letters[:-1] == letters[1:], False)[: len(letters)] & (letters != ord("\n"))
+    return letters[~doubled].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]
 
 
 def spelling_keys(forms: Iterable[str]) -> list[str]:

@@ -59,7 +59,7 @@ def _compiled(rule: Rule, vowels: str) -> re.Pattern[str]:
 
 def rewrite(forms: Iterable[str], rules: Iterable[Rule]) -> list[str]:
     """Each form after all the rules, in order. All forms are done at once."""
-    lines = "".join(f"\n{form}" for form in forms) + "\n"
+    lines = "\n".join(["", *forms, ""])
     alphabet = set(lines)
     for rule in rules:
         alphabet.update(rule.target)

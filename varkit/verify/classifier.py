@@ -16,6 +16,7 @@ from varkit.verify.dater import FOCUS_YEARS, LEVEL, Dater, Dating
 from varkit.verify.domain import MIN_WORDS, Domain
 from varkit.verify.estimator import Estimator
 from varkit.verify.features import Features, Texts
+from varkit.verify.matrices import in_threads
 from varkit.verify.targets import Targets
 from varkit.verify.training import Training
 from varkit.verify.verdicts import DateVerdict, EstimatedPosition, Evidence, LabelVerdict, Ranked, Verdict
@@ -153,17 +154,18 @@ class Classifier(Estimator):
 
     def _evidence(self, stream: WordStream, X: sparse.csr_array, found: Findings) -> dict[str, list[list[Evidence]]]:
         """The words whose features did most for the best label, and for the years around the estimate."""
-        credits = {}
-        for name, verifier in self.verifiers_.items():
-            best = found.labels[name].probabilities.argmax(axis=1)
-            credits[name] = verifier.scorer_.credit(X, np.eye(len(verifier.classes_)), best)
+        asked: dict[str, Any] = {
+            name: (verifier.scorer_, np.eye(len(verifier.classes_)), found.labels[name].probabilities.argmax(axis=1))
+            for name, verifier in self.verifiers_.items()
+        }
         if self.dater_ and found.date:
             decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
-            credits["date"] = self.dater_.scorer_.credit(X, self.dater_.nearness(FOCUS_YEARS, decades), chosen)
-        by_word = self.features_.credit_words(stream, list(credits.values()))
+            asked["date"] = self.dater_.scorer_, self.dater_.nearness(FOCUS_YEARS, decades), chosen
+        credits = in_threads(lambda name: asked[name][0].credit(X, *asked[name][1:]), list(asked))
+        by_word = self.features_.credit_words(stream, credits)
         return {
             name: [_telling(stream, words, row) for row in range(len(stream))]
-            for name, words in zip(credits, by_word, strict=True)
+            for name, words in zip(asked, by_word, strict=True)
         }
 
 

@@ -10,11 +10,12 @@ import numpy as np
 from scipy import sparse
 
 from varkit.corpus.document import Document
-from varkit.corpus.stream import WordStream
+from varkit.corpus.stream import Indices, WordStream
 from varkit.engine.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.keys import skeleton_rules
 from varkit.engine.rules import Rule
 from varkit.errors import InputError, UsageError, require_choice
+from varkit.progress import tracked
 from varkit.verify.estimator import Estimator, Floats
 from varkit.verify.feature_sets import FeatureSet, FormTable, LetterGrams, Phrases, WholeWords
 from varkit.verify.matrices import in_threads, row_norms, scale_columns, scale_rows, texts_with, with_values
@@ -25,6 +26,8 @@ Texts = Iterable[Document | str] | WordStream
 DEFAULT_FEATURES = ("ngrams", "words", "phrases")
 FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling")
 WEIGHTINGS = ("tf-idf", "thesis")
+MOST_FITTED_TEXTS = 6000  # a larger corpus chooses its features on a sample
+TEXTS_AT_ONCE = 4000
 
 
 def feature_names(names: str | Sequence[str]) -> list[str]:
@@ -60,6 +63,9 @@ class Features(Estimator):
     def fit_transform(self, X: Texts, y: Any = None) -> sparse.csr_array:
         require_choice("weighting", self.weighting, WEIGHTINGS)
         stream = WordStream.of(X)
+        if len(stream) > MOST_FITTED_TEXTS:
+            sample = np.random.default_rng(0).choice(len(stream), MOST_FITTED_TEXTS, replace=False)
+            return self.fit(stream.select(np.sort(sample))).transform(stream)
         self.sets_ = self._sets(stream)
         min_texts = 1 if self.weighting == "thesis" else 2
         counts = in_threads(lambda kind: kind.fit_counts(stream, min_texts), self.sets_)
@@ -75,23 +81,31 @@ class Features(Estimator):
     def transform(self, X: Texts) -> sparse.csr_array:
         self._require_fitted()
         stream = WordStream.of(X)
+        if len(stream) > TEXTS_AT_ONCE:
+            batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
+            return sparse.vstack([self.transform(stream.select(rows)) for rows in tracked(batches, "Counting")])
         return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_))
 
     def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
         """Share out each matrix of texts by features among the words that hold them: texts by word types."""
         holders = sparse.hstack([kind.by_type(stream) for kind in self.sets_], format="csr")
-        shared = [stream.counts.copy() for _ in credits]
-        totals, per_count = stream.counts @ holders, np.zeros(holders.shape[1], np.float32)
-        for row, (start, end) in enumerate(pairwise(stream.counts.indptr)):
-            words = holders[stream.counts.indices[start:end]]
-            counted = slice(*totals.indptr[row : row + 2])
-            for credit, result in zip(credits, shared, strict=True):
-                credited = slice(*credit.indptr[row : row + 2])
-                per_count[credit.indices[credited]] = credit.data[credited]
-                per_count[totals.indices[counted]] /= totals.data[counted]
-                result.data[start:end] *= words @ per_count
-                per_count[credit.indices[credited]] = 0
-        return shared
+        counts, totals = stream.counts, stream.counts @ holders
+        words = holders[counts.indices]  # a row for each word of each text
+        shares, scratch = np.zeros((len(credits), words.nnz), np.float32), np.zeros(holders.shape[1], np.float32)
+
+        def gathered(matrix: sparse.csr_array, row: int, features: Indices) -> Floats:
+            cells = slice(*matrix.indptr[row : row + 2])
+            columns = matrix.indices[cells].astype(np.intp)
+            scratch[columns] = matrix.data[cells]
+            values = scratch[features]
+            scratch[columns] = 0
+            return values
+
+        for row, (start, end) in enumerate(pairwise(words.indptr[counts.indptr])):
+            features = words.indices[start:end].astype(np.intp)
+            parts = words.data[start:end] / gathered(totals, row, features)
+            shares[:, start:end] = [parts * gathered(credit, row, features) for credit in credits]
+        return [with_values(counts, counts.data * with_values(words, share).sum(axis=1)) for share in shares]
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import TransformerTags

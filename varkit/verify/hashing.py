@@ -36,7 +36,7 @@ def _grams(items: Hashes, owners: Indices, sizes: Iterable[int]) -> tuple[Indice
 
 def _letters(words: Sequence[str]) -> tuple[Hashes, Indices]:
     """The words with a space on both sides, end to end, and the word that each letter belongs to."""
-    text = "".join(f" {word} " for word in words).encode("utf-32-le", "replace")
+    text = "  ".join(["", *words, ""])[1:-1].encode("utf-32-le", "replace")
     lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2
     return np.frombuffer(text, "<u4").astype(np.uint64), np.repeat(np.arange(len(words)), lengths)
 

@@ -15,6 +15,7 @@ from varkit.verify.estimator import Floats
 DENSE_PAIR_SHARE = 3e-4
 DENSE_CELLS_AT_ONCE = 1 << 23
 KERNEL_ROWS_AT_ONCE = 768
+PRODUCT_ROWS_AT_ONCE = 256
 MAX_THREADS = 4
 
 Item = TypeVar("Item")
@@ -71,7 +72,14 @@ def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Re
 def products(left: sparse.csc_array, right: sparse.csc_array) -> Floats:
     """`left @ right.T`, dense. Common features go through BLAS, which is many times faster for them."""
     common, rare = _common_and_rare(left, right)
-    result: Floats = (left[:, rare].tocsr() @ right[:, rare].T).toarray()
+    by_text, by_feature = left[:, rare].tocsr(), right[:, rare].T
+    result = np.empty((left.shape[0], right.shape[0]), np.float32)
+
+    def fill(start: int) -> None:
+        rows = slice(start, start + PRODUCT_ROWS_AT_ONCE)
+        result[rows] = (by_text[rows] @ by_feature).toarray()
+
+    in_threads(fill, range(0, len(result), PRODUCT_ROWS_AT_ONCE))
     for columns in common:
         result += left[:, columns].toarray() @ right[:, columns].toarray().T
     return result

@@ -5,7 +5,7 @@ relevance, gives the scores. Most of a charter's features reflect its subject, a
 """
 
 from dataclasses import dataclass, field
-from itertools import pairwise
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -38,7 +38,7 @@ TARGETS_AT_ONCE = 16
 class RelevanceRidge(Estimator):
     """Learns each text's share in each group. `sharpness` is the power to which relevance is raised."""
 
-    sharpness: float = 0.9
+    sharpness: float = 0.8
     columns_: Indices = field(init=False)
     weights_: Floats = field(init=False)
     support_: sparse.csc_array = field(init=False)
@@ -56,16 +56,17 @@ class RelevanceRidge(Estimator):
         self.groups_ = groups[used]
         self.prior_ = (np.bincount(self.groups_, minlength=len(focus)) / len(used)).astype(np.float32)
         centred = focus - self.prior_ @ focus
-        first = [_solve(training.cosines(n, groups >= 0), centred[groups[rows]]) for n, rows in blocks.items()]
-        texts = training.unit[used]
-        self._weigh_features(texts, np.concatenate(first))
-        self.support_ = self._weighted(texts).tocsc()
-        self.support_.data = _halved(self.support_.data)
-        duals = []
-        for start, end in pairwise(np.cumsum([0, *map(len, blocks.values())])):
-            block = self.support_ if len(blocks) == 1 else self.support_[start:end]
-            targets = membership(self.groups_[start:end], len(focus)).toarray() - self.prior_
-            duals.append(_halved(_solve(lower_kernel(block), targets) / len(blocks)))
+        self._weigh_features(training, blocks, groups, centred)
+        supports, duals = [], []
+        for rows in blocks.values():
+            support = self._weighted(training.X[rows])
+            support.data = _halved(support.data)
+            self.support_ = support.tocsc()
+            targets = membership(groups[rows], len(focus)).toarray() - self.prior_
+            duals.append(_halved(_solve(lower_kernel(self.support_), targets) / len(blocks)))
+            supports.append(support)
+        if len(supports) > 1:
+            self.support_ = sparse.vstack(supports).tocsc()
         self.duals_ = np.concatenate(duals)
         return self
 
@@ -86,20 +87,28 @@ class RelevanceRidge(Estimator):
         credit = texts.data * pulls[(np.cumsum(present) - 1)[texts.indices], np.repeat(column, np.diff(texts.indptr))]
         return sparse.csr_array((credit, self.columns_[texts.indices], texts.indptr), shape=X.shape)
 
-    def _weigh_features(self, texts: sparse.csr_array, duals: Floats) -> None:
-        def squared_pulls(start: int) -> Floats:
-            pulls = texts.T @ duals[:, start : start + TARGETS_AT_ONCE]
-            return np.einsum("ij,ij->i", pulls, pulls)
+    def _weigh_features(self, training: Training, blocks: dict[int, Indices], groups: Indices, focus: Floats) -> None:
+        width = training.X.shape[1]
+        starts = range(0, focus.shape[1], TARGETS_AT_ONCE)
+        pulls: dict[int, Floats] = {}
+        spread, energy = np.zeros(width, np.intp), np.full(width, 1e-12, np.float32)
 
-        pull = sum(in_threads(squared_pulls, range(0, duals.shape[1], TARGETS_AT_ONCE)))
-        spread = texts_with(texts)
-        energy = np.maximum(with_values(texts, texts.data**2).T @ np.ones(texts.shape[0], np.float32), 1e-12)
+        def add_pulls(texts: sparse.csr_array, duals: Floats, start: int) -> None:
+            part = texts.T @ duals[:, start : start + TARGETS_AT_ONCE]
+            pulls[start] = pulls[start] + part if start in pulls else part
+
+        for number, rows in blocks.items():
+            texts, duals = training.unit(rows), _solve(training.cosines(number, groups >= 0), focus[groups[rows]])
+            in_threads(partial(add_pulls, texts, duals), starts)
+            spread += texts_with(texts)
+            energy += with_values(texts, texts.data**2).T @ np.ones(len(rows), np.float32)
+        pull = sum(np.einsum("ij,ij->i", pulls[start], pulls[start]) for start in starts)
         # A feature of one text says nothing about others, and features shared with held-out texts must not count.
         shared = np.flatnonzero(spread > 1 if (spread > 1).any() else spread >= 0)
         relevance = (pull / energy)[shared]
         weights = np.minimum(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR, 1e4) ** self.sharpness
         order = np.argsort(-(weights**2) * energy[shared] / np.maximum(spread[shared], 1), kind="stable")
-        kept = np.sort(order[np.cumsum(spread[shared][order]) <= max(KEPT_SHARE * texts.nnz, KEPT_AT_LEAST)])
+        kept = np.sort(order[np.cumsum(spread[shared][order]) <= max(KEPT_SHARE * spread.sum(), KEPT_AT_LEAST)])
         self.columns_, self.weights_ = shared[kept].astype(np.int32), _halved(weights[kept])
 
     def _weighted(self, X: sparse.csr_array) -> sparse.csr_array:

@@ -13,10 +13,10 @@ from varkit.verify.matrices import lower_kernel, row_norms, scale_rows
 
 FOLDS = 5
 ENOUGH_HELD_OUT = 700  # a large corpus needs only some of its folds
-MOST_HELD_OUT = 1500
+MOST_HELD_OUT = 1000
 FRAGMENT_IMPORTANCE = 0.3
 # A kernel grows with the square of its texts. A larger corpus is dealt into blocks, whose models are averaged.
-BLOCK_TEXTS = 4200
+BLOCK_TEXTS = 4000
 
 
 class Training:
@@ -34,7 +34,6 @@ class Training:
     ) -> None:
         self.X = as_matrix(X)
         count = self.X.shape[0]
-        self.unit = scale_rows(self.X, 1 / row_norms(self.X))
         order = np.random.default_rng(0).permutation(count)
         self.blocks = [np.sort(block) for block in np.array_split(order, -(-count // BLOCK_TEXTS) or 1)]
         self._fold = deal(together or range(count), FOLDS, strata)
@@ -53,7 +52,7 @@ class Training:
         folds: list[Indices] = []
         for number in range(FOLDS):
             held = np.flatnonzero(self._fold == number)
-            held = held[:: -(-labelled[held].sum() // MOST_HELD_OUT) or 1]
+            held = thinned(held, labelled)
             if 0 < labelled[held].sum() < labelled.sum() and sum(labelled[f].sum() for f in folds) < ENOUGH_HELD_OUT:
                 folds.append(held)
         if not folds:
@@ -62,6 +61,7 @@ class Training:
 
     def probes(self, held: Indices, labelled: Mask) -> tuple[Indices, sparse.csr_array, Floats]:
         """What calibration asks about: parts of the labelled texts in `held`, with their rows and importance."""
+        held = thinned(held, labelled)
         if held.tobytes() not in self._views:
             self._views[held.tobytes()] = self._excerpts(held)
         views = self._views[held.tobytes()]
@@ -69,12 +69,22 @@ class Training:
         wanted = np.flatnonzero(labelled[rows])
         return rows[wanted], views[wanted], np.where(wanted < len(held), 1, FRAGMENT_IMPORTANCE)
 
+    def unit(self, rows: Indices) -> sparse.csr_array:
+        texts = self.X[rows]
+        return scale_rows(texts, 1 / row_norms(texts))
+
     def cosines(self, block: int, used: Mask) -> Floats:
         """A lower kernel for the used texts of one block."""
         if block not in self._cosines:
-            self._cosines[block] = lower_kernel(self.unit[self.blocks[block]].tocsc())
+            self._cosines[block] = lower_kernel(self.unit(self.blocks[block]).tocsc())
         within = np.flatnonzero(used[self.blocks[block]])
         return self._cosines[block].take(within, axis=0).take(within, axis=1)
+
+
+def thinned(rows: Indices, labelled: Mask) -> Indices:
+    """Evenly spaced, with about `MOST_HELD_OUT` labelled ones at most."""
+    kept = min(len(rows), len(rows) * MOST_HELD_OUT // max(labelled[rows].sum(), 1))
+    return rows[np.linspace(0, len(rows), kept, endpoint=False).astype(np.intp)]
 
 
 def deal(keys: Sequence[Hashable], folds: int, strata: Indices | None = None, seed: int = 0) -> Indices:

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Evidence:
     """A spelling in the text. `weight` is how much it raised the answer's score, on which 1 is a perfect match."""
 
@@ -13,7 +13,7 @@ class Evidence:
     weight: float
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Ranked:
     label: str
     probability: float

@@ -26,7 +26,8 @@ MAX_LABELS = 3000
 ESTABLISHED = 5
 FOCUS_LABELS = 96
 # The share of texts expected from labels that the model has not seen. Probabilities go by the training corpus,
-# with a floor. Verdicts and positions are warier, since real unknowns are often from an unseen place.
+# with a floor. Positions are warier, since real unknowns are often from an unseen place, and so are verdicts
+# where the corpus has too few rare labels to go by.
 LEAST_STRANGER_SHARE = 0.05
 WARY_SHARE = 0.3
 POSITION_SHARE = 0.5
@@ -69,6 +70,7 @@ class Verifier(Estimator):
     pool_: Pool = field(init=False)
     threshold_: float = field(init=False)
     stranger_share_: float = field(init=False)
+    pooled_share_: float = field(init=False)  # of strangers, among the texts that the pool was fitted on
     quality_: dict[str, float] = field(init=False)
 
     def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
@@ -78,7 +80,7 @@ class Verifier(Estimator):
         self.n_features_in_ = training.X.shape[1]
         self.sites_ = None if positions is None else Sites.of(labels, self.sizes_, positions)
         folds = training.folds(labels >= 0)
-        folds += self._stranger_folds(labels, folds)
+        folds = self._with_strangers(labels, folds)
         trials: list[_Trial] = []
         for held in tracked([*folds, np.array([], np.intp)], "Training"):
             kept = labels.copy()
@@ -103,8 +105,8 @@ class Verifier(Estimator):
             accepted = self.scorer_.accepts(shares)
         else:
             accepted = (scores > self.threshold_) & self._eligible(pooled)
-        positions = self.sites_.locate(_expecting(POSITION_SHARE, pooled), shares) if self.sites_ else None
-        expected = _expecting(self.stranger_share_, pooled)
+        positions = self.sites_.locate(self._expecting(POSITION_SHARE, pooled), shares) if self.sites_ else None
+        expected = self._expecting(self.stranger_share_, pooled)
         return Judgement(expected[:, :-1], expected[:, -1], scores, accepted, positions)
 
     def predict_proba(self, X: Any) -> Floats:
@@ -157,18 +159,21 @@ class Verifier(Estimator):
             )
         return labels
 
-    def _stranger_folds(self, labels: Indices, folds: list[Indices]) -> list[Indices]:
-        """Folds that hide whole labels, unless the ordinary folds hold enough texts whose label they hide."""
+    def _with_strangers(self, labels: Indices, folds: list[Indices]) -> list[Indices]:
+        """The folds, and others that hide whole labels, unless they hide enough rare ones as it is."""
         counts = np.array([np.bincount(labels[held] + 1, minlength=len(self.sizes_) + 1)[1:] for held in folds])
         natural = counts[counts == self.sizes_].sum()
         self.stranger_share_ = float(np.clip(natural / counts.sum(), LEAST_STRANGER_SHARE, 0.9))
+        self.pooled_share_ = self.stranger_share_ if natural >= ENOUGH_STRANGERS else WARY_SHARE
         if len(self.sizes_) < 3:  # a model of one label shows nothing about a model of two
             self.stranger_share_ = 0
         if natural >= ENOUGH_STRANGERS or not self.stranger_share_:
-            return []
-        rank = np.argsort(np.argsort(self.sizes_, kind="stable"))
-        hidden = [np.flatnonzero((labels >= 0) & (rank[labels] % FOLDS == n)) for n in range(len(folds))]
-        return [held for held in hidden if len(held)]
+            return folds
+        rank = np.where(labels >= 0, np.argsort(np.argsort(self.sizes_, kind="stable"))[labels], -1)
+        if len(folds) == 1 and len(self.sizes_) > 4 * FOLDS:  # in a large corpus, one fit serves both ends
+            return [np.union1d(folds[0], np.flatnonzero((rank % (2 * FOLDS) == 0) & (rank < 0.9 * len(self.sizes_))))]
+        hidden = [np.flatnonzero((rank >= 0) & (rank % FOLDS == n)) for n in range(len(folds))]
+        return folds + [held for held in hidden if len(held)]
 
     def _learn(self, training: Training, labels: Indices, sizes: Indices) -> RelevanceRidge | Scorer:
         method = methods.method_name(self.method)
@@ -212,7 +217,7 @@ class Verifier(Estimator):
         if strange.all():
             raise InputError("No label is left when its texts are held out. Each needs texts in two groups or more.")
         if strange.any() and self.stranger_share_:
-            importance[strange] *= _odds(WARY_SHARE) * importance[~strange].sum() / importance[strange].sum()
+            importance[strange] *= _odds(self.pooled_share_) * importance[~strange].sum() / importance[strange].sum()
         else:
             importance[strange] = self.stranger_share_ = 0
             signs.possible[:, -1] = False
@@ -241,12 +246,11 @@ class Verifier(Estimator):
     def _eligible(self, pooled: Floats) -> Mask:
         return (self.sizes_ >= ESTABLISHED) | (pooled[:, :-1] > 0.5)
 
+    def _expecting(self, stranger_share: float, pooled: Floats) -> Floats:
+        """The pool's probabilities, for another share of texts from unseen labels than it was fitted with."""
+        shifted = pooled * np.append(np.ones(len(self.sizes_)), _odds(stranger_share) / _odds(self.pooled_share_))
+        return shifted / shifted.sum(axis=1, keepdims=True)
+
 
 def _odds(share: float) -> float:
     return share / (1 - share)
-
-
-def _expecting(stranger_share: float, pooled: Floats) -> Floats:
-    """The pool's probabilities, for another share of texts from unseen labels than it was fitted with."""
-    shifted = pooled * np.append(np.ones(pooled.shape[1] - 1), _odds(stranger_share) / _odds(WARY_SHARE))
-    return shifted / shifted.sum(axis=1, keepdims=True)
