@@ -36,7 +36,11 @@ def show_baseline(corpus, splits, places):
 def compare(name, documents, folds, cut, settings):
     for options in settings:
         result = varkit.evaluate_classifier(documents, folds=folds, cut=cut, **options)
-        show(name, " ".join(f"`--{key} {value}`" for key, value in options.items()) or "**default**", result)
+        show(
+            name,
+            " ".join(f"`--{key.replace('_', '-')} {value}`" for key, value in options.items()) or "**default**",
+            result,
+        )
     fold = deal(range(len(documents)), folds, Targets.of(documents).strata())  # the same folds
     splits = [
         (
@@ -49,7 +53,7 @@ def compare(name, documents, folds, cut, settings):
 
 
 def ren():
-    features = [{"features": name} for name in ("spelling", "default,spelling", "rules")]
+    features = [{"reject_unseen": 0}, {"features": "spelling"}, {"features": "rules"}]
     methods = [{"method": name} for name in ("nearest", "profiling", "vote", "bayes", "tree", "svm")]
     compare("ReN", corpora.ren(), 10, CUT, [{}, *features, *methods])
 

@@ -77,6 +77,19 @@ def test_unseen_towns_can_be_rejected(charters):
     assert rejected(0.95) > rejected(0) + 0.1
 
 
+def test_stray_coordinates_do_not_move_a_town(charters, unknowns):
+    stray = relabelled(charters[:4], lat=lambda _: 0, lon=lambda _: 0) + relabelled(charters[4:8], lat=lambda _: 5.1)
+    (verdict,) = varkit.train_classifier(stray + charters[8:], labels="place").classify(unknowns[0])
+    assert verdict.place.position.lat == pytest.approx(51, abs=0.5)
+
+
+def test_intervals_reach_into_a_gap_in_the_corpus():
+    corpus = made_up(200)
+    inside = [document for document in corpus if 1325 < document.date.year < 1375]
+    model = varkit.train_classifier([document for document in corpus if document not in inside], labels="date")
+    assert varkit.evaluate_classifier(inside, model).value("date", "interval coverage") > 0.8
+
+
 def test_labels_that_mean_nothing_get_no_confidence(unknowns):
     chance = random.Random(0)
     shuffled = relabelled(
@@ -139,6 +152,7 @@ def test_tiny_corpora_train(count, method, unknowns):
     [
         ({"place": lambda _: "", "year": lambda _: ""}, "no document has a place; no documents have a date"),
         ({"place": lambda _: "Gent", "year": lambda _: 1350}, "the only place is Gent.*all documents are from 1350"),
+        ({"year": lambda n: 1300 + n if n else 132}, "the year 132 is far from the others"),
         ({"lat": lambda _: "north"}, "lat is 'north'"),
     ],
 )

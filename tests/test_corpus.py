@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from varkit import Document, InputError, Word, parse_date, tokenise
+from varkit.corpus.labels import unify
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import MAX_WORD_LENGTH, fold, written_words
 
@@ -73,6 +74,8 @@ def test_a_megabyte_without_a_space(unit):
         ("14 mei 1393", 1393, 1393), ("29 Feb 1400", 1400, 1400), ("14th century", 1301, 1400),
         ("14e eeuw", 1301, 1400), ("May 14, 1393", 1393, 1393), ("14. März 1393", 1393, 1393),
         ("14/05/1393", 1393, 1393), ("5/14/1393", 1393, 1393), ("1393-05", 1393, 1393), ("1350s", 1350, 1359),
+        ("132?", 1320, 1329), ("13xx", 1300, 1399), ("14 mei 1393 (n.s.)", 1393, 1393), ("1393-05-00", 1393, 1393),
+        ("13930514", 1393, 1393), ("1350 ca.", 1345, 1355), ("2e helft 14e eeuw", 1301, 1400),
         ("[1350]", 1350, 1350), ("1350.0", 1350, 1350), ("1,350", 1350, 1350), ("1393-05-14 00:00:00", 1393, 1393),
     ],
 )  # fmt: skip
@@ -102,9 +105,16 @@ def test_a_date_is_an_interval_or_a_clear_error(source):
         assert date is None or date.first <= date.year <= date.last
 
 
-@pytest.mark.parametrize("place", ["", "unknown", "Gent?", "Gent or Brugge", "Gent of Brugge", "region Gent"])
+@pytest.mark.parametrize(
+    "place", ["", "unknown", "Gent?", "Gent or Brugge", "Gent of Brugge", "Gent; Brugge", "region Gent", "bij Gent"]
+)
 def test_no_place_label(place):
     assert Document("a", "", {"Place": place}).label("place") is None
+
+
+def test_labels_are_unified():
+    assert Document("a", "", {"place": "[Gent]"}).label("place") == "Gent"
+    assert unify(["Gent", "GENT", "Gent", "Gent/Brugge", "Bozen/Bolzano"]) == ["Gent"] * 3 + [None, "Bozen/Bolzano"]
 
 
 def test_labels_that_only_look_doubtful():

@@ -136,6 +136,11 @@ def test_rules_by_place_and_period():
     assert counts(by="century") == {"1301-1400": 6}
 
 
+def test_each_place_leads_with_its_own_rules(charters):
+    uses = varkit.rules(charters, by="place").uses
+    assert "y" in next(use for use in uses if use.group == "Noordmolen").rule.target
+
+
 def test_a_rule_table_reads_back(write):
     table = varkit.rules(tagged(("laten", "250", LATEN)))
     assert varkit.read_rules(write("rules.tsv", format_table(table.header(), table.rows()))) == table.rules()
@@ -150,7 +155,9 @@ def test_an_edited_table_limits_and_generalises_the_rules(write):
     assert changes == {"a → oe": 3, "g → gh / _#": 2}
 
 
-@pytest.mark.parametrize("row", ["\t\t_#", "a\tae/oe\t", "a\tae\tfinal"])
+@pytest.mark.parametrize(
+    "row", ["\t\t_#", "a\tae/oe\t", "a\tae\tfinal", "n\t?\t_#", "n\tØ\t", "-n\t0\t", "g\tgh\t_[ei]"]
+)
 def test_bad_rules_name_their_line(write, row):
     with pytest.raises(InputError, match=r"rules\.tsv, line 2"):
         varkit.read_rules(write("rules.tsv", f"from\tto\tcontext\n{row}\n"))

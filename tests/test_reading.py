@@ -103,6 +103,17 @@ def test_what_is_left_out_is_said(write, caplog):
     assert all(part in caplog.text for part in ("other kinds: scan.png", "1 document: b", "1 row: c.txt"))
 
 
+def test_a_note_of_several_lines_is_one_cell(write):
+    write("metadata.csv", 'file,note,place\na,"Seal lost,\nbut see the copy, 1402",Gent\n')
+    assert read_corpus(write("a.txt", "wi"))[0].label("place") == "Gent"
+
+
+def test_an_empty_file_does_not_stop_its_folder(write, caplog):
+    write("b.txt", "")
+    assert len(read_corpus(write("a.txt", "wi").parent)) == 1
+    assert "b.txt, which is empty" in caplog.text
+
+
 def test_where(write):
     path = write("a.jsonl", "".join(f'{{"id": "{s}", "text": "wi", "status": "{s}"}}\n' for s in ("Original", "copy")))
     assert [document.id for document in read_corpus(path, where={"Status": "original"})] == ["Original"]
@@ -133,6 +144,7 @@ def test_encodings(write):
         ("a.jsonl", '{"text": "\\ud800"}', "surrogate"),
         ("a.tsv", "form\tlemma\tcomment\nwi\twij\t\n", "'comment' is no column name"),
         ("a.tsv", "wi\twij\tPD\n" * 20, "looks like lemmas"),
+        ("a.tsv", '"form"\t"tag"\n"wij"\t"PD"', "in quotation marks"),
         ("a.tsv", "wi,PD,wij\n" * 3, "Save it with tabs"),
     ],
 )
@@ -147,6 +159,8 @@ def test_bad_files(write, name, content, message):
         ("place,year\nGent,1350", "line 1: found no header"),
         ("file,lat,lon\na,50,9,6,9", "line 2: 5 cells"),
         ("file,place\na,Gent\na,Ieper", "line 3: a has other values"),
+        ('file,place,date\na,Gent,1350\nb,",1351\nc,",1352', "line 3: a quotation mark"),
+        ('file,place,date\na,"Gent,1350\nb,Brugge,1360', "line 2: a quotation mark"),
         ("file,place,town\na,Gent,Ieper", "two columns both mean 'place'"),
         ('file,place,year\na,"Gent,1\nb,Gent,2\nc,Gent,3\n', "line 2: a quotation mark"),
     ],

@@ -44,6 +44,14 @@ def test_the_packaged_model_refuses_other_languages():
     assert sum(verdict.in_domain for verdict in model.classify(corpora.flanders())) <= 0.2 * 147
 
 
+def test_new_passages_by_known_scribes_are_not_refused():
+    passages = corpora.read("writers/martijn-scribes.jsonl")
+    assert (
+        varkit.evaluate_classifier(passages, labels="scribe", group_by="passage", folds=3).value("texts", "refused")
+        < 0.03
+    )
+
+
 def test_groups_without_lemmas():
     precision, recall = grouping.scores(corpora.read("charters/ren-tagged.conllu"))["varkit"]
     assert precision >= 0.8

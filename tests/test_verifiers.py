@@ -88,7 +88,7 @@ def test_every_kind_of_feature_tells_towns_apart(name, charters, unknowns):
 
 
 def test_trigrams_are_the_thesis_s():
-    row = Features("trigrams", "thesis").fit_transform(["Scepene"])
+    row = Features("trigrams", "thesis").fit_transform(["Scepene", "scepene"])[:1]
     assert row.data == pytest.approx([1000 / 7] * 7)  # " sc", "sce", "cep", "epe", "pen", "ene", "ne "
 
 

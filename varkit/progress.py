@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
@@ -18,3 +19,10 @@ def tracked(items: Sequence[Item], task: str) -> Iterator[Item]:
         report(task, done, len(items))
         yield item
     report(task, len(items), len(items))
+
+
+@contextmanager
+def working(task: str) -> Iterator[None]:
+    """For long work that has no steps to count."""
+    for _ in tracked([task], task):
+        yield

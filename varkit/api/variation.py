@@ -12,7 +12,7 @@ from varkit.corpus.stream import WordStream
 from varkit.engine.corpus_rules import CorpusRules, RuleUse, is_lemmatised
 from varkit.engine.rules import NOTHING, Rule, read_rules
 from varkit.engine.variants import VariantList, Variation, varying
-from varkit.errors import InputError, UsageError, counted, require_choice
+from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.progress import notes, tracked
 from varkit.storage.files import PathLike
 
@@ -33,7 +33,7 @@ class VariantReport:
 
 @dataclass(frozen=True)
 class RuleTable:
-    """Commonest first, within each value of the field `by`."""
+    """Commonest first, or for each value of the field `by` the most characteristic first."""
 
     uses: list[RuleUse]
     by: str | None
@@ -108,7 +108,7 @@ def rules(
     """
     documents = list(as_corpus(corpus, metadata=by is not None))
     by = by and field_name(by)
-    if period_years is not None and (period_years < 1 or by not in PERIOD_YEARS):
+    if period_years is not None and (period_years < 1 or by not in ("period", "date")):
         raise UsageError("The length of a period must be a year or more, and goes with --by period.")
     parts = _split(documents, by, period_years) if by else {}
     engine = _engine(documents, groups, name_tags, min_count, rule_list(table))
@@ -116,6 +116,8 @@ def rules(
         uses = [use for name in tracked(list(parts), "Counting") for use in engine.uses(parts[name], name, min_words)]
     else:
         uses = engine.uses(min_words=min_words)
+    if idle := [str(rule) for rule in sorted({*(engine.table or ())} - {use.rule for use in uses}) if not rule.keeps]:
+        notes.info(f"{counted(len(idle), 'rule')} of the table applied nowhere: {some(idle)}.")
     return RuleTable(uses, by, engine.by_lemma)
 
 

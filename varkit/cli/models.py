@@ -32,4 +32,6 @@ def describe_quality(manifest: dict[str, Any]) -> str:
         lines.append(f"  the {name} is right for {quality['accuracy']:.0%}")
         if "unseen_rejected" in quality:
             lines.append(f"  of texts whose {name} was hidden, {quality['unseen_rejected']:.0%} get 'none of these'")
+        if quality.get("unseen_rejected", 0) < 0.5:
+            lines.append(f"  being accepted is no proof, with this model, that a text's {name} is one that it knows")
     return "\n".join(lines)

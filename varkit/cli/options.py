@@ -24,7 +24,7 @@ Format = Annotated[
     Option("--format", metavar="FORMAT", help="table, tsv, csv or jsonl. A terminal gets table, a pipe tsv."),
 ]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
-Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the commonest N. A terminal shows 30.")]
+Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N. A terminal shows 30.")]
 
 Groups = Annotated[str, Option(metavar="HOW", help="Group variants by lemmas, by spelling, or auto.")]
 NameTags = Annotated[list[str] | None, Option(metavar="TAG", help="A tag that marks names, such as 'Np*'. Repeatable.")]

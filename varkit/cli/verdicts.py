@@ -31,9 +31,11 @@ def verdict_columns(verdict: "varkit.Verdict") -> dict[str, object]:
 def verdict_text(verdict: "varkit.Verdict") -> str:
     lines = [("no verdict", verdict.reason)] if verdict.reason else []
     for name, label in verdict.labels.items() if verdict.in_domain else ():
-        ranking = [f"{r.label} {_percent(r.probability)}" for r in label.ranking[:SHOWN_LABELS]]
-        if label.elsewhere is not None:
-            ranking.append(f"one not in the model {_percent(label.elsewhere)}")
+        chances = [(ranked.label, ranked.probability) for ranked in label.ranking[:SHOWN_LABELS]]
+        chances += [] if label.elsewhere is None else [("one not in the model", label.elsewhere)]
+        chances.sort(key=lambda chance: -chance[1])
+        ranking = [f"{text} {_percent(chance)}" for n, (text, chance) in enumerate(chances) if n < 2 or chance >= 0.005]
+        ranking += ["if it is one of these at all"] if label.elsewhere is None else []
         lines += [(name, ", ".join(ranking)), ("  accepted", ", ".join(label.accepted) or "none of these")]
         if at := label.position:
             where = f"{abs(at.lat):.2f}°{'NS'[at.lat < 0]} {abs(at.lon):.2f}°{'EW'[at.lon < 0]}"

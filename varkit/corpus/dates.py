@@ -27,9 +27,14 @@ _DAY = r"(?P<day>\d{1,2})(?:st|nd|rd|th|er|e)?"
 _MONTH = rf"(?P<month>(?:{'|'.join(_MONTHS)})[a-z]*)"
 _GAP = r"(?: of |[ ,./-]+)"
 _CLOCK = r"(?:[ t]\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m|z|[+-]\d\d:?\d\d)?)?"
-_CIRCA = re.compile(r"^(?:circa|ca|c|about|around|um|omstreeks|omstr|rond|vers|~|±)\.? ?(?=\d)|~$")
+_CIRCA = re.compile(r"^(?:circa|ca|c|about|around|um|omstreeks|omstr|rond|vers|~|±)\.? ?(?=\d)|(?:~| ca?\.?| circa)$")
+_STYLE = re.compile(r",? (?:[no]\. ?st?\.?|[no]s|new style|old style)$")
+_ILLEGIBLE = re.compile(r"(\d{3})[?x_]|(\d\d)[?x_]{2}")
 _OPEN_ENDED = re.compile(r"(?:before|after|ante|post|voor|vor|nach|na|avant|apres|<|>) ?(?=\d)")
 _CENTURY = re.compile(
+    # A part of a century is read as the whole, which is sure to hold it.
+    r"(?:(?:early|mid|late|begin|midden|einde?|anfang|mitte|ende|\S+ (?:half|helft|halfte|quarter|kwart))"
+    r"(?: of the| van de| des)?[ -])?"
     r"(\d\d?)(?:st|nd|rd|th|[sd]?[td]?e|eme|\.)?[ -]?(?:century|cent|c|eeuw|jh|jhd|jahrhundert|siecle)\.?"
 )
 _SPAN = re.compile(r"(\d{3,4}) ?([-/x]|to|tot|bis|or|of|oder) ?(\d{1,4})")
@@ -73,14 +78,18 @@ def period(year: int, length: int) -> Period:
     return Period(f"{first}-{first + length - 1}" if length > 1 else str(year), first, first + length - 1)
 
 
-def parse_date(source: str) -> Date | None:
+def parse_date(source: str | int) -> Date | None:
     """None where the source gives no bounds: `unknown`, `s.d.`, `before 1350`."""
+    source = str(source)
     if is_unknown(source):
         return None
     plain = _plain(source[: MAX_LENGTH + 1])
     if _OPEN_ENDED.match(plain):
         return None
-    text, circa = _CIRCA.subn("", plain.replace("?", "").strip())
+    if illegible := _ILLEGIBLE.fullmatch(plain):
+        digits = illegible[1] or illegible[2]
+        return Date(source, int(digits.ljust(4, "0")), int(digits.ljust(4, "9")), doubtful=True)
+    text, circa = _CIRCA.subn("", _STYLE.sub("", plain.replace("?", "").strip()))
     years = _years(text) if len(source) <= MAX_LENGTH else None
     if years is None or not 0 < years[0] <= years[1] <= LATEST_YEAR:
         raise InputError(
@@ -107,6 +116,8 @@ def _years(text: str) -> tuple[int, int] | None:
         return year, year + (9 if year % 100 else 99)
     if century := _CENTURY.fullmatch(text):
         return int(century[1]) * 100 - 99, int(century[1]) * 100
+    if catalogued := re.fullmatch(r"(\d{4})(?:-(?:0\d|1[0-2])-00|(?:0\d|1[0-2])(?:[0-2]\d|3[01]))", text):
+        return int(catalogued[1]), int(catalogued[1])
     if span := _SPAN.fullmatch(text):
         return _span(*span.groups())
     for pattern in _CALENDAR_DAYS:

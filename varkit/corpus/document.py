@@ -38,6 +38,8 @@ class Document:
     origin: str = field(default="", compare=False)
 
     def __post_init__(self) -> None:
+        if not isinstance(self.text, str):
+            raise InputError(f"The text of {self.id} must be a string; got {type(self.text).__name__}.")
         fields = {field_name(k): clean(str(v)) for k, v in self.metadata.items() if v is not None}
         object.__setattr__(self, "metadata", fields)
 
@@ -76,6 +78,8 @@ class Document:
     def label(self, name: str) -> str | None:
         """The field's value, unless it is unknown, doubtful or (for a place) a region."""
         value, name = self.value(name), field_name(name)
+        if value.startswith("[") and value.endswith("]"):  # supplied by an editor
+            value = value[1:-1].strip()
         if is_unknown(value) or is_doubtful(value, name) or (name == "place" and is_region(value)):
             return None
         return value
@@ -93,7 +97,8 @@ class Document:
         lat, lon = self.value("lat"), self.value("lon")
         if is_unknown(lat) or is_unknown(lon) or is_doubtful(self.value("place"), "place"):
             return None
-        return Position(self._degrees("lat", lat, 90), self._degrees("lon", lon, 180))
+        position = Position(self._degrees("lat", lat, 90), self._degrees("lon", lon, 180))
+        return position if any(position) else None  # exports write 0, 0 for "missing"
 
     def with_metadata(self, metadata: Mapping[str, str], origin: str) -> "Document":
         given = {name: value for name, value in metadata.items() if value}

@@ -26,9 +26,9 @@ _UNKNOWN = re.compile(
     r"[\s?_*.–—-]*|unknown|undated|onbekend|unbekannt|inconnu|ukjent|none|null|nan|#?n/?a"
     r"|[sn]\. ?[ldap]\.?|z\. ?[pjd]\.?|o\. ?[ojd]\.?"
 )
-_DOUBTFUL = re.compile(r"\?| (?:or|of|oder|ou|eller) (?=[A-Z'’])|^(?i:probably|possibly|perhaps|prob\.) ")
+_DOUBTFUL = re.compile(r"[?;]| (?:or|of|oder|ou|eller) (?=[A-Z'’])|^(?i:probably|possibly|perhaps|prob\.) ")
 _REGION = re.compile(
-    r"^(?:region|regio|near|omgeving|umgebung|raum)\b[ :_-]|[ (](?:region|regio|area)\)?$", re.IGNORECASE
+    r"^(?:region|regio|near|bij|bei|omgeving|umgebung|raum)\b[ :_-]|[ (](?:region|regio|area)\)?$", re.IGNORECASE
 )
 
 
@@ -56,8 +56,11 @@ def is_region(place: str) -> bool:
 
 
 def unify(labels: Sequence[str | None]) -> list[str | None]:
-    """Labels that differ only in letter case become their commonest spelling."""
+    """Labels that differ only in letter case become their commonest spelling. `Gent/Brugge`, beside Gent, is none."""
     commonest: dict[str, str] = {}
     for label, _ in Counter(filter(None, labels)).most_common():
         commonest.setdefault(label.casefold(), label)
-    return [commonest[label.casefold()] if label else None for label in labels]
+    for key in [key for key in commonest if "/" in key]:
+        if any(part.strip() in commonest for part in key.split("/")):
+            del commonest[key]
+    return [commonest.get(label.casefold()) if label else None for label in labels]

@@ -12,6 +12,7 @@ from varkit.engine.normal_forms import Derivation, derive
 from varkit.engine.rules import Rule
 from varkit.engine.variants import VariantList, lemmatised_words, lists_by_lemma, varying
 from varkit.engine.word_classes import tag_classifier
+from varkit.progress import working
 
 # With fewer lemmatised documents, lists by lemma would miss most of what the corpus holds.
 LEMMATISED_SHARE = 0.25
@@ -45,6 +46,14 @@ def is_lemmatised(documents: Sequence[Document]) -> bool:
     return lemmatised > LEMMATISED_SHARE * sum(len(document.text) for document in documents)
 
 
+def _chances(found: dict[Rule, Counter[tuple[str, str]]]) -> Counter[str]:
+    """How often the rules of each cluster apply, and under "" all rules."""
+    chances: Counter[str] = Counter()
+    for rule, pairs in found.items():
+        chances.update(dict.fromkeys(("", rule.source if rule.target else ""), pairs.total()))
+    return chances
+
+
 class CorpusRules:
     """Lists come from lemmas and tags if `by_lemma`, and otherwise from the spellings alone."""
 
@@ -62,7 +71,8 @@ class CorpusRules:
             documents = corpus.documents if isinstance(corpus, WordStream) else corpus
             self.all_lists = lists_by_lemma(documents, tag_classifier(name_tags))
         else:
-            self.all_lists = lists_by_spelling(WordStream.of(corpus), min_count, table or ())
+            with working("Grouping variants"):
+                self.all_lists = lists_by_spelling(WordStream.of(corpus), min_count, table or ())
         self.lists = varying((v for v in self.all_lists if v.word_class != "name"), min_count)
 
     @cached_property
@@ -99,9 +109,7 @@ class CorpusRules:
         for rule in sorted(kept, key=lambda rule: (-overall[rule].total(), rule)):
             if rule.target and not rule.keeps:
                 alternatives[rule.source].append(rule.target)
-        chances: Counter[str] = Counter()
-        for rule, pairs in found.items():
-            chances[rule.source] += pairs.total() if rule.source and rule.target else 0
+        chances, all_chances = _chances(found), _chances(overall)
         uses = [
             RuleUse(
                 rule,
@@ -120,7 +128,14 @@ class CorpusRules:
             """A rule that keeps a cluster ranks with its alternatives, just above the commonest."""
             return chances[use.rule.source] - use.count if use.rule.keeps else use.count
 
-        return sorted(uses, key=lambda use: (-changes(use), not use.rule.keeps, use.rule))
+        def surplus(use: RuleUse) -> float:
+            """How far the part uses a rule more than the whole corpus would, in standard deviations."""
+            source = use.rule.source if use.share is not None else ""
+            expected = overall[use.rule].total() * chances[source] / all_chances[source]
+            return float((use.count - expected) / (expected + 1) ** 0.5)
+
+        rank = changes if documents is None else surplus
+        return sorted(uses, key=lambda use: (-rank(use), not use.rule.keeps, use.rule))
 
     @cached_property
     def _overall(self) -> _Applications:

@@ -4,16 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import regex
-
 from varkit.engine.letters import clusters, is_vowel
-from varkit.engine.rules import FINAL, Rule
+from varkit.engine.rules import FINAL, LETTERS, Rule
 from varkit.engine.variants import VariantList
 
 Clusters = tuple[str, ...]
-
-# Other characters, such as the + of a clitic or the * of a correction, are an editor's and not the scribe's.
-_LETTERS_ONLY = regex.compile(r"[\p{L}\p{M}\p{Co}']+")
 
 
 @dataclass(frozen=True)
@@ -27,7 +22,7 @@ class Derivation:
 
 def derive(variants: VariantList, allowed: Sequence[Rule] | None = None) -> Derivation:
     """With `allowed`, a change counts only if one of those rules describes it."""
-    spelled = {form: clusters(form) for form in variants.forms if _LETTERS_ONLY.fullmatch(form)}
+    spelled = {form: clusters(form) for form in variants.forms if form and LETTERS.fullmatch(form)}
     model = next(iter(spelled.values()), ())
     aligned = {form: split for form, split in spelled.items() if _same_structure(split, model)}
     votes: list[Counter[str]] = [Counter() for _ in model]

@@ -6,6 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
+
 from varkit.corpus.tokens import MAX_WORD_LENGTH, fold
 from varkit.engine.letters import is_vowel
 from varkit.errors import InputError
@@ -14,6 +16,8 @@ from varkit.storage.tables import read_table
 
 NOTHING = "∅"
 FINAL = "_#"
+# Other characters, such as the + of a clitic or the * of a correction, are an editor's and not the scribe's.
+LETTERS = regex.compile(r"[\p{L}\p{M}\p{Co}']*")
 _COLUMNS = {"normal": "from", "source": "from", "written": "to", "target": "to"}
 
 
@@ -86,8 +90,11 @@ def _rule(origin: str, cells: dict[str, str]) -> Rule:
     context = "".join(cells.get("context", "").split())
     if not (source or target) or max(map(len, (source, target, context))) > MAX_WORD_LENGTH:
         raise InputError(f"{origin}: a rule needs 1 to {MAX_WORD_LENGTH} letters under from or to.")
-    if re.search(r"[\s,;/]", source + target):
-        raise InputError(f"{origin}: from and to hold one spelling each. Give every alternative its own row.")
-    if context and not re.fullmatch("#?[^#_]*_[^#_]*#?", context):
+    if not LETTERS.fullmatch(source + target) or "Ø" in (source, target):
+        raise InputError(
+            f"{origin}: from and to hold letters only, one spelling each; got {source!r} and {target!r}. For nothing, "
+            f"write 0: a spreadsheet may have saved {NOTHING} as ?. Give each alternative its own row."
+        )
+    if context and not (re.fullmatch("#?[^#_]*_[^#_]*#?", context) and LETTERS.fullmatch(re.sub("[#_]", "", context))):
         raise InputError(f"{origin}: cannot read the context {context!r}. Write it like _#, #_, V_C or _e.")
     return Rule(source if source in ("V", "C") else fold(source), fold(target), "" if context == "_" else context)

@@ -21,6 +21,7 @@ SHORTEST_PART = 6  # shorter keys turn up inside ordinary words
 
 def tag_classifier(name_tags: Sequence[str] = ()) -> Callable[[str], str]:
     """A function from a tag to `name`, `numeral`, `foreign` or `word`. `name_tags` replaces the known ones."""
+    name_tags = [name_tags] if isinstance(name_tags, str) else name_tags
     rows = read_table(DATA / "lexicons" / "tag-classes.tsv", [{"tag", "class"}])
     known = [(tag, row.cells["class"]) for row in rows for tag in row.cells["tag"].split()]
     patterns = [(tag, "name") for tag in name_tags] + [(t, c) for t, c in known if c != "name" or not name_tags]

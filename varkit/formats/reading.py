@@ -9,7 +9,7 @@ from typing import overload
 
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
-from varkit.errors import InputError, counted, require_choice, some
+from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.formats import conllu, jsonl, plain, token_rows
 from varkit.formats.metadata import FILE_NAMES, MetadataTable
 from varkit.progress import notes, tracked
@@ -58,6 +58,8 @@ def read_corpus(
     `metadata` is a table of labels, True to use any metadata.csv beside the texts, or False.
     `where` keeps the documents whose fields have one of the given values.
     """
+    if isinstance(where, str):
+        raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {where!r}.')
     if input_format is not None:
         require_choice("--input-format", input_format, READERS)
     named = [Path(path) for path in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])]
@@ -68,6 +70,10 @@ def read_corpus(
     without_row: list[str] = []
     for source, root in tracked(list(sources.items()), "Reading"):
         found = _read_file(source, input_format, encoding)
+        if not found and (source in named or len(sources) == 1):
+            raise InputError(f"{source} is empty. Add its text, or leave the file out.")
+        if not found:
+            notes.warning(f"Left out {source}, which is empty.")
         if metadata is True and source != STANDARD_INPUT and (source.parent, root) not in beside:
             beside[source.parent, root] = _table_beside(source.parent, root)
         table = beside.get((source.parent, root)) if isinstance(metadata, bool) else Path(metadata)
@@ -78,6 +84,8 @@ def read_corpus(
             documents.append(described or document)
             if described is None and not document.metadata:
                 without_row.append(document.id)
+    if not documents:
+        raise InputError("All the files are empty. Add their texts.")
     if without_row:
         notes.warning(f"No row of metadata for {counted(len(without_row), 'document')}: {some(without_row)}.")
     for path, used in tables.items():
@@ -145,10 +153,7 @@ def _table_beside(folder: Path, root: Path) -> Path | None:
 
 def _read_file(path: Path, input_format: str | None, encoding: str) -> list[Document]:
     text = read_text(path, encoding)
-    documents = READERS[input_format or _format_of(text, path)](text, path) if text.strip() else []
-    if not documents:
-        raise InputError(f"{path} is empty. Add its text, or leave the file out.")
-    return documents
+    return READERS[input_format or _format_of(text, path)](text, path) if text.strip() else []
 
 
 def _format_of(text: str, path: Path) -> str:

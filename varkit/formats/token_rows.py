@@ -76,13 +76,15 @@ def _check_unnamed_columns(rows: list[list[str]], where: str) -> None:
     names = [field_name(cell) for cell in rows[0] if cell]
     if len(_COLUMN_NAMES.intersection(names)) > 1:
         strange = next(name for name in names if name not in _COLUMN_NAMES)
-        raise InputError(f"{where}: this looks like a header, but {strange!r} is no column name. {_HEADER_CURE}.")
+        raise InputError(f"{where}: this looks like a header, but {strange!r} is no column name. Remove or rename it.")
     sample = [row for row in rows if row[0]]
     if sum(row[0].count(" ") > 1 or row[0].count(",") + row[0].count(";") > 1 for row in sample) > len(sample) / 2:
         raise InputError(
             f"{where}: a token file has one token to a line, and tabs between its columns. "
             "Save it with tabs, or give --input-format text for running text."
         )
+    if sum(len(row[0]) > 2 and row[0][0] == row[0][-1] == '"' for row in sample) > len(sample) / 2:
+        raise InputError(f"{where}: the tokens are in quotation marks. Save the file without quoting.")
     if len(sample) > 5 and sum(row[0].isdigit() for row in sample) > 0.9 * len(sample):
         raise InputError(f"{where}: the first column holds numbers, not tokens. {_HEADER_CURE} (id for numbers).")
     full = [row for row in sample if len(row) > 2 and row[2]]

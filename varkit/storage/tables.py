@@ -56,13 +56,22 @@ def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str
     try:
         for raw in reader:
             cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
-            if any("\n" in cell and cell.count(separator) > cell.count("\n") > 1 for cell in cells):
+            if any(_swallows_rows(cell, separator) for cell in raw):
                 raise csv.Error("a quotation mark swallows the rows below")
             if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
                 yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}, line {line}: {error}. Check the quotation marks.") from None
+
+
+def _swallows_rows(cell: str, separator: str) -> bool:
+    """A ditto mark, or a quotation mark that is never closed, rather than a note of several lines."""
+    lines = cell.strip().splitlines()
+    return len(lines) > 1 and (
+        cell.startswith((separator, "\n", "\r"))
+        or (all(separator in line for line in lines[1:]) and " " not in lines[1].partition(separator)[0])
+    )
 
 
 def _named(origin: str, names: list[str], cells: list[str]) -> Row:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from varkit.corpus.document import Document
-from varkit.corpus.stream import Indices, WordStream
+from varkit.corpus.stream import Indices, WordStream, numbered
 from varkit.errors import InputError
 from varkit.progress import tracked
 from varkit.verify import methods, sites
@@ -62,12 +62,14 @@ class Classifier(Estimator):
         own = method == methods.DEFAULT_METHOD
         names = self.features or ("default" if own else "trigrams,variants,rules" if method == "vote" else "trigrams")
         self.features_ = Features(names, "tf-idf" if own else "thesis", self.rules, self.name_tags)
-        self.domain_, self.fingerprints_ = Domain().fit(stream), stream.fingerprints()
+        self.fingerprints_ = stream.fingerprints()
+        # A text that is there twice would vouch for itself if the copies fell in different folds.
+        together = together or self.fingerprints_
+        self.domain_ = Domain().fit(stream, numbered(together))
         training = Training(
             self.features_.fit_transform(stream),
             lambda rows: self.features_.transform(_excerpts(stream, rows)),
-            # A text that is there twice would vouch for itself if the copies fell in different folds.
-            together or self.fingerprints_,
+            together,
             targets.strata(),
         )
         bounds = self.features_.bounds_

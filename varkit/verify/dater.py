@@ -1,7 +1,9 @@
 """The year of a text, as a curve of probability over the years, with an interval."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -23,6 +25,11 @@ MIN_DATED_TEXTS = 10
 MARGIN_YEARS = 25  # how far an answer can lie outside the training texts' years
 SHARPNESS = 0.6
 FOCUS_YEARS = 15
+TAILS = np.geomspace(0.25, 1e-6, 500).tolist()
+# An interval that ends near a long run of years without training texts reaches most of the way across it.
+GAP_YEARS = 20
+GAP_EDGE_YEARS = 10
+GAP_REACH = 0.7
 
 
 class Dating(NamedTuple):
@@ -59,7 +66,7 @@ class Dater(Estimator):
         self.prior_ = np.bincount(years[dated] - self.grid_[0], minlength=len(self.grid_)) / dated.sum()
         groups = self._group(years, dated)
         trials = []
-        for held in tracked([*training.folds(dated), np.array([], np.intp)], "Training"):
+        for held in tracked([*training.folds(dated), np.array([], np.intp)], "Learning dates"):
             kept = groups.copy()
             kept[held] = -1
             self.scorer_ = self._learn(training, kept)
@@ -72,7 +79,8 @@ class Dater(Estimator):
 
     def judge(self, X: Any) -> Dating:
         self._require_fitted()
-        return self._dating(self._signs(as_matrix(X, self.n_features_in_)))
+        curves = self.pool_.probabilities(self._signs(as_matrix(X, self.n_features_in_)))
+        return Dating(self._years(curves), self._intervals(curves, self.tail_), curves)
 
     def predict(self, X: Any) -> Indices:
         return self.judge(X).years
@@ -150,23 +158,32 @@ class Dater(Estimator):
 
     def _calibrate(self, signs: Signs, answers: Indices, importance: Floats) -> None:
         self.pool_ = Pool(supporting=5).fit(signs, answers, importance)
-        whole = np.flatnonzero(importance == 1)
-        curves = self.pool_.probabilities(signs)[whole]
-        rows = np.arange(len(whole)), answers[whole]
-        up_to = curves.cumsum(axis=1)[rows]
-        # Split conformal prediction: cut the curve's tails where the held-out years allow.
-        tails = np.sort(np.minimum(up_to, 1 - up_to + curves[rows]))
-        self.tail_ = float(np.clip(tails[max(0, int((len(tails) + 1) * (1 - LEVEL)) - 1)], 1e-6, 0.25))
-        errors = np.abs(self._dating(signs).years - self.grid_[answers])[whole]
-        self.quality_ = {"held_out": len(whole), "mean_error": round(float(errors.mean()), 1)}
+        whole = importance == 1
+        curves, years = self.pool_.probabilities(signs)[whole], self.grid_[answers[whole]]
 
-    def _dating(self, signs: Signs) -> Dating:
-        curves = self.pool_.probabilities(signs)
-        up_to = curves.cumsum(axis=1)
-        first, middle, last = (
-            self.grid_[np.minimum((up_to < level).sum(axis=1), len(self.grid_) - 1)]
-            for level in (self.tail_, 0.5, 1 - self.tail_)
-        )
-        if isinstance(self.scorer_, Scorer):
-            middle = self.grid_[curves.argmax(axis=1)]
-        return Dating(middle, np.column_stack([np.minimum(first, middle), np.maximum(last, middle)]), curves)
+        def held(tail: float) -> int:
+            first, last = self._intervals(curves, tail).T
+            return int(((first <= years) & (years <= last)).sum())
+
+        # Split conformal prediction: cut as much off the curve's tails as the held-out years allow.
+        needed = min(len(years), LEVEL * (len(years) + 1))
+        self.tail_ = float(TAILS[min(bisect_left(TAILS, True, key=lambda tail: held(tail) >= needed), len(TAILS) - 1)])
+        error = np.abs(self._years(curves) - years).mean()
+        self.quality_ = {"held_out": len(years), "mean_error": round(float(error), 1)}
+
+    def _years(self, curves: Floats) -> Indices:
+        return self.grid_[curves.argmax(axis=1)] if isinstance(self.scorer_, Scorer) else self._quantile(curves, 0.5)
+
+    def _quantile(self, curves: Floats, level: float) -> Indices:
+        return self.grid_[np.minimum((curves.cumsum(axis=1) < level).sum(axis=1), len(self.grid_) - 1)]
+
+    def _intervals(self, curves: Floats, tail: float) -> Indices:
+        first = np.minimum(self._quantile(curves, tail), self._years(curves))
+        last = np.maximum(self._quantile(curves, 1 - tail), self._years(curves))
+        # A text from a gap in the corpus looks like those at its edge, and no held-out text can show that.
+        for before, after in pairwise(self.grid_[self.prior_ > 0].tolist()):
+            if after - before > GAP_YEARS:
+                reach = round(GAP_REACH * (after - before))
+                last[(before - GAP_EDGE_YEARS <= last) & (last < before + reach)] = before + reach
+                first[(after - reach < first) & (first <= after + GAP_EDGE_YEARS)] = after - reach
+        return np.column_stack([first, last])

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from varkit.corpus.stream import WordStream
+from varkit.corpus.stream import Indices, WordStream
 from varkit.engine.keys import key_rules, keys
 from varkit.errors import counted
 from varkit.verify.estimator import Estimator
@@ -17,6 +17,7 @@ MIN_WORDS = 20
 MIN_DIFFERENT_WORDS = 12
 DEVIATIONS = 5.0
 LEAST_SPREAD = 0.025
+MOST_EXPECTED = 0.93  # a higher share comes from copies of one text, and new texts do not reach it
 MOST_REFUSED = 0.01  # of the training texts themselves
 
 
@@ -33,11 +34,13 @@ class Domain(Estimator):
     spread_: float = field(init=False)
     usual_length_: float = field(init=False)
 
-    def fit(self, stream: WordStream) -> Self:
+    def fit(self, stream: WordStream, groups: Indices) -> Self:
+        """Texts of one group do not vouch for each other's words."""
         self.rules_ = key_rules("spelling-key")
         self.keys_, key = np.unique(word_hashes(keys(stream.types, self.rules_)), return_inverse=True)
         counts = stream.counts @ membership(key, len(self.keys_))
-        shares = counts @ (texts_with(counts) > 1) / np.maximum(stream.lengths, 1)
+        by_group = (membership(groups, groups.max() + 1).T @ counts).tocsr()
+        shares = counts @ (texts_with(by_group) > 1) / np.maximum(stream.lengths, 1)
         self.usual_, self.usual_length_ = float(np.median(shares)), float(np.median(stream.lengths))
         deviation = 1.48 * np.median(np.abs(shares - self.usual_))  # a standard deviation that outliers leave alone
         mixed = (self.usual_ - np.quantile(shares, MOST_REFUSED)) / DEVIATIONS  # a corpus in two languages, say
@@ -49,7 +52,9 @@ class Domain(Estimator):
         lengths = np.maximum(stream.lengths, 1)
         shares = stream.counts @ (look_up(self.keys_, word_hashes(keys(stream.types, self.rules_))) >= 0) / lengths
         chance = self.usual_ * (1 - self.usual_) * np.maximum(1 / lengths - 1 / self.usual_length_, 0)
-        least = np.maximum(self.usual_ - DEVIATIONS * np.sqrt(self.spread_**2 + chance), self.usual_ / 2)
+        least = np.maximum(
+            min(self.usual_, MOST_EXPECTED) - DEVIATIONS * np.sqrt(self.spread_**2 + chance), self.usual_ / 2
+        )
         different = np.diff(stream.counts.indptr)
         return [self._objection(*text) for text in zip(stream.lengths, different, shares, least, strict=True)]
 
@@ -60,7 +65,8 @@ class Domain(Estimator):
             return f"too repetitive to judge: only {counted(different, 'different word')}"
         if share < least:
             return (
-                f"unlike the training corpus: {share:.0%} of its words occur there, where {self.usual_:.0%} is usual "
-                f"and {least:.0%} is needed; it may be in another language, or transcribed by other conventions"
+                f"unlike the training corpus: {int(100 * share)}% of its words occur there, "
+                f"where {self.usual_:.0%} is usual and {int(100 * least) + 1}% is needed; "
+                "it may be in another language, or transcribed by other conventions"
             )
         return None

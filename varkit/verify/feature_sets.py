@@ -22,7 +22,7 @@ class FeatureSet(Estimator):
 
     weight: float = 1.0
 
-    def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
         raise NotImplementedError
 
     def counts(self, stream: WordStream) -> sparse.csr_array:
@@ -36,14 +36,16 @@ class FeatureSet(Estimator):
 
 @dataclass(eq=False, repr=False)
 class Hashed(FeatureSet):
+    """Keeps what two texts or more have."""
+
     vocabulary_: Hashes = field(init=False)
 
-    def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
         owners, hashes = self._occurrences(stream)
         vocabulary, columns = np.unique(hashes, return_inverse=True)
         counts = self._by_text(stream, owners, columns, len(vocabulary))
         spread = texts_with(counts)
-        kept = np.sort(np.argsort(-spread, kind="stable")[: min(MAX_FEATURES, (spread >= min_texts).sum())])
+        kept = np.sort(np.argsort(-spread, kind="stable")[: min(MAX_FEATURES, (spread > 1).sum())])
         self.vocabulary_ = vocabulary[kept]
         return counts[:, kept]
 
@@ -122,7 +124,7 @@ class FormTable(FeatureSet):
         self.forms_, self.table_ = np.sort(hashes), table[np.argsort(hashes)]
         return self
 
-    def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
         return self.counts(stream)
 
     def by_type(self, stream: WordStream) -> sparse.csr_array:

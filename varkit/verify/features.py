@@ -15,7 +15,7 @@ from varkit.engine.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.keys import skeleton_rules
 from varkit.engine.rules import Rule
 from varkit.errors import InputError, UsageError, require_choice
-from varkit.progress import tracked
+from varkit.progress import tracked, working
 from varkit.verify.estimator import Estimator, Floats
 from varkit.verify.feature_sets import FeatureSet, FormTable, LetterGrams, Phrases, WholeWords
 from varkit.verify.matrices import in_threads, row_norms, scale_columns, scale_rows, texts_with, with_values
@@ -67,8 +67,8 @@ class Features(Estimator):
             sample = np.random.default_rng(0).choice(len(stream), MOST_FITTED_TEXTS, replace=False)
             return self.fit(stream.select(np.sort(sample))).transform(stream)
         self.sets_ = self._sets(stream)
-        min_texts = 1 if self.weighting == "thesis" else 2
-        counts = in_threads(lambda kind: kind.fit_counts(stream, min_texts), self.sets_)
+        with working("Choosing features"):
+            counts = in_threads(lambda kind: kind.fit_counts(stream), self.sets_)
         self.bounds_ = np.cumsum([0, *(matrix.shape[1] for matrix in counts)]).tolist()
         if not any(matrix.nnz for matrix in counts):
             raise InputError(
@@ -83,7 +83,9 @@ class Features(Estimator):
         stream = WordStream.of(X)
         if len(stream) > TEXTS_AT_ONCE:
             batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
-            return sparse.vstack([self.transform(stream.select(rows)) for rows in tracked(batches, "Counting")])
+            return sparse.vstack(
+                [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
+            )
         return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_))
 
     def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:

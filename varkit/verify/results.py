@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from varkit.errors import require_choice
 from varkit.verify.estimator import Floats, Mask
 from varkit.verify.measures import error_rates
 
@@ -36,7 +37,10 @@ class Evaluation:
     classes: dict[str, list[ClassResult]] = field(default_factory=dict)
 
     def value(self, section: str, name: str) -> float:
-        return {measure.name: measure.value for measure in self.measures[section]}[name]
+        require_choice("section", section, self.measures)
+        values = {measure.name: measure.value for measure in self.measures[section]}
+        require_choice("name", name, values)
+        return values[name]
 
     def add(self, section: str, name: str, values: Floats | Mask, baseline: Floats | Mask | None = None) -> None:
         if len(values):

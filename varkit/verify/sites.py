@@ -7,7 +7,6 @@ import numpy as np
 from varkit.corpus.stream import Indices
 from varkit.verify import geography
 from varkit.verify.estimator import Estimator, Floats
-from varkit.verify.matrices import membership
 
 LEVEL = 0.9
 LEAST_RADIUS_KM = 5  # a town has an extent
@@ -16,7 +15,7 @@ NEIGHBOURHOODS = (0.03, 0.1, 0.3)  # as shares of the usual distance between two
 
 @dataclass(eq=False, repr=False)
 class Sites(Estimator):
-    """A place lies in the middle of its texts. One without coordinates has the zero vector."""
+    """A place lies at the median of its texts' coordinates. One without coordinates has the zero vector."""
 
     vectors_: Floats = field(init=False)
     usual_distance_: float = field(init=False)
@@ -26,8 +25,10 @@ class Sites(Estimator):
     def of(cls, labels: Indices, sizes: Indices, positions: Floats) -> "Sites | None":
         """None unless most texts have coordinates, and of more than one place."""
         sites = cls()
-        members = membership(labels, len(sizes))
-        sites.vectors_ = geography.centre(members.T, np.nan_to_num(geography.to_vectors(positions)))
+        vectors, sites.vectors_ = geography.to_vectors(positions), np.zeros((len(sizes), 3))
+        placed = np.where(np.isnan(positions[:, 0]), -1, labels)
+        for label in np.unique(placed[placed >= 0]):
+            sites.vectors_[label] = geography.on_surface(np.quantile(vectors[placed == label], 0.5, 0, method="lower"))
         located = sizes * sites.vectors_.any(axis=1)
         distances = sites._distances().reshape(1, -1)
         pairs = np.outer(located, located).reshape(1, -1) * (distances > 0.1)

@@ -38,7 +38,7 @@ class SpellingChoices(FeatureSet):
     written_: sparse.csr_array = field(init=False)  # forms by letter sequences
     expected_: sparse.csr_array = field(init=False)  # words by letter sequences
 
-    def fit_counts(self, stream: WordStream, min_texts: int) -> sparse.csr_array:
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
         word = numbered(keys(stream.types, skeleton_rules()))
         readable = np.flatnonzero(self._readable(stream, word))
         hashes = word_hashes(stream.types)

@@ -80,7 +80,7 @@ class _LabelTally:
 
     def record(self, verifier: Verifier, found: Judgement, rows: Indices, judged: Mask) -> None:
         names = verifier.classes_.astype(object)
-        self.seen[rows] = [label in set(names) for label in self.truth[rows]]
+        self.seen[rows] = np.isin(self.truth[rows].astype(str), verifier.classes_)
         self.commonest[rows] = names[verifier.sizes_.argmax()]
         self.commonest_share[rows] = verifier.sizes_.max() / verifier.sizes_.sum()
         rows = rows[judged]

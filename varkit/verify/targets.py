@@ -1,6 +1,6 @@
 """What a corpus offers to learn: labels, years and positions, and what has to be left out."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -15,6 +15,8 @@ from varkit.verify.dater import MIN_DATED_TEXTS
 from varkit.verify.estimator import Floats
 
 WIDEST_DATE = 20  # years; a vaguer date would teach more error than it mends
+STRAY_YEARS = 400
+APART_DEGREES = 0.5
 _RESERVED = ("id", "in_domain", "reason", "words", "text")
 
 
@@ -34,13 +36,15 @@ class Targets:
         years = [year_of(document) for document in documents] if "date" in wanted else None
         problems = {name: _label_problem(name, values) for name, values in labels.items()}
         problems |= {"date": _date_problem(years)} if years is not None else {}
+        present = sorted({name for document in documents for name in document.metadata})
+        read = f"The fields read are {some(present, 12)}." if present else _NO_METADATA
         if all(problems.values()) or (fields and any(problems.values())):
-            present = sorted({name for document in documents for name in document.metadata})
-            cure = f"The fields read are {some(present, 12)}." if present else _NO_METADATA
-            raise InputError(f"Nothing to learn: {'; '.join(filter(None, problems.values()))}. {cure}")
+            raise InputError(f"Nothing to learn: {'; '.join(filter(None, problems.values()))}. {read}")
         for name, problem in problems.items():
             if problem:
-                notes.warning(f"Not learning the {name}: {problem}.")
+                notes.warning(f"Not learning the {name}: {problem}. {read}")
+        if years and not problems["date"]:
+            _refuse_stray_years(documents, years)
         labels = {name: values for name, values in labels.items() if not problems[name]}
         return cls(
             labels,
@@ -81,6 +85,13 @@ class Targets:
             if unused := [d.value(name) or "(empty)" for d, v in zip(documents, values, strict=True) if v is None]:
                 kinds = some([value for value, _ in Counter(unused).most_common()])
                 notes.info(f"  Left out {len(unused):,} with no {name}, a doubtful one or a region: {kinds}.")
+        if self.positions is not None:
+            seen: dict[str, list[Floats]] = defaultdict(list)
+            for place, position in zip(self.labels["place"], self.positions, strict=True):
+                if place and not np.isnan(position[0]):
+                    seen[place].append(position)
+            if apart := [place for place, found in seen.items() if np.ptp(found, axis=0).max() > APART_DEGREES]:
+                notes.warning(f"  The coordinates of one place lie far apart, so their median is used: {some(apart)}.")
         if self.years:
             years = [year for year in self.years if year is not None]
             notes.info(f"Date: {min(years)} to {max(years)} on {counted(len(years), 'document')}.")
@@ -98,6 +109,18 @@ def year_of(document: Document) -> int | None:
 
 def _positions(documents: Sequence[Document]) -> Floats:
     return np.array([document.position or (np.nan, np.nan) for document in documents])
+
+
+def _refuse_stray_years(documents: Sequence[Document], years: list[int | None]) -> None:
+    """One mistyped year would widen every interval."""
+    first, last = np.quantile([year for year in years if year is not None], [0.1, 0.9], method="nearest")
+    reach = max(STRAY_YEARS, 2 * (last - first))
+    for document, year in zip(documents, years, strict=True):
+        if year is not None and not first - reach <= year <= last + reach:
+            raise InputError(
+                f"{document.origin or document.id}: the year {year} is far from the others ({first} to {last}). "
+                "Correct it, or leave it empty."
+            )
 
 
 def _label_problem(name: str, values: list[str | None]) -> str | None:

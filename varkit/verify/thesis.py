@@ -10,10 +10,12 @@ from scipy import sparse
 from varkit.corpus.stream import Indices
 from varkit.errors import InputError
 from varkit.verify.estimator import Estimator, Floats, Mask
-from varkit.verify.matrices import group_maxima, membership, products, row_norms, scale_columns, scale_rows
+from varkit.verify.matrices import group_maxima, membership, products, row_norms, scale_columns, scale_rows, texts_with
 from varkit.verify.measures import equal_error_rate
 
 PROFILING_EXPONENTS = list(product((0.5, 1.0, 2.0), (0.0, 0.5, 1.0)))  # D and S
+# Rarer features have such large z-scores that they drown all others.
+LEAST_TEXTS = 10
 BACKGROUND_TEXTS = 300
 MAX_DENSE_CELLS = 300_000_000
 
@@ -33,7 +35,7 @@ class Scorer(Estimator):
         texts = X[rows]
         mean = texts.sum(axis=0, dtype=np.float64) / len(rows)
         variance = (texts.astype(np.float64) ** 2).sum(axis=0) / len(rows) - mean**2
-        varies = variance > 1e-6 * mean**2
+        varies = (variance > 1e-6 * mean**2) & (texts_with(texts) >= np.clip(len(rows) // 30, 1, LEAST_TEXTS))
         self.scale_ = (varies / np.sqrt(np.where(varies, variance, 1))).astype(np.float32)
         self.shift_ = (mean * self.scale_).astype(np.float32)
         scaled = scale_columns(texts, self.scale_)

@@ -82,7 +82,7 @@ class Verifier(Estimator):
         folds = training.folds(labels >= 0)
         folds = self._with_strangers(labels, folds)
         trials: list[_Trial] = []
-        for held in tracked([*folds, np.array([], np.intp)], "Training"):
+        for held in tracked([*folds, np.array([], np.intp)], "Learning labels"):
             kept = labels.copy()
             kept[held] = -1
             sizes = np.bincount(kept[kept >= 0], minlength=len(self.classes_))
@@ -106,6 +106,8 @@ class Verifier(Estimator):
         else:
             accepted = (scores > self.threshold_) & self._eligible(pooled)
         positions = self.sites_.locate(self._expecting(POSITION_SHARE, pooled), shares) if self.sites_ else None
+        if positions is not None and self.sites_ and not self.stranger_share_:  # nothing shows how near is near
+            positions[:, 2] = np.maximum(positions[:, 2], self.sites_.usual_distance_)
         expected = self._expecting(self.stranger_share_, pooled)
         return Judgement(expected[:, :-1], expected[:, -1], scores, accepted, positions)
 
