@@ -1,5 +1,6 @@
 """Times and peak memory, beside the strong baseline: python -m benchmarks.speed [--large]"""
 
+import compileall
 import json
 import os
 import random
@@ -93,6 +94,7 @@ def beside_the_baseline():
 
 if __name__ == "__main__":
     print("| Job | Through | varkit | Strong baseline | Times as fast |\n|---|---|---|---|---|")
+    compileall.compile_dir(Path(varkit.__file__).parent, quiet=1)  # as an installer does
     with tempfile.TemporaryDirectory() as scratch:
         commands(Path(scratch))  # first: a child's peak memory is never reported below its parent's
     beside_the_baseline()

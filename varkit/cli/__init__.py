@@ -1,5 +1,6 @@
 """The `varkit` command. It parses options, makes one call of the API, and shows the result."""
 
+import atexit
 import gc
 import io
 import os
@@ -63,6 +64,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the console's code page
     gc.set_threshold(200_000)  # corpora and imports make many objects and next to no cycles
+    atexit.register(gc.freeze)  # spares the last collection, a twentieth of a short command
     try:
         with reporting():
             app(arguments, prog_name="varkit")

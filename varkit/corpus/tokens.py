@@ -21,7 +21,7 @@ _WORD = rf"""
     (?:['’](?<!['‘’]{_LETTER}+['’]))?                                # vors', but no closing quote
 """
 _WORDS = regex.compile(_WORD, regex.VERBOSE)
-_TOKENS = regex.compile(rf"(?P<word>{_WORD}) | [^\s{_INVISIBLE}]", regex.VERBOSE)
+_TOKEN = rf"(?P<word>{_WORD}) | [^\s{_INVISIBLE}]"  # compiled on first use, which takes a while
 _NOT_SPELLING = regex.compile(rf"{_LINE_BREAK}|[()\[\]{_INVISIBLE}]")
 _BROKEN = regex.compile(_LINE_BREAK)
 _CHUNKS = regex.compile(rf"(?:{_LINE_BREAK}|\S)++")
@@ -39,7 +39,8 @@ class Token:
 
 
 def tokenise(text: str) -> list[Token]:
-    return [Token(found[0], *found.span(), found["word"] is not None) for found in _TOKENS.finditer(text)]
+    matches = regex.finditer(_TOKEN, text, regex.VERBOSE)
+    return [Token(found[0], *found.span(), found["word"] is not None) for found in matches]
 
 
 def chunks(text: str) -> list[str]:

@@ -20,8 +20,8 @@ FORMAT_VERSION = 1
 SUFFIX = ".varkit"
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_JSON_BYTES = 256 << 20
-# Larger arrays are stored as they are: unpacking them would take longer than classifying a text.
-MAX_COMPRESSED_BYTES = 4 << 20
+# Unpacking takes longer than classifying a text, so only what shrinks to this share is compressed.
+WORTH_COMPRESSING = 0.4
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError,
     RuntimeError, MemoryError, OSError,
@@ -61,9 +61,10 @@ def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any
 
 
 def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
-    small = len(content) <= MAX_COMPRESSED_BYTES
+    sample = content[len(content) // 2 :][: 1 << 16]
+    shrinks = len(zlib.compress(sample, 1)) < WORTH_COMPRESSING * len(sample)
     # ZipInfo carries a fixed time, so that the same model gives the same bytes.
-    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED if small else zipfile.ZIP_STORED, 3)
+    archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED)
 
 
 def _narrowed(array: np.ndarray) -> np.ndarray:

@@ -51,7 +51,8 @@ class Domain(Estimator):
         """For each text, why it cannot be judged."""
         lengths = np.maximum(stream.lengths, 1)
         shares = stream.counts @ (look_up(self.keys_, word_hashes(keys(stream.types, self.rules_))) >= 0) / lengths
-        chance = self.usual_ * (1 - self.usual_) * np.maximum(1 / lengths - 1 / self.usual_length_, 0)
+        # Short texts vary more: fragments of training texts show about half the binomial variance.
+        chance = self.usual_ * (1 - self.usual_) * np.maximum(1 / lengths - 1 / self.usual_length_, 0) / 2
         least = np.maximum(
             min(self.usual_, MOST_EXPECTED) - DEVIATIONS * np.sqrt(self.spread_**2 + chance), self.usual_ / 2
         )

@@ -76,9 +76,11 @@ class Training:
     def cosines(self, block: int, used: Mask) -> Floats:
         """A lower kernel for the used texts of one block."""
         if block not in self._cosines:
-            self._cosines[block] = lower_kernel(self.unit(self.blocks[block]).tocsc())
+            kernel = lower_kernel(self.unit(self.blocks[block]).tocsc())
+            # Half precision is ample beside the ridge's penalty, and matters when there are many blocks.
+            self._cosines[block] = kernel if len(self.blocks) == 1 else kernel.astype(np.float16)
         within = np.flatnonzero(used[self.blocks[block]])
-        return self._cosines[block].take(within, axis=0).take(within, axis=1)
+        return self._cosines[block].take(within, axis=0).take(within, axis=1).astype(np.float32, copy=False)
 
 
 def thinned(rows: Indices, labelled: Mask) -> Indices:
