@@ -22,6 +22,20 @@ def tracked(items: Sequence[Item], task: str) -> Iterator[Item]:
 
 
 @contextmanager
+def quietly() -> Iterator[None]:
+    """For work that is repeated, and whose notes would be too."""
+
+    def is_warning(record: logging.LogRecord) -> bool:
+        return record.levelno > logging.INFO
+
+    notes.addFilter(is_warning)
+    try:
+        yield
+    finally:
+        notes.removeFilter(is_warning)
+
+
+@contextmanager
 def working(task: str) -> Iterator[None]:
     """For long work that has no steps to count."""
     for _ in tracked([task], task):

@@ -49,11 +49,11 @@ class ClassifierModel:
         write_model(Path(path), self.manifest, to_state(self.classifier))
 
 
-def load_classifier(model: PathLike | ClassifierModel) -> ClassifierModel:
-    """From a model file, or by the name of a packaged model."""
+def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierModel:
+    """From a model file or its content, or by the name of a packaged model."""
     if isinstance(model, ClassifierModel):
         return model
-    path = find_model(model)
+    path = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(path, KIND)
     with damage_reported(path):
         classifier = from_state(state)

@@ -1,5 +1,6 @@
 """Finding models by path or by name."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -21,6 +22,24 @@ def find_model(model: PathLike) -> Path:
         f"{model} is neither a model file nor a packaged model ({', '.join(_packaged())}). "
         "Check the path, or make a model with `varkit train`."
     )
+
+
+def packaged_name(path: Path) -> str | None:
+    return path.stem if _packaged().get(path.stem) == path else None
+
+
+def plug_in(group: str, name: str) -> Callable[[], object] | None:
+    """What another package offers under this name, unless a file or a packaged model has it."""
+    if Path(name).is_file() or name in _packaged():
+        return None
+    from importlib.metadata import entry_points  # slow, so only for names that are not ours
+
+    for entry in entry_points(group=group, name=name):
+        try:
+            return entry.load()
+        except (ImportError, AttributeError) as error:
+            raise InputError(f"The plug-in {name} cannot be loaded ({error}). Install it again.") from error
+    return None
 
 
 def describe_model(model: PathLike) -> dict[str, Any]:

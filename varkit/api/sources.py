@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
 
 from varkit.corpus.document import Document
 from varkit.errors import InputError, counted
@@ -12,8 +14,8 @@ from varkit.storage.files import PathLike
 Source = PathLike | Document | Iterable[PathLike | Document]
 
 
-def as_corpus(source: Source, *, metadata: bool = True) -> Corpus:
-    """A string is always a path. A text in memory is a `Document`."""
+def as_corpus(source: Source, **reading: Any) -> Corpus:
+    """A string is always a path. A text in memory is a `Document`. `reading` goes to `read_corpus`."""
     if isinstance(source, Corpus):
         return source
     items = [source] if isinstance(source, str | os.PathLike | Document) else list(source)
@@ -21,9 +23,15 @@ def as_corpus(source: Source, *, metadata: bool = True) -> Corpus:
     if any(isinstance(path, str) and (len(path) > 1000 or "\n" in path) for path in paths):
         raise InputError("A string is read as a path. Give a text as varkit.Document(id, text).")
     if len(paths) == len(items):
-        return read_corpus(paths, metadata=metadata)
-    parts = [Corpus([i], []) if isinstance(i, Document) else read_corpus(i, metadata=metadata) for i in items]
+        return read_corpus(paths, **reading)
+    parts = [Corpus([i], []) if isinstance(i, Document) else read_corpus(i, **reading) for i in items]
     return Corpus([d for part in parts for d in part], [file for part in parts for file in part.files])
+
+
+def paths_among(*arguments: object) -> list[Path]:
+    """The files that arguments name, alone or in lists, which no output may replace."""
+    items = [item for one in arguments for item in (one if isinstance(one, list | tuple | set) else [one])]
+    return [Path(item) for item in items if isinstance(item, str | os.PathLike)]
 
 
 def report_read(documents: int, words: int) -> None:

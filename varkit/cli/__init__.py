@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from varkit import __version__
-from varkit.cli import classification, models, variation
+from varkit.cli import classification, models, normalisation, normaliser_training, spellings, variation
 from varkit.cli.terminal import printable, reporting
 from varkit.errors import UsageError, VarkitError
 
@@ -26,7 +26,7 @@ def _group(description: str) -> typer.Typer:
     )
 
 
-app = _group("Spelling variation in old texts: variants, rules, and where and when a text was written.")
+app = _group("Spelling variation in old texts: variants, modern spelling, and where and when a text was written.")
 train, evaluate, packaged = (
     _group("Train a model."),
     _group("Measure how well it works."),
@@ -35,6 +35,14 @@ train, evaluate, packaged = (
 app.command()(variation.variants)
 app.command()(variation.rules)
 app.command()(classification.classify)
+app.command()(normalisation.normalise)
+app.command("normalize", hidden=True)(normalisation.normalise)
+app.command()(spellings.match)
+app.command()(spellings.expand)
+app.command()(normaliser_training.align)
+for name in ("normaliser", "normalizer"):
+    train.command(name, hidden="z" in name)(normaliser_training.train)
+    evaluate.command(name, hidden="z" in name)(normaliser_training.evaluate)
 train.command("classifier")(classification.train)
 evaluate.command("classifier")(classification.evaluate)
 packaged.command("list")(models.list_models)
@@ -62,7 +70,8 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # whatever the console's code page
+            # Whatever the console's code page, and with a text's line ends left as they are.
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.set_threshold(200_000)  # corpora and imports make many objects and next to no cycles
     atexit.register(gc.freeze)  # spares the last collection, a twentieth of a short command
     try:

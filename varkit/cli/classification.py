@@ -16,7 +16,7 @@ from varkit.progress import notes
 
 def train(
     inputs: o.Inputs,
-    output: Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")],
+    output: o.ModelFile,
     labels: o.Labels = None,
     features: o.Features = None,
     method: Annotated[str, Option(metavar="NAME", help="ridge, nearest, profiling or vote.")] = "ridge",
@@ -24,9 +24,9 @@ def train(
     name_tags: o.NameTags = None,
     reject_unseen: o.RejectUnseen = None,
     group_by: o.GroupBy = None,
-    description: Annotated[str, Option(metavar="TEXT", help="What the model is for.")] = "",
-    credit: Annotated[str, Option(metavar="TEXT", help="Who made the corpus.")] = "",
-    licence: Annotated[str, Option(metavar="TEXT", help="The terms of the model.")] = "",
+    description: o.Description = "",
+    credit: o.Credit = "",
+    licence: o.Licence = "",
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
@@ -54,11 +54,8 @@ def train(
 
 
 def classify(
-    inputs: Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")],
-    model: Annotated[
-        str,
-        Option("--model", "-m", metavar="MODEL", help="A model file, or a name from `varkit models list`."),
-    ],
+    inputs: o.Files,
+    model: o.Model,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
@@ -83,10 +80,7 @@ def classify(
 
 def evaluate(
     inputs: Annotated[list[Path], Argument(metavar="GOLD...", help="Labelled files or folders.")],
-    model: Annotated[
-        str | None,
-        Option("--model", "-m", metavar="MODEL", help="Score this model instead of cross-validating."),
-    ] = None,
+    model: o.ModelToScore = None,
     labels: o.Labels = None,
     features: o.Features = None,
     method: Annotated[

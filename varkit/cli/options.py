@@ -10,6 +10,7 @@ import varkit
 from varkit.errors import UsageError
 
 Inputs = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")]
+Files = Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")]
 InputFormat = Annotated[str | None, Option(metavar="FORMAT", help="text, conllu, tsv or jsonl, instead of a guess.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts.")]
 Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
@@ -25,6 +26,26 @@ Format = Annotated[
 ]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N. A terminal shows 30.")]
+
+Model = Annotated[
+    str, Option("--model", "-m", metavar="MODEL", help="A model file, or a name from `varkit models list`.")
+]
+ModelToScore = Annotated[
+    str | None, Option("--model", "-m", metavar="MODEL", help="Score this model instead of cross-validating.")
+]
+ModelFile = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
+Description = Annotated[str, Option(metavar="TEXT", help="What the model is for.")]
+Credit = Annotated[str, Option(metavar="TEXT", help="Who made the corpus.")]
+Licence = Annotated[str, Option(metavar="TEXT", help="The terms of the model.")]
+
+Keep = Annotated[Path | None, Option(metavar="WORDS", help="A file of words to leave as they are.")]
+Variants = Annotated[Path | None, Option(metavar="TABLE", help="Your own old forms and their modern words.")]
+NormalisingRules = Annotated[
+    list[str] | None, Option("--rules", metavar="TABLE", help="Letter rules or contextual rules. Repeatable.")
+]
+Capitals = Annotated[
+    str | None, Option(metavar="HOW", help="keep them, or modern: no capital on a common word within a sentence.")
+]
 
 Groups = Annotated[str, Option(metavar="HOW", help="Group variants by lemmas, by spelling, or auto.")]
 NameTags = Annotated[list[str] | None, Option(metavar="TAG", help="A tag that marks names, such as 'Np*'. Repeatable.")]

@@ -12,7 +12,6 @@ from varkit.errors import UsageError, require_choice
 from varkit.storage.files import STANDARD_INPUT, check_output, written_whole
 from varkit.storage.tables import format_table
 
-FORMATS = ("table", "tsv", "csv", "jsonl")
 ENDINGS = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl"}
 SHOWN_ON_A_TERMINAL = 30
 
@@ -22,16 +21,19 @@ Rows = Iterable[Sequence[object]]
 class Output:
     """Checked when it is made, so that a long run does not end in a refusal."""
 
-    def __init__(self, path: Path | None, format: str | None, force: bool) -> None:
+    def __init__(
+        self, path: Path | None, format: str | None, force: bool, endings: Mapping[str, str] = ENDINGS, usual: str = ""
+    ) -> None:
+        """`endings` give the formats on offer, and `usual` the one for standard output, if that is not a table's."""
         self.path = None if path == STANDARD_INPUT else path
         self.force = force
-        if self.path and not format and self.path.suffix.lower() not in ENDINGS:
+        if self.path and not format and self.path.suffix.lower() not in endings:
             raise UsageError(
-                f"Cannot tell the format of {self.path}. End it in {', '.join(ENDINGS)}, or give --format."
+                f"Cannot tell the format of {self.path}. End it in {', '.join(endings)}, or give --format."
             )
-        by_place = ENDINGS.get(self.path.suffix.lower()) if self.path else "table" if sys.stdout.isatty() else "tsv"
-        self.format = format or by_place or ""
-        require_choice("--format", self.format, FORMATS)
+        usual = usual or ("table" if sys.stdout.isatty() else "tsv")
+        self.format = format or (endings[self.path.suffix.lower()] if self.path else usual)
+        require_choice("--format", self.format, list(endings.values()))
 
     def protect(self, inputs: Iterable[Path | str | None]) -> None:
         if self.path:
@@ -53,8 +55,11 @@ class Output:
             text = readable()
         else:
             text = format_table(header, rows, "," if self.format == "csv" else "\t")
+        self.write_text(text)
+
+    def write_text(self, text: str) -> None:
         if self.path is None:
-            sys.stdout.write(text)
+            sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\t") if sys.stdout.isatty() else text)
             sys.stdout.flush()
             return
         with written_whole(self.path) as file:

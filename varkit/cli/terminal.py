@@ -17,9 +17,9 @@ QUIET_SECONDS = 0.7
 SECONDS_BETWEEN_LINES = 15
 
 
-def printable(text: str) -> str:
+def printable(text: str, keep: str = "") -> str:
     """Without the control characters by which a file's content could steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", "\ufffd", text)
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: found[0] if found[0] in keep else "\ufffd", text)
 
 
 class _Reporter(logging.Handler):

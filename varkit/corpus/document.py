@@ -1,9 +1,10 @@
 """A text, what is known about it, and the annotation that stands beside it."""
 
 import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 from varkit.corpus.dates import Date, parse_date
@@ -20,6 +21,7 @@ class Word(NamedTuple):
     lemma: str = ""
     universal_tag: str = ""
     is_part: bool = False  # shares its lemma with another word: *af* ... *gheven*
+    norm: str = ""
 
 
 class Position(NamedTuple):
@@ -29,19 +31,26 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """`origin` is the file and line that its metadata came from, for messages."""
+    """`origin` is the file and line that its metadata came from, for messages, and `file` holds its text."""
 
     id: str
     text: str = field(repr=False)
     metadata: Mapping[str, str] = field(default_factory=dict)
     words: tuple[Word, ...] = field(default=(), repr=False)
     origin: str = field(default="", compare=False)
+    file: Path | None = field(default=None, compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise InputError(f"The text of {self.id} must be a string; got {type(self.text).__name__}.")
         fields = {field_name(k): clean(str(v)) for k, v in self.metadata.items() if v is not None}
         object.__setattr__(self, "metadata", fields)
+
+    @classmethod
+    def of_lines(cls, id: str, lines: Sequence[Sequence[Word]]) -> "Document":
+        """From tokens alone."""
+        text = "\n".join(" ".join([word.form for word in line]) for line in lines if line)
+        return cls(id, text, words=tuple(word for line in lines for word in line))
 
     @cached_property
     def tokens(self) -> list[Token]:
@@ -53,6 +62,9 @@ class Document:
 
     def word_spans(self) -> Iterator[tuple[int, int] | None]:
         """Where each of `words` stands in the text, whatever the spacing; None if it is not written there."""
+        if spans := self._literal_spans():
+            yield from spans
+            return
         # A word's letters are compared decomposed, so its source may be in either Unicode form.
         letters = [
             (part, offset)
@@ -71,6 +83,17 @@ class Document:
                 continue
             position, skipped = start + len(wanted), 0
             yield letters[start][1], letters[position - 1][1] + 1
+
+    def _literal_spans(self) -> list[tuple[int, int]] | None:
+        """The quick way, for a text that is just its words with at most a character between them."""
+        spans, end = [], 0
+        for word in self.words:
+            start = self.text.find(word.form, end, end + len(word.form) + 1)
+            if start < 0 or not word.form:
+                return None
+            end = start + len(word.form)
+            spans.append((start, end))
+        return spans
 
     def value(self, name: str) -> str:
         return self.id if field_name(name) == "id" else self.metadata.get(field_name(name), "")

@@ -2,14 +2,17 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import cache
 
 import regex
 
 MAX_WORD_LENGTH = 60
+ILLEGIBLE = "•"  # EEBO's mark for a letter that cannot be read
 
 # Private-use characters are medievalists' (MUFI) letters; ⁊ and & stand for a word.
 _LETTER = r"[\p{L}\p{M}\p{N}\p{Co}⁊&]"
-_LINE_BREAK = r"[-‐¬⸗=\u00ad][ \t]*(?:\r\n?|\n)[ \t]*"
+_NEW_LINE = r"[ \t]*(?:\r\n?|\n)[ \t]*"
+_LINE_BREAK = rf"[-‐¬⸗=\u00ad∣¦]{_NEW_LINE}"
 _INVISIBLE = r"\u00ad\u200b-\u200d\u2060\ufeff"
 _SUPPLIED = r"\([\p{L}\p{M}]{1,12}\)|\[[\p{L}\p{M}]{1,12}\]"  # an editor's letters: en(de), [gh]elijc
 _WORD = rf"""
@@ -17,12 +20,12 @@ _WORD = rf"""
   | (?:['’](?<!{_LETTER}.)(?=(?:\p{{L}}\p{{M}}*){{1,2}}(?![\p{{L}}\p{{M}}'’])|(?i:tis|twas|twere|twill)\b)  # 't
       | (?:{_SUPPLIED})(?={_LETTER}))?
     {_LETTER}++
-    (?:(?:{_LINE_BREAK}|['’‐{_INVISIBLE}-]){_LETTER}++|(?:{_SUPPLIED}){_LETTER}*+)*+
+    (?:(?:{_LINE_BREAK}|['’‐∣¦{_INVISIBLE}-]){_LETTER}++|(?:{_SUPPLIED}){_LETTER}*+)*+
     (?:['’](?<!['‘’]{_LETTER}+['’]))?                                # vors', but no closing quote
 """
 _WORDS = regex.compile(_WORD, regex.VERBOSE)
 _TOKEN = rf"(?P<word>{_WORD}) | [^\s{_INVISIBLE}]"  # compiled on first use, which takes a while
-_NOT_SPELLING = regex.compile(rf"{_LINE_BREAK}|[()\[\]{_INVISIBLE}]")
+_NOT_SPELLING = regex.compile(rf"{_LINE_BREAK}|[()\[\]∣¦{_INVISIBLE}]")
 _BROKEN = regex.compile(_LINE_BREAK)
 _CHUNKS = regex.compile(rf"(?:{_LINE_BREAK}|\S)++")
 _ANY_LETTER = regex.compile(_LETTER)
@@ -52,6 +55,18 @@ def chunks(text: str) -> list[str]:
 def written_words(text: str) -> list[str]:
     """The text of the tokens that are words, without the cost of their offsets."""
     return [text] if text.isalpha() else _WORDS.findall(text)
+
+
+def cut_at_words(text: str) -> list[str]:
+    """The text before the first word, that word, the text up to the next, and so on. Illegible letters are letters."""
+    return _word_cutter().split(text)
+
+
+@cache
+def _word_cutter() -> regex.Pattern[str]:
+    letter = rf"[\p{{L}}\p{{M}}\p{{N}}\p{{Co}}⁊&{ILLEGIBLE}]"
+    plain = r"[a-zA-Z]++(?=[ ,.;:?!\n])"  # most words, found several times as fast
+    return regex.compile(rf"({plain}|(?![ ,\n])(?:{_WORD.replace(_LETTER, letter)}))", regex.VERBOSE)
 
 
 def fold(word: str) -> str:

@@ -1,14 +1,16 @@
 """Keys that many spellings of a word share. Their rules are tables in rules/."""
 
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from functools import cache
 
 import numpy as np
+import regex
 
 from varkit.engine.rules import Rule, read_rules, rewrite
 from varkit.storage.files import DATA
+
+_MARKS = regex.compile(r"\p{M}")
 
 
 @cache
@@ -16,12 +18,14 @@ def key_rules(name: str) -> tuple[Rule, ...]:
     return tuple(read_rules(DATA / "rules" / f"{name}.tsv"))
 
 
+def without_accents(forms: Iterable[str]) -> list[str]:
+    lines = unicodedata.normalize("NFKD", "\n".join([*forms, ""]))
+    return (lines if lines.isascii() else _MARKS.sub("", lines)).split("\n")[:-1]
+
+
 def keys(forms: Iterable[str], rules: Iterable[Sequence[str]]) -> list[str]:
     """The folded forms without accents, rewritten, and with doubled letters made single."""
-    lines = unicodedata.normalize("NFKD", "\n".join([*forms, ""]))
-    marks = "".join(mark for mark in set(lines) if unicodedata.category(mark)[0] == "M")
-    plain = (re.sub(f"[{marks}]", "", lines) if marks else lines).split("\n")[:-1]
-    rewritten = "\n".join([*rewrite(plain, (Rule(*rule) for rule in rules)), ""])
+    rewritten = "\n".join([*rewrite(without_accents(forms), (Rule(*rule) for rule in rules)), ""])
     letters = np.frombuffer(rewritten.encode("utf-32-le", "surrogatepass"), "<u4")
     doubled = np.append(letters[:-1] == letters[1:], False)[: len(letters)] & (letters != ord("\n"))
     return letters[~doubled].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]

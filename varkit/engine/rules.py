@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from functools import cache
-from pathlib import Path
+from string import ascii_lowercase
 from typing import NamedTuple
 
 import regex
@@ -11,7 +11,7 @@ import regex
 from varkit.corpus.tokens import MAX_WORD_LENGTH, fold
 from varkit.engine.letters import is_vowel
 from varkit.errors import InputError
-from varkit.storage.files import DATA, PathLike
+from varkit.storage.files import PathLike, given_or_packaged
 from varkit.storage.tables import read_table
 
 NOTHING = "∅"
@@ -40,9 +40,9 @@ class Rule(NamedTuple):
 
     def pattern(self, alphabet: Iterable[str]) -> re.Pattern[str]:
         """Finds the rule's source in words that stand on lines of their own, between newlines."""
-        letters = set(alphabet) - {"\n"}
-        vowels = "".join(sorted(filter(is_vowel, letters | {"a"})))
-        return _compiled(self, vowels)
+        if not {"V", "C"} & {*self.source, *self.context}:
+            return _compiled(self, "a")
+        return _compiled(self, "".join(sorted(filter(is_vowel, {*alphabet, *ascii_lowercase}))))
 
     def fits(self, left: str, right: str) -> bool:
         """Whether the context allows the rule between these two parts of a word."""
@@ -76,9 +76,7 @@ def rewrite(forms: Iterable[str], rules: Iterable[Rule]) -> list[str]:
 
 def read_rules(table: PathLike) -> list[Rule]:
     """The rules of a file, or of a packaged table such as `middle-dutch`."""
-    path, packaged = Path(table), DATA / "rules" / f"{table}.tsv"
-    if not path.is_file() and path.name == str(table) and packaged.is_file():
-        path = packaged
+    path = given_or_packaged(table, "rules")
     rows = read_table(path, [{"from", "to"}], lambda name: _COLUMNS.get(name.lower(), name.lower()))
     if not rows:
         raise InputError(f"{path} holds no rules. Add a row for each, under the columns from and to.")

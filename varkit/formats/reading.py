@@ -3,7 +3,7 @@
 import glob
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
 
@@ -52,11 +52,13 @@ def read_corpus(
     metadata: PathLike | bool = True,
     metadata_encoding: str = "utf-8",
     where: Mapping[str, str | Iterable[str]] | None = None,
+    columns: Sequence[str] = token_rows.TAGGED,
 ) -> Corpus:
     """Read files, folders and `-`.
 
     `metadata` is a table of labels, True to use any metadata.csv beside the texts, or False.
     `where` keeps the documents whose fields have one of the given values.
+    `columns` are those of token files that have no header.
     """
     if isinstance(where, str):
         raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {where!r}.')
@@ -69,7 +71,7 @@ def read_corpus(
     documents: list[Document] = []
     without_row: list[str] = []
     for source, root in tracked(list(sources.items()), "Reading"):
-        found = _read_file(source, input_format, encoding)
+        found = _read_file(source, input_format, encoding, tuple(columns))
         if not found and (source in named or len(sources) == 1):
             raise InputError(f"{source} is empty. Add its text, or leave the file out.")
         if not found:
@@ -151,9 +153,13 @@ def _table_beside(folder: Path, root: Path) -> Path | None:
     return _table_beside(folder.parent, root)
 
 
-def _read_file(path: Path, input_format: str | None, encoding: str) -> list[Document]:
+def _read_file(path: Path, input_format: str | None, encoding: str, columns: Sequence[str]) -> list[Document]:
     text = read_text(path, encoding)
-    return READERS[input_format or _format_of(text, path)](text, path) if text.strip() else []
+    if not text.strip():
+        return []
+    kind = input_format or _format_of(text, path)
+    found = token_rows.read(text, path, columns) if kind == "tsv" else READERS[kind](text, path)
+    return [replace(document, file=path) for document in found]
 
 
 def _format_of(text: str, path: Path) -> str:

@@ -1,5 +1,6 @@
 """A token to a line, with tabs between the columns and no quoting. An empty line ends a sentence."""
 
+from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
@@ -10,8 +11,11 @@ from varkit.errors import InputError
 from varkit.formats.plain import file_id
 from varkit.storage.files import split_lines
 
-_WITHOUT_HEADER = ["form", "tag", "lemma", "part"]
-_COLUMN_NAMES = {*FIELDS.values(), "upos", "feats", "scribe", "author", "sentence"}
+TAGGED, PAIRED, UNTAGGED = ("form", "tag", "lemma", "part"), ("form", "norm"), ("form", "tag")
+_OLD = ("old", "original", "orig", "variant", "historical", "source", "from", "spelling")
+_NEW = ("new", "normal", "normalisation", "normalization", "standard", "target", "to", "gold", "correction")
+_PAIR_NAMES = dict.fromkeys(_OLD, "form") | dict.fromkeys(_NEW, "norm") | {"count": "count"}
+_COLUMN_NAMES = {*FIELDS.values(), "upos", "feats", "scribe", "author", "sentence", "count"}
 _DOCUMENT_FIELDS = ("place", "date", "year", "lat", "lon", "scribe", "author")
 _HEADER_CURE = "Put a header above the columns, such as form, tag and lemma with tabs between"
 
@@ -22,15 +26,22 @@ def recognises(lines: list[str]) -> bool:
     return len(rows) > 1 and single_words > 0.7 * len(rows)
 
 
-def read(text: str, path: Path) -> list[Document]:
+def pair_column(header: str) -> str:
+    """Like `field_name`, with the further names that an old and a modern spelling go by."""
+    return _PAIR_NAMES.get(field_name(header), field_name(header))
+
+
+def read(text: str, path: Path, unnamed: Sequence[str] = TAGGED) -> list[Document]:
+    """`unnamed` are the columns of a file without a header."""
     lines = split_lines(text)
     top = next(n for n, line in enumerate(lines) if line.strip())
-    names = [field_name(cell) for cell in lines[top].split("\t")]
+    names = list(map(field_name if unnamed == TAGGED else pair_column, lines[top].split("\t")))
     if sum(map(bool, names)) > 1 and set(names) - {""} <= _COLUMN_NAMES:
         lines[top] = ""
     else:
-        _check_unnamed_columns([_cells(line) for line in lines[top : top + 2000]], f"{path}, line {top + 1}")
-        names = _WITHOUT_HEADER
+        rows_seen = [_cells(line)[: len(unnamed)] for line in lines[top : top + 2000]]
+        _check_unnamed_columns([_cells(lines[top]), *rows_seen[1:]], f"{path}, line {top + 1}", unnamed)
+        names = list(unnamed)
     if "form" not in names:
         raise InputError(f"{path}, line {top + 1}: no column of tokens. Name one form, token or word.")
     # Most lines occur many times, so each is parsed once.
@@ -56,7 +67,7 @@ def _word(row: dict[str, str]) -> Word:
     tag, lemma, universal, part = (
         "" if (cell := row.get(name, "")) == "_" else cell for name in ("tag", "lemma", "upos", "part")
     )
-    return Word(row["form"], tag or universal, lemma, universal, bool(part))
+    return Word(row["form"], tag or universal, lemma, universal, bool(part), row.get("norm", ""))
 
 
 def _blocks(rows: list[dict[str, str]], names: list[str], default: str) -> list[tuple[str, int, int]]:
@@ -71,7 +82,7 @@ def _blocks(rows: list[dict[str, str]], names: list[str], default: str) -> list[
     return [(clean(name), bounds[n], bounds[n + 1]) for n, (_, name) in enumerate(starts)]
 
 
-def _check_unnamed_columns(rows: list[list[str]], where: str) -> None:
+def _check_unnamed_columns(rows: list[list[str]], where: str, unnamed: Sequence[str]) -> None:
     """Refuse files whose columns are evidently not form, tag and lemma."""
     names = [field_name(cell) for cell in rows[0] if cell]
     if len(_COLUMN_NAMES.intersection(names)) > 1:
@@ -79,9 +90,10 @@ def _check_unnamed_columns(rows: list[list[str]], where: str) -> None:
         raise InputError(f"{where}: this looks like a header, but {strange!r} is no column name. Remove or rename it.")
     sample = [row for row in rows if row[0]]
     if sum(row[0].count(" ") > 1 or row[0].count(",") + row[0].count(";") > 1 for row in sample) > len(sample) / 2:
+        other = "--parallel for whole lines" if unnamed == PAIRED else "--input-format text for running text"
         raise InputError(
             f"{where}: a token file has one token to a line, and tabs between its columns. "
-            "Save it with tabs, or give --input-format text for running text."
+            f"Save it with tabs, or give {other}."
         )
     if sum(len(row[0]) > 2 and row[0][0] == row[0][-1] == '"' for row in sample) > len(sample) / 2:
         raise InputError(f"{where}: the tokens are in quotation marks. Save the file without quoting.")

@@ -20,6 +20,12 @@ MODELS = _PACKAGE / "models"
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 
 
+def given_or_packaged(name: PathLike, folder: str) -> Path:
+    """The file, or else the table of that name in rules/ or lexicons/."""
+    path, packaged = Path(name), DATA / folder / f"{name}.tsv"
+    return packaged if not os.path.isfile(path) and path.name == str(name) and os.path.isfile(packaged) else path  # noqa: PTH113
+
+
 def read_text(path: Path, encoding: str = "utf-8", option: str = "--encoding") -> str:
     try:
         if path == STANDARD_INPUT:

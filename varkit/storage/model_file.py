@@ -7,10 +7,9 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
-from scipy import sparse
 
 from varkit.errors import InputError
 from varkit.storage.files import written_whole
@@ -32,8 +31,18 @@ class _Refusal(InputError):
     """A sound model that is not for this use."""
 
 
-def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any]) -> None:
-    """`state` is a tree of JSON values, arrays and sparse matrices. One that occurs twice is stored once."""
+def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any], *, compact: bool = False) -> None:
+    with written_whole(path) as file:
+        pack_model(file, manifest, state, compact=compact)
+
+
+def pack_model(file: BinaryIO, manifest: Mapping[str, Any], state: Mapping[str, Any], *, compact: bool) -> None:
+    """`state` is a tree of JSON values, arrays and sparse matrices. One that occurs twice is stored once.
+
+    A `compact` model has every member compressed.
+    """
+    from scipy import sparse
+
     arrays: dict[int, tuple[str, np.ndarray]] = {}
 
     def refer(value: object) -> object:
@@ -51,29 +60,30 @@ def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any
         raise TypeError(f"A model cannot hold a {type(value).__name__}.")
 
     header = {"format": FORMAT, "format_version": FORMAT_VERSION, **manifest}
-    with written_whole(path) as file, zipfile.ZipFile(file, "w") as archive:
-        _add(archive, "manifest.json", json.dumps(header, indent=1, ensure_ascii=False).encode())
-        _add(archive, "state.json", json.dumps(state, default=refer, ensure_ascii=False).encode())
+    with zipfile.ZipFile(file, "w") as archive:
+        _add(archive, "manifest.json", json.dumps(header, indent=1, ensure_ascii=False).encode(), compact)
+        _add(archive, "state.json", json.dumps(state, default=refer, ensure_ascii=False).encode(), compact)
         for name, array in arrays.values():
             content = io.BytesIO()
             np.save(content, _narrowed(array), allow_pickle=False)
-            _add(archive, name, content.getvalue())
+            _add(archive, name, content.getvalue(), compact)
 
 
-def _add(archive: zipfile.ZipFile, name: str, content: bytes) -> None:
+def _add(archive: zipfile.ZipFile, name: str, content: bytes, always: bool) -> None:
     sample = content[len(content) // 2 :][: 1 << 16]
-    shrinks = len(zlib.compress(sample, 1)) < WORTH_COMPRESSING * len(sample)
+    shrinks = always or len(zlib.compress(sample, 1)) < WORTH_COMPRESSING * len(sample)
     # ZipInfo carries a fixed time, so that the same model gives the same bytes.
     archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED if shrinks else zipfile.ZIP_STORED)
 
 
 def _narrowed(array: np.ndarray) -> np.ndarray:
-    """The array in two bytes a number, where that loses nothing."""
-    if array.dtype.kind not in "if":
-        return array
-    with np.errstate(over="ignore"):
-        narrow = array.astype(np.float16 if array.dtype.kind == "f" else np.uint16)
-    return narrow if np.array_equal(narrow, array) else array
+    """The array in one or two bytes a number, where that loses nothing."""
+    for dtype in {"f": ["f2"], "i": ["u1", "u2"]}.get(array.dtype.kind, []):
+        with np.errstate(over="ignore"):
+            narrow = array.astype(dtype)
+        if np.array_equal(narrow, array):
+            return narrow
+    return array
 
 
 def read_manifest(path: Path) -> dict[str, Any]:
@@ -81,11 +91,11 @@ def read_manifest(path: Path) -> dict[str, Any]:
         return manifest
 
 
-def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The manifest and the state."""
+def read_model(path: Path | bytes, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The manifest and the state, from a file or its content."""
     with _opened(path) as (archive, manifest):
         if manifest["kind"] != kind:
-            raise _Refusal(f"{path} is a {manifest['kind']}, not a {kind}. Give -m a {kind}.")
+            raise _Refusal(f"{_named(path)} is a {manifest['kind']}, not a {kind}. Give -m a {kind}.")
         loaded: dict[str, Any] = {}
 
         def resolve(node: dict[str, Any]) -> Any:
@@ -95,6 +105,8 @@ def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
                     loaded[node["$array"]] = array.astype(node["dtype"], copy=False)
                 return loaded[node["$array"]]
             if "$sparse" in node:
+                from scipy import sparse  # slow to import, and only classifiers need it
+
                 layout = {"csc": sparse.csc_array, "csr": sparse.csr_array}[node["$sparse"]]
                 matrix = layout(tuple(node["parts"]), shape=node["shape"])
                 matrix.check_format(full_check=True)  # SciPy's loops trust the indices
@@ -104,31 +116,35 @@ def read_model(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, Any]]:
         return manifest, json.loads(archive.read("state.json"), object_hook=resolve)
 
 
+def _named(path: Path | bytes) -> str:
+    return "The stored model" if isinstance(path, bytes) else str(path)
+
+
 @contextmanager
-def damage_reported(path: Path) -> Iterator[None]:
+def damage_reported(path: Path | bytes) -> Iterator[None]:
     try:
         yield
     except _Refusal:
         raise
     except _DAMAGE as error:
         raise InputError(
-            f"{path} is not a varkit model, or is damaged ({error}). Copy it again, or train it anew."
+            f"{_named(path)} is not a varkit model, or is damaged ({error}). Copy it again, or train it anew."
         ) from None
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
-    with damage_reported(path), zipfile.ZipFile(path) as archive:
+def _opened(path: Path | bytes) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
+    with damage_reported(path), zipfile.ZipFile(io.BytesIO(path) if isinstance(path, bytes) else path) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         json_bytes = sum(size for name, size in sizes.items() if name.endswith(".json"))
         if sum(sizes.values()) > MAX_UNPACKED_BYTES or json_bytes > MAX_JSON_BYTES:
-            raise _Refusal(f"{path} unpacks to more than a model may hold. Train on a smaller corpus.")
+            raise _Refusal(f"{_named(path)} unpacks to more than a model may hold. Train on a smaller corpus.")
         manifest = json.loads(archive.read("manifest.json"))
         if manifest["format"] != FORMAT:
             raise ValueError("its manifest is another program's")
         if manifest["format_version"] > FORMAT_VERSION:
             raise _Refusal(
-                f"{path} has model format {manifest['format_version']}, and this varkit reads up to "
+                f"{_named(path)} has model format {manifest['format_version']}, and this varkit reads up to "
                 f"{FORMAT_VERSION}. Upgrade varkit, or train the model again with this version."
             )
         yield archive, manifest

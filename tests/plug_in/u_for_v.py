@@ -1,0 +1,9 @@
+"""A normaliser from outside varkit, which knows that *vpon* and *vnto* begin with a u."""
+
+import varkit
+
+
+class UForV:
+    def read(self, passage):
+        readings = [[("u" + form[1:], 0.9)] if form.startswith(("vn", "vp")) else [] for form in passage.forms]
+        return varkit.Readings.of(passage, readings)

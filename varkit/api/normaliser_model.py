@@ -1,0 +1,151 @@
+"""A normaliser as the API hands it out: from a file, a packaged model or a plug-in."""
+
+import io
+import zlib
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from varkit.api.models import find_model, packaged_name, plug_in
+from varkit.api.wishes import wishes_of
+from varkit.corpus.tokens import fold
+from varkit.engine.generation import Generator, with_modern_form
+from varkit.engine.known_variants import KnownVariants, Pair
+from varkit.engine.matching import is_matchable
+from varkit.engine.rules import read_rules
+from varkit.engine.variants import VariantList
+from varkit.errors import InputError, UsageError
+from varkit.formats.word_lists import Variant, read_variants
+from varkit.normaliser.batch import Batch
+from varkit.normaliser.conventions import Conventions
+from varkit.normaliser.decisions import Decisions, Wishes
+from varkit.normaliser.model import TrainedNormaliser
+from varkit.normaliser.passage import Normaliser, Passage, Split
+from varkit.normaliser.results import Normalised
+from varkit.normaliser.word_rules import WordRule, read_word_rules
+from varkit.progress import working
+from varkit.storage.files import DATA, PathLike, check_output
+from varkit.storage.model_file import damage_reported, pack_model, read_model, write_model
+from varkit.storage.records import from_tree, to_tree
+
+KIND = "normaliser"
+PLUG_INS = "varkit.normalisers"
+
+
+@dataclass(frozen=True)
+class NormaliserModel:
+    """A normaliser with its manifest."""
+
+    normaliser: Normaliser
+    manifest: dict[str, Any]
+
+    @property
+    def trained(self) -> TrainedNormaliser:
+        if not isinstance(self.normaliser, TrainedNormaliser):
+            raise UsageError("A plug-in can only normalise and be evaluated. Give a varkit model.")
+        return self.normaliser
+
+    @property
+    def is_plug_in(self) -> bool:
+        return not isinstance(self.normaliser, TrainedNormaliser)
+
+    def normalise(self, text: str, *, tokenised: bool = False, **options: Any) -> Normalised:
+        """A text in memory, with the options of `varkit.normalise`."""
+        batch = self.apply([Split.of_text(text, tokenised=tokenised)], wishes_of(**options))
+        return Normalised("text", text, batch, 0)
+
+    def word_rules(self, wishes: Wishes) -> list[WordRule]:
+        return wishes.word_rules + ([] if self.is_plug_in else self.trained.conventions.rules)
+
+    def apply(self, texts: Sequence[Split], wishes: Wishes) -> Batch:
+        passage, conventions = Passage(texts), Conventions() if self.is_plug_in else self.trained.conventions
+        if wishes.modernise and not conventions.archaic:
+            raise UsageError("This model has no list of archaic words to modernise. Train it with --archaic TABLE.")
+        rules = wishes.letter_rules
+        respelled = self.trained.matcher.methods.vocabulary.respelled(passage.folded, rules) if rules else {}
+        return Batch(Decisions(passage, self.normaliser.read(passage), conventions, wishes, respelled))
+
+    def decide(self, form: str, word: str) -> None:
+        """From now on read `form` as `word`, and trust the methods that were for it a little more."""
+        if not (is_matchable(fold(form)) and is_matchable(fold(word))):
+            raise UsageError(f"A decision takes two words of up to 40 letters; got {form[:50]!r} and {word[:50]!r}.")
+        self.trained.decide(fold(form), fold(word))
+
+    def variant_lists(self, words: Sequence[str] | None = None) -> list[VariantList]:
+        """The attested spellings of these modern words, or of all that have any."""
+        methods = self.trained.matcher.methods
+        return methods.known.lists(methods.vocabulary.index, words)
+
+    @property
+    def generator(self) -> Generator:
+        """Learned on first use, and from then on saved with the model."""
+        if self.trained.generator is None:
+            with working("Learning how spellings vary"):
+                self.trained.generator = Generator.fit(list(map(with_modern_form, self.variant_lists())))
+        return self.trained.generator
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        check_output(Path(path), force=force)
+        write_model(Path(path), self.manifest, to_tree(self.trained), compact=True)
+
+    def to_bytes(self) -> bytes:
+        """The content of the model file."""
+        content = io.BytesIO()
+        pack_model(content, self.manifest, to_tree(self.trained), compact=True)
+        return content.getvalue()
+
+
+ModelSource = PathLike | NormaliserModel | Normaliser
+
+
+def load_normaliser(model: ModelSource | bytes) -> NormaliserModel:
+    """From a model file or its content, the name of a packaged model or of a plug-in, or a `Normaliser` itself."""
+    if isinstance(model, NormaliserModel):
+        return model
+    if isinstance(model, Normaliser):
+        return NormaliserModel(model, {"kind": KIND})
+    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
+        made = make()
+        if not isinstance(made, Normaliser):
+            raise InputError(f"The plug-in {model} made no normaliser: that needs a method read(passage).")
+        return load_normaliser(made)
+    source = model if isinstance(model, bytes) else find_model(model)
+    manifest, state = read_model(source, KIND)
+    with damage_reported(source):
+        trained = from_tree(TrainedNormaliser, state)
+        trained.check()
+    if isinstance(source, Path) and (name := packaged_name(source)):
+        trained = _with_editable_tables(trained, name, manifest)
+    return NormaliserModel(trained, manifest)
+
+
+def _with_editable_tables(trained: TrainedNormaliser, name: str, manifest: dict[str, Any]) -> TrainedNormaliser:
+    """A packaged model follows its files in rules/ and lexicons/. Its own copy of an unedited list loads faster."""
+    methods = replace(trained.matcher.methods, rules=read_rules(DATA / "rules" / f"{name}.tsv"))
+    conventions = replace(trained.conventions, rules=read_word_rules(DATA / "rules" / f"{name}-context.tsv"))
+    variant_list, archaic = packaged_lists(name)
+    if checksum(variant_list) != manifest["training"]["lists"][variant_list.name]:
+        pairs = pairs_of(read_variants(variant_list))
+        vocabulary = methods.vocabulary.including({norm for _, norm in pairs})
+        methods = replace(methods, vocabulary=vocabulary, known=KnownVariants.of(pairs, vocabulary.index))
+    if checksum(archaic) != manifest["training"]["lists"][archaic.name]:
+        conventions = replace(conventions, archaic={row.form: row.word for row in read_variants(archaic)})
+    return replace(trained, matcher=replace(trained.matcher, methods=methods), conventions=conventions)
+
+
+def packaged_lists(name: str) -> tuple[Path, Path]:
+    return DATA / "lexicons" / f"{name}.tsv", DATA / "lexicons" / f"{name}-archaic.tsv"
+
+
+def pairs_of(rows: Iterable[Variant]) -> Counter[Pair]:
+    pairs: Counter[Pair] = Counter()
+    for row in rows:
+        if is_matchable(row.form) and is_matchable(fold(row.word)):
+            pairs[row.form, fold(row.word)] += round(row.times)
+    return pairs
+
+
+def checksum(path: Path) -> int:
+    return zlib.crc32(path.read_bytes().replace(b"\r\n", b"\n"))

@@ -1,0 +1,158 @@
+"""`varkit align`, `varkit train normaliser` and `varkit evaluate normaliser`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import varkit
+from varkit.cli import options as o
+from varkit.cli.output import Output, more, readable_table
+from varkit.errors import UsageError
+from varkit.progress import notes
+
+if TYPE_CHECKING:
+    from varkit import NormaliserEvaluation
+
+Lexicon = Annotated[
+    list[Path] | None, Option("--lexicon", metavar="WORDS", help="Modern words, with or without counts. Repeatable.")
+]
+Parallel = Annotated[bool, Option("--parallel", help="The files hold old and modern lines, not words.")]
+
+
+def align(
+    inputs: Annotated[
+        list[Path],
+        Argument(metavar="PARALLEL...", help="Files of old line, tab, modern line; or an old and a modern file."),
+    ],
+    pairs: Annotated[
+        bool, Option("--pairs", help="Write every token with its modern form, to correct and train on.")
+    ] = False,
+    method: Annotated[str, Option(metavar="NAME", help="default or k-vec.")] = "default",
+    top: o.Top = None,
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Learn a lexicon of old and modern words, or training pairs, from parallel text."""
+    out = Output(output, format, force, {".tsv": "tsv"}, "tsv") if pairs else Output(output, format, force)
+    if pairs and method == "k-vec":
+        raise UsageError("K-vec links no tokens, so it makes a lexicon only. Leave out --pairs, or --method.")
+    out.protect(inputs)
+    result = varkit.align(inputs, method=method, encoding=encoding)
+    if pairs:
+        out.write_text("\n".join("".join(f"{word.form}\t{word.norm}\n" for word in line) for line in result.lines))
+        return
+    header = ["form", "norm", "count"]
+    ranked = sorted(result.lexicon.items(), key=lambda item: (-item[1], item[0]))
+    every = [(form, norm, count) for (form, norm), count in ranked if form != norm or out.format != "table"]
+    rows = every[: out.limit(top)]
+    out.write(
+        header,
+        rows,
+        (dict(zip(header, row, strict=True)) for row in rows),
+        lambda: readable_table(header, rows, right=[2]) + more(len(rows), len(every), "pairs that differ"),
+    )
+
+
+def train(
+    inputs: Annotated[list[Path], Argument(metavar="PAIRS...", help="Word pairs, parallel text, or old text alone.")],
+    output: o.ModelFile,
+    lexicon: Lexicon = None,
+    parallel: Parallel = False,
+    base: Annotated[str | None, Option(metavar="MODEL", help="Adapt this model to the pairs.")] = None,
+    variants: Annotated[
+        str | None, Option(metavar="TABLE", help="Further old and modern words, out of context.")
+    ] = None,
+    rules: o.NormalisingRules = None,
+    archaic: Annotated[str | None, Option(metavar="TABLE", help="What --modernise is to replace.")] = None,
+    foreign: Annotated[
+        str | None, Option(metavar="WORDS", help="Words that mark a foreign phrase: a file, or latin.")
+    ] = None,
+    capitals: o.Capitals = None,
+    description: o.Description = "",
+    credit: o.Credit = "",
+    licence: o.Licence = "",
+    force: o.Force = False,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Learn to normalise, or adapt a model to your corrections."""
+    model = varkit.train_normaliser(
+        inputs,
+        output,
+        lexicon=lexicon or (),
+        parallel=parallel,
+        base=base,
+        variants=variants,
+        rules=rules or (),
+        archaic=archaic,
+        foreign=foreign,
+        capitals=capitals,
+        description=description,
+        credit=credit,
+        licence=licence,
+        force=force,
+        encoding=encoding,
+    )
+    quality = [
+        f"{share:.0%} of {name.removesuffix('_accuracy')} forms" for name, share in model.manifest["quality"].items()
+    ]
+    notes.info(
+        f"Wrote {output}."
+        + f" On held-out words, before context, it got right {' and '.join(quality)}." * bool(quality)
+    )
+
+
+def evaluate(
+    inputs: Annotated[list[Path], Argument(metavar="GOLD...", help="Word pairs, or parallel text.")],
+    model: o.ModelToScore = None,
+    parallel: Parallel = False,
+    lexicon: Lexicon = None,
+    folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 5]")] = None,
+    keep: o.Keep = None,
+    variants: o.Variants = None,
+    rules: o.NormalisingRules = None,
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Score a normaliser on gold words, or cross-validate one, beside leaving the text unchanged."""
+    out = Output(output, format, force)
+    within = [file for folder in inputs if folder.is_dir() for file in folder.rglob("*")]
+    out.protect([*inputs, *within, model, keep, variants, *(lexicon or ()), *(rules or ())])
+    result = varkit.evaluate_normaliser(
+        inputs,
+        model,
+        parallel=parallel,
+        lexicon=lexicon or (),
+        folds=folds,
+        keep=keep or (),
+        variants=variants,
+        rules=rules or (),
+        encoding=encoding,
+    )
+    sections: dict[str, list[Any]] = {"score": result.scores, "threshold": result.thresholds, "error": result.mistakes}
+    records = [
+        {"section": section} | {key: round(v, 4) if isinstance(v, float) else v for key, v in item._asdict().items()}
+        for section, items in sections.items()
+        for item in items
+    ]
+    header = list(dict.fromkeys(key for record in records for key in record))
+    rows = [["" if record.get(key) is None else record[key] for key in header] for record in records]
+    out.write(header, rows, records, lambda: _readable(result))
+
+
+def _readable(result: "NormaliserEvaluation") -> str:
+    def shown(value: float | None, name: str = "") -> str:
+        return "" if value is None else f"{value:.3f}" if name == "BLEU" else f"{value:.2%}"
+
+    scores = [[s.name, shown(s.value, s.name), shown(s.unchanged, s.name), s.words] for s in result.scores]
+    curve = [[f"{point.threshold:g}", *map(shown, point[1:])] for point in result.thresholds]
+    tables = [
+        readable_table(["at threshold 0", "value", "text unchanged", "words"], scores, right=[1, 2, 3]),
+        readable_table(["threshold", "accuracy", "precision", "recall"], curve, right=range(4)),
+        readable_table(["form", "gold", "found", "times"], result.mistakes, right=[3], title="Commonest errors"),
+    ]
+    return "\n".join(tables[: 2 + bool(result.mistakes)])

@@ -1,0 +1,109 @@
+"""`varkit match` and `varkit expand`."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from varkit.cli import options as o
+from varkit.cli.output import ENDINGS, Output, more, readable_table
+from varkit.errors import UsageError
+from varkit.storage.files import STANDARD_INPUT, read_text, split_lines
+
+QUERIES = {".regex": "regex", ".cql": "cql"}
+
+
+def _words(given: list[str]) -> list[str]:
+    lines = (split_lines(read_text(STANDARD_INPUT)) if word == "-" else [word] for word in given)
+    return [word for words in lines for word in words if word.strip() or "-" not in given]
+
+
+def match(
+    words: Annotated[list[str], Argument(metavar="WORD...", help="Old forms, or - for a list on standard input.")],
+    model: o.Model,
+    top: Annotated[int, Option(min=1, metavar="N", help="Candidates for each word.")] = 5,
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+) -> None:
+    """Show the modern words that an old form may be, and each method's share in the case for them."""
+    from varkit.api import spellings
+    from varkit.engine.candidates import METHODS
+
+    out, forms = Output(output, format, force), _words(words)
+    out.protect([model])
+    found = list(zip(forms, spellings.match(forms, model, top=top), strict=True))
+    numbers = [(form, one.word, [one.confidence, *one.shares.values()]) for form, matches in found for one in matches]
+
+    def reasons(shares: list[float]) -> str:
+        ranked = sorted(zip(shares, METHODS, strict=True), reverse=True)
+        return ", ".join(f"{method} {share:.0%}" for share, method in ranked if share >= 0.005)
+
+    out.write(
+        ["form", "candidate", "confidence", *METHODS],
+        ([form, word, *(round(value, 4) for value in values)] for form, word, values in numbers),
+        ({"form": form, "candidates": [one.to_dict() for one in matches]} for form, matches in found),
+        lambda: readable_table(
+            ["form", "candidate", "confidence", "the methods' shares"],
+            [[form, word, f"{values[0]:.1%}", reasons(values[1:])] for form, word, values in numbers],
+            right=[2],
+        ),
+    )
+
+
+def expand(
+    model: o.Model,
+    words: Annotated[
+        list[str] | None, Argument(metavar="WORD...", help="Modern words, or - for a list on standard input.")
+    ] = None,
+    lexicon: Annotated[Path | None, Option(metavar="WORDS", help="Expand every word in this list.")] = None,
+    every: Annotated[bool, Option("--all", help="Expand every word in the model's variant list.")] = False,
+    threshold: Annotated[
+        float,
+        Option(min=0.0001, max=1, metavar="P", help="The least chance of a prediction's changes. Lower gives more."),
+    ] = 0.02,
+    texts: Annotated[
+        list[Path] | None,
+        Option("--in", metavar="CORPUS", help="Add the nearest unknown forms in these texts. Repeatable."),
+    ] = None,
+    top: Annotated[int | None, Option(min=1, metavar="N", help="Spellings for each word. A terminal shows 30.")] = None,
+    output: o.OutputFile = None,
+    format: Annotated[
+        str | None, Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl, regex or cql.")
+    ] = None,
+    force: o.Force = False,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Give a word's attested and predicted spellings, as a table or as a query."""
+    from varkit.api import spellings
+    from varkit.formats.reading import read_corpus
+    from varkit.formats.token_rows import UNTAGGED
+    from varkit.formats.word_lists import read_words
+
+    if every == bool(words or lexicon):
+        raise UsageError("Give either words or --lexicon WORDS, or else --all.")
+    out = Output(output, format, force, ENDINGS | QUERIES)
+    corpus = read_corpus(texts, encoding=encoding, metadata=False, columns=UNTAGGED) if texts else None
+    out.protect([model, lexicon, *(corpus.files if corpus else ())])
+    wanted = None if every else [*_words(words or []), *(read_words(lexicon, encoding) if lexicon else ())]
+    found = spellings.expand(wanted, model, threshold=threshold, top=top, texts=corpus)
+    if out.format in QUERIES.values():
+        out.write_text("".join(f"{one.regex() if out.format == 'regex' else one.cql()}\n" for one in found))
+        return
+    header, limit = ["word", "spelling", "kind", "count", "share"], out.limit(top)
+    rows = [
+        (one.word, spelling.form, spelling.kind, spelling.count, spelling.share)
+        for one in found
+        for number, spelling in enumerate(one.spellings)
+        if limit is None or number < limit or spelling.kind == "nearest"
+    ]
+    out.write(
+        header,
+        ([*row[:4], round(row[4], 5)] for row in rows),
+        map(asdict, found),
+        lambda: (
+            readable_table(header, [[*row[:4], f"{row[4]:.1%}"] for row in rows], right=[3, 4])
+            + more(len(rows), sum(len(one.spellings) for one in found), "spellings")
+        ),
+    )

@@ -1,0 +1,1 @@
+"""Old spelling to modern."""

@@ -1,0 +1,65 @@
+"""How often modern words, and their endings, stand next to each other: hashed counts, a byte each."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from varkit.engine.arrays import SPREAD, Array, hashes
+
+BITS = 21
+STEPS_PER_NAT = 8
+GRADES, GRADES_PER_NAT = 19, 1.5
+WORD, ENDING = 0, 1
+# What is counted of the first and of the second word.
+VIEWS = ((WORD, WORD), (WORD, ENDING), (ENDING, WORD), (ENDING, ENDING))
+BEYOND = np.uint64(0)  # any view of what is outside the text
+
+
+def views_of(words: list[str]) -> Array:
+    """A row of hashes for each view: the word, and its last two, one and three letters."""
+    return np.array([hashes(words), *(hashes([" " + word[-size:] for word in words]) for size in (2, 1, 3))])
+
+
+def both(first: Array, second: Array) -> Array:
+    return (first * SPREAD + second) * SPREAD
+
+
+def counted(views: Array, firsts: Array) -> Array:
+    """Of the pairs that start at these places in a text."""
+    slots = [_slot(both(views[a, firsts], views[b, firsts + 1])) for a, b in VIEWS]
+    slots += [_slot(views[view, firsts]) for view in (WORD, ENDING)]
+    return np.bincount(np.concatenate(slots), minlength=1 << BITS).astype(np.int32)
+
+
+@dataclass(frozen=True)
+class Bigrams:
+    """`counts` are logarithms. They have one row, or in training one for each fold, without that fold's words."""
+
+    counts: Array
+    total: int
+
+    @classmethod
+    def of(cls, counts: list[Array], total: int) -> "Bigrams":
+        return cls(
+            np.array([np.rint(np.log1p(row, dtype=np.float32) * STEPS_PER_NAT) for row in counts], np.uint8), total
+        )
+
+    def attraction(self, first: Array, second: Array, rows: Array) -> Array:
+        """A grade for how much more often, or less, the two stand together than they would by chance."""
+        together, one, other = (
+            _COUNTS.take(self.counts.ravel().take(_slot(key) + (rows << BITS)))
+            for key in (both(first, second), first, second)
+        )
+        by_chance = one * other / max(self.total, 1)
+        return (
+            (np.log((together + 0.5) / (by_chance + 0.5)) * GRADES_PER_NAT + GRADES / 2)
+            .clip(0, GRADES - 1)
+            .astype(np.uint64)
+        )
+
+
+_COUNTS = np.expm1(np.arange(256, dtype=np.float32) / STEPS_PER_NAT)
+
+
+def _slot(keys: Array) -> Array:
+    return (keys >> np.uint64(64 - BITS)).view(np.int64)

@@ -1,0 +1,63 @@
+"""Guessing training pairs from old text and a modern word list alone.
+
+Listed forms stay. For the others, rules, keys and edit distance make the first guesses; a character model learns the
+changes that recur in them, and guesses again.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from varkit.engine.arrays import picked
+from varkit.engine.candidates import STARTING_WEIGHTS, Methods
+from varkit.engine.edits import EditCosts
+from varkit.engine.matching import Matcher, is_matchable
+from varkit.engine.phonetic import SoundSearch
+from varkit.engine.ranker import Ranker
+from varkit.engine.rules import Rule
+from varkit.engine.speller import aligned_units
+from varkit.engine.vocabulary import Vocabulary
+from varkit.errors import InputError
+from varkit.normaliser.examples import Examples
+from varkit.normaliser.passage import Passage
+from varkit.progress import tracked
+
+ROUNDS = 3
+MAX_FORMS = 12_000  # the commonest unlisted ones
+SURE = 0.6
+
+
+def guessed_examples(passage: Passage, vocabulary: Vocabulary, rules: Sequence[Rule]) -> Examples:
+    listed = vocabulary.index.numbers
+    counts = Counter(form for form in passage.forms if is_matchable(form) and not any(map(str.isdigit, form)))
+    staying = {(form, form): count for form, count in sorted(counts.items()) if form in listed}
+    if not staying:
+        raise InputError("No word of the texts is in the word list. Check that the two are in one language.")
+    unlisted = [form for form, _ in counts.most_common() if form not in listed][:MAX_FORMS]
+    taught = list(staying) + _by_rule_or_key(unlisted, vocabulary, rules)
+    guesses: dict[str, str] = {}
+    for _ in tracked(range(ROUNDS), "Guessing the modern words"):
+        forms, norms = [form for form, _ in taught], [norm for _, norm in taught]
+        costs = EditCosts.fit(forms, norms)
+        methods = Methods.fit(staying, vocabulary, rules, costs, aligned_units(costs, forms, norms))
+        ranked = dict(
+            zip(unlisted, Matcher(methods, Ranker.starting_from(STARTING_WEIGHTS)).rank(unlisted, 1), strict=True)
+        )
+        guesses = {form: best[0][0] for form, best in ranked.items() if best}
+        taught = [
+            *staying,
+            *((form, word) for form, word in guesses.items() if word in listed and ranked[form][0][1] > SURE),
+        ]
+    norms = [form if form in listed else guesses.get(form, "") for form in passage.folded]
+    usable = np.array([is_matchable(form) and bool(norm) for form, norm in zip(passage.folded, norms, strict=True)])
+    return Examples(passage, norms, norms, passage.ids, usable[passage.ids])
+
+
+def _by_rule_or_key(forms: list[str], vocabulary: Vocabulary, rules: Sequence[Rule]) -> list[tuple[str, str]]:
+    index, sounds = vocabulary.index, vocabulary.sounds
+    buckets = sounds.buckets_of(forms)
+    rows, words = SoundSearch(sounds, index, -vocabulary.commonness.astype(float)).alike(forms, buckets)
+    same_key = sounds.buckets[1, words] == buckets[1, rows]
+    by_key = dict(zip(picked(forms, rows[same_key]), picked(index.words, words[same_key]), strict=True))
+    return list((by_key | vocabulary.respelled(forms, rules)).items())

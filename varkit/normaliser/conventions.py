@@ -1,0 +1,97 @@
+"""What a model knows beside spelling: words that are now written as one, capitals, and its own rules and lists."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from varkit.engine.arrays import picked
+from varkit.engine.edits import EditCosts
+from varkit.engine.known_variants import Pair
+from varkit.normaliser.examples import Examples
+from varkit.normaliser.passage import LINE, SPACE
+from varkit.normaliser.phrases import Phrases
+from varkit.normaliser.word_rules import WordRule
+
+CAPITALS = ("keep", "modern")
+MIN_JOINS = 2
+ALWAYS = 0.97
+
+
+class Join(NamedTuple):
+    """`words` are modern, with spaces between: *our selves*."""
+
+    words: str
+    joined: str
+    chance: float
+
+
+@dataclass(frozen=True)
+class Conventions:
+    """`capitalised` words always have a capital, and `names` mostly. `archaic` has *has* for *hath*, and so on."""
+
+    joins: list[Join] = field(default_factory=list)
+    capitals: str = "keep"
+    capitalised: list[str] = field(default_factory=list)
+    names: list[str] = field(default_factory=list)
+    rules: list[WordRule] = field(default_factory=list)
+    archaic: dict[str, str] = field(default_factory=dict)
+
+    @cached_property
+    def capital_sets(self) -> tuple[set[str], set[str]]:
+        return set(self.capitalised), set(self.names)
+
+
+def parts_of_joined(pairs: Mapping[Pair, float]) -> Counter[Pair]:
+    """*our selues* as *ourselves* also teaches that *selues* is *selves*."""
+    parts: Counter[Pair] = Counter()
+    for (form, _), modern in _modern_parts(pairs).items():
+        parts.update(zip(form.split(), modern, strict=True))
+    return parts
+
+
+def _modern_parts(pairs: Collection[Pair]) -> dict[Pair, list[str]]:
+    joined = [(form, norm) for form, norm in pairs if " " in form and " " not in norm]
+    forms, norms = [form for form, _ in joined], [norm for _, norm in joined]
+    found = {}
+    for pair, pieces in zip(joined, EditCosts.plain(forms + norms).pieces(forms, norms), strict=True):
+        spaced = "".join(" " * (letter == " ") + piece for letter, piece in zip("#" + pair[0], pieces, strict=True))
+        parts = [part for part in (part.strip("-") for part in spaced.split()) if part]
+        if len(parts) == len(pair[0].split()):
+            found[pair] = parts
+    return found
+
+
+def learned_joins(examples: Examples, variants: Mapping[Pair, float]) -> list[Join]:
+    """The chance of a join is how often the words were joined, of the times that they stood together."""
+    pairs = examples.pairs()
+    for pair in variants:
+        pairs[pair] += MIN_JOINS
+    joined: dict[str, Counter[str]] = {}
+    for pair, parts in _modern_parts(pairs).items():
+        joined.setdefault(" ".join(parts), Counter())[pair[1]] += pairs[pair]
+    phrases = Phrases(examples.folded_norms, examples.answers, examples.passage.gaps == SPACE)
+    joins = []
+    for words, ways in sorted(joined.items()):
+        chance = ways.total() / (ways.total() + len(phrases.find(words.split())) + 0.5)
+        if ways.total() >= MIN_JOINS and chance > 0.5:
+            joins.append(Join(words, ways.most_common(1)[0][0], round(chance, 3)))
+    return joins
+
+
+def learned_capitals(examples: Examples) -> tuple[set[str], set[str]]:
+    """The modern words that always, and that mostly, have a capital within a sentence."""
+    within = examples.usable & (examples.passage.gaps < LINE)
+    counts = np.bincount(examples.answers[within], minlength=len(examples.norms))
+    met = np.flatnonzero(counts)
+    capitals, totals = Counter[str](), Counter[str]()
+    for norm, folded, count in zip(
+        picked(examples.norms, met), picked(examples.folded_norms, met), counts[met], strict=True
+    ):
+        totals[folded] += count
+        capitals[folded] += count * norm[0].isupper()
+    always = {word for word, total in totals.items() if total > 2 and capitals[word] >= ALWAYS * total}
+    return always, {word for word, total in totals.items() if 2 * capitals[word] > total}

@@ -1,0 +1,151 @@
+"""varkit's own normaliser: the engine's matcher for each form, then the context of each word."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import regex
+
+from varkit.corpus.tokens import ILLEGIBLE
+from varkit.engine.arrays import Array
+from varkit.engine.candidates import SIGNS, Methods
+from varkit.engine.generation import Generator
+from varkit.engine.letter_forms import FAMILIAR_SHARE
+from varkit.engine.matching import MAX_LETTERS, Matcher, Ranked
+from varkit.normaliser.age import Age, grades
+from varkit.normaliser.context import Context
+from varkit.normaliser.conventions import Conventions
+from varkit.normaliser.facts import Facts, standing_of
+from varkit.normaliser.passage import CHOICES, LINE, Passage, Readings, laid_out
+
+MAX_REMEMBERED = 300_000
+SURE = 0.85
+OFTEN = 4
+COMMON = 12  # on the word list's scale: about its first ten thousand words
+_EDGES = regex.compile(rf"([^\w{ILLEGIBLE}&⁊\p{{Co}}]*+)(.*?)([^\w{ILLEGIBLE}&⁊\p{{Co}}]*)", regex.DOTALL)
+_PLAIN_WORD = regex.compile(r"\w[\w']*\w")  # hyphens and quotation marks vary in modern text too
+_NUMBER = regex.compile(r"\p{N}")
+
+
+class FormReading(NamedTuple):
+    """All that does not depend on the context."""
+
+    ranked: Ranked
+    seen: bool
+    evidently_old: bool
+    familiar: bool
+
+
+@dataclass
+class TrainedNormaliser:
+    matcher: Matcher
+    context: Context
+    age: Age
+    conventions: Conventions = field(default_factory=Conventions)
+    generator: Generator | None = None
+
+    @cached_property
+    def _remembered(self) -> dict[str, FormReading]:
+        return {}
+
+    def check(self) -> None:
+        """Raises if the parts of a loaded model do not fit together."""
+        methods = self.matcher.methods
+        known, words = methods.known, len(methods.vocabulary.index.words)
+        sizes = (
+            (len(methods.vocabulary.commonness), methods.vocabulary.sounds.buckets.shape[1], words),
+            (len(known.sizes), len(known.forms.words)),
+            (known.sizes.sum(), len(known.norms), len(known.counts)),
+            (len(self.matcher.ranker.weights), len(SIGNS)),
+        )
+        if any(len(set(same)) > 1 for same in sizes) or known.norms.max(initial=-1) >= words:
+            raise ValueError("its tables differ in size")
+
+    def decide(self, form: str, word: str) -> None:
+        self.matcher.decide(form, word)
+        self._remembered.clear()
+
+    def read(self, passage: Passage) -> Readings:
+        forms = self.read_forms(passage.folded)
+        choices, chances = laid_out(passage.folded, [form.ranked for form in forms])
+        seen, old = (np.array([form[field] for form in forms], bool)[passage.ids] for field in (1, 2))
+        old = telling(passage, old)
+        listed, names = self.matcher.methods.vocabulary.index.numbers, self.context.name_set
+        readings = Readings(choices, passage.ids, chances[passage.ids], self.age.oldness(passage, old), listed, names)
+        standing = standing_of(choices, listed, names)
+        self.context.revise(Facts(passage, readings, seen, grades(passage, old), standing))
+        # A known old spelling is one in any company, and so is a word that the user has decided.
+        trust = np.where(old & seen, 1, readings.oldness) * self.age.nativeness(passage, [f.familiar for f in forms])
+        decided = np.array([form in self.matcher.decisions for form in passage.folded], bool)[passage.ids]
+        readings.doubt(np.where(decided, 1, trust))
+        return readings
+
+    def read_forms(self, forms: Sequence[str]) -> list[FormReading]:
+        remembered = self._remembered
+        if len(remembered) > MAX_REMEMBERED:
+            remembered.clear()
+        new = list(dict.fromkeys(form for form in forms if form not in remembered))
+        parts = list(map(self._parts, new))
+        for form, (before, core, after), ranked in zip(
+            new, parts, self.matcher.rank([core for _, core, _ in parts], CHOICES), strict=True
+        ):
+            reading = described(self.matcher.methods, core, ranked)
+            if core != form:
+                whole = [(before + word + after, chance) for word, chance in ranked] if core else [(form, 1.0)]
+                reading = reading._replace(ranked=whole)
+            remembered[form] = reading
+        return [remembered[form] for form in forms]
+
+    def _parts(self, form: str) -> tuple[str, str, str]:
+        """The part to be matched, between any punctuation that is to stay. Unknown numbers have no such part."""
+        if form.isalpha() or form in self.matcher.methods.known.forms.numbers or form in self.matcher.decisions:
+            return "", form, ""
+        if len(form) > MAX_LETTERS or _NUMBER.search(form) or not (found := _EDGES.fullmatch(form)):
+            return form, "", ""
+        before, core, after = found.groups()
+        if core and (before, "") in self._spelling_marks:
+            before, core = "", before + core
+        if core and ("", after) in self._spelling_marks:
+            core, after = core + after, ""
+        return before, core, after
+
+    @cached_property
+    def _spelling_marks(self) -> set[tuple[str, str]]:
+        """Marks before or after a word that most known variants lose: they are spelling, not punctuation."""
+        known, words = self.matcher.methods.known, self.matcher.methods.vocabulary.index.words
+        marked = [n for n, form in enumerate(known.forms.words) if not (form[0].isalpha() and form[-1].isalpha())]
+        lost: Counter[tuple[str, str]] = Counter()
+        for entry in known.entries(np.array(marked, np.int64))[1].tolist():
+            form, norm = known.forms.words[known.owners[entry]], words[known.norms[entry]]
+            lost[form[0], ""] += -3 if norm[0] == form[0] else 1
+            lost["", form[-1]] += -3 if norm[-1] == form[-1] else 1
+        return {marks for marks, count in lost.items() if count > max(2, FAMILIAR_SHARE * len(known.sizes) / 2)}
+
+
+def described(methods: Methods, form: str, ranked: Ranked) -> FormReading:
+    listed = methods.vocabulary.index.numbers
+    old = (
+        bool(_PLAIN_WORD.fullmatch(form))
+        and form not in listed
+        and bool(ranked)
+        and ranked[0][1] > SURE
+        and ranked[0][0] in listed
+    )
+    return FormReading(ranked, form in methods.known.forms.numbers, old, is_familiar(methods, form))
+
+
+def is_familiar(methods: Methods, form: str) -> bool:
+    """Whether it is common in the pairs or in the word list."""
+    known, listed = methods.known.forms.numbers.get(form), methods.vocabulary.index.numbers.get(form)
+    if known is not None and methods.known.totals[known] >= OFTEN:
+        return True
+    return listed is not None and bool(methods.vocabulary.commonness[listed] >= COMMON)
+
+
+def telling(passage: Passage, evidently_old: Array) -> Array:
+    """Without words that may be names or acronyms: *Paule* proves nothing in the middle of a sentence."""
+    shouted = np.array([word.isupper() for word in passage.written], bool)[passage.ids]
+    return evidently_old & ~(passage.capitalised & (passage.gaps < LINE)) & ~shouted

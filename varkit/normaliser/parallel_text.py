@@ -1,0 +1,46 @@
+"""Training examples from parallel text."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain
+
+from varkit.corpus.document import Word
+from varkit.corpus.tokens import cut_at_words, fold
+from varkit.engine.word_alignment import Words, align_words, linked
+
+
+class ParallelText:
+    def __init__(self, lines: Sequence[tuple[str, str]]) -> None:
+        folded = cache(fold)
+        moderns = [cut_at_words(modern)[1::2] for _, modern in lines]
+        unquoted = _without_quotation_marks(Counter(chain.from_iterable(moderns)))
+        moderns = [[unquoted.get(word, word) for word in line] for line in moderns]
+        self._cut = list(zip((cut_at_words(old) for old, _ in lines), moderns, strict=True))
+        self.lines: list[tuple[Words, Words]] = [
+            (tuple(map(folded, old[1::2])), tuple(map(folded, modern))) for old, modern in self._cut
+        ]
+
+    def aligned_lines(self) -> list[list[Word]]:
+        """The old text as tokens, each with its modern form if it has one. Words that are joined make one token."""
+        word = cache(Word)
+        lines = []
+        for (parts, modern), links in zip(self._cut, align_words(self.lines), strict=True):
+            old, starting, tokens, place = parts[1::2], {link[0]: link for link in links}, [], 0
+            while place < len(old):
+                if not parts[2 * place].isspace():
+                    tokens += [word(mark, norm=mark) for mark in parts[2 * place] if not mark.isspace()]
+                link = starting.get(place)
+                if link and link[1] - place > 1 and not "".join(parts[2 * place + 2 : 2 * link[1] : 2]).isspace():
+                    link = None  # nothing is joined across punctuation
+                form, norm = linked(old, modern, link) if link else (old[place], "")
+                tokens.append(word(form, norm=norm))
+                place = link[1] if link else place + 1
+            lines.append(tokens + [word(mark, norm=mark) for mark in parts[-1] if not mark.isspace()])
+        return lines
+
+
+def _without_quotation_marks(counts: Counter[str]) -> dict[str, str]:
+    """An apostrophe on a word that is far commoner without it opens or closes a quotation, but for *fathers'*."""
+    bare = {word: word.strip("'’") for word in counts if not word.isalpha() and not word.endswith(("s'", "s’"))}
+    return {word: plain for word, plain in bare.items() if counts[plain] + counts[plain.lower()] > 20 * counts[word]}

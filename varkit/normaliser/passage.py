@@ -1,0 +1,207 @@
+"""The words of one or more texts, numbered by type, and a normaliser's readings of them."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, count, pairwise
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from varkit.corpus.document import Document
+from varkit.corpus.tokens import MAX_WORD_LENGTH, cut_at_words, fold, is_word
+from varkit.engine.arrays import Array, lengths, picked
+from varkit.errors import InputError
+
+# What stands before a word.
+SPACE, PUNCTUATION, LINE, SENTENCE, NOTHING = range(5)
+EDGE = -1  # the neighbour beyond either end of a text
+CHOICES = 5
+ILLEGIBLE_STRETCH = re.compile("[\u3008\u2329⟨][◊….]+[\u3009\u232a⟩]")
+_SENTENCE_END = re.compile(r"[.?!¶]")
+
+
+class Split(NamedTuple):
+    """A text as the words in it, with the text before each and after the last. Given tokens are not joinable."""
+
+    words: list[str]
+    gaps: list[str]
+    joinable: bool = True
+    tags: list[str] | None = None
+    given_spans: list[tuple[int, int]] | None = None
+
+    @classmethod
+    def of(cls, document: Document, *, tokenised: bool = False) -> "Split":
+        return cls._of_tokens(document) if document.words else cls.of_text(document.text, tokenised=tokenised)
+
+    @classmethod
+    def of_text(cls, text: str, *, tokenised: bool = False) -> "Split":
+        parts = re.split(r"(\S+)", text) if tokenised else cut_at_words(text)
+        return cls(parts[1::2], parts[::2], not tokenised)
+
+    @classmethod
+    def _of_tokens(cls, document: Document) -> "Split":
+        gaps, spans, end = [], [], 0
+        for span in document.word_spans():
+            gaps.append(document.text[end : span[0]] if span else " ")
+            spans.append(span or (end, end))
+            end = spans[-1][1]
+        tags = [word.tag for word in document.words]
+        return cls([word.form for word in document.words], [*gaps, document.text[end:]], False, tags, spans)
+
+
+def numbered(items: Sequence[str]) -> tuple[list[str], Array]:
+    """The distinct items in order of appearance, and the number of each item among them."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
+    return list(numbers), found
+
+
+class Passage:
+    """Punctuation is no word here, even where it is a token: it shows in `gaps`, which say what precedes each word.
+
+    `ids` number the words among the distinct `written` ones, and `tokens` among the tokens of all the texts.
+    """
+
+    def __init__(self, texts: Sequence[Split]) -> None:
+        self.texts = texts
+        self.written, token_ids = numbered(list(chain.from_iterable(text.words for text in texts)))
+        self.before = list(chain.from_iterable(text.gaps[:-1] for text in texts))
+        between, gap_ids = numbered(self.before)
+        wordlike = np.array([is_word(token) for token in self.written], bool)
+        self.token_ids, self.tokens = token_ids, np.flatnonzero(wordlike[token_ids])
+        self.ids = token_ids[self.tokens]
+        sizes = lengths([text.words for text in texts])
+        self.token_bounds = np.append(0, np.cumsum(sizes))
+        bounds = np.searchsorted(self.tokens, self.token_bounds)
+        self.first, self.end = np.repeat(bounds[:-1], np.diff(bounds)), np.repeat(bounds[1:], np.diff(bounds))
+        self.joinable = np.repeat([text.joinable for text in texts], np.diff(bounds)).astype(bool)
+        spacing = np.array([_gap(text) for text in between], np.int64)[gap_ids]
+        marks = np.array([SPACE if word else _gap(token) for token, word in zip(self.written, wordlike, strict=True)])
+        # A word takes the strongest of the breaks since the word before.
+        since = np.append(0, self.tokens[:-1] + 1)[: len(self.tokens)]
+        breaks = np.maximum(spacing % NOTHING, marks[token_ids].astype(np.int64))[: self.tokens.max(initial=-1) + 1]
+        self.gaps = np.maximum.reduceat(breaks, since) if len(since) else since
+        self.gaps[(self.gaps == SPACE) & (spacing[self.tokens] == NOTHING)] = PUNCTUATION
+        self.gaps[self.first == np.arange(len(self))] = SENTENCE
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @cached_property
+    def folded(self) -> list[str]:
+        """Each of `written` in lower case, composed, and without marks for line breaks."""
+        return [fold(word) if len(word) <= MAX_WORD_LENGTH else word for word in self.written]
+
+    @property
+    def forms(self) -> list[str]:
+        """Every word in order, folded."""
+        return picked(self.folded, self.ids)
+
+    @cached_property
+    def tags(self) -> list[str]:
+        every = chain.from_iterable(text.tags or [""] * len(text.words) for text in self.texts)
+        return picked(list(every), self.tokens)
+
+    @cached_property
+    def capitalised(self) -> Array:
+        """For each word, whether it has a capital."""
+        return np.array([word != word.lower() for word in self.written], bool)[self.ids]
+
+    @cached_property
+    def incomplete(self) -> Array:
+        """For each word, whether it runs into an illegible stretch, as in `gouer〈…〉`."""
+        touching = np.zeros(len(self.token_ids), bool)
+        for text, first in zip(self.texts, self.token_bounds.tolist(), strict=False):
+            if ILLEGIBLE_STRETCH.search("".join(text.gaps)):
+                touching[first : first + len(text.words)] = [
+                    before[-1:] in tuple("\u3009\u232a⟩") or bool(ILLEGIBLE_STRETCH.match(after))
+                    for before, after in pairwise(text.gaps)
+                ]
+        return touching[self.tokens]
+
+    def spans(self) -> Array:
+        """Where each token stands in its text. One that is not written there has an empty span."""
+        sizes = lengths(self.written)[self.token_ids]
+        ends = np.append(0, np.cumsum(sizes + lengths(self.before)))
+        ends = ends[1:] - np.repeat(ends[self.token_bounds[:-1]], np.diff(self.token_bounds))
+        spans = np.column_stack([ends - sizes, ends])
+        for text, first in zip(self.texts, self.token_bounds.tolist(), strict=False):
+            if text.given_spans:
+                spans[first : first + len(text.words)] = text.given_spans
+        return spans
+
+    def beside(self, values: Array, places: Array, offset: int, edge: int = EDGE) -> Array:
+        """The values of the words at this offset, within the same text."""
+        others = places + offset
+        within = others >= self.first[places] if offset < 0 else others < self.end[places]
+        return np.where(within, values.take(others, mode="clip"), np.array(edge).astype(values.dtype))
+
+    def around(self, values: Array, before: int, after: int) -> tuple[Array, Array]:
+        """For each word, the sum of the values within this reach and in the same text, and their number."""
+        places, sums = np.arange(len(self)), np.append(0, np.cumsum(values))
+        start, end = np.maximum(places - before, self.first), np.minimum(places + after + 1, self.end)
+        return sums[end] - sums[start], end - start
+
+
+def _gap(text: str) -> int:
+    if _SENTENCE_END.search(text):
+        return SENTENCE
+    return LINE if "\n" in text or "\r" in text else PUNCTUATION if text.strip() else SPACE if text else NOTHING
+
+
+@dataclass
+class Readings:
+    """Each word is of one of the `kinds`, which have CHOICES `choices` each: its form, then others or blanks.
+    `chances` has a row of probabilities for each word, and `oldness` is the chance that it is in old spelling at all.
+    `listed` are the modern words that the normaliser knows, and `names` those of them that keep a capital.
+    """
+
+    choices: list[str]
+    kinds: Array
+    chances: Array
+    oldness: Array
+    listed: Container[str] = ()
+    names: Container[str] = ()
+
+    @classmethod
+    def of(cls, passage: Passage, ranked: Iterable[Iterable[tuple[str, float]]]) -> "Readings":
+        """From the modern words, with their probabilities, for each of `passage.forms`. None means no opinion."""
+        given = [list(readings) for readings in ranked]
+        if len(given) != len(passage):
+            raise InputError(f"The normaliser gave {len(given):,} lists of readings for {len(passage):,} words.")
+        choices, chances = laid_out(passage.forms, given)
+        return cls(choices, np.arange(len(passage)), chances, np.ones(len(passage)))
+
+    def best(self) -> Array:
+        """For each word, the place of its likeliest reading in `choices`."""
+        return self.kinds * CHOICES + self.chances.argmax(axis=1)
+
+    def doubt(self, trust: Array) -> None:
+        """Give each word's share of distrust to leaving it as it is."""
+        self.chances *= trust[:, None]
+        self.chances[:, 0] += 1 - trust
+
+
+def laid_out(forms: Sequence[str], ranked: Sequence[Sequence[tuple[str, float]]]) -> tuple[list[str], Array]:
+    """The choices and chances of `Readings`, for each form."""
+    choices, chances = [""] * (CHOICES * len(forms)), [0.0] * (CHOICES * len(forms))
+    choices[::CHOICES] = forms
+    for start, form, readings in zip(range(0, len(choices), CHOICES), forms, ranked, strict=True):
+        place = start + 1
+        for word, chance in readings:
+            if word == form:
+                chances[start] = chance
+            elif place < start + CHOICES:
+                choices[place], chances[place] = word, chance
+                place += 1
+    return choices, np.array(chances, np.float32).reshape(-1, CHOICES)
+
+
+@runtime_checkable
+class Normaliser(Protocol):
+    """What a plug-in provides. Tokens, capitals, the threshold, the user's lists and the output are varkit's."""
+
+    def read(self, passage: Passage) -> Readings: ...

@@ -1,0 +1,86 @@
+"""A normalised text, in which every word links back to its original."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from itertools import starmap
+from operator import itemgetter
+from typing import Any
+
+from varkit.engine.arrays import picked
+from varkit.normaliser.batch import Batch
+from varkit.normaliser.decisions import STATUSES
+from varkit.normaliser.passage import ILLEGIBLE_STRETCH
+
+MIN_ALTERNATIVE = 0.005
+_MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
+
+
+@dataclass(frozen=True, slots=True)
+class NormalisedWord:
+    """`original` stands in the source from `start` to `end`, and may be several tokens. `confidence` is the chance
+    that `normalised` is right, and `alternatives` are the model's readings, in lower case, the likeliest first."""
+
+    original: str
+    normalised: str
+    start: int
+    end: int
+    confidence: float
+    status: str
+    alternatives: list[tuple[str, float]]
+
+
+def ranked_choices(choices: Sequence[str], chances: Sequence[float]) -> list[tuple[str, float]]:
+    found = [
+        (word, round(chance, 3)) for word, chance in zip(choices, chances, strict=True) if chance >= MIN_ALTERNATIVE
+    ]
+    return sorted(found, key=itemgetter(1), reverse=True) if len(found) > 1 else found
+
+
+class Normalised:
+    """One text. `text` has the source's lines, spacing and punctuation, and `words` link it to the `source`."""
+
+    def __init__(self, id: str, source: str, batch: Batch, number: int) -> None:
+        self.id, self.source, self._batch, self._number = id, source, batch, number
+        self.is_tokens = batch.passage.texts[number].given_spans is not None
+
+    def __repr__(self) -> str:
+        return f"Normalised({self.id!r}, {self.text[:60]!r})"
+
+    @property
+    def text(self) -> str:
+        return self._batch.text(self._number)
+
+    @cached_property
+    def words(self) -> list[NormalisedWord]:
+        """Punctuation is not among them."""
+        return list(starmap(NormalisedWord, self._rows()))
+
+    def _rows(self) -> Iterator[tuple[Any, ...]]:
+        own = self._batch.columns_of(self._number)
+        numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
+        alternatives = map(ranked_choices, own.choices, own.chances.tolist())
+        return zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
+
+    def pieces(self) -> Iterator[tuple[str, str, str]]:
+        """The text before each word, its original and its normalised form; and last the text that is left."""
+        batch = self._batch
+        own = slice(*batch.bounds[self._number : self._number + 2])
+        yield from filter(itemgetter(1), zip(batch.gaps[own], batch.originals[own], batch.surfaces[own], strict=True))
+        yield batch.passage.texts[self._number].gaps[-1], "", ""
+
+    def tokens(self) -> Iterator[tuple[str, str]]:
+        """Each token with its normalised form, punctuation too. Given sentences end in a pair of empty strings."""
+        for gap, original, surface in self.pieces():
+            if self.is_tokens and "\n" in gap:
+                yield "", ""
+            elif gap != " " and not self.is_tokens:
+                yield from ((mark, mark) for mark in _MARK.findall(gap))
+            if original:
+                yield original, surface
+
+    def to_dict(self) -> dict[str, Any]:
+        """As `varkit normalise --format jsonl` writes it."""
+        names = [field.name for field in fields(NormalisedWord)]
+        return {"id": self.id, "text": self.text, "words": [dict(zip(names, row, strict=True)) for row in self._rows()]}

@@ -1,0 +1,156 @@
+"""Training a normaliser. The ranker and the context learn from words that the tables of evidence never saw."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from varkit.engine.arrays import Array, batches_by_length, picked
+from varkit.engine.candidates import STARTING_WEIGHTS, Candidates, Methods
+from varkit.engine.edits import EditCosts
+from varkit.engine.known_variants import Pair
+from varkit.engine.matching import BATCH, Matcher, Ranked, best_of, chances_of
+from varkit.engine.ranker import Ranker
+from varkit.engine.rule_pairs import made_by_rules
+from varkit.engine.rules import Rule
+from varkit.engine.speller import aligned_units
+from varkit.engine.vocabulary import Vocabulary
+from varkit.errors import InputError
+from varkit.normaliser.age import Age, grades
+from varkit.normaliser.context import Context
+from varkit.normaliser.conventions import parts_of_joined
+from varkit.normaliser.examples import Examples
+from varkit.normaliser.facts import Facts, standing_of
+from varkit.normaliser.model import TrainedNormaliser, described, telling
+from varkit.normaliser.passage import CHOICES, Passage, Readings, laid_out
+from varkit.progress import tracked, working
+
+FOLDS = 5
+BLOCKS, MIN_BLOCK = 1000, 200  # runs of words are held out together, so that a text's names are new
+MAX_UNSEEN = 3200  # forms that are searched for in one fold
+
+
+@dataclass(frozen=True)
+class Resources:
+    """What training may use beside the examples. `variants` are pairs without a context."""
+
+    vocabulary: Vocabulary
+    letter_rules: Sequence[Rule]
+    variants: Mapping[Pair, float] = field(default_factory=dict)
+    foreign: Sequence[str] = ()
+    names: Collection[str] = ()
+
+
+@dataclass
+class _Fold:
+    """The forms of the held-out words, judged by the rest."""
+
+    held_out: Array
+    methods: Methods
+    batches: list[tuple[list[str], Candidates]]
+
+
+def train(examples: Examples, resources: Resources) -> tuple[TrainedNormaliser, dict[str, float]]:
+    """The normaliser, and how its matcher did on the held-out words."""
+    words = int(examples.usable.sum())
+    if words < FOLDS:
+        raise InputError(f"Training needs at least {FOLDS} words. For so few, use --variants or --base.")
+    with working("Aligning letters"):
+        pairs = examples.pairs()
+        known = pairs + Counter(resources.variants) + parts_of_joined(pairs)
+        imagined = made_by_rules(resources.vocabulary, resources.letter_rules)
+        taught = sorted({*known, *imagined})
+        forms, norms = [form for form, _ in taught], [norm for _, norm in taught]
+        vocabulary = resources.vocabulary.including({norm for _, norm in known})
+        costs = EditCosts.fit(forms, norms)
+        units = aligned_units(costs, forms, norms)
+
+    def methods_from(own: Counter[Pair]) -> Methods:
+        listed = vocabulary if own is known else vocabulary.limited_to({norm for _, norm in own})
+        rows = [pair in own or pair not in known for pair in taught]
+        return Methods.fit(own, listed, resources.letter_rules, costs, units[rows])
+
+    # Folds take turns by usable words, so that none is empty.
+    block = max(1, words // BLOCKS, min(MIN_BLOCK, words // (5 * FOLDS)))
+    turns = (np.cumsum(examples.usable) - 1) // block % FOLDS
+    folds = [
+        _tried(examples, turns == number, methods_from(examples.pairs(turns != number)))
+        for number in tracked(range(FOLDS), "Trying held-out words")
+    ]
+    with working("Weighing the evidence"):
+        ranker = _ranker(examples, folds)
+    with working("Learning from context"):
+        context, rate, quality = _context(examples, folds, ranker, sorted(resources.names))
+        matcher = Matcher(methods_from(known), ranker)
+    return TrainedNormaliser(matcher, context, Age(rate, list(resources.foreign))), quality
+
+
+def _tried(examples: Examples, held_out: Array, methods: Methods) -> _Fold:
+    forms = sorted({form for form, _ in examples.pairs(held_out)})
+    unseen = [form for form in forms if form not in methods.known.forms.numbers]
+    skipped = set(picked(unseen, np.random.default_rng(0).permutation(len(unseen))[MAX_UNSEEN:]))
+    forms = [form for form in forms if form not in skipped]
+    batches = [picked(forms, numbers) for numbers in batches_by_length(forms, BATCH)]
+    return _Fold(held_out, methods, [(batch, methods.gather(batch)) for batch in batches])
+
+
+def _ranker(examples: Examples, folds: Sequence[_Fold]) -> Ranker:
+    parts = []
+    for fold in folds:
+        pairs, totals = examples.pairs(fold.held_out), Counter[str]()
+        for (form, _), count in pairs.items():
+            totals[form] += count
+        for forms, candidates in fold.batches:
+            tokens = np.array([totals[form] for form in forms])
+            right = [pairs.get(pair, 0) for pair in zip(picked(forms, candidates.rows), candidates.words, strict=True)]
+            parts.append((candidates.evidence, np.bincount(candidates.rows), right / tokens[candidates.rows], tokens))
+    evidence, sizes, shares, tokens = map(np.concatenate, zip(*parts, strict=True))
+    start = Ranker.starting_from(STARTING_WEIGHTS)
+    return start.fitted(
+        np.ascontiguousarray(evidence), np.repeat(np.arange(len(sizes)), sizes), shares, np.sqrt(tokens)
+    )
+
+
+def _context(
+    examples: Examples, folds: Sequence[_Fold], ranker: Ranker, names: list[str]
+) -> tuple[Context, float, dict[str, float]]:
+    facts, old, tried = _held_out_facts(examples.passage, folds, ranker, set(names))
+    numbers = {norm: number for number, norm in enumerate(examples.folded_norms)}
+    answers = np.array([numbers[norm] for norm in examples.folded_norms])[examples.answers]
+    offered = np.array([numbers.get(choice, -1) if choice else -1 for choice in facts.readings.choices])
+    hits = offered.reshape(-1, CHOICES)[facts.readings.kinds] == answers[:, None]
+    right, usable = np.where(hits.any(axis=1), hits.argmax(axis=1), -1), examples.usable & tried
+    correct, seen = facts.readings.chances.argmax(axis=1) == right, facts.seen > 0
+    parts = {"seen_accuracy": usable & seen, "unseen_accuracy": usable & ~seen}
+    quality = {name: round(float(correct[among].mean()), 4) for name, among in parts.items() if among.any()}
+    return Context.fit(examples, facts, right, usable, names), float(old.mean()), quality
+
+
+def _held_out_facts(
+    passage: Passage, folds: Sequence[_Fold], ranker: Ranker, names: set[str]
+) -> tuple[Facts, Array, Array]:
+    """The passage as its folds read it, which words are evidently old, and which were tried at all."""
+    kinds, turns = np.zeros((2, len(passage)), np.int64)
+    choices: list[str] = []
+    parts = []
+    for number, fold in enumerate(folds):
+        ranked: dict[str, Ranked] = {}
+        for batch, candidates in fold.batches:
+            ranked |= best_of(batch, candidates, chances_of(candidates, ranker), CHOICES)[0]
+        types, places = np.unique(passage.ids[fold.held_out], return_inverse=True)
+        kinds[fold.held_out], turns[fold.held_out] = places + len(choices) // CHOICES, number
+        forms = picked(passage.folded, types)
+        read = [described(fold.methods, form, ranked.get(form, [])) for form in forms]
+        own, chances = laid_out(forms, [reading.ranked for reading in read])
+        flags = np.array([(reading.seen, reading.evidently_old, bool(reading.ranked)) for reading in read])
+        parts.append((chances, flags, standing_of(own, fold.methods.vocabulary.index.numbers, names)))
+        choices += own
+    chances, flags, standing = map(np.concatenate, zip(*parts, strict=True))
+    seen, old, tried = flags[kinds].T
+    old = telling(passage, old)
+    facts = Facts(
+        passage, Readings(choices, kinds, chances[kinds], np.ones(len(passage))), seen, grades(passage, old), standing
+    )
+    facts.folds = turns
+    return facts, old, tried

@@ -1,0 +1,62 @@
+"""spaCy components. spaCy imports this whenever it makes a pipeline, so the work waits for the factories."""
+
+from typing import TYPE_CHECKING
+
+from spacy.language import Language
+
+from varkit.errors import UsageError
+from varkit.spacy import extensions
+
+if TYPE_CHECKING:
+    from varkit.spacy.classifier import ClassifierComponent
+    from varkit.spacy.normaliser import NormaliserComponent
+
+extensions.register()
+
+
+def _required(model: str | None, factory: str) -> str:
+    if not model:
+        raise UsageError(
+            f'{factory} needs a model: config={{"model": NAME}}, with a file or a name from `varkit models list`.'
+        )
+    return model
+
+
+@Language.factory(
+    "varkit_normaliser",
+    assigns=["token.norm"],
+    default_config={
+        "model": None,
+        "threshold": 0.7,
+        "keep": [],
+        "variants": None,
+        "rules": [],
+        "modernise": False,
+        "capitals": None,
+        "merge": False,
+    },
+)
+def make_normaliser(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    threshold: float,
+    keep: str | list[str],
+    variants: str | dict[str, str] | None,
+    rules: str | list[str],
+    modernise: bool,
+    capitals: str | None,
+    merge: bool,
+) -> "NormaliserComponent":
+    from varkit.spacy.normaliser import NormaliserComponent
+
+    options = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
+    options |= {"modernise": modernise, "capitals": capitals}
+    return NormaliserComponent(_required(model, "varkit_normaliser"), options, merge=merge)
+
+
+@Language.factory("varkit_classifier", assigns=["doc.cats"], default_config={"model": None})
+def make_classifier(nlp: Language, name: str, model: str | None) -> "ClassifierComponent":
+    from varkit.spacy.classifier import ClassifierComponent
+
+    return ClassifierComponent(_required(model, "varkit_classifier"))

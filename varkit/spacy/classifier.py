@@ -1,0 +1,42 @@
+"""The component `varkit_classifier`."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+from spacy.tokens import Doc
+
+from varkit.api.classification import ClassifierModel, load_classifier
+from varkit.api.models import find_model
+from varkit.corpus.document import Document
+from varkit.spacy.component import Component, texts_of
+
+
+class ClassifierComponent(Component):
+    def __init__(self, model: str) -> None:
+        self.name_or_path = model
+
+    @cached_property
+    def content(self) -> bytes:
+        return find_model(self.name_or_path).read_bytes()
+
+    @cached_property
+    def model(self) -> ClassifierModel:
+        return load_classifier(self.content)
+
+    def annotate(self, docs: Sequence[Doc]) -> None:
+        """A text that the model refuses gets no label: all are 0."""
+        verifiers = self.model.classifier.verifiers_
+        verdicts = self.model.classify([Document(str(number), text) for number, text in enumerate(texts_of(docs))])
+        for doc, verdict in zip(docs, verdicts, strict=True):
+            doc._.varkit_verdict = verdict.to_dict()
+            for field, answer in verdict.labels.items():
+                chances = dict.fromkeys(verifiers[field].classes_.tolist(), 0.0)
+                chances |= {ranked.label: ranked.probability for ranked in answer.ranking}
+                doc.cats |= {f"{field}:" * (len(verifiers) > 1) + label: chance for label, chance in chances.items()}
+
+    def state(self) -> dict[str, Any]:
+        return {"model": self.content}
+
+    def restore(self, state: dict[str, Any]) -> None:
+        self.content, self.model = state["model"], load_classifier(state["model"])

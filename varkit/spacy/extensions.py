@@ -1,0 +1,59 @@
+"""The extensions. A document keeps one record by character offset, which is quick to fill, is saved with the user
+data, and outlasts retokenising; its tokens look themselves up in that."""
+
+from bisect import bisect_right
+from typing import Any
+
+from spacy.tokens import Doc, Token
+
+RECORD: Any = ("._.", "varkit_record", None, None)  # where spaCy keeps the value of that extension
+
+
+def register() -> None:
+    Doc.set_extension(RECORD[1], default=None, force=True)
+    Doc.set_extension("varkit_verdict", default=None, force=True)
+    Doc.set_extension("varkit_text", getter=text, force=True)
+    for getter in (norm, confidence, status, alternatives):
+        Token.set_extension(f"varkit_{getter.__name__}", getter=getter, force=True)
+
+
+def text(doc: Doc) -> str | None:
+    record = doc.user_data.get(RECORD)
+    return record and record["text"]
+
+
+def _word(token: Token) -> tuple[Any, int | None]:
+    """The record, and the number of the first word that the token overlaps."""
+    record = token.doc.user_data.get(RECORD)
+    if record is None:
+        return None, None
+    number = bisect_right(record["ends"], token.idx)
+    return record, number if number < len(record["ends"]) and record["starts"][number] < token.idx + len(
+        token
+    ) else None
+
+
+def norm(token: Token) -> str | None:
+    record, number = _word(token)
+    return record and (token.text if number is None else record["norms"][number])
+
+
+def confidence(token: Token) -> float | None:
+    record, number = _word(token)
+    return record and (1.0 if number is None else float(record["confidence"][number]))
+
+
+def status(token: Token) -> str | None:
+    from varkit.normaliser.decisions import STATUSES, UNCHANGED
+
+    record, number = _word(token)
+    return record and STATUSES[UNCHANGED if number is None else record["status"][number]]
+
+
+def alternatives(token: Token) -> list[tuple[str, float]] | None:
+    from varkit.normaliser.results import ranked_choices
+
+    record, number = _word(token)
+    return record and (
+        [] if number is None else ranked_choices(record["choices"][number], record["chances"][number].tolist())
+    )
