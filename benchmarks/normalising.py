@@ -74,12 +74,14 @@ def english():
         result = varkit.evaluate_normaliser(gold, model)
         row(name, result.value("accuracy"), result.value("accuracy on unseen forms"), result.scores[0].unchanged)
     row("Pulter at the default threshold: precision, recall", *precision_and_recall(pulter, model))
-    start, rest = corpora.divided(pulter, 2000)
-    before, after = (
-        1 - varkit.evaluate_normaliser(rest, one).value("accuracy")
-        for one in (model, varkit.train_normaliser(start, base=model))
-    )
+    before, after = errors_before_and_after_adapting(pulter, model)
     row("Errors on the rest of Pulter: before, after, removed", before, after, 1 - after / before)
+
+
+def errors_before_and_after_adapting(gold, model):
+    start, rest = corpora.divided(gold, 2000)
+    models = model, varkit.train_normaliser(start, base=model)
+    return [1 - varkit.evaluate_normaliser(rest, one).value("accuracy") for one in models]
 
 
 def precision_and_recall(gold, model):
@@ -116,7 +118,7 @@ def modern():
         ]
         words = model.normalise(b"\n".join(raw).decode()).words
         changed = Counter((word.original, word.normalised) for word in words if word.original != word.normalised)
-        row(name, len(words), f"{100 * changed.total() / len(words):.3f}", changed.most_common(25))
+        row(name, len(words), f"{100 * changed.total() / len(words):.3f}", changed.most_common(5))
 
 
 def lists():

@@ -9,6 +9,7 @@ from hypothesis import settings
 import varkit
 from benchmarks.corpora import DATA
 from examples import make_charters
+from tests import made_up_language
 from varkit.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -85,3 +86,22 @@ def model_path(tmp_path_factory, charters):
 @pytest.fixture(scope="session")
 def model(model_path):
     return varkit.load_classifier(model_path)
+
+
+@pytest.fixture(scope="session")
+def english():
+    return varkit.load_normaliser("early-modern-english")
+
+
+@pytest.fixture(scope="session")
+def pairs_path(tmp_path_factory):
+    path = tmp_path_factory.mktemp("pairs") / "pairs.tsv"
+    path.write_text(made_up_language.pair_rows(2500, seed=0), "utf-8")
+    return path
+
+
+@pytest.fixture(scope="session")
+def normaliser_path(pairs_path):
+    path = pairs_path.with_name("made-up.varkit")
+    varkit.train_normaliser(pairs_path, path, lexicon=dict.fromkeys(made_up_language.WORDS, 1))
+    return path

@@ -178,7 +178,7 @@ def test_comparison_methods_are_not_saved(tmp_path, charters):
 
 
 @pytest.mark.parametrize(
-    "path", sorted((Path(__file__).parent / "stored").glob("*.varkit")), ids=lambda path: path.stem
+    "path", sorted((Path(__file__).parent / "stored").glob("format-*.varkit")), ids=lambda path: path.stem
 )
 def test_models_of_every_released_format_keep_their_answers(path, unknowns):
     expected = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))

@@ -1,9 +1,13 @@
 """Floors a little under the figures in docs/results.md."""
 
+import json
+import subprocess
+import sys
+
 import pytest
 
 import varkit
-from benchmarks import corpora, grouping
+from benchmarks import corpora, grouping, normalising
 
 pytestmark = pytest.mark.real_data
 
@@ -69,3 +73,35 @@ def test_every_ren_word_is_found_in_its_written_text():
     for document in corpora.read("charters/ren-tagged.conllu"):
         found = ["".join(document.text[slice(*span)].split()) for span in document.word_spans()]
         assert found == [word.form for word in document.words]
+
+
+def test_a_benchmark_set_beats_the_published_figure_by_the_outside_scorer_too(run, tmp_path):
+    stem, _, published = corpora.NORMALISING["Icelandic"]
+    train, dev = (corpora.DATA / "normalise" / f"{stem}.{part}.tsv" for part in ("train", "dev"))
+    assert run("train", "normaliser", train, "-o", tmp_path / "m").status == 0
+    assert run("normalise", dev, "-m", tmp_path / "m", "--threshold", 0, "-o", tmp_path / "out.tsv").status == 0
+    scorer = [sys.executable, corpora.DATA.parent / "tools" / "score.py", "normalise", dev, tmp_path / "out.tsv"]
+    accuracy = json.loads(subprocess.run(scorer, capture_output=True, check=True).stdout)["accuracy"]
+    assert accuracy > float(published) + 2
+    assert 100 * varkit.evaluate_normaliser(dev, tmp_path / "m").value("accuracy") == pytest.approx(accuracy, abs=0.01)
+
+
+def test_english(english):
+    pulter = corpora.pairs("english-pulter.dev")
+    assert varkit.evaluate_normaliser(corpora.pairs("english-tempest.dev"), english).value("accuracy") >= 0.98
+    assert varkit.evaluate_normaliser(pulter, english).value("accuracy") >= 0.95
+    precision, recall = normalising.precision_and_recall(pulter, english)
+    assert precision >= 0.95 and recall >= 0.75
+    before, after = normalising.errors_before_and_after_adapting(pulter, english)
+    assert after <= 0.8 * before
+
+
+def test_dutch():
+    assert normalising.clin_bleu(varkit.load_normaliser("early-modern-dutch")) >= 0.7
+
+
+def test_a_word_list_alone_teaches_german():
+    stem, language, _ = corpora.NORMALISING["RIDGES"]
+    text = varkit.Document("old", corpora.pairs(f"{stem}.train").text)
+    model = varkit.train_normaliser(text, lexicon=corpora.word_list(language))
+    assert varkit.evaluate_normaliser(corpora.pairs(f"{stem}.dev"), model).value("accuracy") >= 0.7

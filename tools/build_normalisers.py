@@ -20,6 +20,7 @@ from varkit.storage.files import DATA as ROOT
 from varkit.storage.files import MODELS
 
 LEXICONS = ROOT / "lexicons"
+COMMON_DUTCH = 3000
 MAX_RARE_DUTCH = 10  # letters: longer words without a count are compounds that would double the model's size
 IRREGULAR = """
 hath has, doth does, dost do, doest do, doeth does, hast have, hadst had, didst did, saith says, shalt shall,
@@ -134,11 +135,24 @@ def english(data, dictionaries, scratch):
     return model
 
 
-def dutch(data, dictionaries, _):
+def dutch_variants(words):
+    """The commonest words in the spellings of later in the century, which the Bible of 1657 does not have."""
+    modern = {word.lower() for word in words}
+    for word in sorted(filter(str.islower, words), key=words.get, reverse=True)[:COMMON_DUTCH]:
+        spellings = {word}
+        for pattern, old in (("ij", "y"), ("^z", "s"), ("(?<!s)ch(?=t|$)", "g"), ("ui", "uy")):
+            spellings |= {re.sub(pattern, old, spelling) for spelling in spellings}
+        yield from ((spelling, word, 2) for spelling in sorted(spellings - modern))
+
+
+def dutch(data, dictionaries, scratch):
+    words = dutch_words(dictionaries)
+    write_table(scratch / "later.tsv", "Made by rule", ["form", "norm", "count"], dutch_variants(words))
     return varkit.train_normaliser(
         data / "parallel" / "statenvertaling.tsv",
         parallel=True,
-        lexicon=dutch_words(dictionaries),
+        lexicon=words,
+        variants=scratch / "later.tsv",
         rules=["early-modern-dutch"],
         foreign="latin",
         capitals="modern",

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Rebuilds the packaged model and the learned tables: tools/rebuild_data.sh DATA
+# Rebuilds the packaged models and the learned tables: tools/rebuild_data.sh DATA
 # DATA is the folder of corpora that docs/results.md describes.
 set -euo pipefail
 data=$(cd "${1:?give the folder of corpora}" && pwd)
@@ -16,3 +16,6 @@ varkit rules "${ren[0]}" "$data/tagging/ren-texts.train.conllu" --min-words 3 -o
 # The Dutch corpora allow aggregate tables only, so this one has no example words.
 varkit rules "$data"/tagging/{gysseling-ambtelijk,gysseling-literair,dictionary-quotations-14,dictionary-quotations-15}.train.tsv \
   --min-words 3 --format tsv | cut -f 1-7 > rules/middle-dutch.tsv
+
+# This needs the word lists that its first lines name.
+python tools/build_normalisers.py "$data"

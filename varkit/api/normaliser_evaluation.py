@@ -5,13 +5,12 @@ from typing import NamedTuple
 
 from varkit.api.alignment import Parallel, parallel_lines
 from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_normaliser
-from varkit.api.normaliser_training import Lexicon, gold_examples, read_lexicon, train_normaliser
-from varkit.api.sources import Source, as_corpus
+from varkit.api.normaliser_training import Lexicon, gold_examples, read_lexicon, read_pairs, train_normaliser
+from varkit.api.sources import Source
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import InputError, UsageError
-from varkit.formats.token_rows import PAIRED
 from varkit.normaliser.decisions import Wishes
 from varkit.normaliser.evaluation import NormaliserEvaluation, Outcome, evaluate
 from varkit.normaliser.parallel_text import ParallelText
@@ -48,7 +47,7 @@ def evaluate_normaliser(
     wishes, lines = wishes_of(0, keep, variants, rules), _gold_lines(gold, parallel, encoding)
     tests: list[Sequence[_Line]] = [lines]
     if model is None:
-        count, frequencies = folds or 5, read_lexicon(lexicon, encoding)[0]
+        count, frequencies = folds or 5, read_lexicon(lexicon).counts
         if len(lines) < count:
             raise InputError(f"{count} folds need as many sentences, or {count * MAX_LINE} words. Give more, or -m.")
         tests = [lines[len(lines) * n // count : len(lines) * (n + 1) // count] for n in range(count)]
@@ -74,7 +73,7 @@ def _gold_lines(gold: Source | Parallel, parallel: bool, encoding: str) -> list[
         given = parallel_lines(gold, encoding)  # type: ignore[arg-type]
         references = ([token.text for token in tokenise(modern)] for _, modern in given)
         return list(map(_Line, ParallelText(given).aligned_lines(), references))
-    documents = as_corpus(gold, metadata=False, columns=PAIRED, encoding=encoding)  # type: ignore[arg-type]
+    documents = read_pairs(gold, parallel=False, encoding=encoding)
     gold_examples(documents)
     lines = []
     for document in documents:

@@ -22,7 +22,7 @@ from varkit.normaliser.batch import Batch
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.decisions import Decisions, Wishes
 from varkit.normaliser.model import TrainedNormaliser
-from varkit.normaliser.passage import Normaliser, Passage, Split
+from varkit.normaliser.passage import Normaliser, Passage, Readings, Split
 from varkit.normaliser.results import Normalised
 from varkit.normaliser.word_rules import WordRule, read_word_rules
 from varkit.progress import working
@@ -53,6 +53,8 @@ class NormaliserModel:
 
     def normalise(self, text: str, *, tokenised: bool = False, **options: Any) -> Normalised:
         """A text in memory, with the options of `varkit.normalise`."""
+        if not isinstance(text, str):
+            raise UsageError(f"text must be a string; got a {type(text).__name__}. For several, use varkit.normalise.")
         batch = self.apply([Split.of_text(text, tokenised=tokenised)], wishes_of(**options))
         return Normalised("text", text, batch, 0)
 
@@ -65,7 +67,10 @@ class NormaliserModel:
             raise UsageError("This model has no list of archaic words to modernise. Train it with --archaic TABLE.")
         rules = wishes.letter_rules
         respelled = self.trained.matcher.methods.vocabulary.respelled(passage.folded, rules) if rules else {}
-        return Batch(Decisions(passage, self.normaliser.read(passage), conventions, wishes, respelled))
+        readings = self.normaliser.read(passage)
+        if not isinstance(readings, Readings):
+            raise UsageError(f"A normaliser must return varkit.Readings.of(...); got a {type(readings).__name__}.")
+        return Batch(Decisions(passage, readings, conventions, wishes, respelled))
 
     def decide(self, form: str, word: str) -> None:
         """From now on read `form` as `word`, and trust the methods that were for it a little more."""
@@ -128,6 +133,9 @@ def _with_editable_tables(trained: TrainedNormaliser, name: str, manifest: dict[
     variant_list, archaic = packaged_lists(name)
     if checksum(variant_list) != manifest["training"]["lists"][variant_list.name]:
         pairs = pairs_of(read_variants(variant_list))
+        added = pairs.keys() - methods.known.pairs(methods.vocabulary.index.words).keys()
+        readings = Counter(form for form, _ in pairs)
+        trained.matcher.decisions.update(pair for pair in added if readings[pair[0]] == 1)
         vocabulary = methods.vocabulary.including({norm for _, norm in pairs})
         methods = replace(methods, vocabulary=vocabulary, known=KnownVariants.of(pairs, vocabulary.index))
     if checksum(archaic) != manifest["training"]["lists"][archaic.name]:

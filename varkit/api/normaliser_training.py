@@ -5,13 +5,13 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from varkit.api.alignment import Parallel, aligned, parallel_lines
 from varkit.api.normaliser_model import KIND, ModelSource, NormaliserModel, load_normaliser, pairs_of
 from varkit.api.sources import Source, as_corpus, paths_among
 from varkit.api.wishes import Rules, rules_of
-from varkit.corpus.document import Document
+from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import fold, is_word
 from varkit.engine.known_variants import Pair
 from varkit.engine.matching import is_matchable
@@ -23,7 +23,7 @@ from varkit.formats.token_rows import PAIRED
 from varkit.formats.word_lists import find_list, read_variants, read_words
 from varkit.normaliser.adaptation import adapt
 from varkit.normaliser.bootstrapping import guessed_examples
-from varkit.normaliser.conventions import CAPITALS, Conventions, learned_capitals, learned_joins
+from varkit.normaliser.conventions import CAPITALS, extended
 from varkit.normaliser.examples import Examples
 from varkit.normaliser.model import TrainedNormaliser
 from varkit.normaliser.passage import Passage, Split
@@ -33,6 +33,14 @@ from varkit.storage.files import PathLike, check_output
 
 Lexicon = PathLike | Iterable[PathLike] | Mapping[str, float]
 DEFAULT_RULES = "replacements"
+
+
+class WordList(NamedTuple):
+    """All folded. Words that are listed with a capital are `capitalised`, and if only so, `names`."""
+
+    counts: dict[str, float]
+    capitalised: set[str]
+    names: set[str]
 
 
 def train_normaliser(
@@ -62,45 +70,29 @@ def train_normaliser(
     pairs, rules, lexicon = (_settled(argument) for argument in (pairs, rules, lexicon))
     if output is not None:
         check_output(Path(output), paths_among(pairs, lexicon, base, variants, rules, archaic, foreign), force=force)
-    frequencies, names = read_lexicon(lexicon, encoding)
-    extra = pairs_of(read_variants(find_list(variants), encoding) if variants else ())
-    letter_rules, word_rules = rules_of(rules)
-    successors = {form: word for form, word, _, _ in read_variants(find_list(archaic), encoding)} if archaic else {}
-    strangers = sorted({fold(word) for word in read_words(find_list(foreign), encoding)}) if foreign else []
     start = load_normaliser(base) if base is not None else None
+    words, extra = read_lexicon(lexicon), pairs_of(read_variants(find_list(variants)) if variants else ())
+    letter_rules, word_rules = rules_of(rules)
+    successors = {row.form: row.word for row in read_variants(find_list(archaic))} if archaic else {}
+    strangers = sorted({fold(word) for word in read_words(find_list(foreign))}) if foreign else []
     documents = read_pairs(pairs, parallel=parallel, encoding=encoding)
     if output is not None:
         check_output(Path(output), documents.files, force=force)
 
-    quality: dict[str, Any] = {}
     if start:
-        examples = gold_examples(documents)
-        trained = _adapted(start.trained, examples.pairs() + extra, frequencies, letter_rules, strangers)
-        source = "corrections"
+        examples, quality, source = gold_examples(documents), dict[str, float](), "corrections"
+        trained = _adapted(start.trained, examples, extra, words, letter_rules, strangers)
     else:
         with working("Indexing the word list"):
-            resources = Resources(
-                Vocabulary.of(frequencies), letter_rules or read_rules(DEFAULT_RULES), extra, strangers, names
-            )
-        if frequencies and not any(word.norm for document in documents for word in document.words):
-            passage = Passage([Split.of(document) for document in documents])
-            notes.warning(f"Read {counted(len(passage), 'word')} without modern forms, so those are guessed.")
-            examples = guessed_examples(passage, resources.vocabulary, resources.letter_rules)
-            trained, source = train(examples, resources)[0], "a word list"
-        else:
-            examples = gold_examples(documents)
-            (trained, quality), source = train(examples, resources), "parallel text" if parallel else "word pairs"
-
-    old, (always, mostly) = trained.conventions, learned_capitals(examples)
-    capitals = capitals or old.capitals
-    joins = {join.words: join for join in (*old.joins, *learned_joins(examples, extra))}
-    trained.conventions = Conventions(
-        list(joins.values()),
-        capitals,
-        old.capitalised if start else sorted(always),
-        sorted({*old.names, *mostly, *(names if start else ())}),
-        word_rules + old.rules,
-        old.archaic | successors,
+            vocabulary = Vocabulary.of(words.counts)
+        resources = Resources(vocabulary, letter_rules or read_rules(DEFAULT_RULES), extra, strangers, words.names)
+        examples, source = _examples(documents, resources)
+        trained, quality = train(examples, resources)
+        quality = quality if source == "pairs" else {}  # guesses cannot be scored against themselves
+    old = trained.conventions
+    capitals, names = capitals or old.capitals, words.capitalised - (set() if start else words.names)
+    trained.conventions = extended(
+        old, examples, extra, names, capitals=capitals, rules=word_rules + old.rules, archaic=old.archaic | successors
     )
     methods, inherited = trained.matcher.methods, start.manifest if start else {}
     manifest = {
@@ -127,38 +119,60 @@ def _settled(argument: Any) -> Any:
     return list(argument) if hasattr(argument, "__next__") else argument
 
 
+def _examples(documents: Corpus, resources: Resources) -> tuple[Examples, str]:
+    """And what they come from."""
+    if resources.vocabulary.index.words and not any(word.norm for document in documents for word in document.words):
+        passage = Passage([Split.of(document) for document in documents])
+        notes.warning(f"Read {counted(len(passage), 'word')} without modern forms, so those are guessed.")
+        return guessed_examples(passage, resources.vocabulary, resources.letter_rules), "a word list"
+    examples = gold_examples(documents)
+    if examples.lacks_unchanged_words:
+        notes.info("Nearly every pair is a change, so the modern words also serve as examples of words that stay.")
+        return examples.with_unchanged_words(), "a dictionary"
+    return examples, "pairs"
+
+
 def _adapted(
     base: TrainedNormaliser,
-    corrections: Counter[Pair],
-    frequencies: Mapping[str, float],
+    examples: Examples,
+    variants: Counter[Pair],
+    words: WordList,
     letter_rules: Sequence[Rule],
     foreign: list[str],
 ) -> TrainedNormaliser:
     with working("Adapting"):
-        adapted, habits = adapt(base, corrections, frequencies, letter_rules)
+        adapted, habits = adapt(base, examples, variants, words.counts, letter_rules)
+    if decided := [f"{word} for {form}" for form, word in adapted.matcher.decisions.items()]:
+        notes.info(f"Will now write, everywhere: {some(decided, 8)}.")
     if habits:
         notes.info(f"Took on your endings: {some([f'-{new} for -{old}' for old, new in habits.items()], 8)}.")
     return replace(adapted, age=replace(base.age, foreign=sorted({*base.age.foreign, *foreign})))
 
 
-def read_lexicon(lexicon: Lexicon, encoding: str = "utf-8") -> tuple[dict[str, float], set[str]]:
-    """The folded words with their counts, and those among them that are only listed with a capital."""
+def read_lexicon(lexicon: Lexicon) -> WordList:
     written: Counter[str] = Counter()
     if isinstance(lexicon, Mapping):
         written.update(lexicon)
     else:
         for path in [lexicon] if isinstance(lexicon, str | os.PathLike) else lexicon:
-            written.update(read_words(Path(path), encoding))
-    frequencies: dict[str, float] = {}
+            words = read_words(Path(path))
+            if 2 * sum(word.count(" ") > 1 for word in words) > len(words):
+                raise InputError(f"{path}, line 1: this is running text, not a word list. Put one word on each line.")
+            written.update(words)
+    counts: dict[str, float] = {}
     for word, count in written.items():
         if is_word(word) and is_matchable(folded := fold(word)):
-            frequencies[folded] = max(count, frequencies.get(folded, 0))
-    return frequencies, {word.lower() for word in written if word[0].isupper() and word.lower() not in written}
+            counts[folded] = max(count, counts.get(folded, 0))
+    capitalised = {fold(word) for word in written if word[:1].isupper()}
+    return WordList(counts, capitalised, {word for word in capitalised if word not in written})
 
 
 def read_pairs(pairs: Any, *, parallel: bool, encoding: str) -> Corpus:
     if parallel:
         return Corpus([Document.of_lines("the parallel text", aligned(parallel_lines(pairs, encoding)))], [])
+    pairs = list(pairs.items()) if isinstance(pairs, Mapping) else pairs
+    if isinstance(pairs, list | tuple) and pairs and all(isinstance(pair, tuple | list) for pair in pairs):
+        return Corpus([Document.of_lines("the pairs", [[Word(form, norm=norm) for form, norm in pairs]])], [])
     return as_corpus(pairs, metadata=False, columns=PAIRED, encoding=encoding)
 
 
@@ -172,8 +186,6 @@ def gold_examples(documents: Sequence[Document]) -> Examples:
     usable = int(examples.usable.sum())
     if not usable:
         raise InputError(f"{documents[0].origin or documents[0].id}: none of the pairs is of two words.")
-    left = f" Left out {counted(len(examples.passage) - usable, 'word')} without one." * (
-        usable < len(examples.passage)
-    )
-    notes.info(f"Read {counted(usable, 'word')} with a modern form.{left}")
+    left = len(examples.passage) - usable
+    notes.info(f"Read {counted(usable, 'word')} with a modern form{f', and {left:,} without' if left else ''}.")
     return examples

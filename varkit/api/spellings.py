@@ -9,6 +9,7 @@ from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_norma
 from varkit.api.sources import Source, as_corpus
 from varkit.corpus.labels import clean
 from varkit.corpus.tokens import fold
+from varkit.engine.candidates import Methods
 from varkit.engine.generation import DEFAULT_MIN_CHANCE, Spelling, with_modern_form
 from varkit.engine.matching import MAX_LETTERS, Match, is_matchable
 from varkit.engine.variants import VariantList
@@ -46,7 +47,7 @@ class Expansion:
     def regex(self) -> str:
         """Finds the spellings as whole words, in any case, in Python's and Perl's dialect."""
         forms = sorted((spelling.form for spelling in self.spellings), key=lambda form: (-len(form), form))
-        return rf"(?i)(?<!\w)(?:{_either(forms)})(?!\w)".replace(" ", r"\s+")
+        return rf"(?i)(?<!\w)(?<!\w['’])(?:{_either(forms)})(?!\w)".replace(" ", r"\s+")
 
     def cql(self) -> str:
         """For CQPweb, Sketch Engine and BlackLab. A spelling in two words is a sequence of tokens."""
@@ -89,11 +90,19 @@ def expand(
         own = [
             ExpandedSpelling(form, _kind(form, variants), seen.get(form, 0), expected / total)
             for form, _, expected in spellings
-            # A query would mostly find another word by a prediction that is a familiar form already.
-            if form in seen or form == variants.lemma or not is_familiar(methods, form)
+            if _worth_a_query(form, variants, methods)
         ]
         expansions.append(Expansion(variants.lemma, own[:top] + found))
     return expansions
+
+
+def _worth_a_query(form: str, variants: VariantList, methods: Methods) -> bool:
+    """Not a prediction that would mostly find something else, nor a stray letter once aligned with the word."""
+    if form == variants.lemma:
+        return True
+    if form in variants.forms:
+        return len(form) > 2 or variants.forms[form] > max(1, variants.tokens / 500)
+    return len(form) > 2 and form not in methods.vocabulary.index.numbers and not is_familiar(methods, form)
 
 
 def _kind(form: str, variants: VariantList) -> str:

@@ -15,7 +15,7 @@ from varkit.normaliser.word_rules import WordRule, holds_word_rules, read_word_r
 from varkit.storage.files import PathLike, given_or_packaged
 
 Words = PathLike | Iterable[str]
-Variants = PathLike | Mapping[str, str]
+Variants = PathLike | Mapping[str, str] | Iterable[tuple[str, str]]
 Rules = PathLike | Iterable[PathLike | Rule | WordRule]
 
 
@@ -44,8 +44,8 @@ def wishes_of(
 
 def _variants(variants: Variants | None) -> dict[str, str]:
     """Of several words for one form, the one with the highest count wins."""
-    if variants is None or isinstance(variants, Mapping):
-        return {fold(clean(form)): clean(word) for form, word in (variants or {}).items() if word.strip()}
+    if not isinstance(variants, str | os.PathLike):
+        return {fold(clean(form)): clean(word) for form, word in dict(variants or {}).items() if word.strip()}
     rows = sorted(read_variants(Path(variants)), key=lambda row: -row.times)
     best = {row.form: row for row in reversed(rows)}
     for row in rows:

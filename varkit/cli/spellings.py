@@ -86,7 +86,7 @@ def expand(
     out = Output(output, format, force, ENDINGS | QUERIES)
     corpus = read_corpus(texts, encoding=encoding, metadata=False, columns=UNTAGGED) if texts else None
     out.protect([model, lexicon, *(corpus.files if corpus else ())])
-    wanted = None if every else [*_words(words or []), *(read_words(lexicon, encoding) if lexicon else ())]
+    wanted = None if every else [*_words(words or []), *(read_words(lexicon) if lexicon else ())]
     found = spellings.expand(wanted, model, threshold=threshold, top=top, texts=corpus)
     if out.format in QUERIES.values():
         out.write_text("".join(f"{one.regex() if out.format == 'regex' else one.cql()}\n" for one in found))

@@ -85,7 +85,7 @@ class Generator:
         own_runs = {run for form in observed for run in _runs(form)}
         expected = defaultdict(float, {form: float(count) for form, count in observed.items() if form not in grid.rows})
         for form in grid.rows:
-            made = _varied(form, self._options(grid, columns, form), min_chance) if is_matchable(form) else {form: 1.0}
+            made = _varied(form, self._options(grid, columns, form), min_chance)
             possible = {one: p for one, p in made.items() if one and own_runs.issuperset(_runs(one) - self._runs)}
             # The better a spelling is attested, the smaller the part of its count that it gives away.
             count, total = observed[form] or UNATTESTED, sum(possible.values())

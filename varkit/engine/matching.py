@@ -1,7 +1,7 @@
 """Matching an old form to modern words: ranked candidates, each with its confidence and its reasons."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import pairwise
@@ -16,7 +16,7 @@ from varkit.progress import tracked
 
 MAX_LETTERS = 40  # longer forms are not searched for
 BATCH = 1200
-DECISION_RATE = 0.05
+DECISION_RATE = 0.02
 _CONTROL = re.compile(r"[\x00-\x1f]")  # the arrays use these as marks
 
 Ranked = list[tuple[str, float]]
@@ -81,12 +81,19 @@ class Matcher:
 
     def decide(self, form: str, word: str) -> None:
         """Remember the reading, and shift the weights towards the methods that were for it."""
-        for _, candidates, _ in self._judged([self._readings(form)], search_all=True):
-            right = np.array([candidate == word for candidate in candidates.words])
-            if right.any():
-                own = candidates.rows == candidates.rows[right][0]
-                self.ranker = self.ranker.corrected(candidates.evidence[own], right[own], DECISION_RATE)
+        self.ranker = self.reweighed({form: word}, search_all=True)
         self.decisions[form] = word
+
+    def reweighed(self, answers: Mapping[str, str], *, search_all: bool = False) -> Ranker:
+        """The ranker after these answers, one at a time."""
+        readings, ranker = list(map(self._readings, answers)), self.ranker
+        wanted = {way: word for ways, word in zip(readings, answers.values(), strict=True) for way in ways}
+        for batch, candidates, _ in self._judged(readings, search_all=search_all):
+            for form, (start, end) in zip(batch, pairwise([*starts_of(candidates.rows), None]), strict=True):
+                right = np.array([candidate == wanted[form] for candidate in candidates.words[start:end]])
+                if right.any():
+                    ranker = ranker.corrected(candidates.evidence[start:end], right, DECISION_RATE)
+        return ranker
 
     def _readings(self, form: str) -> dict[str, float]:
         return self._letter_forms.readings(form) if is_matchable(form) else {}

@@ -88,7 +88,7 @@ class NGrams:
     def cost(self, sequences: Array) -> Array:
         """Of each row, up to and with its first END."""
         sizes = np.count_nonzero(sequences, axis=1)
-        order = np.argsort(-sizes.astype(np.int8), kind="stable")  # the rows still going are then the first
+        order = np.argsort(-sizes.astype(np.int16), kind="stable")  # the rows still going are then the first
         going = np.cumsum(np.bincount(sizes)[::-1])[::-1]
         totals, states = np.zeros(len(order), np.float32), self.begin(len(order))
         for column, count in zip(sequences.take(order, axis=0).T, going.tolist(), strict=False):

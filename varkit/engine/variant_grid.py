@@ -10,6 +10,7 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from varkit.engine.edits import UNIT, EditCosts
+from varkit.engine.matching import is_matchable
 from varkit.engine.rules import Rule
 from varkit.engine.variants import VariantList
 
@@ -20,13 +21,17 @@ MIN_WORDS = 3
 MIN_RULE_CHANCE = 0.02
 
 
+def _aligned_forms(variants: VariantList) -> list[str]:
+    return list(islice(filter(is_matchable, variants.forms), MAX_FORMS))
+
+
 def variation_costs(lists: Sequence[VariantList]) -> EditCosts:
     """Phase 1, from the pairs of variants that have one difference. A change costs the same in both directions."""
     plain = EditCosts.plain([form for variants in lists for form in variants.forms])
     pairs = [
         pair
         for variants in lists
-        for pair in combinations(islice(variants.forms, MAX_FORMS), 2)
+        for pair in combinations(_aligned_forms(variants), 2)
         if Levenshtein.distance(*pair, score_cutoff=1) == 1
     ]
     replaced, inserted, deleted, _ = plain.count([one for one, _ in pairs], [other for _, other in pairs])
@@ -46,7 +51,7 @@ class Grid:
 
     def choices(self) -> list[Counter[str]]:
         """For each column, how many tokens have each cell."""
-        columns: list[Counter[str]] = [Counter() for _ in next(iter(self.rows.values()))]
+        columns: list[Counter[str]] = [Counter() for _ in next(iter(self.rows.values()), ())]
         for form, row in self.rows.items():
             for column, cell in zip(columns, row, strict=True):
                 column[cell] += self.variants.forms[form]
@@ -62,7 +67,7 @@ class Grid:
 
 def grids(lists: Sequence[VariantList], costs: EditCosts) -> list[Grid]:
     """Each variant is aligned with the commonest, and letters that this lacks get columns of their own."""
-    forms = [list(islice(variants.forms, MAX_FORMS)) for variants in lists]
+    forms = list(map(_aligned_forms, lists))
     cut = iter(costs.pieces([own[0] for own in forms for _ in own], [form for own in forms for form in own]))
     found = []
     for variants, own in zip(lists, forms, strict=True):

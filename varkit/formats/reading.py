@@ -157,6 +157,8 @@ def _read_file(path: Path, input_format: str | None, encoding: str, columns: Seq
     text = read_text(path, encoding)
     if not text.strip():
         return []
+    if columns == token_rows.PAIRED and path.suffix.lower() == ".csv":
+        raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
     kind = input_format or _format_of(text, path)
     found = token_rows.read(text, path, columns) if kind == "tsv" else READERS[kind](text, path)
     return [replace(document, file=path) for document in found]

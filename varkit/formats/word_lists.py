@@ -31,10 +31,10 @@ def find_list(name: PathLike) -> Path:
     return given_or_packaged(name, "lexicons")
 
 
-def read_words(path: Path, encoding: str = "utf-8") -> Counter[str]:
+def read_words(path: Path) -> Counter[str]:
     """A word to a line, as it is written there, perhaps with its count. Without one, it counts once."""
     words: Counter[str] = Counter()
-    lines = [line for _, line in _lines(path, encoding)]
+    lines = [line for _, line in _lines(path)]
     if lines and (names := [pair_column(cell) for cell in re.split("[\t,;]", lines[0])])[0] == "form":
         lines = lines[bool(names[1:]) and set(names[1:]) <= _COUNT_NAMES :]
     for line in lines:
@@ -49,9 +49,9 @@ def read_words(path: Path, encoding: str = "utf-8") -> Counter[str]:
     return words
 
 
-def read_variants(path: Path, encoding: str = "utf-8") -> list[Variant]:
+def read_variants(path: Path) -> list[Variant]:
     """The header and the counts may be left out."""
-    lines = list(_lines(path, encoding))
+    lines = list(_lines(path))
     separator = max("\t;,", key=lambda mark: sum(mark in line for _, line in lines[:100]))
     rows = [(number, _cells(line, separator)) for number, line in lines]
     columns = ["form", "norm", "count"]
@@ -60,6 +60,8 @@ def read_variants(path: Path, encoding: str = "utf-8") -> list[Variant]:
         if {"form", "norm"} <= set(names):
             columns, rows = names, rows[place + 1 :]
             break
+    if columns[0] == "form" and 2 * sum(cells[0].isdecimal() and len(cells) > 2 for _, cells in rows) >= len(rows) > 0:
+        raise InputError(f"{path}, line {rows[0][0]}: the first column holds numbers. Name two columns form and norm.")
     variants = []
     for number, cells in rows:
         row = dict(zip(columns, cells, strict=False))
@@ -86,7 +88,7 @@ def _cells(line: str, separator: str) -> list[str]:
     return [clean(cell) for cell in cells]
 
 
-def _lines(path: Path, encoding: str) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(split_lines(read_text(path, encoding)), 1):
-        if line.strip() and not line.startswith("# "):
+def _lines(path: Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(split_lines(read_text(path, option="")), 1):
+        if line.strip() and not line.startswith(("# ", "sep=")):
             yield number, line.strip(" ").rstrip()

@@ -10,9 +10,10 @@ from varkit.engine.arrays import Array
 from varkit.normaliser.passage import Passage
 
 REACH = 150  # words on either side
-PRIOR_ODDS = 20.0  # what is given to a normaliser is mostly old
+PRIOR_ODDS = 12.0  # what is given to a normaliser is mostly old
 MODERN_RATE = 0.003  # of typing errors and the like
-LIGHTLY_OLD, MAX_RATE = 0.25, 0.05  # an old text may have only this share of the training texts' old spellings
+MAX_RATE = 0.2
+LIGHTLY_OLD, SHARE_LIGHTLY_OLD = 0.25, 0.2  # a fifth of old texts have only a quarter of the training texts' rate
 GRADES = (0.01, 0.03, 0.06, 0.12, 0.2, 0.35, 0.5)
 TRUST_IN_FOREIGN = 0.1
 
@@ -26,9 +27,15 @@ class Age:
 
     def oldness(self, passage: Passage, evidently_old: Array) -> Array:
         """For each word, the chance that its surroundings are old rather than modern, by Poisson's law."""
+        typical = min(self.rate, MAX_RATE)
+        if typical * LIGHTLY_OLD < 3 * MODERN_RATE:  # too little to tell the two apart
+            return np.ones(len(passage))
         found, words = passage.around(evidently_old, REACH, REACH)
-        rate = np.clip(self.rate * LIGHTLY_OLD, MODERN_RATE, MAX_RATE)
-        odds = np.log(PRIOR_ODDS) + found * np.log(rate / MODERN_RATE) - words * (rate - MODERN_RATE)
+        kinds = ((typical, 1 - SHARE_LIGHTLY_OLD), (typical * LIGHTLY_OLD, SHARE_LIGHTLY_OLD))
+        ratios = [
+            np.log(share) + found * np.log(rate / MODERN_RATE) - words * (rate - MODERN_RATE) for rate, share in kinds
+        ]
+        odds = np.log(PRIOR_ODDS) + np.logaddexp(*ratios)
         return (1 + np.tanh(odds / 2)) / 2
 
     @cached_property

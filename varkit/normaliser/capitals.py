@@ -3,6 +3,11 @@
 import re
 from collections.abc import Container
 
+import numpy as np
+
+from varkit.engine.arrays import Array
+from varkit.normaliser.passage import LINE, SPACE, Passage
+
 _PARTS = re.compile(r"([ -])")
 _FIRST_LETTER = re.compile(r"ij|[^\W\d_]")  # Dutch IJ is one letter
 
@@ -19,6 +24,19 @@ def dressed(word: str, written: str, capitalised: Container[str]) -> str:
         pairs = zip(parts, models, strict=True)
         parts = [_with_capital(part) if _has_capital(model) or part in capitalised else part for part, model in pairs]
     return "".join(parts).replace("'", "’") if "’" in written else "".join(parts)
+
+
+def needless_capitals(passage: Passage, common: Array) -> Array:
+    """On a common word within a sentence, unless it stands by a name (*Michiel de Ruyter*) or opens it (*'t Is*)."""
+    places, named, spaced = np.arange(len(passage)), passage.capitalised & ~common, passage.gaps == SPACE
+
+    def at(values: Array, offset: int) -> Array:
+        return passage.beside(values, places, offset, False)
+
+    particle = passage.marked(lambda form: len(form) < 4) & spaced
+    by_name = (spaced & (at(named, -1) | (at(particle, -1) & at(named, -2)))) | at(named & spaced, 1)
+    opening = at(passage.marked(lambda form: len(form) == 2 and form[0] == "'") & (passage.gaps >= LINE), -1)
+    return passage.capitalised & common & (passage.gaps < LINE) & ~by_name & ~opening
 
 
 def is_shouted(written: str) -> bool:

@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from varkit.normaliser.phrases import Phrases
 from varkit.normaliser.word_rules import WordRule
 
 CAPITALS = ("keep", "modern")
-MIN_JOINS = 2
+MIN_JOINS, FEW_WORDS = 2, 5000
 ALWAYS = 0.97
 
 
@@ -39,10 +39,23 @@ class Conventions:
     names: list[str] = field(default_factory=list)
     rules: list[WordRule] = field(default_factory=list)
     archaic: dict[str, str] = field(default_factory=dict)
+    kept_names: list[str] = field(default_factory=list)  # forms that a user left unchanged where they had a capital
 
     @cached_property
     def capital_sets(self) -> tuple[set[str], set[str]]:
         return set(self.capitalised), set(self.names)
+
+
+def extended(
+    old: Conventions, examples: Examples, variants: Mapping[Pair, float], names: Collection[str], **others: Any
+) -> Conventions:
+    """With the joins and capitals of the examples. Words that these leave apart in one token are joined no more."""
+    learned = learned_joins(examples, variants)
+    apart = {norm for form, norm in examples.pairs() if " " in form} - {join.words for join in learned}
+    joins = {join.words: join for join in (*old.joins, *learned) if join.words not in apart}
+    always, mostly = learned_capitals(examples)
+    capitalised, every = old.capitalised or sorted(always), sorted({*old.names, *mostly, *names})
+    return replace(old, joins=list(joins.values()), capitalised=capitalised, names=every, **others)
 
 
 def parts_of_joined(pairs: Mapping[Pair, float]) -> Counter[Pair]:
@@ -68,7 +81,8 @@ def _modern_parts(pairs: Collection[Pair]) -> dict[Pair, list[str]]:
 def learned_joins(examples: Examples, variants: Mapping[Pair, float]) -> list[Join]:
     """The chance of a join is how often the words were joined, of the times that they stood together."""
     pairs = examples.pairs()
-    for pair in variants:
+    # A single join may be an aligner's slip, but hardly in a list or in a few checked pages.
+    for pair in [*variants, *(pairs if len(examples.passage) < FEW_WORDS else ())]:
         pairs[pair] += MIN_JOINS
     joined: dict[str, Counter[str]] = {}
     for pair, parts in _modern_parts(pairs).items():

@@ -8,9 +8,10 @@ import numpy as np
 
 from varkit.engine.arrays import Array, distinct, picked
 from varkit.engine.rules import Rule
-from varkit.normaliser.capitals import dressed, is_shouted
+from varkit.normaliser.capitals import dressed, is_shouted, needless_capitals
 from varkit.normaliser.conventions import Conventions
-from varkit.normaliser.passage import CHOICES, LINE, SPACE, Passage, Readings
+from varkit.normaliser.entries import found_entries, without_shared_marks
+from varkit.normaliser.passage import CHOICES, SPACE, Passage, Readings
 from varkit.normaliser.phrases import Phrases
 from varkit.normaliser.word_rules import RuleSites, WordRule
 
@@ -54,18 +55,19 @@ class Decisions:
         self._continues = (passage.gaps == SPACE) & passage.joinable
         self._modern_capitals = (wishes.capitals or conventions.capitals) == "modern"
         self._choose(wishes.threshold)
-        self._apply_rules(conventions.rules, MODEL_RULE, self._is_old)
+        self._apply_rules(conventions.rules, MODEL_RULE, self._is_old & (self.confidence < 1))  # 1 is a user's decision
         if wishes.modernise:
             self._modernise()
-        self._apply_list(respelled, RULE)
+        self._apply_letter_rules(respelled)
         self._apply_rules(wishes.word_rules, RULE, np.ones(len(passage), bool))
-        self._apply_list(wishes.variants, VARIANT)
-        self._keep(wishes.keep)
-        self._join(wishes)
+        self._apply_entries(wishes.variants, wishes.keep)
+        self._join(wishes.threshold)
 
     def _choose(self, threshold: float) -> None:
         chances, own = self.readings.chances, self.readings.kinds * CHOICES
         best = chances.argmax(axis=1)
+        if names := set(self.conventions.kept_names):
+            best[self.passage.marked(names.__contains__) & self.passage.capitalised] = 0
         changed = (best > 0) & (chances.max(axis=1) >= threshold) & ~self.passage.incomplete
         self.status = np.where(changed, CHANGED, np.where(best > 0, DOUBTFUL, UNCHANGED))
         self.chosen = own + best * changed
@@ -89,40 +91,32 @@ class Decisions:
         self.modern = [successors.get(word, word) for word in self.modern]
         self.status[archaic] = CHANGED
 
-    def _apply_list(self, variants: Mapping[str, str], status: int) -> None:
-        if variants:
-            folded, ids = self.passage.folded, self.passage.ids
-            listed = np.flatnonzero(np.array([form in variants for form in folded], bool)[ids])
-            self.chosen[listed], self.status[listed], self.confidence[listed] = (
-                len(self.modern) + ids[listed],
-                status,
-                1,
-            )
-            self.modern += [variants.get(form, "") for form in folded]
+    def _apply_letter_rules(self, respelled: Mapping[str, str]) -> None:
+        for place in np.flatnonzero(self.passage.marked(respelled.__contains__)).tolist() if respelled else ():
+            self._set(place, respelled[self.passage.folded[self.passage.ids[place]]], RULE)
 
-    def _keep(self, keep: Collection[str]) -> None:
-        self._apply_list({form: form for form in keep}, KEPT)
-        if phrases := [entry.split() for entry in keep if " " in entry]:
-            written = Phrases(self.passage.folded, self.passage.ids, self.passage.gaps == SPACE)
-            for phrase in phrases:
-                for start in written.find(phrase):
-                    for place, form in enumerate(phrase, start):
-                        self._set(place, form, KEPT)
+    def _apply_entries(self, variants: Mapping[str, str], keep: Collection[str]) -> None:
+        """A phrase is replaced only where words may be joined, and nothing that is kept is replaced."""
+        for _, size, starts in found_entries(self.passage, keep) if keep else ():
+            places = (np.array(starts, np.int64)[:, None] + np.arange(size)).ravel()
+            self.chosen[places] = self.readings.kinds[places] * CHOICES
+            self.status[places], self.confidence[places] = KEPT, 1
+        for entry, size, starts in reversed(list(found_entries(self.passage, variants))) if variants else ():
+            for start in starts:
+                if size == 1 or self.passage.joinable[start]:
+                    is_token = self.passage.folded[self.passage.ids[start]] == entry
+                    word = variants[entry] if is_token else without_shared_marks(entry, variants[entry])
+                    self._take_in(start, size, word, VARIANT, 1.0, VARIANT)
 
-    def _join(self, wishes: Wishes) -> None:
+    def _join(self, threshold: float) -> None:
         if not self._continues.any():
             return
-        if phrases := [entry for entry in wishes.variants if " " in entry]:
-            written = Phrases(self.passage.folded, self.passage.ids, self._continues)
-            for phrase in sorted(phrases, key=lambda phrase: -len(phrase)):
-                for start in written.find(phrase.split()):
-                    self._take_in(start, len(phrase.split()), wishes.variants[phrase], VARIANT, 1.0, KEPT)
         modern = Phrases(self.modern, self.chosen, self._continues)
         for words, joined, chance in sorted(self.conventions.joins, key=lambda join: -join.words.count(" ")):
             size = words.count(" ") + 1
             for start in modern.find(words.split()):
                 confidence = chance * self.readings.oldness[start]
-                if confidence >= max(wishes.threshold, 0.5):
+                if confidence >= max(threshold, 0.5):
                     self._take_in(start, size, joined, CHANGED, confidence, RULE)
 
     def _take_in(self, start: int, size: int, word: str, status: int, confidence: float, yields_to: int) -> None:
@@ -131,16 +125,25 @@ class Decisions:
             self._set(taken, word, status, confidence)
             self.length[taken], self.length[start] = 0, size
 
+    def _common_words(self) -> Array:
+        """For each word, whether its answer is a known word and no name."""
+        (in_use, numbers), names = distinct(self.chosen), self.conventions.capital_sets[1]
+        listed, also_names = self.readings.listed, self.readings.names
+        words = picked(self.modern, in_use)
+        return np.array([word in listed and word not in names and word not in also_names for word in words], bool)[
+            numbers
+        ]
+
     def surfaces(self) -> tuple[list[str], Array]:
         """Words as they are to be written, and each word's number among them."""
         passage = self.passage
-        within = (passage.gaps < LINE) & passage.capitalised & self._modern_capitals
+        lowered = self._modern_capitals and needless_capitals(passage, self._common_words())
         # The few things that a surface depends on, so that each is worked out once.
         keys = (
             (self.chosen * len(passage.written) + passage.ids) * 8
             + (self.status == KEPT) * 4
             + self._is_old * 2
-            + within
+            + lowered
         )
         cases, places = distinct(keys)
         modern, written = np.divmod(cases // 8, max(len(passage.written), 1))
@@ -149,20 +152,12 @@ class Decisions:
 
     def _surface(self, word: str, number: int, flags: int) -> str:
         written, form = self.passage.written[number], self.passage.folded[number]
-        is_kept, is_old, is_within = flags & 4, flags & 2, flags & 1
+        is_kept, is_old, is_lowered = flags & 4, flags & 2, flags & 1
         if word == written or is_kept:
             return written
-        always, names = self.conventions.capital_sets
-        if (
-            is_old
-            and is_within
-            and word not in names
-            and word not in self.readings.names
-            and word in self.readings.listed
-            and not is_shouted(written)
-        ):
+        if is_old and is_lowered and not is_shouted(written):
             return dressed(word, written.lower(), ())
         mended = (_BREAK if is_old else _EDITORS_BREAK).search(written)
-        if word == form and not mended and not (is_old and self._modern_capitals and written[:2].isupper()):
+        if word == form and not mended and not (is_old and self._modern_capitals and is_shouted(written[:2])):
             return written
-        return dressed(word, written, always)
+        return dressed(word, written, self.conventions.capital_sets[0])

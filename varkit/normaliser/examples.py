@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varkit.corpus.document import Document
+from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import fold, is_word
 from varkit.engine.arrays import Array, picked
 from varkit.engine.known_variants import Pair
 from varkit.engine.matching import is_matchable
 from varkit.normaliser.passage import Passage, Split, numbered
+
+MIN_UNCHANGED = 0.03
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,23 @@ class Examples:
         good_forms = np.array(list(map(is_matchable, passage.folded)), bool)
         good_norms = np.array([is_word(norm) and is_matchable(norm) for norm in folded], bool)
         return cls(passage, norms, folded, answers, good_forms[passage.ids] & good_norms[answers])
+
+    @property
+    def lacks_unchanged_words(self) -> bool:
+        """As a dictionary of variants does, from which a model would learn to change everything."""
+        pairs = self.pairs()
+        return sum(count for (form, norm), count in pairs.items() if form == norm) < MIN_UNCHANGED * pairs.total()
+
+    def with_unchanged_words(self) -> "Examples":
+        """Each word on a line of its own, and after it its modern form, spelled so."""
+        forms, lines = set(self.passage.folded), []
+        old, new = picked(self.passage.written, self.passage.ids), picked(self.norms, self.answers)
+        for form, norm in zip(old, new, strict=True):
+            lines += [
+                [Word(form, norm=norm)],
+                *([Word(word, norm=word)] for word in norm.split() if fold(word) not in forms),
+            ]
+        return Examples.of([Document.of_lines("pairs", lines)])
 
     def pairs(self, among: Array | bool = True) -> Counter[Pair]:
         taken = self.usable & among

@@ -23,7 +23,7 @@ from varkit.normaliser.passage import CHOICES, LINE, Passage, Readings, laid_out
 
 MAX_REMEMBERED = 300_000
 SURE = 0.85
-OFTEN = 4
+OFTEN, FEW_FORMS = 4, 10
 COMMON = 12  # on the word list's scale: about its first ten thousand words
 _EDGES = regex.compile(rf"([^\w{ILLEGIBLE}&⁊\p{{Co}}]*+)(.*?)([^\w{ILLEGIBLE}&⁊\p{{Co}}]*)", regex.DOTALL)
 _PLAIN_WORD = regex.compile(r"\w[\w']*\w")  # hyphens and quotation marks vary in modern text too
@@ -71,15 +71,18 @@ class TrainedNormaliser:
     def read(self, passage: Passage) -> Readings:
         forms = self.read_forms(passage.folded)
         choices, chances = laid_out(passage.folded, [form.ranked for form in forms])
-        seen, old = (np.array([form[field] for form in forms], bool)[passage.ids] for field in (1, 2))
-        old = telling(passage, old)
+        seen = np.array([form.seen for form in forms], bool)[passage.ids]
+        old = telling(passage, np.array([form.evidently_old for form in forms], bool)[passage.ids])
         listed, names = self.matcher.methods.vocabulary.index.numbers, self.context.name_set
         readings = Readings(choices, passage.ids, chances[passage.ids], self.age.oldness(passage, old), listed, names)
         standing = standing_of(choices, listed, names)
         self.context.revise(Facts(passage, readings, seen, grades(passage, old), standing))
         # A known old spelling is one in any company, and so is a word that the user has decided.
         trust = np.where(old & seen, 1, readings.oldness) * self.age.nativeness(passage, [f.familiar for f in forms])
-        decided = np.array([form in self.matcher.decisions for form in passage.folded], bool)[passage.ids]
+        decided = passage.marked(self.matcher.decisions.__contains__)
+        # A handful of pairs cannot show how well the model does on forms that it has not seen.
+        known = len(self.matcher.methods.known.sizes)
+        readings.chances[~seen & ~decided] *= known / (known + FEW_FORMS)
         readings.doubt(np.where(decided, 1, trust))
         return readings
 
@@ -146,6 +149,6 @@ def is_familiar(methods: Methods, form: str) -> bool:
 
 
 def telling(passage: Passage, evidently_old: Array) -> Array:
-    """Without words that may be names or acronyms: *Paule* proves nothing in the middle of a sentence."""
-    shouted = np.array([word.isupper() for word in passage.written], bool)[passage.ids]
-    return evidently_old & ~(passage.capitalised & (passage.gaps < LINE)) & ~shouted
+    """Without words that may be names or abbreviations: *Paule* proves nothing in the middle of a sentence."""
+    clipped = [word.isupper() or (len(word) < 3 and word.istitle()) for word in passage.written]
+    return evidently_old & ~(passage.capitalised & (passage.gaps < LINE)) & ~np.array(clipped, bool)[passage.ids]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain, count, pairwise
@@ -122,6 +122,10 @@ class Passage:
                 ]
         return touching[self.tokens]
 
+    def marked(self, test: Callable[[str], object]) -> Array:
+        """For each word, whether its folded form passes the test."""
+        return np.array([bool(test(form)) for form in self.folded], bool)[self.ids]
+
     def spans(self) -> Array:
         """Where each token stands in its text. One that is not written there has an empty span."""
         sizes = lengths(self.written)[self.token_ids]
@@ -168,10 +172,12 @@ class Readings:
 
     @classmethod
     def of(cls, passage: Passage, ranked: Iterable[Iterable[tuple[str, float]]]) -> "Readings":
-        """From the modern words, with their probabilities, for each of `passage.forms`. None means no opinion."""
+        """From the modern words, with their probabilities, for each of `passage.forms`. A word may have none."""
         given = [list(readings) for readings in ranked]
         if len(given) != len(passage):
             raise InputError(f"The normaliser gave {len(given):,} lists of readings for {len(passage):,} words.")
+        if any(isinstance(reading, str) for readings in given for reading in readings):
+            raise InputError("Each of a normaliser's readings is a pair: a word and its probability.")
         choices, chances = laid_out(passage.forms, given)
         return cls(choices, np.arange(len(passage)), chances, np.ones(len(passage)))
 

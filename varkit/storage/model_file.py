@@ -95,7 +95,7 @@ def read_model(path: Path | bytes, kind: str) -> tuple[dict[str, Any], dict[str,
     """The manifest and the state, from a file or its content."""
     with _opened(path) as (archive, manifest):
         if manifest["kind"] != kind:
-            raise _Refusal(f"{_named(path)} is a {manifest['kind']}, not a {kind}. Give -m a {kind}.")
+            raise _Refusal(f"{_named(path)} is a {manifest['kind']}, not a {kind}. Choose a {kind}.")
         loaded: dict[str, Any] = {}
 
         def resolve(node: dict[str, Any]) -> Any:

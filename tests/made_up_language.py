@@ -1,0 +1,27 @@
+"""A made-up language whose old spelling has c for k, sometimes y for i, and sometimes a final e.
+
+Its old *tho* is *do* after *na*, and otherwise *to*.
+"""
+
+import random
+
+_chance = random.Random(0)
+WORDS = sorted(
+    {"".join(_chance.choice("bklmnprs") + _chance.choice("aiou") for _ in range(3)) + "n" for _ in range(900)}
+)
+
+
+def old(word, chance):
+    return word.replace("k", "c").replace("i", chance.choice("iy")) + chance.choice(["", "e"])
+
+
+def sentences(count, seed):
+    chance = random.Random(seed)
+    for _ in range(count // 8):
+        words = [(old(word, chance), word) for word in chance.choices(WORDS, k=6)]
+        words[3:3] = chance.choice([[("na", "na"), ("tho", "do")], [("ut", "ut"), ("tho", "to")]])
+        yield words
+
+
+def pair_rows(count, seed):
+    return "\n".join("".join(f"{form}\t{norm}\n" for form, norm in words) for words in sentences(count, seed))
