@@ -73,6 +73,7 @@ def english():
     for name, gold in (("The Tempest", corpora.pairs("english-tempest.dev")), ("Pulter", pulter)):
         result = varkit.evaluate_normaliser(gold, model)
         row(name, result.value("accuracy"), result.value("accuracy on unseen forms"), result.scores[0].unchanged)
+        row("  changes at threshold 0: mean confidence, right", *confidence_and_precision(gold, model))
     row("Pulter at the default threshold: precision, recall", *precision_and_recall(pulter, model))
     before, after = errors_before_and_after_adapting(pulter, model)
     row("Errors on the rest of Pulter: before, after, removed", before, after, 1 - after / before)
@@ -82,6 +83,20 @@ def errors_before_and_after_adapting(gold, model):
     start, rest = corpora.divided(gold, 2000)
     models = model, varkit.train_normaliser(start, base=model)
     return [1 - varkit.evaluate_normaliser(rest, one).value("accuracy") for one in models]
+
+
+def confidence_and_precision(gold, model):
+    pairs = zip(
+        varkit.normalise(gold, model, threshold=0)[0].words,
+        (word for word in gold.words if is_word(word.form)),
+        strict=True,
+    )
+    changes = [
+        (word.confidence, fold(word.normalised) == fold(right.norm))
+        for word, right in pairs
+        if word.status != "unchanged"
+    ]
+    return [sum(column) / len(changes) for column in zip(*changes, strict=True)]
 
 
 def precision_and_recall(gold, model):

@@ -161,6 +161,11 @@ def test_token_files_keep_their_rows_and_lose_their_other_columns(run, write):
     )
 
 
+@pytest.mark.parametrize("word", ["to", "from", "word"])
+def test_a_first_pair_that_could_name_a_column_is_no_header(english, write, word):
+    assert varkit.normalise(write("in.tsv", f"{word}\t{word}\nloue\tlove\n"), english)[0].text == f"{word} love"
+
+
 def test_tokenised_text_is_split_at_spaces_only(run, write):
     result = run("normalize", write("in.txt", "our selues haue, ."), *MODEL, "--tokenised", "--format", "tsv")
     assert result.out == "our\tour\nselues\tselves\nhaue,\thave,\n.\t.\n"

@@ -36,7 +36,9 @@ def read(text: str, path: Path, unnamed: Sequence[str] = TAGGED) -> list[Documen
     lines = split_lines(text)
     top = next(n for n, line in enumerate(lines) if line.strip())
     names = list(map(field_name if unnamed == TAGGED else pair_column, lines[top].split("\t")))
-    if sum(map(bool, names)) > 1 and set(names) - {""} <= _COLUMN_NAMES:
+    given = [name for name in names if name]
+    # The pair *to*, *to* is no header, though *to* can name a column.
+    if len(set(given)) > 1 and set(given) <= _COLUMN_NAMES:
         lines[top] = ""
     else:
         rows_seen = [_cells(line)[: len(unnamed)] for line in lines[top : top + 2000]]

@@ -1,6 +1,8 @@
 """How often modern words, and their endings, stand next to each other: hashed counts, a byte each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -44,18 +46,19 @@ class Bigrams:
             np.array([np.rint(np.log1p(row, dtype=np.float32) * STEPS_PER_NAT) for row in counts], np.uint8), total
         )
 
-    def attraction(self, first: Array, second: Array, rows: Array) -> Array:
-        """A grade for how much more often, or less, the two stand together than they would by chance."""
-        together, one, other = (
-            _COUNTS.take(self.counts.ravel().take(_slot(key) + (rows << BITS)))
-            for key in (both(first, second), first, second)
-        )
-        by_chance = one * other / max(self.total, 1)
-        return (
-            (np.log((together + 0.5) / (by_chance + 0.5)) * GRADES_PER_NAT + GRADES / 2)
-            .clip(0, GRADES - 1)
-            .astype(np.uint64)
-        )
+    def attractions(self, words: Sequence[Array], rows: Array) -> Array:
+        """For each word and the next, given by their views, a column for each of VIEWS: a grade for how much more
+        often, or less, the two stand together than they would by chance."""
+
+        def count(keys: Array) -> Array:
+            return _COUNTS.take(self.counts.ravel().take(_slot(keys) + (rows << BITS)))
+
+        firsts, seconds = np.array(VIEWS).T
+        grades = []
+        for (first, one), (second, other) in pairwise((views, count(views)) for views in words):
+            by_chance = one[firsts] * other[seconds] / max(self.total, 1)
+            grades.append(np.log((count(both(first[firsts], second[seconds])) + 0.5) / (by_chance + 0.5)))
+        return (np.vstack(grades).T * GRADES_PER_NAT + GRADES / 2).clip(0, GRADES - 1).astype(np.uint64)
 
 
 _COUNTS = np.expm1(np.arange(256, dtype=np.float32) / STEPS_PER_NAT)

@@ -68,10 +68,11 @@ class Decisions:
         best = chances.argmax(axis=1)
         if names := set(self.conventions.kept_names):
             best[self.passage.marked(names.__contains__) & self.passage.capitalised] = 0
-        changed = (best > 0) & (chances.max(axis=1) >= threshold) & ~self.passage.incomplete
+        top = chances.ravel().take(np.arange(0, chances.size, CHOICES) + best)
+        changed = (best > 0) & (top >= threshold) & ~self.passage.incomplete
         self.status = np.where(changed, CHANGED, np.where(best > 0, DOUBTFUL, UNCHANGED))
         self.chosen = own + best * changed
-        self.confidence = chances[np.arange(len(best)), best * changed].astype(float)
+        self.confidence = np.where(changed, top, chances[:, 0]).astype(float)
 
     def _set(self, places: Array | int | slice, word: str, status: int, confidence: float = 1.0) -> None:
         self.chosen[places], self.status[places], self.confidence[places] = len(self.modern), status, confidence

@@ -36,8 +36,8 @@ class Facts:
         self.passage, self.readings = passage, readings
         self.seen, self.age, self.gaps = (values.astype(np.uint64) for values in (seen, age, passage.gaps))
         self.standing = standing.astype(np.uint64)
-        self.doubtful = np.flatnonzero(readings.chances[:, 0] < SETTLED)
-        self.doubtful = self.doubtful[(readings.chances[self.doubtful] > RIVAL).sum(axis=1) > 1]
+        rivals = sum((column > RIVAL).view(np.int8) for column in readings.chances.T)
+        self.doubtful = np.flatnonzero((readings.chances[:, 0] < SETTLED) & (rivals > 1))
         self.best = readings.best()
         self.folds = np.zeros(len(passage), np.int64)
         needed = np.zeros(len(readings.choices), bool)
@@ -62,17 +62,10 @@ class Facts:
         sides = np.searchsorted([-3, 0], OFFSETS, side="right").astype(np.uint64)
         bag = np.column_stack([self.views[WORD].take(near[offset]) for offset in OFFSETS])
         slots.append(mixed(bag + sides).take(rows, axis=0) ^ self.views[WORD, own + columns, None])
-        slots.append(self._attractions(bigrams, near[-1][rows], own + columns, near[1][rows], places[rows]))
+        three = [self.views[: ENDING + 1].take(at, axis=1) for at in (near[-1][rows], own + columns, near[1][rows])]
+        slots.append(_graded(bigrams.attractions(three, self.folds[places[rows]]), seen[:, None]))
         rest = np.log(np.maximum(1 - np.bincount(rows, chances[rows, columns]), 1e-4))
         return Rivals(rows, columns, np.log(chances[rows, columns]), _slots(np.hstack(slots)), rest)
-
-    def _attractions(self, bigrams: Bigrams, before: Array, choice: Array, after: Array, places: Array) -> Array:
-        grades = [
-            bigrams.attraction(self.views[a].take(first), self.views[b].take(second), self.folds[places])
-            for first, second in ((before, choice), (choice, after))
-            for a, b in VIEWS
-        ]
-        return _graded(np.column_stack(grades), self.seen[places, None])
 
     def _combinations(
         self, places: Array, own: Array, choice: Array, kind: Array, near: dict[int, Array]

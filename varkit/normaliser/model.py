@@ -74,7 +74,9 @@ class TrainedNormaliser:
         seen = np.array([form.seen for form in forms], bool)[passage.ids]
         old = telling(passage, np.array([form.evidently_old for form in forms], bool)[passage.ids])
         listed, names = self.matcher.methods.vocabulary.index.numbers, self.context.name_set
-        readings = Readings(choices, passage.ids, chances[passage.ids], self.age.oldness(passage, old), listed, names)
+        readings = Readings(
+            choices, passage.ids, chances.take(passage.ids, axis=0), self.age.oldness(passage, old), listed, names
+        )
         standing = standing_of(choices, listed, names)
         self.context.revise(Facts(passage, readings, seen, grades(passage, old), standing))
         # A known old spelling is one in any company, and so is a word that the user has decided.
@@ -82,7 +84,7 @@ class TrainedNormaliser:
         decided = passage.marked(self.matcher.decisions.__contains__)
         # A handful of pairs cannot show how well the model does on forms that it has not seen.
         known = len(self.matcher.methods.known.sizes)
-        readings.chances[~seen & ~decided] *= known / (known + FEW_FORMS)
+        readings.chances[np.flatnonzero(~seen & ~decided)] *= known / (known + FEW_FORMS)
         readings.doubt(np.where(decided, 1, trust))
         return readings
 

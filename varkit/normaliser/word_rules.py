@@ -19,6 +19,7 @@ from varkit.storage.tables import Row, read_table
 BREAK = "#"
 MAX_REACH = 5
 COLUMNS = ("word", "to", "before", "after", "tag", "tag_before", "tag_after")
+REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "example")  # any other may be a misspelt test
 _PATTERN = regex.compile(r"[\p{L}\p{M}\p{N}\p{Co}'’*&⁊•-]+|#")
 
 
@@ -69,7 +70,7 @@ def holds_word_rules(path: Path) -> bool:
 
 def read_word_rules(path: Path) -> list[WordRule]:
     rows = _rows(path)
-    if rows and (strange := rows[0].cells.keys() - {*COLUMNS, "from", "note", "example"}):
+    if rows and (strange := rows[0].cells.keys() - {*COLUMNS, "from", *REMARKS}):
         raise InputError(f"{rows[0].origin}: the columns are {', '.join(COLUMNS)} and note; got {min(strange)!r}.")
     return [WordRule.parse(origin, {"word": cells.get("from", "")} | cells) for origin, cells in rows]
 

@@ -15,6 +15,7 @@ from varkit.progress import quietly
 from varkit.storage.files import PathLike, written_whole
 
 FILE = "component.msgpack"
+WORTHWHILE_TOKENS, MAX_TOP_UP = 60_000, 7
 
 
 class Component(ABC):
@@ -35,6 +36,9 @@ class Component(ABC):
     def pipe(self, docs: Iterable[Doc], *, batch_size: int = 1000) -> Iterator[Doc]:
         waiting = iter(docs)
         while batch := list(islice(waiting, batch_size)):
+            # Work is done once for each distinct word in a batch, so a batch of single lines is topped up.
+            tokens = sum(map(len, batch))
+            batch += islice(waiting, batch_size * min(MAX_TOP_UP, WORTHWHILE_TOKENS // (tokens + 1)))
             with quietly():
                 self.annotate(batch)
             yield from batch
