@@ -76,7 +76,9 @@ def test_a_saved_pipeline_outlives_its_files(normaliser_path, write, tmp_path):
     model, keep = shutil.copy(normaliser_path, tmp_path / "gone"), write("keep.txt", "cabane\n")
     pipeline(model=str(model), keep=str(keep)).to_disk(tmp_path / "pipeline")
     model.unlink(), keep.unlink()
-    assert spacy.load(tmp_path / "pipeline")("na tho cabane")._.varkit_text == "na do cabane"
+    loaded = spacy.load(tmp_path / "pipeline")
+    assert loaded("na tho cabane")._.varkit_text == "na do cabane"
+    assert not hasattr(loaded.get_pipe("varkit_normaliser"), "model")
 
 
 def test_two_processes_agree_with_one(nlp):

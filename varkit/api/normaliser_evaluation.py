@@ -21,10 +21,11 @@ MAX_LINE = 100  # tokens: text without sentence breaks is cut into lines of this
 
 
 class _Line(NamedTuple):
-    """`reference` is the whole modern line, where the words were aligned with it."""
+    """`reference` is the whole modern line, where the words were aligned with it. A line that `runs_on` was cut."""
 
     words: Sequence[Word]
     reference: list[str] | None = None
+    runs_on: bool = False
 
 
 def evaluate_normaliser(
@@ -80,7 +81,7 @@ def _gold_lines(gold: Source | Parallel, parallel: bool, encoding: str) -> list[
         line: list[Word] = []
         for word, gap in zip(document.words, Split.of(document).gaps, strict=False):
             if line and ("\n" in gap or len(line) == MAX_LINE):
-                lines.append(_Line(line))
+                lines.append(_Line(line, runs_on="\n" not in gap))
                 line = []
             line.append(word)
         lines.append(_Line(line))
@@ -88,7 +89,11 @@ def _gold_lines(gold: Source | Parallel, parallel: bool, encoding: str) -> list[
 
 
 def _document(lines: Sequence[_Line]) -> Document:
-    return Document.of_lines("gold", [line.words for line in lines])
+    sentences: list[list[Word]] = [[]]
+    for line in lines:
+        sentences[-1] += line.words
+        sentences += [] if line.runs_on else [[]]
+    return Document.of_lines("gold", sentences)
 
 
 def _outcomes(model: NormaliserModel, document: Document, wishes: Wishes) -> Iterator[Outcome]:

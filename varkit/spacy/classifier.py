@@ -21,13 +21,13 @@ class ClassifierComponent(Component):
         return find_model(self.name_or_path).read_bytes()
 
     @cached_property
-    def model(self) -> ClassifierModel:
+    def loaded(self) -> ClassifierModel:
         return load_classifier(self.content)
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         """A text that the model refuses gets no label: all are 0."""
-        verifiers = self.model.classifier.verifiers_
-        verdicts = self.model.classify([Document(str(number), text) for number, text in enumerate(texts_of(docs))])
+        verifiers = self.loaded.classifier.verifiers_
+        verdicts = self.loaded.classify([Document(str(number), text) for number, text in enumerate(texts_of(docs))])
         for doc, verdict in zip(docs, verdicts, strict=True):
             doc._.varkit_verdict = verdict.to_dict()
             for field, answer in verdict.labels.items():
@@ -39,4 +39,4 @@ class ClassifierComponent(Component):
         return {"model": self.content}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.content, self.model = state["model"], load_classifier(state["model"])
+        self.content, self.loaded = state["model"], load_classifier(state["model"])

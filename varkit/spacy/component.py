@@ -19,7 +19,10 @@ WORTHWHILE_TOKENS, MAX_TOP_UP = 60_000, 7
 
 
 class Component(ABC):
-    """The model is loaded on first use, since a saved pipeline brings its own copy and may outlive the path."""
+    """The model is loaded on first use, since a saved pipeline brings its own copy and may outlive the path.
+
+    It must not be called `model`: spaCy looks at that attribute before it restores a component.
+    """
 
     @abstractmethod
     def annotate(self, docs: Sequence[Doc]) -> None: ...

@@ -34,7 +34,7 @@ class NormaliserComponent(Component):
         self.name_or_path, self.options, self.merge = model, options, merge
 
     @cached_property
-    def model(self) -> NormaliserModel:
+    def loaded(self) -> NormaliserModel:
         return load_normaliser(self.name_or_path)
 
     @cached_property
@@ -43,9 +43,9 @@ class NormaliserComponent(Component):
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         splits = list(map(Split.of_text, texts_of(docs)))
-        if any(rule.tests_tags for rule in self.model.word_rules(self.wishes)):
+        if any(rule.tests_tags for rule in self.loaded.word_rules(self.wishes)):
             splits = list(map(_tagged, splits, docs))
-        batch = self.model.apply(splits, self.wishes)
+        batch = self.loaded.apply(splits, self.wishes)
         for number, doc in enumerate(docs):
             doc.user_data[RECORD] = {"text": batch.text(number), **batch.columns_of(number)._asdict()}
         changed, words = np.flatnonzero(batch.changed[batch.word_tokens]), batch.columns
@@ -63,10 +63,10 @@ class NormaliserComponent(Component):
 
     def state(self) -> dict[str, Any]:
         """A plug-in is found again by its name."""
-        return {"model": None if self.model.is_plug_in else self.model.to_bytes(), "wishes": to_tree(self.wishes)}
+        return {"model": None if self.loaded.is_plug_in else self.loaded.to_bytes(), "wishes": to_tree(self.wishes)}
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.model = load_normaliser(state["model"] or self.name_or_path)
+        self.loaded = load_normaliser(state["model"] or self.name_or_path)
         self.wishes = from_tree(Wishes, state["wishes"])
 
 
