@@ -150,3 +150,18 @@ def test_normalisers_of_every_released_format_keep_their_answers(path):
     expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
     words = varkit.load_normaliser(path).normalise(expected["text"], threshold=0).words
     assert [[word.normalised, pytest.approx(word.confidence, abs=0.002)] for word in words] == expected["words"]
+
+
+def test_a_trained_model_keeps_its_archaic_and_foreign_words_and_expands_whole(run, write, tmp_path):
+    pairs, model = write("p.tsv", "haue\thave\nvp\tup\nhath\thath\nthe\tthe\n" * 5), tmp_path / "m"
+    lists = "--archaic", write("a.tsv", "hath\thas\n"), "--foreign", write("f.txt", "vp\nhoc\n")
+    assert run("train", "normaliser", pairs, "-o", model, *lists).status == 0
+    text = write("t.txt", "vp the the hath the the hoc vp")
+    assert run("normalise", text, "-m", model, "--modernise").out == "up the the has the the hoc vp"
+    records = run("expand", "--all", "-m", model, "--format", "jsonl").records()
+    assert [(record["word"], record["spellings"][0]["form"]) for record in records] == [
+        ("hath", "hath"),
+        ("have", "haue"),
+        ("the", "the"),
+        ("up", "vp"),
+    ]

@@ -29,7 +29,7 @@ class Vocabulary:
     shapes: NGrams
 
     @classmethod
-    def of(cls, frequencies: Mapping[str, float], others: Collection[str] = ()) -> "Vocabulary":
+    def of(cls, frequencies: Mapping[str, float]) -> "Vocabulary":
         listed = sorted(frequencies)
         counts = np.array([frequencies[word] for word in listed], float)
         # By rank, so that lists from corpora of any size are alike. Words with the same count share the last rank.
@@ -37,7 +37,7 @@ class Vocabulary:
         commonness = (1 + (COMMONEST - 1) * (1 - np.log(ranks + 1) / np.log(len(ranks) + 2))).astype(np.uint8)
         sample = listed[:: len(listed) // MAX_SAMPLE + 1]
         shapes = NGrams.fit(code_points(sample or [""]), ORDER, MAX_NGRAMS)
-        return cls(WordIndex(listed), commonness, SoundIndex.of(listed), shapes).including(others)
+        return cls(WordIndex(listed), commonness, SoundIndex.of(listed), shapes)
 
     def including(self, others: Collection[str]) -> "Vocabulary":
         new = sorted({word for word in others if word not in self.index.numbers})
@@ -47,7 +47,8 @@ class Vocabulary:
         order = np.array(sorted(range(len(words)), key=words.__getitem__))
         commonness = np.append(self.commonness, np.zeros(len(new), np.uint8))[order]
         buckets = np.hstack([self.sounds.buckets, self.sounds.buckets_of(new)])[:, order]
-        return Vocabulary(WordIndex(sorted(words)), commonness, SoundIndex(self.sounds.key_rules, buckets), self.shapes)
+        sounds = SoundIndex(self.sounds.key_rules, buckets)
+        return Vocabulary(WordIndex(picked(words, order)), commonness, sounds, self.shapes)
 
     def listing(self, words: Collection[str]) -> "Vocabulary":
         """With these in the word list too."""
