@@ -14,7 +14,7 @@ from spacy.tokens import Doc, DocBin
 
 import varkit
 from tests.conftest import ROOT
-from varkit.normaliser.passage import Split
+from varkit.corpus.split import Split
 
 TEXT = "Hee lou'd our selues better then gold, and it shalbe so."
 

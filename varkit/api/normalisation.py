@@ -6,10 +6,10 @@ from varkit.api.normaliser_model import ModelSource, load_normaliser
 from varkit.api.sources import Source, as_corpus
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.document import Document
+from varkit.corpus.split import Split
 from varkit.errors import counted
 from varkit.formats.token_rows import UNTAGGED
 from varkit.normaliser.decisions import DEFAULT_THRESHOLD
-from varkit.normaliser.passage import Split
 from varkit.normaliser.results import Normalised
 from varkit.progress import notes, tracked
 

@@ -9,12 +9,12 @@ from varkit.api.normaliser_training import Lexicon, gold_examples, read_lexicon,
 from varkit.api.sources import Source
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.document import Document, Word
+from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import InputError, UsageError
 from varkit.normaliser.decisions import Wishes
 from varkit.normaliser.evaluation import NormaliserEvaluation, Outcome, evaluate
 from varkit.normaliser.parallel_text import ParallelText
-from varkit.normaliser.passage import Split
 from varkit.progress import quietly, tracked
 
 MAX_LINE = 100  # tokens: text without sentence breaks is cut into lines of this length

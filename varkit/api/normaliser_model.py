@@ -10,6 +10,7 @@ from typing import Any
 
 from varkit.api.models import find_model, packaged_name, plug_in
 from varkit.api.wishes import wishes_of
+from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold
 from varkit.engine.generation import Generator, with_modern_form
 from varkit.engine.known_variants import KnownVariants, Pair
@@ -22,7 +23,7 @@ from varkit.normaliser.batch import Batch
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.decisions import Decisions, Wishes
 from varkit.normaliser.model import TrainedNormaliser
-from varkit.normaliser.passage import Normaliser, Passage, Readings, Split
+from varkit.normaliser.passage import Normaliser, Passage, Readings
 from varkit.normaliser.results import Normalised
 from varkit.normaliser.word_rules import WordRule, read_word_rules
 from varkit.progress import working

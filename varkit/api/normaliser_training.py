@@ -12,6 +12,7 @@ from varkit.api.normaliser_model import KIND, ModelSource, NormaliserModel, load
 from varkit.api.sources import Source, as_corpus, paths_among
 from varkit.api.wishes import Rules, rules_of
 from varkit.corpus.document import Document, Word
+from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold, is_word
 from varkit.engine.known_variants import Pair
 from varkit.engine.matching import is_matchable
@@ -26,7 +27,7 @@ from varkit.normaliser.bootstrapping import guessed_examples
 from varkit.normaliser.conventions import CAPITALS, extended
 from varkit.normaliser.examples import Examples
 from varkit.normaliser.model import TrainedNormaliser
-from varkit.normaliser.passage import Passage, Split
+from varkit.normaliser.passage import Passage
 from varkit.normaliser.training import Resources, train
 from varkit.progress import notes, working
 from varkit.storage.files import PathLike, check_output

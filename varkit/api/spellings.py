@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_normaliser
 from varkit.api.sources import Source, as_corpus
 from varkit.corpus.labels import clean
+from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold
 from varkit.engine.candidates import Methods
 from varkit.engine.generation import DEFAULT_MIN_CHANCE, Spelling, with_modern_form
@@ -16,7 +17,7 @@ from varkit.engine.variants import VariantList
 from varkit.errors import InputError, UsageError
 from varkit.formats.token_rows import UNTAGGED
 from varkit.normaliser.model import is_familiar
-from varkit.normaliser.passage import Passage, Split
+from varkit.normaliser.passage import Passage
 
 _SPECIAL = re.compile(r'[\\.^$*+?()\[\]{}|"]')
 

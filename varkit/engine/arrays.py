@@ -1,6 +1,8 @@
 """Words as arrays, and the few array idioms that let a whole batch of words be searched at once."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence, Sized
+from itertools import count
 from typing import Any, TypeVar
 
 import numpy as np
@@ -97,3 +99,10 @@ def batches_by_length(words: Sequence[str], size: int) -> Iterator[Array]:
     """The words' numbers, in batches that need little padding."""
     order = np.argsort(lengths(words), kind="stable")
     return (order[start : start + size] for start in range(0, len(order), size))
+
+
+def numbered(items: Sequence[str]) -> tuple[list[str], Array]:
+    """The distinct items in order of appearance, and the number of each item among them."""
+    numbers: dict[str, int] = defaultdict(count().__next__)
+    found = np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
+    return list(numbers), found

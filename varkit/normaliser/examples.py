@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from varkit.corpus.document import Document, Word
+from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold, is_word
-from varkit.engine.arrays import Array, picked
+from varkit.engine.arrays import Array, numbered, picked
 from varkit.engine.known_variants import Pair
 from varkit.engine.matching import is_matchable
-from varkit.normaliser.passage import Passage, Split, numbered
+from varkit.normaliser.passage import Passage
 
 MIN_UNCHANGED = 0.03
 

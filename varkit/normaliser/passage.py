@@ -1,18 +1,17 @@
 """The words of one or more texts, numbered by type, and a normaliser's readings of them."""
 
 import re
-from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, count, pairwise
-from typing import NamedTuple, Protocol, runtime_checkable
+from itertools import chain, pairwise
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from varkit.corpus.document import Document
-from varkit.corpus.tokens import MAX_WORD_LENGTH, cut_at_words, fold, is_word
-from varkit.engine.arrays import Array, lengths, picked
+from varkit.corpus.split import Split
+from varkit.corpus.tokens import MAX_WORD_LENGTH, fold, is_word
+from varkit.engine.arrays import Array, lengths, numbered, picked
 from varkit.errors import InputError
 
 # What stands before a word.
@@ -21,42 +20,6 @@ EDGE = -1  # the neighbour beyond either end of a text
 CHOICES = 5
 ILLEGIBLE_STRETCH = re.compile("[\u3008\u2329⟨][◊….]+[\u3009\u232a⟩]")
 _SENTENCE_END = re.compile(r"[.?!¶]")
-
-
-class Split(NamedTuple):
-    """A text as the words in it, with the text before each and after the last. Given tokens are not joinable."""
-
-    words: list[str]
-    gaps: list[str]
-    joinable: bool = True
-    tags: list[str] | None = None
-    given_spans: list[tuple[int, int]] | None = None
-
-    @classmethod
-    def of(cls, document: Document, *, tokenised: bool = False) -> "Split":
-        return cls._of_tokens(document) if document.words else cls.of_text(document.text, tokenised=tokenised)
-
-    @classmethod
-    def of_text(cls, text: str, *, tokenised: bool = False) -> "Split":
-        parts = re.split(r"(\S+)", text) if tokenised else cut_at_words(text)
-        return cls(parts[1::2], parts[::2], not tokenised)
-
-    @classmethod
-    def _of_tokens(cls, document: Document) -> "Split":
-        gaps, spans, end = [], [], 0
-        for span in document.word_spans():
-            gaps.append(document.text[end : span[0]] if span else " ")
-            spans.append(span or (end, end))
-            end = spans[-1][1]
-        tags = [word.tag for word in document.words]
-        return cls([word.form for word in document.words], [*gaps, document.text[end:]], False, tags, spans)
-
-
-def numbered(items: Sequence[str]) -> tuple[list[str], Array]:
-    """The distinct items in order of appearance, and the number of each item among them."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
-    found = np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
-    return list(numbers), found
 
 
 class Passage:

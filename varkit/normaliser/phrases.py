@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varkit.engine.arrays import Array
-from varkit.normaliser.passage import numbered
+from varkit.engine.arrays import Array, numbered
 
 
 class Phrases:

@@ -11,9 +11,9 @@ import numpy as np
 import regex
 
 from varkit.corpus.tokens import fold
-from varkit.engine.arrays import Array, distinct, picked
+from varkit.engine.arrays import Array, distinct, numbered, picked
 from varkit.errors import InputError
-from varkit.normaliser.passage import SPACE, Passage, numbered
+from varkit.normaliser.passage import SPACE, Passage
 from varkit.storage.tables import Row, read_table
 
 BREAK = "#"

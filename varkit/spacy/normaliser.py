@@ -12,10 +12,11 @@ from spacy.tokens import Doc
 
 from varkit.api.normaliser_model import NormaliserModel, load_normaliser
 from varkit.api.wishes import wishes_of
+from varkit.corpus.split import Split
 from varkit.engine.arrays import Array, lengths, picked
 from varkit.engine.edits import EditCosts
 from varkit.normaliser.decisions import Wishes
-from varkit.normaliser.passage import Passage, Split
+from varkit.normaliser.passage import Passage
 from varkit.spacy.component import Component, texts_of, token_columns
 from varkit.spacy.extensions import RECORD
 from varkit.storage.records import from_tree, to_tree

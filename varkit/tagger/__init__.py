@@ -1,0 +1,1 @@
+"""Word separation, tags and lemmas."""

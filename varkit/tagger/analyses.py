@@ -1,0 +1,75 @@
+"""What a tagger says about words: ranked readings, each a tag and a lemma with its probability."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Protocol, runtime_checkable
+
+import numpy as np
+
+from varkit.engine.arrays import Array, cheapest, lengths, numbered
+from varkit.errors import InputError
+
+MAX_READINGS = 8
+ALONE = -1
+
+
+class Reading(NamedTuple):
+    """`probability` is the chance that both tag and lemma are right."""
+
+    tag: str
+    lemma: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class Analyses:
+    """The arrays have an entry for each reading, by word and then best first. Every word has at least one.
+
+    `rows` number the words of all the texts, and `tags` and `lemmas` are places in the two lists of names.
+    `wholes` gives each part of a word in several parts the number of its first part.
+    """
+
+    tag_names: Sequence[str]
+    lemma_names: Sequence[str]
+    rows: Array
+    tags: Array
+    lemmas: Array
+    chances: Array
+    wholes: Array | None = None
+
+    @classmethod
+    def of(cls, ranked: Iterable[Iterable[tuple[str, str, float]]]) -> "Analyses":
+        """From each word's tags, lemmas and probabilities. A word may have none."""
+        given = [list(readings) or [("", "", 0.0)] for readings in ranked]
+        flat = [reading for readings in given for reading in readings]
+        if any(isinstance(reading, str) or len(reading) != len(Reading._fields) for reading in flat):
+            raise InputError("Each of a tagger's readings is a tag, a lemma and a probability.")
+        (tag_names, tags), (lemma_names, lemmas) = numbered([r[0] for r in flat]), numbered([r[1] for r in flat])
+        rows = np.repeat(np.arange(len(given)), lengths(given))
+        return cls(tag_names, lemma_names, rows, tags, lemmas, np.array([r[2] for r in flat], np.float32)).ranked()
+
+    def ranked(self) -> "Analyses":
+        """With the readings in order, and only the best of them."""
+        kept = cheapest(self.rows, -16 * np.log(self.chances + 1e-6), MAX_READINGS)
+        columns = (column.take(kept) for column in (self.rows, self.tags, self.lemmas, self.chances))
+        return Analyses(self.tag_names, self.lemma_names, *columns, self.wholes)
+
+    def __len__(self) -> int:
+        return int(self.rows[-1]) + 1 if len(self.rows) else 0
+
+    @cached_property
+    def bounds(self) -> Array:
+        """Where each word's readings start, and where the last end."""
+        return np.append(0, np.cumsum(np.bincount(self.rows)))
+
+    @property
+    def best(self) -> Array:
+        return self.bounds[:-1]
+
+
+@runtime_checkable
+class Tagger(Protocol):
+    """What a plug-in provides. It gets each text as its tokens, as they are written, punctuation among them."""
+
+    def analyse(self, texts: Sequence[Sequence[str]]) -> Analyses: ...
