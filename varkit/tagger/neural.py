@@ -1,0 +1,232 @@
+"""The neural lemmatiser of Kestemont, De Pauw, Van Nie and Daelemans (2016), with a second softmax for tags.
+
+Filters slide over a word's letters, its neighbours enter as skip-gram vectors, and each lemma is a class.
+So it copes with a new spelling of a known lemma, but never gives a lemma that the corpus lacks.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from varkit.corpus.document import Word
+from varkit.corpus.tokens import fold
+from varkit.engine.arrays import Array, code_points, distinct, lengths, numbered
+from varkit.errors import InputError, require_choice
+from varkit.progress import tracked
+from varkit.tagger.analyses import MAX_READINGS, Analyses
+from varkit.tagger.skip_gram import skip_gram
+
+if TYPE_CHECKING:
+    from varkit.tagger.neural_layers import Layer
+
+
+class Size(NamedTuple):
+    filters: int
+    spelling_units: int
+    context_units: int  # on each side
+    word_width: int
+    joint_units: int
+    dropout: float
+    epochs: int
+    batch: int
+    thins_frequent_words: bool
+
+
+SIZES = {
+    "laptop": Size(256, 384, 64, 64, 160, 0.25, 16, 512, thins_frequent_words=True),
+    "paper": Size(5000, 1024, 1024, 150, 1024, 0.5, 100, 50, thins_frequent_words=False),
+}
+MAX_LETTERS, ENDING = 15, 5
+REACH = 2  # neighbours on each side
+EDGE, RARE = 0, 1  # the numbers before those of the known letters, or the known words
+LEAST_BATCH, LEAST_BATCHES, LEAST_UNITS = 16, 64, 48
+ANALYSED_AT_ONCE = 512
+RIVALS = 4  # tags, and lemmas, that are paired for each word
+UNSEEN_PAIR = 0.05
+TEMPERATURE = 1.0
+LEAST_CHANCE = 1e-3
+
+
+@dataclass(frozen=True)
+class Weights:
+    """A dense layer has a row for each unit, with its bias last."""
+
+    letters: Array
+    words: Array
+    convolution: Array
+    spelling: Array
+    left: Array
+    right: Array
+    joint: Array
+    tags: Array
+    lemmas: Array
+
+
+@dataclass(frozen=True)
+class NeuralTagger:
+    """`alphabet` is sorted code points, and `pairs` the sorted keys of the tags and lemmas seen together."""
+
+    alphabet: Array
+    vocabulary: list[str]
+    tag_names: list[str]
+    lemma_names: list[str]
+    pairs: Array
+    weights: Weights
+
+    @classmethod
+    def fit(cls, texts: Sequence[Sequence[Word]], size: str = "laptop") -> "NeuralTagger":
+        require_choice("size", size, SIZES)
+        words = [word for text in texts for word in text]
+        (tag_names, tags), (lemma_names, lemmas) = _classes(w.tag for w in words), _classes(w.lemma for w in words)
+        if not (np.maximum(tags, lemmas) >= 0).any():
+            raise InputError("No word has a tag or a lemma. Train on an annotated corpus.")
+        names, forms = _folded([word.form for word in words])
+        vocabulary = [name for name, count in zip(names, np.bincount(forms), strict=True) if count > 1]
+        alphabet = np.unique(code_points([_shortened(name) for name in names]))[1:]
+        numbers = _word_numbers(names, {name: number for number, name in enumerate(vocabulary, RARE + 1)})[forms]
+        examples = _Examples(_spellings(names, alphabet), forms, numbers, _neighbours(numbers, texts), tags, lemmas)
+        weights = _trained(examples, SIZES[size], tag_names, lemma_names)
+        pairs = np.unique(lemmas.clip(min=0) * len(tag_names) + tags.clip(min=0))
+        return cls(alphabet, vocabulary, tag_names, lemma_names, pairs, weights)
+
+    @cached_property
+    def _encoder(self) -> "Layer":
+        from varkit.tagger.neural_layers import encoder
+
+        held = self.weights
+        return encoder(held.letters, held.words, [held.convolution, held.spelling, held.left, held.right, held.joint])
+
+    @cached_property
+    def _numbers(self) -> dict[str, int]:
+        return {name: number for number, name in enumerate(self.vocabulary, RARE + 1)}
+
+    def analyse(self, texts: Sequence[Sequence[str]]) -> Analyses:
+        from varkit.tagger.neural_layers import Batch
+
+        names, forms = _folded([token for text in texts for token in text])
+        if not names:
+            return Analyses.of([])
+        spellings = _spellings(names, self.alphabet)
+        neighbours = _neighbours(_word_numbers(names, self._numbers)[forms], texts)
+        found = []
+        for start in range(0, len(forms), ANALYSED_AT_ONCE):
+            part = slice(start, start + ANALYSED_AT_ONCE)
+            rows, *readings = self._readings(self._encoder.predict(Batch.of(spellings, forms[part], neighbours[part])))
+            found.append((rows + start, *readings))
+        return Analyses(self.tag_names, self.lemma_names, *map(np.concatenate, zip(*found, strict=True)))
+
+    def _readings(self, vectors: Array) -> tuple[Array, Array, Array, Array]:
+        """The softmaxes know nothing of each other, so pairs that the corpus lacks yield to those that it has."""
+        vectors = np.column_stack([vectors, np.ones(len(vectors), np.float32)]) / TEMPERATURE
+        tags, tag_chances = _likeliest(vectors @ self.weights.tags.T)
+        lemmas, lemma_chances = _likeliest(vectors @ self.weights.lemmas.T)
+        keys = (lemmas[:, :, None] * len(self.tag_names) + tags[:, None]).reshape(len(vectors), -1)
+        apart = (lemma_chances[:, :, None] * tag_chances[:, None]).reshape(keys.shape)
+        seen = self.pairs.take(np.searchsorted(self.pairs, keys), mode="clip") == keys
+        chances = np.where(seen, apart, UNSEEN_PAIR * apart)
+        chances *= (apart.sum(axis=1) / chances.sum(axis=1))[:, None]
+        order = np.argsort(-chances, axis=1, kind="stable")[:, :MAX_READINGS]
+        keys, chances = np.take_along_axis(keys, order, 1), np.take_along_axis(chances, order, 1)
+        kept = chances >= np.minimum(chances[:, :1], LEAST_CHANCE)
+        lemmas, tags = np.divmod(keys[kept], len(self.tag_names))
+        return np.nonzero(kept)[0], tags, lemmas, chances[kept].clip(max=1)
+
+
+class _Examples(NamedTuple):
+    spellings: Array
+    forms: Array
+    numbers: Array
+    neighbours: Array
+    tags: Array
+    lemmas: Array
+
+
+def _trained(examples: _Examples, size: Size, tag_names: list[str], lemma_names: list[str]) -> Weights:
+    from varkit.tagger import neural_layers as nl
+
+    spellings, forms, numbers, neighbours, tags, lemmas = examples
+    chance = np.random.default_rng(0)
+    shares = (np.maximum(tags, lemmas) >= 0) * (_shares(forms, lemmas) if size.thins_frequent_words else 1.0)
+    # A small corpus cannot fill wide layers, and needs small batches to get enough updates.
+    filters, units, context, width, joint = (min(wanted, max(LEAST_UNITS, len(spellings) // 4)) for wanted in size[:5])
+    batch = int(np.clip(shares.sum() / LEAST_BATCHES, LEAST_BATCH, size.batch))
+    words = skip_gram(numbers, neighbours, max(numbers.max(), RARE) + 1, width, chance) * np.float32(width**0.5 / 2)
+    letters = chance.standard_normal((spellings.max(initial=RARE) + 1, nl.LETTER_WIDTH), np.float32)
+    training = nl.Training(chance, size.dropout)
+    model = nl.encoder(
+        letters, words, nl.initial_layers(filters, units, REACH * width, context, joint, chance), training
+    )
+    softmaxes = [nl.SampledSoftmax(a, shares, n, joint, batch) for a, n in ((tags, tag_names), (lemmas, lemma_names))]
+
+    def batch_of(rows: Array) -> nl.Batch:
+        return nl.Batch.of(spellings, forms[rows], neighbours[rows])
+
+    nl.train(model, softmaxes, batch_of, shares, size.epochs, batch, training)
+    learnt = [
+        letters,
+        words,
+        *nl.learnt_layers(model),
+        *(softmax.pieces @ softmax.table.vectors for softmax in softmaxes),
+    ]
+    return Weights(*(array.astype(np.float16).astype(np.float32) for array in learnt))
+
+
+def _shares(forms: Array, lemmas: Array) -> Array:
+    """How often to show each word: seldom if it is frequent, unless its lemma varies."""
+    counts = np.bincount(forms)
+    _, readings = distinct(forms * (lemmas.max() + 2) + lemmas + 1)
+    commonest = np.zeros_like(counts)
+    np.maximum.at(commonest, forms, np.bincount(readings)[readings])
+    return np.minimum(1, (np.sqrt(2 * counts) + counts - commonest) / counts)[forms]
+
+
+def _classes(labels: Iterable[str]) -> tuple[list[str], Array]:
+    """The names, and each label's number: -1 if it is empty. Without any labels, the one name is empty."""
+    names, numbers = numbered(["", *labels])
+    return names[1:] or [""], numbers[1:] - 1
+
+
+def _folded(tokens: Sequence[str]) -> tuple[list[str], Array]:
+    written, places = numbered(tokens)
+    names, forms = numbered([fold(token) for token in written])
+    return names, forms[places]
+
+
+def _shortened(name: str) -> str:
+    """A long word loses its middle, because its ending says most about its tag."""
+    return name if len(name) <= MAX_LETTERS else name[: MAX_LETTERS - ENDING] + name[-ENDING:]
+
+
+def _spellings(names: Sequence[str], alphabet: Array) -> Array:
+    points = code_points([_shortened(name) for name in names])
+    known = np.where(np.isin(points, alphabet), np.searchsorted(alphabet, points) + RARE + 1, RARE)
+    return np.where(points > 0, known, EDGE)
+
+
+def _word_numbers(names: Sequence[str], numbers: dict[str, int]) -> Array:
+    return np.array([numbers.get(name, RARE) for name in names], np.int64)
+
+
+def _neighbours(numbers: Array, texts: Sequence[Sequence[object]]) -> Array:
+    """For each word those on its left and then those on its right, within its own text."""
+    places = np.arange(len(numbers)) + REACH * np.repeat(np.arange(1, len(texts) + 1), lengths(texts))
+    spaced = np.full(places[-1] + REACH + 1, EDGE)
+    spaced[places] = numbers
+    return np.column_stack([spaced[places + step] for step in range(-REACH, REACH + 1) if step])
+
+
+def _likeliest(scores: Array) -> tuple[Array, Array]:
+    """The best few classes in each row of scores, which is overwritten, and their probabilities."""
+    scores -= scores.max(axis=1, keepdims=True)
+    np.exp(scores.clip(min=-60, out=scores), out=scores)
+    totals, rows = scores.sum(axis=1), np.arange(len(scores))
+    classes, chances = [], []
+    for _ in range(min(RIVALS, scores.shape[1])):  # a few passes are faster than a partial sort
+        classes.append(scores.argmax(axis=1))
+        chances.append(scores[rows, classes[-1]] / totals)
+        scores[rows, classes[-1]] = -1
+    return np.column_stack(classes), np.column_stack(chances)
