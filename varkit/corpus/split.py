@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from varkit.corpus.document import Document
-from varkit.corpus.tokens import cut_at_words
+from varkit.corpus.tokens import cut_at_tokens, cut_at_words
 
 
 class Split(NamedTuple):
@@ -24,6 +24,12 @@ class Split(NamedTuple):
     def of_text(cls, text: str, *, tokenised: bool = False) -> "Split":
         parts = re.split(r"(\S+)", text) if tokenised else cut_at_words(text)
         return cls(parts[1::2], parts[::2], not tokenised)
+
+    @classmethod
+    def of_raw(cls, text: str) -> "Split":
+        """With punctuation among the words."""
+        parts = cut_at_tokens(text)
+        return cls(parts[1::2], parts[::2])
 
     @classmethod
     def _of_tokens(cls, document: Document) -> "Split":

@@ -62,11 +62,16 @@ def cut_at_words(text: str) -> list[str]:
     return _word_cutter().split(text)
 
 
+def cut_at_tokens(text: str) -> list[str]:
+    """Like `cut_at_words`, but punctuation is a token too. A word keeps a hyphen after it, and dots stay together."""
+    return _word_cutter(rf"(?:-(?=\s))?|\.++(?!{_LETTER})|[^\s{_INVISIBLE}]").split(text)
+
+
 @cache
-def _word_cutter() -> regex.Pattern[str]:
+def _word_cutter(further: str = "") -> regex.Pattern[str]:
     letter = rf"[\p{{L}}\p{{M}}\p{{N}}\p{{Co}}⁊&{ILLEGIBLE}]"
     plain = r"[a-zA-Z]++(?=[ ,.;:?!\n])"  # most words, found several times as fast
-    return regex.compile(rf"({plain}|(?![ ,\n])(?:{_WORD.replace(_LETTER, letter)}))", regex.VERBOSE)
+    return regex.compile(rf"({plain}|(?![ ,\n])(?:{_WORD.replace(_LETTER, letter)}){further})", regex.VERBOSE)
 
 
 def fold(word: str) -> str:

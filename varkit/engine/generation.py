@@ -22,6 +22,8 @@ MAX_NEAREST_EDITS, MAX_NEAREST_COST = 2, 1.0
 UNATTESTED = 0.5  # the count of a modern form that no old text had
 BATCH = 500
 
+Changes = dict[tuple[int, str], dict[str, float]]  # at a place, what a letter or gap may become
+
 
 class Spelling(NamedTuple):
     """`attested` is how often it was seen, and `expected` its part of the word's count once that is shared out."""
@@ -80,13 +82,20 @@ class Generator:
         """Phase 4: each word's spellings, the likeliest first."""
         return [self._expanded(grid, min_chance) for grid in tracked(grids(lists, self.costs), "Generating spellings")]
 
+    def by_rules(self, form: str, min_chance: float = DEFAULT_MIN_CHANCE) -> dict[str, float]:
+        """Phase 4 for a form on its own: what the general rules make of it, with the chance of each."""
+        return self._possible(_varied(form, self._options(form, {}), min_chance), set())
+
+    def _possible(self, made: dict[str, float], own_runs: set[str]) -> dict[str, float]:
+        return {one: chance for one, chance in made.items() if one and own_runs.issuperset(_runs(one) - self._runs)}
+
     def _expanded(self, grid: Grid, min_chance: float) -> list[Spelling]:
         observed, columns = grid.variants.forms, grid.choices()
         own_runs = {run for form in observed for run in _runs(form)}
         expected = defaultdict(float, {form: float(count) for form, count in observed.items() if form not in grid.rows})
         for form in grid.rows:
-            made = _varied(form, self._options(grid, columns, form), min_chance)
-            possible = {one: p for one, p in made.items() if one and own_runs.issuperset(_runs(one) - self._runs)}
+            options = self._options(form, _own_changes(grid, columns, form))
+            possible = self._possible(_varied(form, options, min_chance), own_runs)
             # The better a spelling is attested, the smaller the part of its count that it gives away.
             count, total = observed[form] or UNATTESTED, sum(possible.values())
             given = min(count, math.sqrt(count))
@@ -96,14 +105,8 @@ class Generator:
         spellings = [Spelling(form, observed.get(form, 0), count) for form, count in expected.items()]
         return sorted(spellings, key=lambda spelling: (-spelling.expected, spelling.form))
 
-    def _options(self, grid: Grid, columns: list[Counter[str]], form: str) -> list[tuple[str, dict[str, float]]]:
+    def _options(self, form: str, own: Changes) -> list[tuple[str, dict[str, float]]]:
         """Each gap and letter in turn, with the chance of each change: from the word's own variants, or a rule."""
-        own: dict[tuple[int, str], dict[str, float]] = defaultdict(dict)
-        for place, cell, number in grid.sites(form):
-            column = columns[number]
-            own[place, cell] |= {
-                other: count / (column.total() + 1) for other, count in column.items() if count and other != cell
-            }
         options = []
         for place in range(len(form) + 1):
             for source in ("", *form[place : place + 1]):
@@ -139,6 +142,16 @@ class Generator:
                 if words and costs[place] < MAX_NEAREST_COST:
                     found[number] = Nearest(words[0], spelling, float(costs[place]))
         return found
+
+
+def _own_changes(grid: Grid, columns: list[Counter[str]], form: str) -> Changes:
+    own: Changes = defaultdict(dict)
+    for place, cell, number in grid.sites(form):
+        column = columns[number]
+        own[place, cell] |= {
+            other: count / (column.total() + 1) for other, count in column.items() if count and other != cell
+        }
+    return own
 
 
 def _varied(form: str, options: list[tuple[str, dict[str, float]]], min_chance: float) -> dict[str, float]:

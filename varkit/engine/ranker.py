@@ -19,8 +19,13 @@ def shares(scores: Array, rows: Array, rest: Array | float = 0.0) -> Array:
     starts = starts_of(rows)
     owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
     top = np.maximum(np.maximum.reduceat(scores, starts), rest)
-    odds = np.exp(scores - top[owners])
+    odds = np.exp(np.maximum(scores - top[owners], -40))
     return odds / (np.add.reduceat(odds, starts) + np.exp(rest - top))[owners]
+
+
+def logistic(scores: Array) -> Array:
+    """The probability of a candidate without rivals."""
+    return 0.5 + 0.5 * np.tanh(scores / 2)
 
 
 @dataclass(frozen=True)
@@ -32,9 +37,9 @@ class Ranker:
     offset: Array
 
     @classmethod
-    def starting_from(cls, weights: Array) -> "Ranker":
-        hidden = np.random.default_rng(0).normal(0, 0.25, (len(weights), HIDDEN))
-        parts = (weights, hidden, np.zeros(HIDDEN), np.zeros(HIDDEN), np.ones(1))
+    def starting_from(cls, weights: Array, offset: float = 1.0, units: int = HIDDEN) -> "Ranker":
+        hidden = np.random.default_rng(0).normal(0, 0.25, (len(weights), units))
+        parts = (weights, hidden, np.zeros(units), np.zeros(units), np.full(1, offset))
         return cls(*(part.astype(np.float32) for part in parts))
 
     def scores(self, evidence: Array) -> Array:
@@ -44,7 +49,7 @@ class Ranker:
         """Those of one form add up to less than 1, by the chance that the right word is not among them."""
         return shares(self.scores(evidence), rows)
 
-    def fitted(self, evidence: Array, rows: Array, right: Array, importance: Array) -> "Ranker":
+    def fitted(self, evidence: Array, rows: Array, right: Array, importance: Array, steps: int = STEPS) -> "Ranker":
         """By Adam. `right` is the share of a form's tokens that each candidate is right for."""
         starts = starts_of(rows)
         sizes, random = np.diff(starts, append=len(rows)), np.random.default_rng(0)
@@ -52,7 +57,7 @@ class Ranker:
         fitted = Ranker(*(part.copy() for part in self._parts))
         origins = (self.weights, *(np.zeros_like(part) for part in self._parts[1:-1]), self.offset)
         means, squares = ([np.zeros_like(part) for part in self._parts] for _ in range(2))
-        steps = min(STEPS, MAX_EPOCHS * (len(starts) // BATCH + 4))
+        steps = min(steps, MAX_EPOCHS * (len(starts) // BATCH + 4))
         for step in range(1, steps + 1):
             forms = random.integers(len(starts), size=BATCH)
             owners, taken = spans(starts[forms], sizes[forms])
@@ -65,7 +70,9 @@ class Ranker:
                 mean[:] += 0.1 * (pull - mean)
                 square[:] += 0.01 * (pull**2 - square)
                 part[:] -= rate * mean / (np.sqrt(square) + 1e-8)
-        return Ranker(*(np.where(np.abs(part) < 1e-6, 0, part) for part in fitted._parts))  # denormals are slow
+                if step % 20 == 0:  # an idle unit decays into denormal numbers, which are slow
+                    part[np.abs(part) < 1e-6] = mean[np.abs(mean) < 1e-12] = square[square < 1e-24] = 0
+        return Ranker(*(np.where(np.abs(part) < 1e-6, 0, part) for part in fitted._parts))
 
     def corrected(self, evidence: Array, right: Array, rate: float) -> "Ranker":
         """After one decision about one form's candidates. Only the weighted sum moves."""

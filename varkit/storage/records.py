@@ -10,6 +10,8 @@ Record = TypeVar("Record")
 def to_tree(value: Any) -> Any:
     if is_dataclass(value):
         return {field.name: to_tree(getattr(value, field.name)) for field in fields(value)}
+    if isinstance(value, list) and value and is_dataclass(value[0]):
+        return list(map(to_tree, value))
     return value
 
 
@@ -21,7 +23,7 @@ def _built(kind: Any, tree: Any) -> Any:
     container = get_origin(kind)
     if container is UnionType:  # something, or None
         return tree and _built(get_args(kind)[0], tree)
-    if container is list and get_args(kind) != (str,):
+    if container is list and get_args(kind)[0] not in (str, float):
         return [_built(get_args(kind)[0], item) for item in tree]
     if container is None and is_dataclass(kind) and isinstance(kind, type):
         hints = get_type_hints(kind)

@@ -1,0 +1,99 @@
+"""The evidence for and against a word boundary between two runs of letters."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from varkit.engine.arrays import Array, distinct, hashes, lengths, numbered, picked, spans
+from varkit.tagger.lexicon import folded, form_keys, skeletons
+from varkit.tagger.tallies import Counts, joint
+
+# What the corpus shows: a word, and two runs of letters as neighbouring words, inside a word, as one word that was
+# written apart, and as two that were written together.
+WORD, NEIGHBOURS, INSIDE, JOINED, SPLIT = range(5)
+WINDOWS = ((1, 1), (2, 2), (3, 0), (0, 3), (3, 2))  # letters to the left and the right
+LEFT, RIGHT, BOTH, LETTERS = range(4)
+
+
+class Runs:
+    """Distinct runs of letters, each as it is spelled, as its key and as its skeleton."""
+
+    def __init__(self, written: Sequence[str]) -> None:
+        self.written = written
+        forms = [folded(run) for run in written]
+        keys = form_keys(forms)
+        self.views = [[form.rstrip("-") or form for form in forms], keys, [s.lstrip("a") for s in skeletons(keys)]]
+        self.hashes = [hashes(view) for view in self.views]
+        self.ends = [hashes([key[len(key) - size :] if size else "" for key in keys]) for size in range(4)]
+        self.starts = [hashes([key[:size] for key in keys]) for size in range(4)]
+
+    @cached_property
+    def looks(self) -> Array:
+        """Length, a capital, no letters, and a final hyphen."""
+        rows = [(min(len(run), 10) / 4, run[0].isupper(), not run[0].isalnum(), run[-1] == "-") for run in self.written]
+        return np.array(rows, np.float32).reshape(-1, 4)
+
+    def words(self, runs: Array) -> list[Array]:
+        return [joint(WORD, view, own[runs]) for view, own in enumerate(self.hashes)]
+
+    def wholes(self, left: Array, right: Array) -> list[Array]:
+        """Like `words`, for each two runs together. A key has no doubled letters."""
+        spelled, *keyed = (zip(picked(view, left), picked(view, right), strict=True) for view in self.views)
+        made = [[a + b for a, b in spelled], *([a + b.removeprefix(a[-1:]) for a, b in pairs] for pairs in keyed)]
+        return [joint(WORD, view, hashes(own)) for view, own in enumerate(made)]
+
+    def pairs(self, event: int, left: Array, right: Array) -> list[Array]:
+        spelled, keys, bare = self.hashes
+        found = [joint(event, LEFT, keys[left]), joint(event, RIGHT, keys[right])]
+        if event != INSIDE:
+            found += [joint(event, BOTH, own[left], own[right]) for own in (keys, bare)]
+        if event in (JOINED, SPLIT):
+            return [*found, joint(event, LEFT, 0, spelled[left]), joint(event, RIGHT, 0, spelled[right])]
+        return found + [joint(event, LETTERS, a, b, self.ends[a][left], self.starts[b][right]) for a, b in WINDOWS]
+
+
+@dataclass(frozen=True)
+class Cuts:
+    """Each place inside some words: the word's number, the letters before it, and the two runs that it leaves."""
+
+    rows: Array
+    places: Array
+    runs: Runs
+    left: Array
+    right: Array
+
+    @classmethod
+    def inside(cls, words: Sequence[str]) -> "Cuts":
+        """Never before a mark that belongs to a letter."""
+        rows, places = spans(np.ones(len(words), np.int64), lengths(words) - 1)
+        cuts = list(zip(picked(words, rows), places.tolist(), strict=True))
+        kept = np.array([word[place].isalnum() and word[place - 1] not in "([-\n\r" for word, place in cuts], bool)
+        cuts = picked(cuts, np.flatnonzero(kept))
+        runs, numbers = numbered([word[:place] for word, place in cuts] + [word[place:] for word, place in cuts])
+        return cls(rows[kept], places[kept], Runs(runs), *numbers.reshape(2, -1))
+
+
+def counted(words: Sequence[str], joined: Sequence[tuple[str, str]], split: Sequence[tuple[str, str]]) -> Counts:
+    """From a stretch of a corpus: its words, and the runs that were written apart or together against them."""
+    written, numbers = numbered([*words, *(run for pair in (*joined, *split) for run in pair)])
+    runs, own = Runs(written), numbers[: len(words)]
+    apart, together = (part.reshape(-1, 2).T for part in np.split(numbers[len(words) :], [2 * len(joined)]))
+    cuts = Cuts.inside(picked(written, distinct(own)[0]))
+    keys = [
+        *runs.words(own),
+        *runs.pairs(NEIGHBOURS, own[:-1], own[1:]),
+        *cuts.runs.pairs(INSIDE, cuts.left, cuts.right),
+        *runs.pairs(JOINED, *apart),
+        *runs.pairs(SPLIT, *together),
+    ]
+    return Counts.of(np.concatenate(keys))
+
+
+def evidence(counts: Counts, runs: Runs, left: Array, right: Array, spaced: Array | float = 0.0) -> Array:
+    alone = [counts.logs(keys) for keys in runs.words(np.arange(len(runs.written)))]
+    together = [keys for event in (NEIGHBOURS, INSIDE, JOINED, SPLIT) for keys in runs.pairs(event, left, right)]
+    logs = [*(own[side] for side in (left, right) for own in alone), *map(counts.logs, runs.wholes(left, right) + together)]
+    signs = np.sqrt(np.array(logs, np.float32)) / 1.5
+    return np.vstack([signs, runs.looks[left].T, runs.looks[right].T, np.broadcast_to(spaced, len(left))], dtype="f4").T

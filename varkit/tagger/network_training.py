@@ -1,0 +1,260 @@
+"""Training the context network, by Adam on stretches of the corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from varkit.engine.arrays import Array, distinct, numbered, picked, spans, starts_of
+from varkit.engine.ranker import logistic, shares
+from varkit.progress import tracked
+from varkit.tagger import recurrent
+from varkit.tagger.features import CASES, LEMMA_WEIGHT, Bags, cases, form_bags, lemma_keys, tag_bags
+from varkit.tagger.folds import Fold
+from varkit.tagger.lexicon import folded_lemma
+from varkit.tagger.network import Layers, Network, Table
+from varkit.tagger.parts import ROLES, roles_of
+from varkit.tagger.proposer import Proposals
+from varkit.tagger.tallies import Keys
+
+WIDTH, UNITS, STATE = 64, 64, 64
+LENGTH, SEQUENCES = 24, 24
+RATE, TABLE_RATE = 0.005, 0.04
+DROPOUT, STATE_DROPOUT, FEATURE_DROPOUT, WORD_DROPOUT = 0.25, 0.2, 0.25, 0.05
+MIN_FORMS = 3  # that have a feature
+COMMON_TAGS, GUESSING = 150, 0.5
+
+
+@dataclass
+class Examples:
+    """The folds in a row. A form is one of a fold's forms, with the `sizes` of readings that this was offered."""
+
+    bags: Bags
+    sizes: Array
+    tags: Array
+    lemmas: Array
+    priors: Array
+    forms: Array
+    cases: Array
+    gold_tags: Array
+    gold_lemmas: Array
+    roles: Array
+    lemma_keys: Array
+    tag_bags: Bags
+
+    @classmethod
+    def of(cls, folds: Sequence[Fold], proposals: Sequence[Proposals], tags: Sequence[str]) -> "Examples":
+        of_tags, tag_numbers = tag_bags(tags), {tag: n for n, tag in enumerate(tags)}
+        words = [word for fold in folds for word in fold.words]
+        offsets = np.cumsum([0, *(len(fold.forms[0]) for fold in folds)])
+        bags = [form_bags(fold.forms[0], own, of_tags) for fold, own in zip(folds, proposals, strict=True)]
+        bags = [own._replace(rows=own.rows + offset) for own, offset in zip(bags, offsets, strict=False)]
+        gold, places = numbered([word.lemma for word in words])
+        offered = [lemma for own in proposals for lemma in picked(own.words, own.lemmas)]
+        names, lemmas = numbered([*map(folded_lemma, gold), *offered])
+        return cls(
+            Bags(*map(np.concatenate, zip(*bags, strict=True))),
+            np.concatenate([np.bincount(own.rows) for own in proposals]),
+            np.concatenate([own.tags for own in proposals]),
+            lemmas[len(gold) :],
+            np.concatenate([own.priors for own in proposals]),
+            np.concatenate([fold.forms[1] + offset for fold, offset in zip(folds, offsets, strict=False)]),
+            cases([word.form for word in words]),
+            np.array([tag_numbers[word.tag] for word in words]),
+            lemmas[places],
+            np.concatenate([roles_of(fold.groups, len(fold.words)) for fold in folds]),
+            lemma_keys(names),
+            of_tags,
+        )
+
+
+class _Embedding:
+    """Bags of features and their vectors, which learn by Adagrad: a rare feature then takes large steps."""
+
+    def __init__(self, bags: Bags, count: int, wanted: Array, start: Table | None, scale: float, width: int) -> None:
+        self.keys = np.union1d(wanted, start.keys.keys) if start else wanted
+        random = np.random.default_rng(0)
+        fresh = scale * random.standard_normal((len(self.keys), width), np.float32)
+        self.vectors = start.vectors(self.keys) if start else fresh
+        self.squares = np.full(len(self.keys), 1e-2 if start else 1e-3, np.float32)
+        places = Keys(self.keys).find(bags.keys)
+        kept = places >= 0
+        self.places, self.weights, self.sizes = places[kept], bags.weights[kept], np.bincount(bags.rows[kept], None, count)
+        self.starts = np.cumsum(self.sizes) - self.sizes
+
+    def sums(self, rows: Array, random: np.random.Generator | None = None) -> Array:
+        """With dropout, if there is a source of chance."""
+        _, places = spans(self.starts[rows], self.sizes[rows])
+        weights = self.weights.take(places)
+        if random:
+            weights *= _kept(random, weights.shape, FEATURE_DROPOUT)
+        self.used, columns = distinct(self.places.take(places))
+        bounds = np.append(0, np.cumsum(self.sizes[rows]))
+        self.matrix = sparse.csr_array((weights, columns, bounds), shape=(len(rows), len(self.used)))
+        self.taken = self.vectors.take(self.used, axis=0)
+        return self.matrix @ self.taken
+
+    def learn(self, errors: Array, rate: float) -> None:
+        gradient = self.matrix.T @ errors
+        self.squares[self.used] = squares = self.squares[self.used] + np.einsum("ij,ij->i", gradient, gradient) / WIDTH
+        gradient *= (rate / np.sqrt(squares))[:, None]
+        self.taken -= gradient
+        self.vectors[self.used] = self.taken
+
+
+def _kept(random: np.random.Generator, shape: tuple[int, ...], dropout: float) -> Array:
+    return (random.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
+
+
+def _common(keys: Array, least: int) -> Array:
+    found, places = distinct(keys)
+    return found[np.bincount(places) >= least]
+
+
+class _Guesser(NamedTuple):
+    """Naming the tag unaided gives every word something to teach, also one with a single reading."""
+
+    weights: Array
+    biases: Array
+
+
+class Trainer:
+    def __init__(self, examples: Examples, start: Network | None = None) -> None:
+        self.examples, self.random = examples, np.random.default_rng(0)
+        bags, tags, lemmas = examples.bags, examples.tag_bags, examples.lemma_keys
+        self.tag_count, wanted = int(tags.rows[-1]) + 1, _common(bags.keys, MIN_FORMS)
+        self.inputs = _Embedding(bags, len(examples.sizes), wanted, start and start.inputs, 0.1, WIDTH)
+        readings = Bags.of([tags, (np.arange(len(lemmas)) + self.tag_count, lemmas, LEMMA_WEIGHT)])
+        wanted = np.union1d(tags.keys, _common(lemmas[examples.gold_lemmas], 3))
+        self.outputs = _Embedding(readings, self.tag_count + len(lemmas), wanted, start and start.outputs, 0.02, STATE)
+        ranks = np.argsort(np.argsort(-np.bincount(examples.gold_tags), kind="stable"))
+        self.classes = ranks.clip(max=COMMON_TAGS)[examples.gold_tags]
+        classes = int(self.classes.max()) + 1
+        guesser = self._drawn(STATE, classes), np.zeros(classes, np.float32)
+        parts = [*(start.layers if start else self._fresh_layers()), *guesser]
+        # One flat array, so that Adam's step is a few operations.
+        self.flat = np.concatenate([part.ravel() for part in parts])
+        cut = np.split(self.flat, np.cumsum([part.size for part in parts])[:-1])
+        views = [piece.reshape(part.shape) for piece, part in zip(cut, parts, strict=True)]
+        self.layers, self.guesser = Layers(*views[:-2]), _Guesser(*views[-2:])
+        self.mean, self.square, self.steps = np.zeros_like(self.flat), np.zeros_like(self.flat), 0
+        self.guessing = 0.0 if start else GUESSING
+        self.reading_starts = np.cumsum(examples.sizes) - examples.sizes
+
+    def _drawn(self, *shape: int) -> Array:
+        return self.random.standard_normal(shape, np.float32) * np.float32(0.7 / shape[-2] ** 0.5)
+
+    def _fresh_layers(self) -> Layers:
+        gates, zeros = len(recurrent.GATES), lambda *shape: np.zeros(shape, np.float32)
+        return Layers(
+            zeros(CASES, WIDTH),
+            self._drawn(gates, 2, WIDTH, UNITS),
+            zeros(gates, 2, 1, UNITS),
+            self._drawn(gates, 2, UNITS, UNITS),
+            self._drawn(2, UNITS, STATE),
+            self._drawn(WIDTH, STATE),
+            zeros(STATE),
+            zeros(STATE, len(ROLES)),
+            zeros(len(ROLES)) - 4,
+        )
+
+    def network(self) -> Network:
+        layers = Layers(*(part.astype(np.float16).astype(np.float32) for part in self.layers))
+        return Network(*(Table.of(own.keys, own.vectors) for own in (self.inputs, self.outputs)), layers)
+
+    def run(self, words: int, rates: Array, task: str) -> None:
+        """On the first so many words, with a step at each of these shares of the full rate."""
+        length, starts = min(LENGTH, words), np.zeros(0, np.int64)
+        for rate in tracked(rates.tolist(), task):
+            while len(starts) < SEQUENCES:
+                every = np.arange(-self.random.integers(length), words, length).clip(0, words - length)
+                starts = np.append(starts, self.random.permutation(every))
+            self._step(starts[:SEQUENCES] + np.arange(length)[:, None], rate)
+            starts = starts[SEQUENCES:]
+
+    def _step(self, places: Array, rate: float) -> None:
+        examples, layers, random = self.examples, self.layers, self.random
+        words, shape = places.ravel(), places.shape
+        forms, own_forms = distinct(examples.forms[words])
+        own_cases = examples.cases[words]
+        mask = _kept(random, (len(words), WIDTH), DROPOUT) * _kept(random, (len(words), 1), WORD_DROPOUT)
+        vectors = (self.inputs.sums(forms, random)[own_forms] + layers.cases[own_cases]) * mask
+        both = np.stack([vectors, _reversed(vectors, shape)])
+        entering = (np.matmul(both, layers.entering) + layers.gate_biases).reshape(-1, 2, *shape, UNITS)
+        trace = recurrent.forwards(np.ascontiguousarray(entering.transpose(2, 0, 1, 3, 4)), layers.recurrent)
+        read_mask = _kept(random, (2, len(words), UNITS), STATE_DROPOUT)
+        read = np.stack([trace.states[1:, 0], trace.states[:0:-1, 1]]).reshape(2, -1, UNITS) * read_mask
+        states = np.maximum(np.matmul(read, layers.mixing).sum(axis=0) + vectors @ layers.direct + layers.biases, 0)
+
+        wrong_roles = logistic(states @ layers.roles + layers.role_biases) - examples.roles[words]
+        wrong_guesses = self._guessing_errors(states, words)
+        errors = self._choosing_errors(states, words, rate)
+        errors += wrong_roles @ layers.roles.T + wrong_guesses @ self.guesser.weights.T
+        errors *= states > 0
+
+        of_read = (np.matmul(errors, layers.mixing.swapaxes(1, 2)) * read_mask).reshape(2, *shape, UNITS)
+        slopes, of_recurrent = recurrent.backwards(trace, layers.recurrent, np.stack([of_read[0], of_read[1, ::-1]], 1))
+        slopes = slopes.transpose(1, 2, 0, 3, 4).reshape(-1, 2, len(words), UNITS)
+        of_both = np.matmul(slopes, layers.entering.swapaxes(2, 3)).sum(axis=0)
+        of_vectors = (errors @ layers.direct.T + of_both[0] + _reversed(of_both[1], shape)) * mask
+        self.inputs.learn(_owners(own_forms, len(forms)) @ of_vectors, rate * TABLE_RATE)
+        gradients = [
+            _owners(own_cases, CASES) @ of_vectors,
+            np.matmul(both.swapaxes(1, 2), slopes),
+            np.ones(len(words), np.float32) @ slopes,
+            of_recurrent,
+            np.matmul(read.swapaxes(1, 2), errors),
+            vectors.T @ errors,
+            errors.sum(axis=0),
+            states.T @ wrong_roles,
+            wrong_roles.sum(axis=0),
+            states.T @ wrong_guesses,
+            wrong_guesses.sum(axis=0),
+        ]
+        self._adam(np.concatenate([gradient.ravel() for gradient in gradients]), rate * RATE)
+
+    def _guessing_errors(self, states: Array, words: Array) -> Array:
+        scores = states @ self.guesser.weights + self.guesser.biases
+        scores -= scores.max(axis=1, keepdims=True)
+        odds = np.exp(np.maximum(scores, -30, out=scores), out=scores)  # denormal numbers are slow
+        odds *= self.guessing / odds.sum(axis=1, keepdims=True)
+        odds[np.arange(len(words)), self.classes[words]] -= self.guessing
+        return odds
+
+    def _choosing_errors(self, states: Array, words: Array, rate: float) -> Array:
+        """The tag and the lemma each count where they were on offer, so a word with an unheard-of lemma teaches too."""
+        examples, forms = self.examples, self.examples.forms[words]
+        rows, readings = spans(self.reading_starts[forms], examples.sizes[forms])
+        tags, lemmas, starts = examples.tags[readings], examples.lemmas[readings], starts_of(rows)
+        used, columns = distinct(np.append(tags, lemmas + self.tag_count))
+        vectors, columns = self.outputs.sums(used), columns.reshape(2, -1)
+        summed = vectors.take(columns[0], axis=0) + vectors.take(columns[1], axis=0)
+        scores = examples.priors[readings] + np.einsum("ij,ij->i", states.take(rows, axis=0), summed)
+        chances, errors = shares(scores.astype(np.float64), rows, -1e4) + 1e-12, np.zeros(len(rows), np.float32)
+        for right in (tags == examples.gold_tags[words][rows], lemmas == examples.gold_lemmas[words][rows]):
+            total = np.add.reduceat(chances * right, starts)[rows]
+            errors += chances * ((total > 0) - right / np.maximum(total, 1e-12))
+        bounds = 2 * np.append(starts, len(rows))
+        matrix = sparse.csr_array((np.repeat(errors, 2), columns.T.ravel(), bounds), shape=(len(words), len(used)))
+        self.outputs.learn(matrix.T @ states, rate * TABLE_RATE)
+        return matrix @ vectors
+
+    def _adam(self, gradient: Array, rate: float) -> None:
+        self.steps += 1
+        gradient += 1e-10  # or the averages of an idle unit decay into denormal numbers
+        self.mean += 0.1 * (gradient - self.mean)
+        self.square += 0.01 * (gradient * gradient - self.square)
+        rate *= (1 - 0.99**self.steps) ** 0.5 / (1 - 0.9**self.steps)
+        self.flat -= rate * self.mean / (np.sqrt(self.square) + 1e-4)
+
+
+def _reversed(rows: Array, shape: tuple[int, ...]) -> Array:
+    return rows.reshape(*shape, -1)[::-1].reshape(rows.shape)
+
+
+def _owners(owners: Array, count: int) -> Any:
+    """The matrix that adds up the rows of each owner."""
+    size = len(owners)
+    return sparse.csc_array((np.ones(size, np.float32), owners, np.arange(size + 1)), shape=(count, size))

@@ -1,0 +1,144 @@
+"""Word separation (Van Halteren): joining what a scribe wrote apart, and splitting what he wrote together."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from varkit.corpus.split import Split
+from varkit.corpus.tokens import MAX_WORD_LENGTH
+from varkit.engine.arrays import Array, cheapest, distinct, lengths, numbered, picked, spans
+from varkit.engine.ranker import Ranker, logistic
+from varkit.tagger.boundaries import Cuts, Runs, evidence
+from varkit.tagger.model import TrainedTagger
+from varkit.tagger.tallies import Counts
+
+DOUBT = 0.12  # a place is doubtful if neither answer is less likely than this
+CONTEXT = 3
+MAX_CUTS = 2  # rounds of splitting
+MAX_JOINED = 4
+BATCH = 20_000
+OPINIONS = [0, 2, 3, 6, 11, 12, 13]  # columns of the tagger's evidence
+
+
+class Pieces(NamedTuple):
+    """Texts cut wherever a word may end. `chances` are those of a boundary after each piece, `written` says where
+    the scribe has one, and `spaced` where that is a space. `texts` are the numbers of the pieces' texts."""
+
+    runs: list[str]
+    chances: Array
+    written: Array
+    spaced: Array
+    texts: Array
+
+    def ends(self) -> Array:
+        """Which pieces end a word. A word has only so many pieces, whatever the chances."""
+        ends = self.chances >= 0.5
+        places = np.arange(len(ends))
+        return ends | ((places - np.maximum.accumulate(np.where(ends, places, -1))) % MAX_JOINED == 0)
+
+
+def written_pieces(texts: Sequence[Split]) -> Pieces:
+    """The scribe's own separation."""
+    runs = list(chain.from_iterable(text.words for text in texts))
+    spaced = lengths(list(chain.from_iterable(text.gaps[1:] for text in texts))) > 0
+    owners = np.repeat(np.arange(len(texts)), lengths([text.words for text in texts]))
+    return Pieces(runs, np.ones(len(runs), np.float32), np.ones(len(runs), bool), spaced, owners)
+
+
+def words_of(pieces: Pieces, ends: Array) -> tuple[list[str], Array]:
+    """The words, and the first piece of each."""
+    firsts = np.flatnonzero(np.append(True, ends[:-1]))[: len(ends)]
+    words, sizes = picked(pieces.runs, firsts), np.diff(firsts, append=len(ends))
+    for number in np.flatnonzero(sizes > 1).tolist():
+        words[number] = "".join(pieces.runs[firsts[number] : firsts[number] + sizes[number]])
+    return words, firsts
+
+
+@dataclass(frozen=True)
+class Separator:
+    """`reviser` weighs the tagger's opinion of the doubtful places."""
+
+    counts: Counts
+    joiner: Ranker
+    splitter: Ranker
+    reviser: Ranker | None
+
+    def first_estimate(self, texts: Sequence[Split]) -> Pieces:
+        pieces = written_pieces(texts)
+        if not pieces.runs:
+            return pieces
+        pieces = pieces._replace(chances=1 - self._joins(pieces))
+        for round_number in range(MAX_CUTS):
+            pieces = self._split(pieces, is_first=not round_number)
+        return pieces
+
+    def _joins(self, pieces: Pieces) -> Array:
+        written, numbers = numbered(pieces.runs)
+        gaps, places = distinct((numbers[:-1] * len(written) + numbers[1:]) * 2 + pieces.spaced[:-1])
+        runs, chances = Runs(written), np.zeros(len(gaps), np.float32)
+        for start in range(0, len(gaps), BATCH):
+            own = gaps[start : start + BATCH]
+            signs = evidence(self.counts, runs, *np.divmod(own >> 1, len(written)), own & 1)
+            chances[start : start + BATCH] = logistic(self.joiner.scores(signs))
+        return np.append(chances[places] * (np.diff(pieces.texts) == 0), np.float32(0))
+
+    def _split(self, pieces: Pieces, *, is_first: bool) -> Pieces:
+        """After the first round, only what was split off is looked at again."""
+        cut_off = ~pieces.written & (pieces.chances >= 0.5)
+        tried = np.arange(len(cut_off)) if is_first else np.flatnonzero(cut_off | np.roll(cut_off, 1))
+        written, numbers = numbered(picked(pieces.runs, tried))
+        places, chances = np.zeros(len(written), np.int64), np.zeros(len(written), np.float32)
+        short = np.flatnonzero(lengths(written) <= MAX_WORD_LENGTH)
+        for own in (short[start : start + BATCH // 5] for start in range(0, len(short), BATCH // 5)):
+            cuts = Cuts.inside(picked(written, own))
+            if len(cuts.rows):
+                shares = self.splitter.probabilities(evidence(self.counts, cuts.runs, cuts.left, cuts.right), cuts.rows)
+                best = cheapest(cuts.rows, -200 * shares, 1)
+                places[own[cuts.rows[best]]], chances[own[cuts.rows[best]]] = cuts.places[best], shares[best]
+        likely = chances[numbers] >= DOUBT
+        cut, numbers, sizes = tried[likely], numbers[likely], np.ones(len(cut_off), np.int64)
+        sizes[cut] = 2
+        origins, firsts = np.repeat(np.arange(len(sizes)), sizes), cut + np.arange(len(cut))
+        made = Pieces(picked(pieces.runs, origins), *(column[origins] for column in pieces[1:]))  # type: ignore[index]
+        for first, place in zip(firsts.tolist(), places[numbers].tolist(), strict=True):
+            made.runs[first : first + 2] = made.runs[first][:place], made.runs[first][place:]
+        made.chances[firsts], made.written[firsts], made.spaced[firsts] = chances[numbers], False, False
+        return made
+
+    def revised(self, pieces: Pieces, tagger: TrainedTagger) -> Pieces:
+        """After a round of tagging, in which each doubtful place is read both ways."""
+        places = doubtful(pieces)
+        if self.reviser is None or not len(places):
+            return pieces
+        chances = pieces.chances.copy()
+        chances[places] = logistic(self.reviser.scores(second_evidence(pieces, places, tagger)))
+        return pieces._replace(chances=chances)
+
+
+def doubtful(pieces: Pieces) -> Array:
+    return np.flatnonzero(np.abs(pieces.chances - 0.5) < 0.5 - DOUBT)
+
+
+def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Array:
+    """The first estimate, and how well the words on either side read, and how well they read as one."""
+    ends = pieces.ends()
+    words, firsts = words_of(pieces, ends)
+    owners, texts = np.cumsum(ends) - ends, pieces.texts[firsts]
+    left, right, bounds = owners[places], owners[places + 1], np.append(firsts, len(ends))
+    starts = np.maximum(left - CONTEXT, np.searchsorted(texts, texts[left]))
+    stops = np.minimum(right + 1 + CONTEXT, np.searchsorted(texts, texts[left], side="right"))
+    versions = []
+    for place, one, other, start, stop in zip(*(a.tolist() for a in (places, left, right, starts, stops)), strict=True):
+        a, b = ("".join(pieces.runs[slice(*span)]) for span in pairwise([bounds[one], place + 1, bounds[other + 1]]))
+        versions += [[*words[start:one], *middle, *words[other + 1 : stop]] for middle in ([a, b], [a + b])]
+    sizes = lengths(versions)
+    middles = (np.cumsum(sizes) - sizes).reshape(-1, 2).T + (left - starts)
+    opinions = tagger.opinions(versions)
+    own = opinions[:, OPINIONS][np.stack([middles[0], middles[0] + 1, middles[1]], axis=1)].reshape(len(places), -1)
+    around = np.bincount(spans(sizes * 0, sizes)[0], opinions[:, 0]).reshape(-1, 2)
+    chances = pieces.chances[places]
+    kinds = [np.log(chances / (1 - chances)), pieces.written[places], around[:, 0] - around[:, 1]]
+    return np.column_stack([*kinds, own]).astype(np.float32)

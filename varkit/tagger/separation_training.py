@@ -1,0 +1,128 @@
+"""Learning word separation from a corpus that has both the scribe's spaces and the editor's words."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from varkit.corpus.document import Document
+from varkit.corpus.split import Split
+from varkit.engine.arrays import Array, distinct, lengths, numbered
+from varkit.engine.ranker import Ranker
+from varkit.progress import tracked
+from varkit.tagger.boundaries import Cuts, Runs, counted, evidence
+from varkit.tagger.folds import in_folds
+from varkit.tagger.model import TrainedTagger
+from varkit.tagger.separation import Pieces, Separator, doubtful, second_evidence, written_pieces
+from varkit.tagger.tallies import Counts
+
+MIN_DIFFERENCES, MIN_DOUBTFUL = 10, 50
+ORDINARY_EXAMPLES = 40_000  # of the places where the scribe is right, which are most
+HIDDEN, STEPS = 64, 4000
+
+
+def spacing_of(document: Document) -> list[str]:
+    """Each word as it is written, after its space if it has one. All are empty if the text is just its words."""
+    if document.text.split() == " ".join([word.form for word in document.words]).split():
+        return [""] * len(document.words)
+    written, last = [], 0
+    for span in document.word_spans():
+        written.append(" " * (span[0] != last or not last) + document.text[slice(*span)] if span else "")
+        last = span[1] if span else last
+    return written
+
+
+def unspaced_ends(words: Sequence[str]) -> Array:
+    """Where each word ends, if spaces do not count."""
+    return np.cumsum(lengths([word if word.isalpha() else "".join(word.split()) for word in words]))
+
+
+class _Stretch:
+    def __init__(self, spacing: Sequence[str]) -> None:
+        self.words = ["".join(word.split()) for word in spacing if word]
+        self.text = Split.of_raw("".join(spacing))
+        self.pieces, self.gold = written_pieces([self.text]), unspaced_ends(self.words)
+        self.ends = unspaced_ends(self.pieces.runs)
+        self.is_joined = ~np.isin(self.ends, self.gold)[:-1]
+        inner = self.gold[~np.isin(self.gold, self.ends) & (self.gold < self.ends[-1])]
+        self.split_tokens = np.searchsorted(self.ends, inner)
+        self.split_places = inner - np.append(0, self.ends)[self.split_tokens]
+
+    @cached_property
+    def counts(self) -> Counts:
+        runs = self.pieces.runs
+        joined = [pair for pair, is_joined in zip(pairwise(runs), self.is_joined, strict=True) if is_joined]
+        cuts = zip(self.split_tokens.tolist(), self.split_places.tolist(), strict=True)
+        return counted(self.words, joined, [(runs[n][:place], runs[n][place:]) for n, place in cuts])
+
+    def joins(self, counts: Counts, share: float) -> tuple[Array, ...]:
+        """Examples: evidence, rows, right answers and importance."""
+        written, numbers = numbered(self.pieces.runs)
+        gaps, places = distinct((numbers[:-1] * len(written) + numbers[1:]) * 2 + self.pieces.spaced[:-1])
+        kept, right, importance = _sample(np.bincount(places, self.is_joined), np.bincount(places), share)
+        signs = evidence(counts, Runs(written), *np.divmod(gaps[kept] >> 1, len(written)), gaps[kept] & 1)
+        return signs, np.arange(len(kept)), right, importance
+
+    def splits(self, counts: Counts, share: float) -> tuple[Array, ...]:
+        written, numbers = numbered(self.pieces.runs)
+        tokens, split = np.bincount(numbers), numbers[self.split_tokens]
+        kept, _, importance = _sample(np.bincount(split, None, len(written)), tokens, share)
+        cuts = Cuts.inside([written[number] for number in kept])
+        made = np.sort(split << 16 | self.split_places)
+        wanted = kept[cuts.rows] << 16 | cuts.places
+        times = np.searchsorted(made, wanted, side="right") - np.searchsorted(made, wanted)
+        right = times / np.maximum(tokens[kept], np.bincount(cuts.rows, times, len(kept)))[cuts.rows]
+        having, rows = distinct(cuts.rows)
+        return evidence(counts, cuts.runs, cuts.left, cuts.right), rows, right, importance[having]
+
+    def are_right(self, pieces: Pieces) -> Array:
+        return np.isin(unspaced_ends(pieces.runs), self.gold)
+
+
+def _sample(changed: Array, tokens: Array, share: float) -> tuple[Array, Array, Array]:
+    """All that the editor changed, and a share of the rest, which then weigh more."""
+    chances = np.where(changed > 0, 1, np.minimum(1, share * tokens))
+    kept = np.flatnonzero(np.random.default_rng(0).random(len(tokens)) < chances)
+    return kept, (changed / tokens)[kept], (tokens**0.7 / chances)[kept]
+
+
+def _fitted(examples: Sequence[tuple[Array, ...]]) -> Ranker:
+    signs, rows, right, importance = zip(*examples, strict=True)
+    offsets = np.cumsum([0, *map(len, importance)])
+    numbers = np.concatenate([own + offset for own, offset in zip(rows, offsets, strict=False)])
+    ranker = Ranker.starting_from(np.zeros(signs[0].shape[1]), -4, HIDDEN)
+    if not len(numbers):
+        return ranker
+    return ranker.fitted(np.vstack(signs), numbers, np.concatenate(right), np.concatenate(importance), STEPS)
+
+
+def _stretches(spacing: Sequence[str]) -> list[_Stretch]:
+    folds = [[word for stretch in fold for word in stretch] for fold in in_folds(spacing)]
+    return [_Stretch(fold) for fold in folds if any(fold)]
+
+
+def train_separator(spacing: Sequence[str], trial: TrainedTagger) -> Separator | None:
+    """`spacing` is that of all the tagger's words, and `trial` has not seen their last fold."""
+    if sum(word != "" and word.rfind(" ") != 0 and word.strip()[0].isalpha() for word in spacing) < MIN_DIFFERENCES:
+        return None
+    stretches = _stretches(spacing)
+    total = stretches[0].counts.plus(*(own.counts for own in stretches[1:]))
+    share, joins, splits = ORDINARY_EXAMPLES / sum(len(own.words) for own in stretches), [], []
+    for stretch in tracked(stretches, "Learning word separation"):
+        others = total.plus(replace(stretch.counts, counts=-stretch.counts.counts))
+        joins.append(stretch.joins(others, share))
+        splits.append(stretch.splits(others, share))
+    separator = Separator(others, _fitted(joins), _fitted(splits), None)
+    pieces, reviser = separator.first_estimate([stretch.text]), None
+    if len(places := doubtful(pieces)) >= MIN_DOUBTFUL:
+        signs = second_evidence(pieces, places, trial)
+        reviser = Ranker.starting_from(np.eye(signs.shape[1])[0], 0, 4)
+        reviser = reviser.fitted(signs, np.arange(len(places)), stretch.are_right(pieces)[places], np.ones(len(places)))
+    return replace(separator, counts=total, reviser=reviser)
+
+
+def adapted_separator(separator: Separator, spacing: Sequence[str], weight: int) -> Separator:
+    own = [replace(stretch.counts, counts=weight * stretch.counts.counts) for stretch in _stretches(spacing)]
+    return replace(separator, counts=separator.counts.plus(*own))
