@@ -4,7 +4,6 @@ Filters slide over a word's letters, its neighbours enter as skip-gram vectors, 
 So it copes with a new spelling of a known lemma, but never gives a lemma that the corpus lacks.
 """
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,14 +13,12 @@ import numpy as np
 
 from varkit.corpus.document import Word
 from varkit.corpus.tokens import fold
-from varkit.engine.arrays import Array, code_points, distinct, lengths, numbered
+from varkit.engine.arrays import Array, code_points, distinct, lengths, numbered, picked
 from varkit.errors import InputError, require_choice
-from varkit.progress import tracked
 from varkit.tagger.analyses import MAX_READINGS, Analyses
-from varkit.tagger.skip_gram import skip_gram
 
 if TYPE_CHECKING:
-    from varkit.tagger.neural_layers import Layer
+    from varkit.tagger.neural_layers import Batch, Layer
 
 
 class Size(NamedTuple):
@@ -29,25 +26,27 @@ class Size(NamedTuple):
     spelling_units: int
     context_units: int  # on each side
     word_width: int
-    joint_units: int
+    joint_units: int  # what both softmaxes read
     dropout: float
     epochs: int
     batch: int
+    rate: float  # wide layers need small steps
     thins_frequent_words: bool
 
 
 SIZES = {
-    "laptop": Size(256, 384, 64, 64, 160, 0.25, 16, 512, thins_frequent_words=True),
-    "paper": Size(5000, 1024, 1024, 150, 1024, 0.5, 100, 50, thins_frequent_words=False),
+    "laptop": Size(256, 384, 64, 64, 160, 0.25, 20, 512, 1.0, thins_frequent_words=True),
+    "paper": Size(5000, 1024, 1024, 150, 1024, 0.5, 100, 50, 0.1, thins_frequent_words=False),
 }
 MAX_LETTERS, ENDING = 15, 5
 REACH = 2  # neighbours on each side
 EDGE, RARE = 0, 1  # the numbers before those of the known letters, or the known words
-LEAST_BATCH, LEAST_BATCHES, LEAST_UNITS = 16, 64, 48
+LEAST_BATCH, LEAST_BATCHES = 32, 64
+LEAST_UNITS, FORMS_PER_UNIT = 48, 4
 ANALYSED_AT_ONCE = 512
 RIVALS = 4  # tags, and lemmas, that are paired for each word
-UNSEEN_PAIR = 0.05
-TEMPERATURE = 1.0
+UNSEEN_PAIR = 0.15
+TEMPERATURE = 1.25  # at 1, the network is surer of held-out words than it should be
 LEAST_CHANCE = 1e-3
 
 
@@ -79,19 +78,22 @@ class NeuralTagger:
 
     @classmethod
     def fit(cls, texts: Sequence[Sequence[Word]], size: str = "laptop") -> "NeuralTagger":
+        from varkit.tagger.neural_layers import Batch
+
         require_choice("size", size, SIZES)
         words = [word for text in texts for word in text]
-        (tag_names, tags), (lemma_names, lemmas) = _classes(w.tag for w in words), _classes(w.lemma for w in words)
-        if not (np.maximum(tags, lemmas) >= 0).any():
+        if not any(word.tag or word.lemma for word in words):
             raise InputError("No word has a tag or a lemma. Train on an annotated corpus.")
+        tags, lemmas = _Labels.of(word.tag for word in words), _Labels.of(word.lemma for word in words)
         names, forms = _folded([word.form for word in words])
-        vocabulary = [name for name, count in zip(names, np.bincount(forms), strict=True) if count > 1]
         alphabet = np.unique(code_points([_shortened(name) for name in names]))[1:]
-        numbers = _word_numbers(names, {name: number for number, name in enumerate(vocabulary, RARE + 1)})[forms]
-        examples = _Examples(_spellings(names, alphabet), forms, numbers, _neighbours(numbers, texts), tags, lemmas)
-        weights = _trained(examples, SIZES[size], tag_names, lemma_names)
-        pairs = np.unique(lemmas.clip(min=0) * len(tag_names) + tags.clip(min=0))
-        return cls(alphabet, vocabulary, tag_names, lemma_names, pairs, weights)
+        repeated = np.bincount(forms) > 1
+        numbers = np.where(repeated, RARE + np.cumsum(repeated), RARE)[forms]
+        examples = Batch(_spellings(names, alphabet), forms, _neighbours(numbers, texts))
+        weights = _trained(examples, numbers, tags, lemmas, SIZES[size])
+        complete = np.minimum(tags.numbers, lemmas.numbers) >= 0
+        pairs = np.unique(np.where(complete, lemmas.numbers * len(tags.names) + tags.numbers, -1))
+        return cls(alphabet, picked(names, np.flatnonzero(repeated)), tags.names, lemmas.names, pairs, weights)
 
     @cached_property
     def _encoder(self) -> "Layer":
@@ -110,18 +112,17 @@ class NeuralTagger:
         names, forms = _folded([token for text in texts for token in text])
         if not names:
             return Analyses.of([])
-        spellings = _spellings(names, self.alphabet)
-        neighbours = _neighbours(_word_numbers(names, self._numbers)[forms], texts)
+        numbers = np.array([self._numbers.get(name, RARE) for name in names])[forms]
+        words = Batch(_spellings(names, self.alphabet), forms, _neighbours(numbers, texts))
         found = []
         for start in range(0, len(forms), ANALYSED_AT_ONCE):
-            part = slice(start, start + ANALYSED_AT_ONCE)
-            rows, *readings = self._readings(self._encoder.predict(Batch.of(spellings, forms[part], neighbours[part])))
+            vectors = self._encoder.predict(words.part(slice(start, start + ANALYSED_AT_ONCE)))
+            rows, *readings = self._readings(vectors / TEMPERATURE)
             found.append((rows + start, *readings))
         return Analyses(self.tag_names, self.lemma_names, *map(np.concatenate, zip(*found, strict=True)))
 
     def _readings(self, vectors: Array) -> tuple[Array, Array, Array, Array]:
         """The softmaxes know nothing of each other, so pairs that the corpus lacks yield to those that it has."""
-        vectors = np.column_stack([vectors, np.ones(len(vectors), np.float32)]) / TEMPERATURE
         tags, tag_chances = _likeliest(vectors @ self.weights.tags.T)
         lemmas, lemma_chances = _likeliest(vectors @ self.weights.lemmas.T)
         keys = (lemmas[:, :, None] * len(self.tag_names) + tags[:, None]).reshape(len(vectors), -1)
@@ -136,42 +137,37 @@ class NeuralTagger:
         return np.nonzero(kept)[0], tags, lemmas, chances[kept].clip(max=1)
 
 
-class _Examples(NamedTuple):
-    spellings: Array
-    forms: Array
+class _Labels(NamedTuple):
+    """An empty label has the number -1. Where all are empty, so is the only name."""
+
+    names: list[str]
     numbers: Array
-    neighbours: Array
-    tags: Array
-    lemmas: Array
+
+    @classmethod
+    def of(cls, labels: Iterable[str]) -> "_Labels":
+        names, numbers = numbered(["", *labels])
+        return cls(names[1:] or [""], numbers[1:] - 1)
 
 
-def _trained(examples: _Examples, size: Size, tag_names: list[str], lemma_names: list[str]) -> Weights:
-    from varkit.tagger import neural_layers as nl
+def _trained(examples: "Batch", numbers: Array, tags: _Labels, lemmas: _Labels, size: Size) -> Weights:
+    from varkit.tagger.neural_layers import LETTER_WIDTH, Training, encoder, initial_layers, learnt_layers, train
+    from varkit.tagger.skip_gram import SampledSoftmax, skip_gram
 
-    spellings, forms, numbers, neighbours, tags, lemmas = examples
     chance = np.random.default_rng(0)
-    shares = (np.maximum(tags, lemmas) >= 0) * (_shares(forms, lemmas) if size.thins_frequent_words else 1.0)
+    shares = (np.maximum(tags.numbers, lemmas.numbers) >= 0).astype(float)
+    if size.thins_frequent_words:
+        shares *= _shares(examples.forms, lemmas.numbers)
     # A small corpus cannot fill wide layers, and needs small batches to get enough updates.
-    filters, units, context, width, joint = (min(wanted, max(LEAST_UNITS, len(spellings) // 4)) for wanted in size[:5])
+    widest = max(LEAST_UNITS, len(examples.letters) // FORMS_PER_UNIT)
+    filters, spelling, context, width, joint = (min(wanted, widest) for wanted in size[:5])
     batch = int(np.clip(shares.sum() / LEAST_BATCHES, LEAST_BATCH, size.batch))
-    words = skip_gram(numbers, neighbours, max(numbers.max(), RARE) + 1, width, chance) * np.float32(width**0.5 / 2)
-    letters = chance.standard_normal((spellings.max(initial=RARE) + 1, nl.LETTER_WIDTH), np.float32)
-    training = nl.Training(chance, size.dropout)
-    model = nl.encoder(
-        letters, words, nl.initial_layers(filters, units, REACH * width, context, joint, chance), training
-    )
-    softmaxes = [nl.SampledSoftmax(a, shares, n, joint, batch) for a, n in ((tags, tag_names), (lemmas, lemma_names))]
-
-    def batch_of(rows: Array) -> nl.Batch:
-        return nl.Batch.of(spellings, forms[rows], neighbours[rows])
-
-    nl.train(model, softmaxes, batch_of, shares, size.epochs, batch, training)
-    learnt = [
-        letters,
-        words,
-        *nl.learnt_layers(model),
-        *(softmax.pieces @ softmax.table.vectors for softmax in softmaxes),
-    ]
+    words = skip_gram(numbers, examples.neighbours, numbers.max() + 1, width, chance) * np.float32(width**0.5 / 2)
+    letters = chance.standard_normal((examples.letters.max(initial=RARE) + 1, LETTER_WIDTH), np.float32)
+    training = Training(chance, size.dropout, size.epochs, batch, size.rate)
+    model = encoder(letters, words, initial_layers(filters, spelling, context, REACH * width, joint, chance), training)
+    softmaxes = [SampledSoftmax(*labels, shares, joint + 1, batch) for labels in (tags, lemmas)]
+    train(model, softmaxes, examples, shares, training)
+    learnt = [letters, words, *learnt_layers(model), *(softmax.weights for softmax in softmaxes)]
     return Weights(*(array.astype(np.float16).astype(np.float32) for array in learnt))
 
 
@@ -182,12 +178,6 @@ def _shares(forms: Array, lemmas: Array) -> Array:
     commonest = np.zeros_like(counts)
     np.maximum.at(commonest, forms, np.bincount(readings)[readings])
     return np.minimum(1, (np.sqrt(2 * counts) + counts - commonest) / counts)[forms]
-
-
-def _classes(labels: Iterable[str]) -> tuple[list[str], Array]:
-    """The names, and each label's number: -1 if it is empty. Without any labels, the one name is empty."""
-    names, numbers = numbered(["", *labels])
-    return names[1:] or [""], numbers[1:] - 1
 
 
 def _folded(tokens: Sequence[str]) -> tuple[list[str], Array]:
@@ -205,10 +195,6 @@ def _spellings(names: Sequence[str], alphabet: Array) -> Array:
     points = code_points([_shortened(name) for name in names])
     known = np.where(np.isin(points, alphabet), np.searchsorted(alphabet, points) + RARE + 1, RARE)
     return np.where(points > 0, known, EDGE)
-
-
-def _word_numbers(names: Sequence[str], numbers: dict[str, int]) -> Array:
-    return np.array([numbers.get(name, RARE) for name in names], np.int64)
 
 
 def _neighbours(numbers: Array, texts: Sequence[Sequence[object]]) -> Array:

@@ -1,16 +1,15 @@
 """The network of `neural.py` in Thinc, and its training. Thinc is slow to import, so this is imported late."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
 from thinc.api import Adam, Linear, Model, NumpyOps, chain, concatenate
 
-from varkit.engine.arrays import Array, distinct, lengths, numbered, spans
+from varkit.engine.arrays import Array, distinct, spans
 from varkit.progress import tracked
-from varkit.tagger.skip_gram import Table, summed
+from varkit.tagger.skip_gram import SampledSoftmax, Table, summed
 
 Layer = Model[Any, Any]
 Forward = tuple[Any, Callable[[Any], Any]]
@@ -19,11 +18,11 @@ FILTER_WIDTH = 3
 LETTER_WIDTH = 32
 POOLS = 3  # the first trigram, the last, and the strongest anywhere
 DENSE_RATE = 0.002
-TABLE_RATE = 0.1
-CLASS_RATE = 0.02
-PIECE_WEIGHT = 0.5
-FILTER_DROPOUT = 0.1
-SAMPLED_CLASSES = 400
+TABLE_RATE = 0.05
+CLASS_RATE = 0.015
+INPUT_DROPOUT = 0.1
+BLOTTED_SHARE = 0.03
+UNKNOWN_LETTER = 1
 
 
 @dataclass(frozen=True)
@@ -32,50 +31,54 @@ class Batch:
 
     letters: Array
     forms: Array
-    left: Array
-    right: Array
+    neighbours: Array
 
-    @classmethod
-    def of(cls, spellings: Array, forms: Array, neighbours: Array) -> "Batch":
-        used, places = distinct(forms)
-        return cls(spellings[used], places, *np.hsplit(neighbours, 2))
+    def part(self, words: Array | slice) -> "Batch":
+        used, places = distinct(self.forms[words])
+        return Batch(self.letters[used], places, self.neighbours[words])
 
 
 @dataclass
 class Training:
-    """What the layers share while they learn. Thinc's own dropout would draw on NumPy's global generator."""
+    """What the layers share while they learn. Thinc's own dropout would draw on NumPy's global generator.
+
+    `rate` scales the learning rates, and `pace` is what is left of the tables' rates at this step.
+    """
 
     chance: np.random.Generator
     dropout: float
+    epochs: int
+    batch: int
+    rate: float
     pace: float = 1.0
 
 
 def initial_layers(
-    filters: int, dense: int, context_in: int, context: int, joint: int, chance: np.random.Generator
+    filters: int, spelling: int, context: int, neighbours: int, joint: int, chance: np.random.Generator
 ) -> list[Array]:
-    """The weights of the convolution, the spelling layer and the two context layers, each with its biases last."""
-    shapes = [
-        (filters, FILTER_WIDTH * LETTER_WIDTH),
-        (dense, POOLS * filters),
-        *[(context, context_in)] * 2,
-        (joint, dense + 2 * context),
-    ]
+    """Random weights for `encoder`, from each layer's width. `neighbours` is that of one side's word vectors."""
+    sides = [(context, neighbours)] * 2
+    shapes = [(filters, FILTER_WIDTH * LETTER_WIDTH), (spelling, POOLS * filters), *sides]
+    shapes.append((joint, spelling + 2 * context))
     return [np.pad(chance.normal(0, ins**-0.5, (outs, ins)), ((0, 0), (0, 1))).astype("f") for outs, ins in shapes]
 
 
 def encoder(letters: Array, words: Array, layers: Sequence[Array], training: Training | None = None) -> Layer:
-    """From a `Batch` to a vector for each word: its spelling, its left context and its right context."""
+    """From a `Batch` to a vector for each word, whose last number is 1. Training changes the two tables in place."""
     convolution, spelling, left, right, joint = map(_dense, layers)
     word_table = Table(words)
-    trigrams = chain(_embedding(Table(letters), training), convolution)
-    after_pooling = chain(Model("standardise", _standardise), _dropout(training, FILTER_DROPOUT), spelling)
-    subnets = concatenate(
-        Model("spelling", _spelling, layers=[trigrams, after_pooling]),
-        chain(_part("left"), _embedding(word_table, training), _dropout(training, FILTER_DROPOUT), left),
-        chain(_part("right"), _embedding(word_table, training), _dropout(training, FILTER_DROPOUT), right),
-    )
+    trigrams = chain(_blots(training), _embedding(Table(letters), training), convolution)
+    after_pooling = chain(Model("standardise", _standardise), _dropout(training, INPUT_DROPOUT), spelling)
+    sides = [
+        chain(_side(side), _embedding(word_table, training), _dropout(training, INPUT_DROPOUT), dense)
+        for side, dense in enumerate([left, right])
+    ]
     model: Layer = chain(
-        subnets, Model("rectify", _rectify), _dropout(training, training.dropout if training else 0), joint
+        concatenate(Model("spelling", _spelling, layers=[trigrams, after_pooling]), *sides),
+        Model("rectify", _rectify),
+        _dropout(training, training.dropout if training else 0),
+        joint,
+        Model("append_one", _append_one),
     )
     for node in model.walk():
         node.ops = NumpyOps(use_blis=False)  # NumPy's own matrix product is faster
@@ -113,8 +116,24 @@ def _standardise(_: Layer, values: Array, is_train: bool) -> Forward:
     return scaled, backprop
 
 
-def _part(name: str) -> Layer:
-    return Model(name, lambda _, batch, is_train: (getattr(batch, name), lambda _: None))
+def _append_one(_: Layer, values: Array, is_train: bool) -> Forward:
+    """So that a softmax's last column serves as its biases."""
+    return np.column_stack([values, np.ones(len(values), np.float32)]), lambda gradient: gradient[:, :-1]
+
+
+def _side(side: int) -> Layer:
+    return Model("side", lambda _, batch, is_train: (np.hsplit(batch.neighbours, 2)[side], lambda _: None))
+
+
+def _blots(training: Training | None) -> Layer:
+    """Hides a few letters, so that the network learns to read past one that it has never seen."""
+
+    def forward(_: Layer, letters: Array, is_train: bool) -> Forward:
+        if training:
+            letters = np.where(training.chance.random(letters.shape) < BLOTTED_SHARE, UNKNOWN_LETTER, letters)
+        return letters, lambda _: None
+
+    return Model("blots", forward)
 
 
 def _embedding(table: Table, training: Training | None) -> Layer:
@@ -164,70 +183,19 @@ def _spelling(model: Layer, batch: Batch, is_train: bool) -> Forward:
     return vectors[batch.forms], backprop
 
 
-class SampledSoftmax:
-    """Learns a softmax, with its biases last, from each batch's own classes and a sample of the rest."""
-
-    def __init__(self, answers: Array, shares: Array, names: Sequence[str], width: int, batch: int) -> None:
-        self.answers = answers
-        pieces = [
-            [f"={name}", *(f"<{name}>"[at : at + size] for size in (2, 3) for at in range(len(name) + 3 - size))]
-            for name in names
-        ]
-        piece_names, columns = numbered([piece for row in pieces for piece in row])
-        bounds = np.append(0, np.cumsum(lengths(pieces)))
-        parts = np.full(len(columns), PIECE_WEIGHT, np.float32)
-        parts[bounds[:-1]] = 1
-        self.pieces = sparse.csr_array((parts, columns, bounds))
-        self.table = Table(np.zeros((len(piece_names), width + 1), np.float32))
-        expected = np.bincount(answers[answers >= 0], shares[answers >= 0], len(names))
-        self.drawn = (SAMPLED_CLASSES * np.sqrt(expected) / max(np.sqrt(expected).sum(), 1)).clip(1e-3, 1)
-        in_batch = 1 - np.exp(-batch * expected / shares.sum())
-        # A rival that is seldom in the sample stands for the times that it is not.
-        self.correction = -np.log(1 - (1 - self.drawn) * (1 - in_batch)).astype("f")
-
-    def learn(self, words: Array, vectors: Array, training: Training) -> Array:
-        """The gradient for the vectors, whose last column is 1."""
-        answers = self.answers[words]
-        known = np.flatnonzero(answers >= 0)
-        sampled = training.chance.random(len(self.drawn)) < self.drawn
-        sampled[answers[known]] = True
-        classes = np.flatnonzero(sampled)
-        if not len(known):
-            return np.zeros_like(vectors)
-        right = known, np.searchsorted(classes, answers[known])
-        pieces = self.pieces[classes]
-        weights = pieces @ self.table.vectors
-        errors = vectors @ weights.T
-        errors += self.correction[classes]
-        errors[right] -= self.correction[answers[known]]
-        errors -= errors.max(axis=1, keepdims=True)
-        np.exp(errors.clip(min=-30, out=errors), out=errors)  # tinier numbers slow the processor down
-        errors *= (answers >= 0)[:, None] / errors.sum(axis=1, keepdims=True)
-        errors[right] -= 1
-        used, places = distinct(pieces.indices.astype(np.int64))
-        totals = sparse.csc_array((pieces.data, places, pieces.indptr)) @ (errors.T @ vectors)
-        self.table.descend_distinct(used, totals, CLASS_RATE * training.pace)
-        return errors @ weights
-
-
 def train(
-    model: Layer,
-    softmaxes: Sequence[SampledSoftmax],
-    batch_of: Callable[[Array], Batch],
-    shares: Array,
-    epochs: int,
-    batch_size: int,
-    training: Training,
+    model: Layer, softmaxes: Sequence[SampledSoftmax], examples: Batch, shares: Array, training: Training
 ) -> None:
-    """`shares` is the chance that each word is used in an epoch. The rates fall in a straight line to nothing."""
+    """`shares` is the chance that each word is used in an epoch. The rates fall to nothing by the end."""
     optimiser = Adam(DENSE_RATE, L2=0.0, grad_clip=0.0, use_averages=False)
-    for epoch in tracked(range(epochs), "Training the network"):
-        order = training.chance.permutation(np.flatnonzero(training.chance.random(len(shares)) < shares))
-        for start in range(0, len(order), batch_size):
-            remaining = 1 - (epoch + start / len(order)) / epochs
-            optimiser.learn_rate, training.pace = DENSE_RATE * remaining, min(1, 2 * remaining)
-            words = order[start : start + batch_size]
-            vectors, backprop = model.begin_update(batch_of(words))
-            vectors = np.column_stack([vectors, np.ones(len(words), np.float32)])
-            backprop(np.add.reduce([softmax.learn(words, vectors, training) for softmax in softmaxes])[:, :-1])
+    chance = training.chance
+    for epoch in tracked(range(training.epochs), "Training the network"):
+        order = chance.permutation(np.flatnonzero(chance.random(len(shares)) < shares))
+        for start in range(0, len(order), training.batch):
+            remaining = 1 - (epoch + start / len(order)) / training.epochs
+            optimiser.learn_rate = DENSE_RATE * training.rate * remaining
+            training.pace = training.rate**0.5 * min(1, 2 * remaining)
+            words = order[start : start + training.batch]
+            vectors, backprop = model.begin_update(examples.part(words))
+            backprop(sum(softmax.learn(words, vectors, CLASS_RATE * training.pace, chance) for softmax in softmaxes))
             model.finish_update(optimiser)

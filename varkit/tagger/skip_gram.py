@@ -1,8 +1,11 @@
-"""Word vectors by skip-gram with negative sampling (Mikolov et al. 2013), and the sparse updates that it needs."""
+"""Learning against sampled rivals: skip-gram word vectors (Mikolov et al. 2013), and a softmax over many classes."""
+
+from collections.abc import Sequence
 
 import numpy as np
+from scipy import sparse
 
-from varkit.engine.arrays import Array, distinct
+from varkit.engine.arrays import Array, distinct, lengths, numbered
 from varkit.progress import tracked
 
 EPOCHS = 3
@@ -11,13 +14,13 @@ NEGATIVES = 5
 SHARED_NEGATIVES = 64
 LEARNING_RATE = 0.05
 FREQUENT_SHARE = 1e-3
-INERTIA = 1e-3
+INERTIA = 1e-3  # keeps a vector's first faint gradient from moving it a whole step
+SAMPLED_CLASSES = 400
+PIECE_WEIGHT = 0.5
 
 
 def summed(rows: Array, values: Array, count: int) -> Array:
     """The total of the values in each of `count` rows. Many times as fast as `np.add.at`."""
-    from scipy import sparse  # slow to import, and only training needs it
-
     marks = (np.ones(len(rows), np.float32), rows, np.arange(len(rows) + 1))
     return sparse.csc_array(marks, shape=(count, len(rows))) @ values
 
@@ -69,3 +72,61 @@ def _step(own: Table, as_neighbour: Table, words: Array, neighbours: Array, nega
 
 def _logistic(scores: Array) -> Array:
     return 0.5 + 0.5 * np.tanh(scores / 2)
+
+
+class SampledSoftmax:
+    """Learns a softmax from each batch's own classes and a sample of the rest. An answer of -1 teaches nothing.
+
+    A class's weights are its own plus those of the letter pairs and triples in its name. So a lemma that occurs
+    once profits from others that are spelt like it.
+    """
+
+    def __init__(self, names: Sequence[str], answers: Array, shares: Array, width: int, batch: int) -> None:
+        self._answers, self._pieces = answers, _pieces(names)
+        self._table = Table(np.zeros((self._pieces.shape[1], width), np.float32))
+        expected = np.bincount(answers[answers >= 0], shares[answers >= 0], len(names))
+        self._drawn = (SAMPLED_CLASSES * np.sqrt(expected) / max(np.sqrt(expected).sum(), 1)).clip(1e-3, 1)
+        absent = (1 - self._drawn) * np.exp(-batch * expected / shares.sum())
+        # A rival that is seldom in the sample also stands for the times that it is not.
+        self._correction = -np.log(1 - absent).astype(np.float32)
+
+    @property
+    def weights(self) -> Array:
+        return self._pieces @ self._table.vectors
+
+    def learn(self, examples: Array, vectors: Array, rate: float, chance: np.random.Generator) -> Array:
+        """Takes a step, and returns the gradient for the examples' vectors."""
+        answers = self._answers[examples]
+        known = np.flatnonzero(answers >= 0)
+        if not len(known):
+            return np.zeros_like(vectors)
+        sampled = chance.random(len(self._drawn)) < self._drawn
+        sampled[answers[known]] = True
+        classes = np.flatnonzero(sampled)
+        right = known, np.searchsorted(classes, answers[known])
+        pieces = self._pieces[classes]
+        weights = pieces @ self._table.vectors
+        errors = vectors @ weights.T
+        errors += self._correction[classes]
+        errors[right] -= self._correction[answers[known]]
+        errors -= errors.max(axis=1, keepdims=True)
+        np.exp(errors.clip(min=-30, out=errors), out=errors)  # subnormal numbers slow the processor down
+        errors *= (answers >= 0)[:, None] / errors.sum(axis=1, keepdims=True)
+        errors[right] -= 1
+        used, places = distinct(pieces.indices.astype(np.int64))
+        totals = sparse.csc_array((pieces.data, places, pieces.indptr)) @ (errors.T @ vectors)
+        self._table.descend_distinct(used, totals, rate)
+        return errors @ weights
+
+
+def _pieces(names: Sequence[str]) -> sparse.csr_array:
+    """A row for each name, with the weight of each of its pieces. The first is the whole name."""
+    rows = [
+        [f"whole {name}", *(f"<{name}>"[at : at + size] for size in (2, 3) for at in range(len(name) + 3 - size))]
+        for name in names
+    ]
+    _, columns = numbered([piece for row in rows for piece in row])
+    bounds = np.append(0, np.cumsum(lengths(rows)))
+    weights = np.full(len(columns), PIECE_WEIGHT, np.float32)
+    weights[bounds[:-1]] = 1
+    return sparse.csr_array((weights, columns, bounds))
