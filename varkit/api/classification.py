@@ -2,18 +2,21 @@
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from varkit.api.models import find_model
-from varkit.api.sources import Source, as_corpus, report_read
+from varkit.api.sources import Source, as_corpus, paths_among, report_read
+from varkit.api.tagger_model import TaggerSource
+from varkit.api.tagging import with_lemmas
 from varkit.api.variation import RuleSource, rule_list
 from varkit.corpus.document import Document
 from varkit.corpus.labels import unify
 from varkit.corpus.stream import WordStream
+from varkit.corpus.tokens import fold
 from varkit.errors import InputError, UsageError, some
 from varkit.progress import notes
 from varkit.storage.files import PathLike, check_output
@@ -61,8 +64,18 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     return ClassifierModel(classifier, manifest)
 
 
-def classify(texts: Source, model: PathLike | ClassifierModel) -> list[Verdict]:
-    return load_classifier(model).classify(texts)
+def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> list[Verdict]:
+    """A `tagger` says which word each telling spelling is. It does not change the verdict."""
+    loaded, corpus = load_classifier(model), as_corpus(texts, metadata=False)
+    verdicts = loaded.classify(corpus)
+    return verdicts if tagger is None else list(map(_glossed, verdicts, with_lemmas(corpus, tagger)))
+
+
+def _glossed(verdict: Verdict, document: Document) -> Verdict:
+    answers = [*verdict.labels.values(), *([verdict.date] if verdict.date else [])]
+    telling = {item.spelling for answer in answers for item in answer.evidence}
+    pairs = Counter((form, word.lemma) for word in document.words if (form := fold(word.form)) in telling)
+    return replace(verdict, lemmas=dict(pair for pair, _ in reversed(pairs.most_common())))
 
 
 def train_classifier(
@@ -76,6 +89,7 @@ def train_classifier(
     name_tags: Sequence[str] = (),
     reject_unseen: float | None = None,
     group_by: str | None = None,
+    tagger: TaggerSource | None = None,
     description: str = "",
     credit: str = "",
     licence: str = "",
@@ -91,10 +105,10 @@ def train_classifier(
         _require_saveable(method)
         check_output(
             Path(output),
-            [*read.files, *([Path(rules)] if isinstance(rules, str | Path) else [])],
+            [*read.files, *paths_among(rules, tagger)],
             force=force,
         )
-    stream, targets = _prepared(read, classifier.labels)
+    stream, targets = _prepared(with_lemmas(read, tagger), classifier.labels)
     classifier.fit(stream, targets, together=_groups(read, group_by))
     manifest = {
         "kind": KIND,
@@ -126,6 +140,7 @@ def evaluate_classifier(
     cut: int = 0,
     min_documents: int = MIN_DOCUMENTS,
     seed: int = 0,
+    tagger: TaggerSource | None = None,
 ) -> Evaluation:
     """Score a model on labelled texts, or without one cross-validate: ten folds, unless `folds` says otherwise.
 
@@ -135,7 +150,7 @@ def evaluate_classifier(
         raise UsageError("folds must be 2 or more, and cut and seed 0 or more.")
     if model is None:
         classifier = _unfitted(labels, features, method or methods.DEFAULT_METHOD, rules, name_tags, reject_unseen)
-        read = as_corpus(gold)
+        read = with_lemmas(as_corpus(gold), tagger)
         stream, targets = _prepared(read, classifier.labels)
         groups = _groups(read, group_by)
         return cross_validate(
@@ -148,7 +163,7 @@ def evaluate_classifier(
             min_documents=min_documents,
             seed=seed,
         )
-    if any((labels, features, method, rules, name_tags, folds, group_by, reject_unseen is not None)):
+    if any((labels, features, method, rules, name_tags, folds, group_by, tagger, reject_unseen is not None)):
         raise UsageError(
             "A model's labels, features and method are fixed, and it needs no folds. Leave out those, or -m."
         )

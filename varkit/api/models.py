@@ -1,26 +1,80 @@
 """Finding models by path or by name."""
 
+import json
+import os
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from varkit.errors import InputError
 from varkit.storage.files import MODELS, PathLike
 from varkit.storage.model_file import SUFFIX, read_manifest
+from varkit.storage.records import from_tree
+
+RECIPES = MODELS / "recipes.json"
+
+
+@dataclass(frozen=True)
+class PublishedFile:
+    """`path` is its place on a mirror."""
+
+    path: str
+    url: str
+    sha256: str
+    size: int
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """What `varkit models get` makes a model of."""
+
+    kind: str
+    description: str
+    credit: str
+    licence: str
+    corpus: list[PublishedFile]
+    lexicon: list[PublishedFile]
+
+
+def recipes() -> dict[str, Recipe]:
+    return {name: from_tree(Recipe, tree) for name, tree in json.loads(RECIPES.read_bytes()).items()}
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path
+
+    return Path(os.environ.get("VARKIT_HOME") or user_cache_path("varkit", appauthor=False)).expanduser()
+
+
+def fetched_path(name: str) -> Path:
+    return cache_folder() / "models" / f"{name}{SUFFIX}"
 
 
 def _packaged() -> dict[str, Path]:
     return {path.stem: path for path in sorted(MODELS.glob(f"*{SUFFIX}"))}
 
 
+def installed_models() -> dict[str, Path]:
+    return _packaged() | {name: fetched_path(name) for name in recipes() if fetched_path(name).is_file()}
+
+
 def find_model(model: PathLike) -> Path:
     if Path(model).is_file():
         return Path(model)
-    if str(model) in _packaged():
-        return _packaged()[str(model)]
+    if found := _packaged().get(str(model)) or installed_models().get(str(model)):
+        return found
+    if str(model) in recipes():
+        raise InputError(
+            f"{model} is trained on your own machine, and is not there yet. Run `varkit models get {model}`."
+        )
     raise InputError(
-        f"{model} is neither a model file nor a packaged model ({', '.join(_packaged())}). "
-        "Check the path, or make a model with `varkit train`."
+        f"{model} is neither a model file nor a packaged model ({', '.join(installed_models())}). "
+        "Check the path, see `varkit models list`, or make a model with `varkit train`."
     )
 
 
@@ -29,9 +83,13 @@ def packaged_name(path: Path) -> str | None:
 
 
 def plug_in(group: str, name: str) -> Callable[[], object] | None:
-    """What another package offers under this name, unless a file or a packaged model has it."""
-    if Path(name).is_file() or name in _packaged():
+    """What another package offers under this name, unless a file or one of varkit's models has it."""
+    if Path(name).is_file() or name in _packaged() or name in installed_models():
         return None
+    return entry_point(group, name)
+
+
+def entry_point(group: str, name: str) -> Any:
     from importlib.metadata import entry_points  # slow, so only for names that are not ours
 
     for entry in entry_points(group=group, name=name):
@@ -48,5 +106,5 @@ def describe_model(model: PathLike) -> dict[str, Any]:
 
 
 def list_models() -> dict[str, dict[str, Any]]:
-    """The manifests of the packaged models, by name."""
-    return {name: read_manifest(path) for name, path in _packaged().items()}
+    """The manifests of the models that are ready to use, by name."""
+    return {name: read_manifest(path) for name, path in installed_models().items()}

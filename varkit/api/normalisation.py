@@ -1,11 +1,8 @@
 """Normalising texts."""
 
-from collections.abc import Iterator, Sequence
-
 from varkit.api.normaliser_model import ModelSource, load_normaliser
-from varkit.api.sources import Source, as_corpus
+from varkit.api.sources import Source, as_corpus, in_batches
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
-from varkit.corpus.document import Document
 from varkit.corpus.split import Split
 from varkit.errors import counted
 from varkit.formats.token_rows import UNTAGGED
@@ -37,7 +34,7 @@ def normalise(
     if any(rule.tests_tags for rule in wishes.word_rules) and not any(w.tag for d in corpus for w in d.words):
         notes.warning("Some rules test tags, and the input has none, so those rules do nothing.")
     results, words, changed, doubtful = [], 0, 0, 0
-    for documents in tracked(list(_batches(corpus)), "Normalising"):
+    for documents in tracked(list(in_batches(corpus, BATCH_CHARACTERS)), "Normalising"):
         batch = loaded.apply([Split.of(document, tokenised=tokenised) for document in documents], wishes)
         results += [Normalised(document.id, document.text, batch, n) for n, document in enumerate(documents)]
         words, changed, doubtful = (
@@ -50,15 +47,3 @@ def normalise(
         f"Changed {changed:,}, and left {doubtful:,} as doubtful."
     )
     return results
-
-
-def _batches(documents: Sequence[Document]) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        if batch and size + len(document.text) > BATCH_CHARACTERS:
-            yield batch
-            batch, size = [], 0
-        batch.append(document)
-        size += len(document.text)
-    yield batch

@@ -8,15 +8,21 @@ from varkit.api.classification import (
     load_classifier,
     train_classifier,
 )
+from varkit.api.downloads import get_model
 from varkit.api.models import describe_model, list_models
 from varkit.api.normalisation import normalise
 from varkit.api.normaliser_evaluation import evaluate_normaliser
 from varkit.api.normaliser_model import NormaliserModel, load_normaliser
 from varkit.api.normaliser_training import train_normaliser
 from varkit.api.spellings import Expansion, expand, match
+from varkit.api.tagger_evaluation import evaluate_tagger
+from varkit.api.tagger_model import TaggerModel, load_tagger
+from varkit.api.tagger_training import train_tagger
+from varkit.api.tagging import tag
 from varkit.api.variation import RuleTable, VariantReport, rules, variants
 from varkit.corpus.dates import Date, parse_date
-from varkit.corpus.document import Document, Word
+from varkit.corpus.document import Document, Reading, Word
+from varkit.corpus.tagged import Tagged, TaggedWord
 from varkit.corpus.tokens import Token, tokenise
 from varkit.engine.corpus_rules import RuleUse
 from varkit.engine.matching import Match
@@ -28,6 +34,8 @@ from varkit.normaliser.evaluation import NormaliserEvaluation
 from varkit.normaliser.passage import Normaliser, Passage, Readings
 from varkit.normaliser.results import Normalised, NormalisedWord
 from varkit.normaliser.word_rules import WordRule
+from varkit.tagger.analyses import Analyses, Tagger
+from varkit.tagger.evaluation import TaggerEvaluation
 from varkit.verify.classifier import Classifier
 from varkit.verify.dater import Dater
 from varkit.verify.features import Features
@@ -36,11 +44,14 @@ from varkit.verify.verdicts import DateVerdict, LabelVerdict, Verdict
 from varkit.verify.verifier import Verifier
 
 __all__ = [
-    "Alignment", "Classifier", "ClassifierModel", "Corpus", "Date", "DateVerdict", "Dater", "Document", "Evaluation",
-    "Expansion", "Features", "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord", "Normaliser",
-    "NormaliserEvaluation", "NormaliserModel", "Passage", "Readings", "Rule", "RuleTable", "RuleUse", "Token",
-    "UsageError", "VariantList", "VariantReport", "Variation", "VarkitError", "Verdict", "Verifier", "Word",
-    "WordRule", "align", "classify", "describe_model", "evaluate_classifier", "evaluate_normaliser", "expand",
-    "list_models", "load_classifier", "load_normaliser", "match", "normalise", "parse_date", "read_corpus",
-    "read_rules", "rules", "tokenise", "train_classifier", "train_normaliser", "variants",
+    "Alignment", "Analyses", "Classifier", "ClassifierModel", "Corpus", "Date", "DateVerdict", "Dater", "Document",
+    "Evaluation", "Expansion", "Features", "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord",
+    "Normaliser", "NormaliserEvaluation", "NormaliserModel", "Passage", "Reading", "Readings", "Rule", "RuleTable",
+    "RuleUse", "Tagged", "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel", "Token", "UsageError",
+    "VariantList", "VariantReport", "Variation", "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align",
+    "classify", "describe_model", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand",
+    "get_model",
+    "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
+    "read_corpus", "read_rules", "rules", "tag", "tokenise", "train_classifier", "train_normaliser", "train_tagger",
+    "variants",
 ]  # fmt: skip

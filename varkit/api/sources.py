@@ -1,7 +1,7 @@
 """What the public functions accept as a corpus."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -36,3 +36,15 @@ def paths_among(*arguments: object) -> list[Path]:
 
 def report_read(documents: int, words: int) -> None:
     notes.info(f"Read {counted(documents, 'document')} with {counted(words, 'word')}.")
+
+
+def in_batches(documents: Sequence[Document], characters: int) -> Iterator[list[Document]]:
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        if batch and size + len(document.text) > characters:
+            yield batch
+            batch, size = [], 0
+        batch.append(document)
+        size += len(document.text)
+    yield batch

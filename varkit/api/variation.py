@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from varkit.api.sources import Source, as_corpus, report_read
+from varkit.api.tagger_model import TaggerSource
+from varkit.api.tagging import with_lemmas
 from varkit.corpus.dates import period
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
@@ -82,9 +84,10 @@ def variants(
     name_tags: Sequence[str] = (),
     min_count: int = 2,
     names: bool = False,
+    tagger: TaggerSource | None = None,
 ) -> VariantReport:
     """The spellings of each word that occur `min_count` times, or with `names` those of each name."""
-    engine = _engine(list(as_corpus(corpus, metadata=False)), groups, name_tags, min_count, None)
+    engine = _engine(list(with_lemmas(as_corpus(corpus, metadata=False), tagger)), groups, name_tags, min_count, None)
     named = [found for found in engine.all_lists if found.word_class == "name"]
     others = [found for found in engine.all_lists if found.word_class != "name"]
     summary = {kind: Variation.of(lists) for kind, lists in (("names", named), ("other words", others)) if lists}
@@ -101,12 +104,13 @@ def rules(
     name_tags: Sequence[str] = (),
     min_count: int = 2,
     min_words: int = 1,
+    tagger: TaggerSource | None = None,
 ) -> RuleTable:
     """Rewrite rules from normal forms to variants, that hold in `min_words` words of the corpus.
 
     `by` is a field, or `period`, `decade` or `century`. With `table`, only its rules are counted.
     """
-    documents = list(as_corpus(corpus, metadata=by is not None))
+    documents = list(with_lemmas(as_corpus(corpus, metadata=by is not None), tagger))
     by = by and field_name(by)
     if period_years is not None and (period_years < 1 or by not in ("period", "date")):
         raise UsageError("The length of a period must be a year or more, and goes with --by period.")

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from varkit import __version__
-from varkit.cli import classification, models, normalisation, normaliser_training, spellings, variation
+from varkit.cli import classification, models, normalisation, normaliser_training, spellings, tagging, variation
 from varkit.cli.terminal import printable, reporting
 from varkit.errors import UsageError, VarkitError
 
@@ -26,26 +26,30 @@ def _group(description: str) -> typer.Typer:
     )
 
 
-app = _group("Spelling variation in old texts: variants, modern spelling, and where and when a text was written.")
+app = _group("Spelling variation in old texts: variants, modern spelling, lemmas, and the place and date of a text.")
 train, evaluate, packaged = (
     _group("Train a model."),
     _group("Measure how well it works."),
-    _group("See what models hold."),
+    _group("List models, get them, and see what they hold."),
 )
 app.command()(variation.variants)
 app.command()(variation.rules)
 app.command()(classification.classify)
 app.command()(normalisation.normalise)
 app.command("normalize", hidden=True)(normalisation.normalise)
+app.command()(tagging.tag)
 app.command()(spellings.match)
 app.command()(spellings.expand)
 app.command()(normaliser_training.align)
 for name in ("normaliser", "normalizer"):
     train.command(name, hidden="z" in name)(normaliser_training.train)
     evaluate.command(name, hidden="z" in name)(normaliser_training.evaluate)
+train.command("tagger")(tagging.train)
+evaluate.command("tagger")(tagging.evaluate)
 train.command("classifier")(classification.train)
 evaluate.command("classifier")(classification.evaluate)
 packaged.command("list")(models.list_models)
+packaged.command("get")(models.get)
 packaged.command("show")(models.show)
 app.add_typer(train, name="train")
 app.add_typer(evaluate, name="evaluate")

@@ -24,6 +24,7 @@ def train(
     name_tags: o.NameTags = None,
     reject_unseen: o.RejectUnseen = None,
     group_by: o.GroupBy = None,
+    tagger: o.Tagger = None,
     description: o.Description = "",
     credit: o.Credit = "",
     licence: o.Licence = "",
@@ -45,6 +46,7 @@ def train(
         name_tags=name_tags or (),
         reject_unseen=reject_unseen,
         group_by=group_by,
+        tagger=tagger,
         description=description,
         credit=credit,
         licence=licence,
@@ -56,6 +58,7 @@ def train(
 def classify(
     inputs: o.Files,
     model: o.Model,
+    tagger: Annotated[str | None, Option(metavar="MODEL", help="Give the lemma of each telling spelling.")] = None,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
@@ -68,8 +71,8 @@ def classify(
     """Say where and when texts were written, how sure that is, and why."""
     out = Output(output, format, force)
     corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=False)
-    out.protect([*corpus.files, model])
-    verdicts = varkit.classify(corpus, model)
+    out.protect([*corpus.files, model, tagger])
+    verdicts = varkit.classify(corpus, model, tagger=tagger)
     out.write(
         list(verdict_columns(verdicts[0])),
         (list(verdict_columns(verdict).values()) for verdict in verdicts),
@@ -92,6 +95,7 @@ def evaluate(
     reject_unseen: o.RejectUnseen = None,
     folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 10]")] = None,
     group_by: o.GroupBy = None,
+    tagger: o.Tagger = None,
     cut: Annotated[
         int, Option(min=0, metavar="N", help="Take the last N words, with the dating clause, off test texts.")
     ] = 0,
@@ -110,7 +114,7 @@ def evaluate(
     """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
     out = Output(output, format, force)
     corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
-    out.protect([*corpus.files, model, rules])
+    out.protect([*corpus.files, model, rules, tagger])
     result = varkit.evaluate_classifier(
         corpus,
         model,
@@ -125,6 +129,7 @@ def evaluate(
         cut=cut,
         min_documents=min_documents,
         seed=seed,
+        tagger=tagger,
     )
     header = [
         "section",

@@ -1,9 +1,9 @@
-"""`varkit models list` and `varkit models show`."""
+"""`varkit models list`, `show` and `get`."""
 
 import json
 from typing import Annotated, Any
 
-from typer import Argument
+from typer import Argument, Option
 
 import varkit
 from varkit.cli import options as o
@@ -11,14 +11,31 @@ from varkit.cli.output import Output, readable_table
 
 
 def list_models(format: o.Format = None) -> None:
-    """List the packaged models."""
-    header = ["name", "kind", "description", "licence"]
-    rows = [[name, *(manifest[key] for key in header[1:])] for name, manifest in varkit.list_models().items()]
+    """List the models that are ready to use, and those that `varkit models get` makes."""
+    from varkit.api import models
+
+    header, ready = ["name", "kind", "description", "licence", "status"], models.list_models()
+    every = ready | {name: vars(recipe) for name, recipe in models.recipes().items() if name not in ready}
+    rows = [
+        [name, *(about[key] for key in header[1:-1]), "ready" if name in ready else "to get"]
+        for name, about in every.items()
+    ]
     records = (dict(zip(header, row, strict=True)) for row in rows)
     Output(None, format, force=False).write(header, rows, records, lambda: readable_table(header, rows))
 
 
-def show(model: Annotated[str, Argument(help="A model file, or a packaged model's name.")]) -> None:
+def get(
+    name: Annotated[str, Argument(help="A name from `varkit models list`.")],
+    mirror: Annotated[
+        str | None, Option(metavar="ADDRESS|FOLDER", help="Take the files from here, not from their publisher.")
+    ] = None,
+    force: Annotated[bool, Option("--force", help="Train the model anew.")] = False,
+) -> None:
+    """Download a corpus from its publisher, and train a model on it."""
+    varkit.get_model(name, mirror=mirror, force=force)
+
+
+def show(model: Annotated[str, Argument(help="A model file, or a model's name.")]) -> None:
     """Show a model's manifest: training data, settings, measured quality, credit and licence."""
     print(json.dumps(varkit.describe_model(model), indent=2, ensure_ascii=False))
 

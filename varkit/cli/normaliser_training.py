@@ -134,14 +134,8 @@ def evaluate(
         encoding=encoding,
     )
     sections: dict[str, list[Any]] = {"score": result.scores, "threshold": result.thresholds, "error": result.mistakes}
-    records = [
-        {"section": section} | {key: round(v, 4) if isinstance(v, float) else v for key, v in item._asdict().items()}
-        for section, items in sections.items()
-        for item in items
-    ]
-    header = list(dict.fromkeys(key for record in records for key in record))
-    rows = [["" if record.get(key) is None else record[key] for key in header] for record in records]
-    out.write(header, rows, records, lambda: _readable(result))
+    records = {name: [item._asdict() for item in items] for name, items in sections.items()}
+    out.write_sections(records, lambda: _readable(result))
 
 
 def _readable(result: "NormaliserEvaluation") -> str:

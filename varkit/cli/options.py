@@ -11,7 +11,7 @@ from varkit.errors import UsageError
 
 Inputs = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")]
 Files = Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")]
-InputFormat = Annotated[str | None, Option(metavar="FORMAT", help="text, conllu, tsv or jsonl, instead of a guess.")]
+InputFormat = Annotated[str | None, Option(metavar="FORMAT", help="text, conllu, tsv, jsonl or adelheid.")]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts.")]
 Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
 MetadataEncoding = Annotated[str, Option(metavar="NAME", help="Of the metadata table.")]
@@ -19,6 +19,9 @@ Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep onl
 
 OutputFile = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write here; its ending sets the format.")
+]
+FileOrFolder = Annotated[
+    Path | None, Option("--output", "-o", metavar="PATH", help="A file, or for several inputs a folder.")
 ]
 Format = Annotated[
     str | None,
@@ -38,6 +41,7 @@ Description = Annotated[str, Option(metavar="TEXT", help="What the model is for.
 Credit = Annotated[str, Option(metavar="TEXT", help="Who made the corpus.")]
 Licence = Annotated[str, Option(metavar="TEXT", help="The terms of the model.")]
 
+Tokenised = Annotated[bool, Option("--tokenised", "--tokenized", help="Split plain text at spaces only.")]
 Keep = Annotated[Path | None, Option(metavar="WORDS", help="A file of words to leave as they are.")]
 Variants = Annotated[Path | None, Option(metavar="TABLE", help="Your own old forms and their modern words.")]
 NormalisingRules = Annotated[
@@ -47,6 +51,7 @@ Capitals = Annotated[
     str | None, Option(metavar="HOW", help="keep them, or modern: no capital on a common word within a sentence.")
 ]
 
+Tagger = Annotated[str | None, Option(metavar="MODEL", help="Tag the texts that have no lemmas with this model.")]
 Groups = Annotated[str, Option(metavar="HOW", help="Group variants by lemmas, by spelling, or auto.")]
 NameTags = Annotated[list[str] | None, Option(metavar="TAG", help="A tag that marks names, such as 'Np*'. Repeatable.")]
 MinCount = Annotated[int, Option(min=1, metavar="N", help="Leave out spellings that occur less often.")]

@@ -57,6 +57,17 @@ class Output:
             text = format_table(header, rows, "," if self.format == "csv" else "\t")
         self.write_text(text)
 
+    def write_sections(self, sections: Mapping[str, Iterable[Mapping[str, Any]]], readable: Callable[[], str]) -> None:
+        """Records of several kinds, in one table that has all their columns."""
+        records = [
+            {"section": section} | {key: round(v, 4) if isinstance(v, float) else v for key, v in item.items()}
+            for section, items in sections.items()
+            for item in items
+        ]
+        header = list(dict.fromkeys(key for record in records for key in record))
+        rows = [["" if record.get(key) is None else record[key] for key in header] for record in records]
+        self.write(header, rows, records, readable)
+
     def write_text(self, text: str) -> None:
         if self.path is None:
             sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\t") if sys.stdout.isatty() else text)
@@ -64,6 +75,10 @@ class Output:
             return
         with written_whole(self.path) as file:
             file.write(text.encode("utf-8-sig" if self.format == "csv" else "utf-8"))  # Excel needs the mark
+
+
+def json_lines(results: Iterable[Any]) -> str:
+    return "".join(json.dumps(result.to_dict(), ensure_ascii=False) + "\n" for result in results)
 
 
 def readable_table(header: Sequence[str], rows: Rows, *, right: Sequence[int] = (), title: str = "") -> str:

@@ -18,6 +18,7 @@ def variants(
     inputs: o.Inputs,
     names: Annotated[bool, Option("--names", help="List the names instead of the other words.")] = False,
     groups: o.Groups = "auto",
+    tagger: o.Tagger = None,
     name_tags: o.NameTags = None,
     min_count: o.MinCount = 2,
     top: o.Top = None,
@@ -33,8 +34,10 @@ def variants(
     """List each word's spellings, and how much it varies."""
     out = Output(output, format, force)
     corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=False)
-    out.protect(corpus.files)
-    report = varkit.variants(corpus, groups=groups, name_tags=name_tags or (), min_count=min_count, names=names)
+    out.protect([*corpus.files, tagger])
+    report = varkit.variants(
+        corpus, groups=groups, name_tags=name_tags or (), min_count=min_count, names=names, tagger=tagger
+    )
     lists = report.lists[: out.limit(top)]
     header = ["lemma", "tag", "tokens", "spellings", "entropy", "commonest_share", "forms"]
     rows = [[v.lemma, v.tag, v.tokens, len(v.forms), round(v.entropy, 3), round(v.commonest_share, 3)] for v in lists]
@@ -83,6 +86,7 @@ def rules(
     ] = None,
     table: o.Rules = None,
     groups: o.Groups = "auto",
+    tagger: o.Tagger = None,
     name_tags: o.NameTags = None,
     min_count: o.MinCount = 2,
     min_words: Annotated[int, Option(min=1, metavar="N", help="Leave out rules that hold in fewer words.")] = 1,
@@ -99,7 +103,7 @@ def rules(
     """Derive spelling rules, with counts and example words."""
     out = Output(output, format, force)
     corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=by is not None)
-    out.protect([*corpus.files, table])
+    out.protect([*corpus.files, table, tagger])
     found = varkit.rules(
         corpus,
         by=by,
@@ -109,6 +113,7 @@ def rules(
         name_tags=name_tags or (),
         min_count=min_count,
         min_words=min_words,
+        tagger=tagger,
     )
     parts = {group: list(islice(uses, out.limit(top))) for group, uses in groupby(found.uses, lambda use: use.group)}
     shown = replace(found, uses=[use for uses in parts.values() for use in uses])

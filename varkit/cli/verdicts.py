@@ -17,13 +17,13 @@ def verdict_columns(verdict: "varkit.Verdict") -> dict[str, object]:
             f"{name}_probability": label.probability,
             f"{name}_accepted": "; ".join(label.accepted),
             f"{name}_elsewhere": label.elsewhere,
-            f"{name}_evidence": " ".join(item.spelling for item in label.evidence),
+            f"{name}_evidence": " ".join(_glossed(item.spelling, verdict) for item in label.evidence),
         }
         if name == "place":
             columns |= {key: getattr(label.position, key, None) for key in ("lat", "lon", "radius_km")}
     if date := verdict.date:
         first, last = date.interval or (None, None)
-        evidence = " ".join(item.spelling for item in date.evidence)
+        evidence = " ".join(_glossed(item.spelling, verdict) for item in date.evidence)
         columns |= {"year": date.year, "year_from": first, "year_to": last, "date_evidence": evidence}
     return columns | {"reason": verdict.reason}
 
@@ -40,15 +40,19 @@ def verdict_text(verdict: "varkit.Verdict") -> str:
         if at := label.position:
             where = f"{abs(at.lat):.2f}°{'NS'[at.lat < 0]} {abs(at.lon):.2f}°{'EW'[at.lon < 0]}"
             lines.append(("  position", f"within {at.radius_km} km of {where} ({at.level:.0%})"))
-        lines.append(("  evidence", ", ".join(item.spelling for item in label.evidence)))
+        lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in label.evidence)))
     if (date := verdict.date) and date.interval:
         lines.append(("date", f"{date.year}, between {date.interval[0]} and {date.interval[1]} ({date.level:.0%})"))
-        lines.append(("  evidence", ", ".join(item.spelling for item in date.evidence)))
+        lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in date.evidence)))
     wrapped = (
         textwrap.fill(text or "none", LINE_WIDTH, initial_indent=f"  {head:<11} ", subsequent_indent=" " * 14)
         for head, text in lines
     )
     return printable("\n".join([f"{verdict.id} ({verdict.words:,} words)", *wrapped])) + "\n"
+
+
+def _glossed(spelling: str, verdict: "varkit.Verdict") -> str:
+    return f"{spelling} ({verdict.lemmas[spelling]})" if verdict.lemmas and spelling in verdict.lemmas else spelling
 
 
 def _percent(probability: float) -> str:

@@ -13,6 +13,14 @@ from varkit.corpus.tokens import Token, tokenise
 from varkit.errors import InputError
 
 
+class Reading(NamedTuple):
+    """`probability` is the chance that both tag and lemma are right."""
+
+    tag: str
+    lemma: str
+    probability: float
+
+
 class Word(NamedTuple):
     """A word as an annotated corpus gives it. It may be part of a written token, or span several."""
 
@@ -22,6 +30,7 @@ class Word(NamedTuple):
     universal_tag: str = ""
     is_part: bool = False  # shares its lemma with another word: *af* ... *gheven*
     norm: str = ""
+    alternatives: tuple[Reading, ...] = ()
 
 
 class Position(NamedTuple):

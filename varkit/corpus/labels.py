@@ -64,3 +64,8 @@ def unify(labels: Sequence[str | None]) -> list[str | None]:
         if any(part.strip() in commonest for part in key.split("/")):
             del commonest[key]
     return [commonest.get(label.casefold()) if label else None for label in labels]
+
+
+def one_line(text: str) -> str:
+    """Fit for a cell of a token file."""
+    return text if text.isalpha() else " ".join(text.split())

@@ -1,15 +1,19 @@
 """CoNLL-U. `# newdoc` starts a document, and `# key = value` lines above its first word are its metadata."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 
 from varkit.corpus.document import Document, Word
-from varkit.corpus.labels import clean, field_name
+from varkit.corpus.labels import clean, field_name, one_line
+from varkit.corpus.tagged import Tagged, TaggedWord
 from varkit.errors import InputError
 from varkit.formats.plain import file_id
 from varkit.storage.files import split_lines
 
 COLUMNS = 10
+_PART = "PartOf="
 _SENTENCE_FIELDS = ("written", "text", "sent_id", "newpar", "newpar id", "global.columns")
 
 
@@ -41,7 +45,8 @@ class _Draft:
             self.covered = int(last)
             return
         universal = "" if universal == "_" else universal
-        self.words.append(Word(form, universal if tag == "_" else tag, "" if lemma == "_" else lemma, universal))
+        tag, lemma = universal if tag == "_" else tag, "" if lemma == "_" else lemma
+        self.words.append(Word(form, tag, lemma, universal, _PART in cells[9]))
 
     def end_sentence(self) -> None:
         if self.surface:
@@ -97,3 +102,25 @@ def _comment(line: str) -> str:
     if line.startswith('"'):  # a spreadsheet has quoted it
         line = line[1:].removesuffix('"').replace('""', '"')
     return line[1:]
+
+
+def write(texts: Sequence[Tagged]) -> str:
+    """A line of the source is a sentence. Tags go into XPOS."""
+    parts, sentences = [], count(1)
+    for text in texts:
+        fields = {"newdoc id": text.id} | {k: v for k, v in text.source.metadata.items() if k not in _SENTENCE_FIELDS}
+        parts += [f"# {one_line(key)} = {one_line(value)}\n" for key, value in fields.items() if value and text.forms]
+        for line in text.lines():
+            words = text.words[line]
+            written = one_line(text.source.text[words[0].start : words[-1].end])
+            parts.append(f"# sent_id = {next(sentences)}\n# text = {one_line(' '.join(text.forms[line]))}\n")
+            parts += [f"# written = {written}\n", *map(_row, count(1), words), "\n"]
+    return "".join(parts)
+
+
+def _row(number: int, word: TaggedWord) -> str:
+    misc = f"Confidence={word.confidence:.4f}" + ("" if word.part_of is None else f"|{_PART}{word.part_of + 1}")
+    if word.written and word.written != word.form:
+        misc += "|Written=" + one_line(word.written).replace("\\", "\\\\").replace(" ", r"\s").replace("|", r"\p")
+    form, lemma, tag = (one_line(cell) or "_" for cell in (word.form, word.lemma, word.tag))
+    return f"{number}\t{form}\t{lemma}\t_\t{tag}\t_\t_\t_\t_\t{misc}\n"

@@ -10,7 +10,7 @@ from typing import overload
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, UsageError, counted, require_choice, some
-from varkit.formats import conllu, jsonl, plain, token_rows
+from varkit.formats import adelheid, conllu, jsonl, plain, token_rows
 from varkit.formats.metadata import FILE_NAMES, MetadataTable
 from varkit.progress import notes, tracked
 from varkit.storage.files import STANDARD_INPUT, PathLike, read_text, split_lines
@@ -20,6 +20,7 @@ READERS: dict[str, Callable[[str, Path], list[Document]]] = {
     "conllu": conllu.read,
     "tsv": token_rows.read,
     "jsonl": jsonl.read,
+    "adelheid": adelheid.read,
 }
 _ENDINGS = {".txt": "text", ".conllu": "conllu", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _NOT_TEXTS = re.compile(r"(readme|licen[cs]e|metadata)(\..*)?|~\$.*", re.IGNORECASE)
@@ -53,12 +54,14 @@ def read_corpus(
     metadata_encoding: str = "utf-8",
     where: Mapping[str, str | Iterable[str]] | None = None,
     columns: Sequence[str] = token_rows.TAGGED,
+    training: bool = False,
 ) -> Corpus:
     """Read files, folders and `-`.
 
     `metadata` is a table of labels, True to use any metadata.csv beside the texts, or False.
     `where` keeps the documents whose fields have one of the given values.
     `columns` are those of token files that have no header.
+    `training` refuses a row of a token file that has too few cells, or too many.
     """
     if isinstance(where, str):
         raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {where!r}.')
@@ -71,7 +74,7 @@ def read_corpus(
     documents: list[Document] = []
     without_row: list[str] = []
     for source, root in tracked(list(sources.items()), "Reading"):
-        found = _read_file(source, input_format, encoding, tuple(columns))
+        found = _read_file(source, input_format, encoding, tuple(columns), training)
         if not found and (source in named or len(sources) == 1):
             raise InputError(f"{source} is empty. Add its text, or leave the file out.")
         if not found:
@@ -118,12 +121,23 @@ def _sources(named: list[Path], *, any_ending: bool) -> dict[Path, Path]:
 def _folder(folder: Path, any_ending: bool) -> list[Path]:
     files = [file for file in _visible_files(folder) if not _NOT_TEXTS.fullmatch(file.name)]
     # The ending of `H072.1` is a serial number, and says nothing about the format.
-    texts = [f for f in files if any_ending or f.suffix.lower() in _ENDINGS or not re.search("[A-Za-z]", f.suffix)]
+    texts = [
+        file
+        for file in files
+        if any_ending or file.suffix.lower() in _ENDINGS or not re.search("[A-Za-z]", file.suffix) or _is_adelheid(file)
+    ]
     if not texts:
         raise InputError(f"{folder} holds no {', '.join(_ENDINGS)} files. For other endings, give --input-format.")
     if others := sorted(file.name for file in {*files} - {*texts}):
         notes.warning(f"{folder}: left out {counted(len(others), 'file')} of other kinds: {some(others)}.")
     return texts
+
+
+def _is_adelheid(file: Path) -> bool:
+    if file.suffix.lower() != ".xml":
+        return False
+    with file.open(encoding="utf-8-sig", errors="replace") as content:
+        return adelheid.recognises(content.read(50_000))
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
@@ -153,7 +167,9 @@ def _table_beside(folder: Path, root: Path) -> Path | None:
     return _table_beside(folder.parent, root)
 
 
-def _read_file(path: Path, input_format: str | None, encoding: str, columns: Sequence[str]) -> list[Document]:
+def _read_file(
+    path: Path, input_format: str | None, encoding: str, columns: Sequence[str], training: bool
+) -> list[Document]:
     text = read_text(path, encoding)
     if not text.strip():
         return []
@@ -161,10 +177,14 @@ def _read_file(path: Path, input_format: str | None, encoding: str, columns: Seq
         raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
     kind = input_format or _format_of(text, path)
     found = token_rows.read(text, path, columns) if kind == "tsv" else READERS[kind](text, path)
+    if training and kind == "tsv":
+        token_rows.check_training_rows(text, path)
     return [replace(document, file=path) for document in found]
 
 
 def _format_of(text: str, path: Path) -> str:
+    if adelheid.recognises(text):
+        return "adelheid"
     if _MARKUP.match(text) or path.suffix.lower() in (".xml", ".csv"):
         raise InputError(
             f"{path}, line 1: this is markup or a table, not a text. Save the text as plain text, CoNLL-U, "

@@ -1,14 +1,18 @@
 """A token to a line, with tabs between the columns and no quoting. An empty line ends a sentence."""
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
 from operator import itemgetter
 from pathlib import Path
 
 from varkit.corpus.document import Document, Word
-from varkit.corpus.labels import FIELDS, clean, field_name
-from varkit.errors import InputError
+from varkit.corpus.labels import FIELDS, clean, field_name, one_line
+from varkit.corpus.tagged import Tagged
+from varkit.corpus.tokens import is_word
+from varkit.errors import InputError, counted, some
 from varkit.formats.plain import file_id
+from varkit.progress import notes
 from varkit.storage.files import split_lines
 
 TAGGED, PAIRED, UNTAGGED = ("form", "tag", "lemma", "part"), ("form", "norm"), ("form", "tag")
@@ -108,3 +112,31 @@ def _check_unnamed_columns(rows: list[list[str]], where: str, unnamed: Sequence[
 
     if len(full) > 10 and begins_alike(1) > max(len(full) / 2, 2 * begins_alike(2)):
         raise InputError(f"{where}: the second column looks like lemmas, not tags. {_HEADER_CURE}, in their order.")
+
+
+def check_training_rows(text: str, path: Path) -> None:
+    """A word's row must have as many cells as most have. Punctuation may go without a lemma."""
+    lines = split_lines(text)
+    rows = {line: _cells(line) for line in set(lines) if line.strip()}
+    widths = Counter(len(rows[line]) for line in lines[:20_000] if line in rows and is_word(rows[line][0]))
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    least, most = min(usual, len(TAGGED) - 1), max(usual, len(TAGGED))
+    faulty = {line for line, row in rows.items() if (len(row) < least and is_word(row[0])) or any(row[most:])}
+    for number, line in enumerate(lines, 1):
+        if line in faulty:
+            raise InputError(
+                f"{path}, line {number}: this row has {counted(len(rows[line]), 'cell')} ({line[:40]!r}), and most "
+                f"have {usual}. Give form, tag and lemma with tabs between, and _ for one that is missing."
+            )
+    if formless := {line for line, row in rows.items() if not row[0]}:
+        numbers = [str(number) for number, line in enumerate(lines, 1) if line in formless]
+        notes.warning(f"{path}, line {some(numbers)}: left out {counted(len(numbers), 'row')} without a form.")
+
+
+def write(texts: Sequence[Tagged]) -> str:
+    """Form, tag and lemma, with an empty line after each line of the source."""
+    parts = []
+    for text in texts:
+        rows = list(map("\t".join, zip(map(one_line, text.forms), text.tags, text.lemmas, strict=True)))
+        parts += ["\n".join([*rows[line], ""]) for line in text.lines()]
+    return "\n".join(parts)

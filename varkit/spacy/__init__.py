@@ -10,6 +10,7 @@ from varkit.spacy import extensions
 if TYPE_CHECKING:
     from varkit.spacy.classifier import ClassifierComponent
     from varkit.spacy.normaliser import NormaliserComponent
+    from varkit.spacy.tagger import TaggerComponent
 
 extensions.register()
 
@@ -60,3 +61,14 @@ def make_classifier(nlp: Language, name: str, model: str | None) -> "ClassifierC
     from varkit.spacy.classifier import ClassifierComponent
 
     return ClassifierComponent(_required(model, "varkit_classifier"))
+
+
+@Language.factory(
+    "varkit_tagger",
+    assigns=["token.tag", "token.lemma"],
+    default_config={"model": None, "separate": True, "retokenise": False},
+)
+def make_tagger(nlp: Language, name: str, model: str | None, separate: bool, retokenise: bool) -> "TaggerComponent":
+    from varkit.spacy.tagger import TaggerComponent
+
+    return TaggerComponent(_required(model, "varkit_tagger"), separate=separate, retokenise=retokenise)

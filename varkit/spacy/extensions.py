@@ -7,13 +7,15 @@ from typing import Any
 from spacy.tokens import Doc, Token
 
 RECORD: Any = ("._.", "varkit_record", None, None)  # where spaCy keeps the value of that extension
+READINGS: Any = ("._.", "varkit_tagging", None, None)
 
 
 def register() -> None:
-    Doc.set_extension(RECORD[1], default=None, force=True)
+    for record in (RECORD, READINGS):
+        Doc.set_extension(record[1], default=None, force=True)
     Doc.set_extension("varkit_verdict", default=None, force=True)
     Doc.set_extension("varkit_text", getter=text, force=True)
-    for getter in (norm, confidence, status, alternatives):
+    for getter in (norm, confidence, status, alternatives, readings):
         Token.set_extension(f"varkit_{getter.__name__}", getter=getter, force=True)
 
 
@@ -22,9 +24,9 @@ def text(doc: Doc) -> str | None:
     return record and record["text"]
 
 
-def _word(token: Token) -> tuple[Any, int | None]:
+def _word(token: Token, key: Any = RECORD) -> tuple[Any, int | None]:
     """The record, and the number of the first word that the token overlaps."""
-    record = token.doc.user_data.get(RECORD)
+    record = token.doc.user_data.get(key)
     if record is None:
         return None, None
     number = bisect_right(record["ends"], token.idx)
@@ -57,3 +59,11 @@ def alternatives(token: Token) -> list[tuple[str, float]] | None:
     return record and (
         [] if number is None else ranked_choices(record["choices"][number], record["chances"][number].tolist())
     )
+
+
+def readings(token: Token) -> list[tuple[str, str, float]] | None:
+    record, number = _word(token, READINGS)
+    if number is None:
+        return record and []
+    own = slice(*record["bounds"][number : number + 2])
+    return list(zip(record["tags"][own], record["lemmas"][own], record["chances"][own].tolist(), strict=True))

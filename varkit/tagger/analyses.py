@@ -3,23 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from varkit.corpus.document import Reading
 from varkit.engine.arrays import Array, cheapest, lengths, numbered
 from varkit.errors import InputError
 
 MAX_READINGS = 8
 ALONE = -1
-
-
-class Reading(NamedTuple):
-    """`probability` is the chance that both tag and lemma are right."""
-
-    tag: str
-    lemma: str
-    probability: float
 
 
 @dataclass(frozen=True)

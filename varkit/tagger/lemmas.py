@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from varkit.corpus.tokens import is_word
 from varkit.engine.arrays import Array, cheapest, code_points, distinct, hashes, lengths, picked
 from varkit.engine.edits import EditCosts
 from varkit.engine.matching import is_matchable
@@ -51,8 +52,12 @@ class Lemmas(NamedTuple):
 
 
 def shapes(forms: Sequence[str]) -> Array:
-    """*xiiij.* and *vors.* are both `a.`."""
-    return hashes([("a" if form.isalpha() else _RUNS.sub(lambda run: "a" if run[1] else "0", form)) for form in forms])
+    """*xiiij.* and *vors.* are both `a.`, and all punctuation is alike."""
+    return hashes(["a" if form.isalpha() else _RUNS.sub(_kind, form) if is_word(form) else "." for form in forms])
+
+
+def _kind(run: regex.Match[str]) -> str:
+    return "a" if run[1] else "0"
 
 
 class _Evidence:
@@ -72,7 +77,9 @@ class _Evidence:
         pairs, places = distinct(np.concatenate([pairs for pairs, _ in self.said]))
         evidence = np.zeros((len(SIGNS), len(pairs)), np.float32)
         marks = {name: np.full(len(pairs), UNLISTED) for name in ("nearest", "kind")}
-        for own, (_, signs) in zip(np.split(places, np.cumsum([len(p) for p, _ in self.said])), self.said, strict=False):
+        for own, (_, signs) in zip(
+            np.split(places, np.cumsum([len(p) for p, _ in self.said])), self.said, strict=False
+        ):
             for name, values in signs.items():
                 if name in marks:
                     marks[name][own] = values  # the best comes last
@@ -104,7 +111,9 @@ class LemmaSources:
         rows, pairs = lexicon.pairs_of(numbers)
         own = lexicon.pairs.counts[pairs]
         whole = lexicon.pairs.whole[pairs] / own
-        found.add(rows, lexicon.pairs.lemmas[pairs], {"count": np.log1p(own), "share": own / counts[rows], "whole": whole})
+        found.add(
+            rows, lexicon.pairs.lemmas[pairs], {"count": np.log1p(own), "share": own / counts[rows], "whole": whole}
+        )
         found.add(everyone, forms, {"unchanged": 1})
         unseen = np.flatnonzero(counts == 0)
         rows, lemmas, times, totals = self.by_shape.look_up(joint(shapes(picked(forms, unseen))))
@@ -178,8 +187,8 @@ class LemmaSources:
             strength = np.array(shares) * np.sqrt(parts)
             order = np.argsort(strength, kind="stable")
             signs = {
-                "analogy": strength, "analogies": strength, "analogy words": np.log1p(supporting), "stem": np.array(parts),
-                "pair": np.array(are_pairs), "kind": joint(hashes(kinds)),
+                "analogy": strength, "analogies": strength, "analogy words": np.log1p(supporting),
+                "stem": np.array(parts), "pair": np.array(are_pairs), "kind": joint(hashes(kinds)),
             }  # fmt: skip
             found.add(rare[np.array(owners)[order]], picked(lemmas, order), {k: v[order] for k, v in signs.items()})
 

@@ -15,7 +15,7 @@ from varkit.tagger.analogies import Analogies
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.lemmas import SOURCES, Lemmas, LemmaSources, shapes
 from varkit.tagger.lexicon import Entry, Lexicon
-from varkit.tagger.tags import RARE, TagSources
+from varkit.tagger.tags import TagSources
 from varkit.tagger.tallies import Tally, greatest, joint
 
 BATCH = 1500
@@ -49,9 +49,7 @@ class Sources:
         lexicon = Lexicon.of(counts, tags)
         analogies, kinds = Analogies.fit(lexicon)
         speller = Speller.fit(costs, aligned_units(costs, *spelled_pairs(lexicon)))
-        rare = np.flatnonzero(lexicon.form_counts[lexicon.pairs.forms] <= RARE)
-        shape = joint(shapes(lexicon.forms.words))[lexicon.pairs.forms[rare]]
-        by_shape = Tally.of(shape, lexicon.pairs.lemmas[rare], None, 1)
+        by_shape = Tally.of(joint(shapes(lexicon.forms.words))[lexicon.pairs.forms], lexicon.pairs.lemmas, None, 1)
         lemmas = LemmaSources(lexicon, expansion.within(lexicon), expansion.costs, analogies, speller, by_shape)
         return cls(lemmas, TagSources.fit(lexicon, kinds))
 

@@ -25,13 +25,15 @@ OPINIONS = [0, 2, 3, 6, 11, 12, 13]  # columns of the tagger's evidence
 
 class Pieces(NamedTuple):
     """Texts cut wherever a word may end. `chances` are those of a boundary after each piece, `written` says where
-    the scribe has one, and `spaced` where that is a space. `texts` are the numbers of the pieces' texts."""
+    the scribe has one, and `spaced` where that is a space. `texts` are the numbers of the pieces' texts, and
+    `are_open` is false for given tokens, which are kept."""
 
     runs: list[str]
     chances: Array
     written: Array
     spaced: Array
     texts: Array
+    are_open: Array
 
     def ends(self) -> Array:
         """Which pieces end a word. A word has only so many pieces, whatever the chances."""
@@ -45,7 +47,13 @@ def written_pieces(texts: Sequence[Split]) -> Pieces:
     runs = list(chain.from_iterable(text.words for text in texts))
     spaced = lengths(list(chain.from_iterable(text.gaps[1:] for text in texts))) > 0
     owners = np.repeat(np.arange(len(texts)), lengths([text.words for text in texts]))
-    return Pieces(runs, np.ones(len(runs), np.float32), np.ones(len(runs), bool), spaced, owners)
+    are_open = np.array([text.joinable for text in texts], bool)[owners]
+    return Pieces(runs, np.ones(len(runs), np.float32), np.ones(len(runs), bool), spaced, owners, are_open)
+
+
+def unspaced_ends(words: Sequence[str]) -> Array:
+    """Where each word ends, if spaces do not count."""
+    return np.cumsum(lengths([word if word.isalpha() else "".join(word.split()) for word in words]))
 
 
 def words_of(pieces: Pieces, ends: Array) -> tuple[list[str], Array]:
@@ -54,6 +62,9 @@ def words_of(pieces: Pieces, ends: Array) -> tuple[list[str], Array]:
     words, sizes = picked(pieces.runs, firsts), np.diff(firsts, append=len(ends))
     for number in np.flatnonzero(sizes > 1).tolist():
         words[number] = "".join(pieces.runs[firsts[number] : firsts[number] + sizes[number]])
+    every = "".join(words)
+    if "\n" in every or "\r" in every:  # a word is broken over two lines
+        words = ["".join(word.split()) if "\n" in word or "\r" in word else word for word in words]
     return words, firsts
 
 
@@ -68,7 +79,7 @@ class Separator:
 
     def first_estimate(self, texts: Sequence[Split]) -> Pieces:
         pieces = written_pieces(texts)
-        if not pieces.runs:
+        if not pieces.are_open.any():
             return pieces
         pieces = pieces._replace(chances=1 - self._joins(pieces))
         for round_number in range(MAX_CUTS):
@@ -83,12 +94,12 @@ class Separator:
             own = gaps[start : start + BATCH]
             signs = evidence(self.counts, runs, *np.divmod(own >> 1, len(written)), own & 1)
             chances[start : start + BATCH] = logistic(self.joiner.scores(signs))
-        return np.append(chances[places] * (np.diff(pieces.texts) == 0), np.float32(0))
+        return np.append(chances[places] * (np.diff(pieces.texts) == 0) * pieces.are_open[1:], np.float32(0))
 
     def _split(self, pieces: Pieces, *, is_first: bool) -> Pieces:
         """After the first round, only what was split off is looked at again."""
         cut_off = ~pieces.written & (pieces.chances >= 0.5)
-        tried = np.arange(len(cut_off)) if is_first else np.flatnonzero(cut_off | np.roll(cut_off, 1))
+        tried = np.flatnonzero(pieces.are_open if is_first else cut_off | np.roll(cut_off, 1))
         written, numbers = numbered(picked(pieces.runs, tried))
         places, chances = np.zeros(len(written), np.int64), np.zeros(len(written), np.float32)
         short = np.flatnonzero(lengths(written) <= MAX_WORD_LENGTH)

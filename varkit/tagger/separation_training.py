@@ -9,13 +9,13 @@ import numpy as np
 
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
-from varkit.engine.arrays import Array, distinct, lengths, numbered
+from varkit.engine.arrays import Array, distinct, numbered
 from varkit.engine.ranker import Ranker
 from varkit.progress import tracked
 from varkit.tagger.boundaries import Cuts, Runs, counted, evidence
 from varkit.tagger.folds import in_folds
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.separation import Pieces, Separator, doubtful, second_evidence, written_pieces
+from varkit.tagger.separation import Pieces, Separator, doubtful, second_evidence, unspaced_ends, written_pieces
 from varkit.tagger.tallies import Counts
 
 MIN_DIFFERENCES, MIN_DOUBTFUL = 10, 50
@@ -32,11 +32,6 @@ def spacing_of(document: Document) -> list[str]:
         written.append(" " * (span[0] != last or not last) + document.text[slice(*span)] if span else "")
         last = span[1] if span else last
     return written
-
-
-def unspaced_ends(words: Sequence[str]) -> Array:
-    """Where each word ends, if spaces do not count."""
-    return np.cumsum(lengths([word if word.isalpha() else "".join(word.split()) for word in words]))
 
 
 class _Stretch:
@@ -103,20 +98,23 @@ def _stretches(spacing: Sequence[str]) -> list[_Stretch]:
     return [_Stretch(fold) for fold in folds if any(fold)]
 
 
-def train_separator(spacing: Sequence[str], trial: TrainedTagger) -> Separator | None:
+def train_separator(spacing: Sequence[str], trial: TrainedTagger | None) -> Separator | None:
     """`spacing` is that of all the tagger's words, and `trial` has not seen their last fold."""
-    if sum(word != "" and word.rfind(" ") != 0 and word.strip()[0].isalpha() for word in spacing) < MIN_DIFFERENCES:
-        return None
     stretches = _stretches(spacing)
+    if (
+        sum((own.is_joined & own.pieces.spaced[:-1]).sum() + len(own.split_tokens) for own in stretches)
+        < MIN_DIFFERENCES
+    ):
+        return None
     total = stretches[0].counts.plus(*(own.counts for own in stretches[1:]))
     share, joins, splits = ORDINARY_EXAMPLES / sum(len(own.words) for own in stretches), [], []
     for stretch in tracked(stretches, "Learning word separation"):
-        others = total.plus(replace(stretch.counts, counts=-stretch.counts.counts))
+        others = total.plus(stretch.counts.times(-1))
         joins.append(stretch.joins(others, share))
         splits.append(stretch.splits(others, share))
     separator = Separator(others, _fitted(joins), _fitted(splits), None)
     pieces, reviser = separator.first_estimate([stretch.text]), None
-    if len(places := doubtful(pieces)) >= MIN_DOUBTFUL:
+    if trial and len(places := doubtful(pieces)) >= MIN_DOUBTFUL:
         signs = second_evidence(pieces, places, trial)
         reviser = Ranker.starting_from(np.eye(signs.shape[1])[0], 0, 4)
         reviser = reviser.fitted(signs, np.arange(len(places)), stretch.are_right(pieces)[places], np.ones(len(places)))
@@ -124,5 +122,5 @@ def train_separator(spacing: Sequence[str], trial: TrainedTagger) -> Separator |
 
 
 def adapted_separator(separator: Separator, spacing: Sequence[str], weight: int) -> Separator:
-    own = [replace(stretch.counts, counts=weight * stretch.counts.counts) for stretch in _stretches(spacing)]
+    own = [stretch.counts.times(weight) for stretch in _stretches(spacing)]
     return replace(separator, counts=separator.counts.plus(*own))

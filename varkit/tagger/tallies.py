@@ -52,6 +52,9 @@ class Counts(Keys):
         kept, places = distinct(keys)
         return cls(kept, np.bincount(places, weights, len(kept)).astype(np.int32))
 
+    def times(self, factor: int) -> "Counts":
+        return Counts(self.keys, factor * self.counts)
+
     def plus(self, *others: "Counts") -> "Counts":
         every = self, *others
         return Counts.of(np.concatenate([own.keys for own in every]), np.concatenate([own.counts for own in every]))

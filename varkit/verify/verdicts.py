@@ -58,6 +58,7 @@ class Verdict:
     reason: str | None
     labels: dict[str, LabelVerdict]
     date: DateVerdict | None
+    lemmas: dict[str, str] | None = None  # of the telling spellings, if a tagger was asked
 
     @property
     def in_domain(self) -> bool:
@@ -70,5 +71,6 @@ class Verdict:
     def to_dict(self) -> dict[str, Any]:
         """As `varkit classify --format jsonl` writes it."""
         date = {"date": asdict(self.date)} if self.date else {}
+        lemmas = {} if self.lemmas is None else {"lemmas": self.lemmas}
         head = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
-        return head | {name: asdict(label) for name, label in self.labels.items()} | date
+        return head | {name: asdict(label) for name, label in self.labels.items()} | date | lemmas

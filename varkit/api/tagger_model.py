@@ -1,0 +1,125 @@
+"""A tagger as the API hands it out: from a file, a model's name or a plug-in."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from varkit.api.models import entry_point, find_model, plug_in
+from varkit.corpus.document import Document
+from varkit.corpus.split import Split
+from varkit.corpus.tagged import Tagged
+from varkit.errors import InputError, UsageError
+from varkit.storage.files import PathLike, check_output
+from varkit.storage.model_file import damage_reported, pack_model, read_model, write_model
+from varkit.storage.records import from_tree, to_tree
+from varkit.tagger.analyses import Analyses, Tagger
+from varkit.tagger.batch import Batch
+from varkit.tagger.model import TrainedTagger
+from varkit.tagger.punctuation import without_punctuation
+from varkit.tagger.separation import Pieces, Separator, written_pieces
+
+KIND = "tagger"
+PLUG_INS, METHODS = "varkit.taggers", "varkit.tagger_methods"
+DEFAULT_METHOD, COMBINED = "default", "combined"
+
+
+@dataclass(frozen=True)
+class TaggerModel:
+    """A tagger with its manifest. `seen` are the folded forms that it was trained on, if those are known."""
+
+    tagger: Tagger
+    manifest: dict[str, Any]
+    separator: Separator | None = None
+    seen: list[str] | None = None
+
+    @property
+    def is_plug_in(self) -> bool:
+        return self.seen is None
+
+    def tag(self, text: str, *, tokenised: bool = False, separate: bool = True) -> Tagged:
+        """A text in memory, with the options of `varkit.tag`."""
+        if not isinstance(text, str):
+            raise UsageError(f"text must be a string; got a {type(text).__name__}. For several, use varkit.tag.")
+        return self.apply([Document("text", text)], tokenised=tokenised, separate=separate)[0]
+
+    def apply(self, documents: Sequence[Document], *, tokenised: bool = False, separate: bool = True) -> list[Tagged]:
+        splits = [
+            Split.of(document, tokenised=True) if tokenised or document.words else Split.of_raw(document.text)
+            for document in documents
+        ]
+        batch = self.batch([document.text for document in documents], splits, separate=separate)
+        return [Tagged(document, batch, number) for number, document in enumerate(documents)]
+
+    def batch(self, sources: Sequence[str], splits: Sequence[Split], *, separate: bool = True) -> Batch:
+        pieces = self.revised(self.separator.first_estimate(splits)) if self.separator and separate else None
+        batch = Batch(sources, splits, pieces or written_pieces(splits))
+        batch.analyses = self.analyse(batch.texts)
+        return batch
+
+    def revised(self, pieces: Pieces) -> Pieces:
+        if self.separator and isinstance(self.tagger, TrainedTagger):
+            return self.separator.revised(pieces, self.tagger)
+        return pieces
+
+    def analyse(self, texts: Sequence[Sequence[str]], **options: Any) -> Analyses:
+        def checked(own: Sequence[Sequence[str]]) -> Analyses:
+            found, words = self.tagger.analyse(own, **options), sum(map(len, own))
+            if not isinstance(found, Analyses):
+                raise UsageError(f"A tagger must return varkit.Analyses.of(...); got a {type(found).__name__}.")
+            if len(found) != words:
+                raise InputError(f"The tagger gave {len(found):,} lists of readings for {words:,} words.")
+            return found
+
+        knows_punctuation = self.manifest.get("training", {}).get("punctuation", True)
+        return checked(texts) if knows_punctuation else without_punctuation(checked, texts)
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        check_output(Path(path), force=force)
+        write_model(Path(path), self.manifest, self._state(), compact=True)
+
+    def to_bytes(self) -> bytes:
+        """The content of the model file."""
+        content = io.BytesIO()
+        pack_model(content, self.manifest, self._state(), compact=True)
+        return content.getvalue()
+
+    def _state(self) -> dict[str, Any]:
+        if self.is_plug_in:
+            raise UsageError("A plug-in can only tag and be evaluated. Give a varkit model.")
+        return {"tagger": to_tree(self.tagger), "separator": to_tree(self.separator), "seen": self.seen}
+
+
+TaggerSource = PathLike | TaggerModel | Tagger
+
+
+def method_class(method: str) -> Any:
+    """A dataclass with `fit` and `analyse`. The default is not looked for, since reading entry points takes time."""
+    found = TrainedTagger if method in (DEFAULT_METHOD, COMBINED) else entry_point(METHODS, method)
+    if found is None:
+        raise UsageError(f"method must be default, neural, combined or an installed plug-in's name; got {method!r}.")
+    return found
+
+
+def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
+    """From a model file or its content, the name of a model or of a plug-in, or a `Tagger` itself."""
+    if isinstance(model, TaggerModel):
+        return model
+    if isinstance(model, Tagger):
+        return TaggerModel(model, {"kind": KIND})
+    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
+        made = make()
+        if not isinstance(made, Tagger):
+            raise InputError(f"The plug-in {model} made no tagger: that needs a method analyse(texts).")
+        return load_tagger(made)
+    source = model if isinstance(model, bytes) else find_model(model)
+    manifest, state = read_model(source, KIND)
+    with damage_reported(source):
+        method = manifest["settings"]["method"]
+    kind = method_class(method)
+    with damage_reported(source):
+        separator = state["separator"] and from_tree(Separator, state["separator"])
+        loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"])
+        loaded.tag("a b")  # arrays that do not fit each other fail here, where that can be explained
+    return loaded

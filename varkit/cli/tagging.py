@@ -1,0 +1,132 @@
+"""`varkit tag`, `varkit train tagger` and `varkit evaluate tagger`."""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import varkit
+from varkit.cli import options as o
+from varkit.cli.output import Output, json_lines, readable_table
+from varkit.cli.per_file import PerFileOutput
+from varkit.cli.terminal import printable
+from varkit.corpus.labels import one_line
+from varkit.progress import notes
+
+if TYPE_CHECKING:
+    from varkit import Tagged, TaggerEvaluation
+
+ENDINGS = {".tsv": "tsv", ".conllu": "conllu", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"}
+WORTH_SHOWING = 0.1  # a second reading
+Method = Annotated[str | None, Option(metavar="NAME", help="default, neural, or combined for both.")]
+Size = Annotated[str | None, Option("--size", metavar="SIZE", help="Of the neural method: laptop, or paper.")]
+
+
+def tag(
+    inputs: o.Files,
+    model: o.Model,
+    tokenised: o.Tokenised = False,
+    keep_spacing: Annotated[bool, Option("--keep-spacing", help="Do not join or split the scribe's words.")] = False,
+    output: o.FileOrFolder = None,
+    format: Annotated[
+        str | None,
+        Option("--format", metavar="FORMAT", help="table, tsv, conllu, jsonl or adelheid. A pipe gets tsv."),
+    ] = None,
+    force: o.Force = False,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Find the words of a text, with their tags and lemmas."""
+    from varkit.api import tagging  # the whole API would add SciPy's import to every start
+    from varkit.formats import adelheid, conllu, token_rows
+    from varkit.formats.reading import read_corpus
+
+    reading: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "columns": token_rows.UNTAGGED}
+    corpus, usual = read_corpus(inputs, metadata=False, **reading), "table" if sys.stdout.isatty() else "tsv"
+    out = PerFileOutput(corpus, inputs, [model], output, format, force, ENDINGS, "tsv" if output else usual)
+    writers = {"tsv": token_rows.write, "conllu": conllu.write, "adelheid": adelheid.write, "table": _table}
+    out.write(
+        tagging.tag(corpus, model, tokenised=tokenised, separate=not keep_spacing), writers | {"jsonl": json_lines}
+    )
+
+
+def _table(texts: "Sequence[Tagged]") -> str:
+    """Laid out by hand, since a table of rich's takes a millisecond a row."""
+    tables = []
+    for text in texts:
+        rows = [["word", "written", "tag", "lemma", "sure", "or else"]]
+        for word in text.words:
+            others = [other for other in word.alternatives[1:2] if other.probability >= WORTH_SHOWING]
+            second = "".join(f"{lemma} {tag} {probability:.0%}" for tag, lemma, probability in others)
+            written = "" if word.written == word.form else word.written
+            sure = f"{min(word.confidence, 0.99):4.0%}"
+            rows.append([*map(one_line, (word.form, written)), word.tag, word.lemma, sure, second])
+        widths = [min(max(map(len, column)), 44) for column in zip(*rows, strict=True)]
+        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        tables.append(printable("\n".join([text.id, *lines, ""])))
+    return "\n".join(tables)
+
+
+def train(
+    inputs: o.Inputs,
+    output: o.ModelFile,
+    method: Method = None,
+    size: Size = None,
+    base: Annotated[str | None, Option(metavar="MODEL", help="Adapt this model to your corrections.")] = None,
+    description: o.Description = "",
+    credit: o.Credit = "",
+    licence: o.Licence = "",
+    force: o.Force = False,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Learn tags, lemmas and word separation, or adapt a model to your corrections."""
+    corpus = varkit.read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, training=True)
+    about = {"description": description, "credit": credit, "licence": licence}
+    model = varkit.train_tagger(corpus, output, method=method, size=size, base=base, force=force, **about)
+    shares = [f"{share:.0%} of {name.removesuffix('_accuracy')}s" for name, share in model.manifest["quality"].items()]
+    notes.info(f"Wrote {output}." + f" On held-out text it got right {' and '.join(shares)}." * bool(shares))
+
+
+def evaluate(
+    inputs: Annotated[list[Path], Argument(metavar="GOLD...", help="Files with tags and lemmas.")],
+    model: o.ModelToScore = None,
+    method: Method = None,
+    size: Size = None,
+    folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 5]")] = None,
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Score a tagger on gold words, or cross-validate one."""
+    out = Output(output, format, force)
+    corpus = varkit.read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, training=True)
+    out.protect([*corpus.files, model])
+    result = varkit.evaluate_tagger(corpus, model, method=method, size=size, folds=folds)
+    sections = {"score": result.scores, "lexicon": result.lexicon, "separation": result.separation}
+    rows = {
+        name: [item._asdict() for item in items]
+        for name, items in (sections | {"confusion": result.confusions}).items()
+    }
+    out.write_sections(rows | {"calibration": [{"error": result.calibration_error}]}, lambda: _readable(result))
+
+
+def _readable(result: "TaggerEvaluation") -> str:
+    def table(header: list[str], scores: Sequence[Sequence[Any]]) -> str:
+        rows = [[name, words, *(f"{share:.2%}" for share in shares)] for name, words, *shares in scores]
+        return readable_table(header, rows, right=range(1, len(header))) if rows else ""
+
+    columns = ["words", "tag", "lemma", "both", "tag proposed", "lemma proposed"]
+    confusions = readable_table(["", "gold", "found", "times", "as in"], result.confusions, right=[3])
+    tables = [
+        table(["", *columns], result.scores),
+        f"Confidence is {result.calibration_error:.1%} from the share that is right, on average.\n",
+        table(["candidates", *columns], result.lexicon),
+        table(["word separation", "words", "found", "tag", "lemma"], result.separation),
+        f"Commonest confusions\n{confusions}" if result.confusions else "",
+    ]
+    return "\n".join(filter(None, tables))

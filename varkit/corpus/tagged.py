@@ -1,0 +1,88 @@
+"""A text as a tagger has read it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, NamedTuple, Protocol
+
+from varkit.corpus.document import Document, Reading, Word
+
+
+class TaggedWord(NamedTuple):
+    """`written` is what the scribe has between his spaces: *vor ghe hat*, or *Weret* for both its words.
+
+    `alternatives` begin with the chosen reading. Parts of one word have the number of its first part in `part_of`.
+    """
+
+    form: str
+    tag: str
+    lemma: str
+    confidence: float
+    written: str
+    start: int
+    end: int
+    alternatives: tuple[Reading, ...]
+    part_of: int | None
+
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict() | {"alternatives": [reading._asdict() for reading in self.alternatives]}
+
+
+class Columns(Protocol):
+    """The words of a batch of texts. The plain columns are there at once, and the rest is made when it is asked for."""
+
+    def plain(self, text: int) -> tuple[list[str], list[str], list[str]]: ...
+
+    def line_starts(self, text: int) -> list[int]: ...
+
+    def words(self, text: int) -> list[TaggedWord]: ...
+
+
+@dataclass(frozen=True)
+class Tagged:
+    """`source` is the document as it was given."""
+
+    source: Document
+    _columns: Columns
+    _number: int
+
+    def __repr__(self) -> str:
+        return f"Tagged(id={self.id!r}, words={len(self.forms)})"
+
+    @property
+    def id(self) -> str:
+        return self.source.id
+
+    @cached_property
+    def _plain(self) -> tuple[list[str], list[str], list[str]]:
+        return self._columns.plain(self._number)
+
+    @property
+    def forms(self) -> list[str]:
+        return self._plain[0]
+
+    @property
+    def tags(self) -> list[str]:
+        return self._plain[1]
+
+    @property
+    def lemmas(self) -> list[str]:
+        return self._plain[2]
+
+    @cached_property
+    def words(self) -> list[TaggedWord]:
+        return self._columns.words(self._number)
+
+    def lines(self) -> Iterator[slice]:
+        """The words of each line of the source, or of each sentence of a token file."""
+        starts: Sequence[int] = self._columns.line_starts(self._number)
+        return (slice(start, end) for start, end in pairwise([*starts, len(self.forms)]))
+
+    def document(self) -> Document:
+        """The source with these words as its annotation."""
+        words = (Word(word.form, word.tag, word.lemma, is_part=word.part_of is not None) for word in self.words)
+        return replace(self.source, words=tuple(words))
+
+    def to_dict(self) -> dict[str, Any]:
+        return {"id": self.id, "text": self.source.text, "words": [word.to_dict() for word in self.words]}
