@@ -67,9 +67,9 @@ def encoder(letters: Array, words: Array, layers: Sequence[Array], training: Tra
     """From a `Batch` to a vector for each word, whose last number is 1. Training changes the two tables in place."""
     convolution, spelling, left, right, joint = map(_dense, layers)
     word_table = Table(words)
-    trigrams = chain(_blots(training), _embedding(Table(letters), training), convolution)
-    after_pooling = chain(Model("standardise", _standardise), _dropout(training, INPUT_DROPOUT), spelling)
-    sides = [
+    trigrams: Layer = chain(_blots(training), _embedding(Table(letters), training), convolution)
+    after_pooling: Layer = chain(Model("standardise", _standardise), _dropout(training, INPUT_DROPOUT), spelling)
+    sides: list[Layer] = [
         chain(_side(side), _embedding(word_table, training), _dropout(training, INPUT_DROPOUT), dense)
         for side, dense in enumerate([left, right])
     ]
@@ -86,11 +86,11 @@ def encoder(letters: Array, words: Array, layers: Sequence[Array], training: Tra
 
 
 def learnt_layers(model: Layer) -> list[Array]:
-    dense = (node for node in model.walk(order="dfs_pre") if node.has_param("W"))
+    dense: list[Any] = [node for node in model.walk(order="dfs_pre") if node.has_param("W")]
     return [np.column_stack([node.get_param("W"), node.get_param("b")]) for node in dense]
 
 
-def _dense(weights: Array) -> Layer:
+def _dense(weights: Any) -> Layer:
     layer = Linear(len(weights), weights.shape[1] - 1)
     layer.set_param("W", weights[:, :-1].copy())
     layer.set_param("b", weights[:, -1].copy())
@@ -163,19 +163,20 @@ def _dropout(training: Training | None, rate: float) -> Layer:
 def _spelling(model: Layer, batch: Batch, is_train: bool) -> Forward:
     """Each distinct form is convolved once, and its padding not at all."""
     convolve, combine = model.layers
+    ops: Any = model.ops  # Thinc's array types and NumPy's do not match
     sizes = np.count_nonzero(batch.letters, axis=1).clip(min=1)
     lasts = np.cumsum(sizes) - 1
     firsts = lasts - sizes + 1
     owners, places = spans(np.zeros_like(sizes), sizes)
     windows = np.pad(batch.letters, ((0, 0), (1, 1)))[owners[:, None], places[:, None] + np.arange(FILTER_WIDTH)]
     found, backprop_found = convolve(windows, is_train)
-    strongest, where = model.ops.reduce_max(found, sizes.astype("i"))
+    strongest, where = ops.reduce_max(found, sizes.astype("i"))
     vectors, backprop_vectors = combine(np.hstack([found[firsts], found[lasts], strongest]), is_train)
 
     def backprop(gradient: Array) -> None:
         pooled = backprop_vectors(summed(batch.forms, gradient, len(sizes)))
         of_first, of_last, of_strongest = np.hsplit(pooled, POOLS)
-        of_found: Array = model.ops.backprop_reduce_max(of_strongest.copy(), where, sizes.astype("i"))
+        of_found = ops.backprop_reduce_max(of_strongest.copy(), where, sizes.astype("i"))
         of_found[firsts] += of_first
         of_found[lasts] += of_last
         backprop_found(of_found)
