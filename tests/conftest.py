@@ -9,7 +9,7 @@ from hypothesis import settings
 import varkit
 from benchmarks.corpora import DATA
 from examples import make_charters
-from tests import made_up_language
+from tests import made_up_grammar, made_up_language
 from varkit.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -105,3 +105,24 @@ def normaliser_path(pairs_path):
     path = pairs_path.with_name("made-up.varkit")
     varkit.train_normaliser(pairs_path, path, lexicon=dict.fromkeys(made_up_language.WORDS, 1))
     return path
+
+
+@pytest.fixture(scope="session")
+def tagger_path(tmp_path_factory):
+    corpus = tmp_path_factory.mktemp("tagger") / "corpus.conllu"
+    corpus.write_text(made_up_grammar.conllu(300, seed=0), "utf-8")
+    varkit.train_tagger(corpus, corpus.with_name("made-up.varkit"))
+    return corpus.with_name("made-up.varkit")
+
+
+@pytest.fixture(scope="session")
+def tagger(tagger_path):
+    return varkit.load_tagger(tagger_path)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """No test sees the user's own models or mirror."""
+    monkeypatch.setenv("VARKIT_HOME", str(tmp_path / "home"))
+    monkeypatch.delenv("VARKIT_MIRROR", raising=False)
+    return tmp_path / "home"

@@ -1,4 +1,4 @@
-"""A normaliser from outside varkit, which knows that *vpon* and *vnto* begin with a u."""
+"""A normaliser from outside varkit, which knows that *vpon* and *vnto* begin with a u; and a tagger."""
 
 import varkit
 
@@ -7,3 +7,8 @@ class UForV:
     def read(self, passage):
         readings = [[("u" + form[1:], 0.9)] if form.startswith(("vn", "vp")) else [] for form in passage.forms]
         return varkit.Readings.of(passage, readings)
+
+
+class EveryWordANoun:
+    def analyse(self, texts):
+        return varkit.Analyses.of([("NOUN", token.lower(), 0.3)] for text in texts for token in text)

@@ -92,7 +92,7 @@ class Speller:
     def _separates(self) -> Array:
         return np.isin(self._pieces, [ord(mark) for mark in SEPARATORS])
 
-    def spell(self, forms: Sequence[str], index: WordIndex) -> tuple[Array, list[str], Array]:
+    def spell(self, forms: Sequence[str], index: WordIndex, beams: Array = BEAMS) -> tuple[Array, list[str], Array]:
         """The likeliest spellings, in the index and outside it, after the number of the form that each is for; and for
         each form whether the very likeliest is in the index."""
         letters = np.pad(code_points(forms), ((0, 0), (1, 0)))  # the first place is for inserting
@@ -104,7 +104,7 @@ class Speller:
             costs, states = self.forwards.advance(beam.states.take(owners), units)
             rows, totals = beam.rows.take(owners), beam.totals.take(owners) + costs
             nodes = self._follow(index, beam.nodes.take(owners), units)
-            kept = _surviving(rows, totals + hints, nodes != NOWHERE, BEAMS, MARGINS)
+            kept = _surviving(rows, totals + hints, nodes != NOWHERE, beams, MARGINS)
             so_far = beam.units.take(owners.take(kept), axis=0)
             beam = _Paths(rows.take(kept), totals.take(kept), nodes.take(kept), states.take(kept), so_far)
             beam.units[:, place] = units.take(kept)

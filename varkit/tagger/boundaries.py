@@ -15,6 +15,7 @@ from varkit.tagger.tallies import Counts, joint
 WORD, NEIGHBOURS, INSIDE, JOINED, SPLIT = range(5)
 WINDOWS = ((1, 1), (2, 2), (3, 0), (0, 3), (3, 2))  # letters to the left and the right
 LEFT, RIGHT, BOTH, LETTERS = range(4)
+OFTEN = 6
 
 
 class Runs:
@@ -65,14 +66,26 @@ class Cuts:
     right: Array
 
     @classmethod
-    def inside(cls, words: Sequence[str]) -> "Cuts":
-        """Never before a mark that belongs to a letter."""
+    def inside(cls, words: Sequence[str], counts: Counts | None = None) -> "Cuts":
+        """Never before a mark that belongs to a letter. With `counts`, only where the spelling gives some ground."""
         rows, places = spans(np.ones(len(words), np.int64), lengths(words) - 1)
+        if counts is not None and len(rows):
+            kept = _have_ground([word.lower()[: len(word)] for word in words], rows, places, counts)
+            rows, places = rows[kept], places[kept]
         cuts = list(zip(picked(words, rows), places.tolist(), strict=True))
-        kept = np.array([word[place].isalnum() and word[place - 1] not in "([-\n\r" for word, place in cuts], bool)
+        kept = np.array([word[n].isalnum() and word[n - 1] not in "([-" and "\n" not in word for word, n in cuts], bool)
         cuts = picked(cuts, np.flatnonzero(kept))
         runs, numbers = numbered([word[:place] for word, place in cuts] + [word[place:] for word, place in cuts])
         return cls(rows[kept], places[kept], Runs(runs), *numbers.reshape(2, -1))
+
+
+def _have_ground(words: Sequence[str], rows: Array, places: Array, counts: Counts) -> Array:
+    """Both sides are words, or one has often been split off."""
+    cuts = list(zip(picked(words, rows), places.tolist(), strict=True))
+    sides = hashes([word[:place] for word, place in cuts]), hashes([word[place:] for word, place in cuts])
+    known = np.minimum(*(counts.logs(joint(WORD, 0, side)) for side in sides))
+    split = np.maximum(*(counts.logs(joint(SPLIT, where, 0, side)) for where, side in enumerate(sides)))
+    return (known > 0) | (split > np.log1p(OFTEN - 0.5))
 
 
 def counted(words: Sequence[str], joined: Sequence[tuple[str, str]], split: Sequence[tuple[str, str]]) -> Counts:

@@ -7,15 +7,16 @@ from itertools import chain
 
 import numpy as np
 
-from varkit.engine.arrays import Array, cheapest, distinct, hashes, lengths, numbered, picked
+from varkit.engine.arrays import Array, distinct, hashes, lengths, numbered, picked, starts_of
 from varkit.tagger import neighbourhoods
-from varkit.tagger.analyses import Analyses
+from varkit.tagger.analyses import MAX_READINGS, Analyses
 from varkit.tagger.lexicon import folded_lemma
-from varkit.tagger.neighbourhoods import Neighbourhoods
-from varkit.tagger.tallies import Counts, greatest, joint
+from varkit.tagger.neighbourhoods import Neighbourhoods, surroundings
+from varkit.tagger.tallies import Counts, joint
 from varkit.tagger.vocabulary import Scored, Vocabulary
 
-MIN_ODDS = 0.002
+MIN_ODDS = 0.005
+SURE, COMMON = 0.99, 5
 # The network, the form alone, the lemma's trust, count and unknown, lemma count and unknown, a lone reading,
 # the neural method's tag and lemma; then the neighbourhoods.
 WEIGHTS = np.array([2.4, 0.15, 1, 0, 0, 0, 0, 0, 0, 0, *(2 * neighbourhoods.WEIGHTS)], np.float32)
@@ -38,29 +39,36 @@ class Round:
 
     @cached_property
     def scored(self) -> Scored:
-        return self.vocabulary.scored(self.forms, self.states, MIN_ODDS)
+        return self.vocabulary.scored(self.forms, self.states, MIN_ODDS, MAX_READINGS)
 
     @cached_property
     def best(self) -> Array:
         """Each word's likeliest row of `scored`."""
-        return cheapest(self.scored.rows, -200 * self.scored.chances, 1)
+        return starts_of(self.scored.rows)
 
-    def evidence(self, counted: Neighbourhoods, other: Analyses | None) -> Array:
-        """For each row of `scored`. `other` is a further method's opinion."""
+    def evidence(self, counted: Neighbourhoods, other: Analyses | None, wanted: Array | None = None) -> Array:
+        """For each row of `scored`, or those `wanted`. `other` is a further method's opinion."""
         vocabulary, (rows, readings, chances) = self.vocabulary, self.scored
-        lemmas, forms = vocabulary.lemmas.rows[readings], self.forms[rows]
-        own = np.stack([vocabulary.tag_hashes[vocabulary.tags.rows[readings]], vocabulary.lemma_hashes.rows[lemmas]])
-        form_counts, lemma_counts = vocabulary.counts.rows[forms], vocabulary.lemma_counts.rows[lemmas]
+        lemmas, top = vocabulary.lemmas.rows.take(readings), chances.take(self.best)
+        tags = vocabulary.tag_hashes.take(vocabulary.tags.rows.take(readings))
+        own = np.stack([tags, vocabulary.lemma_hashes.rows.take(lemmas)])
+        around = surroundings(own.take(self.best, axis=1), self.sizes)
+        if wanted is not None:
+            rows, readings, chances, lemmas, own = (a.take(wanted, axis=-1) for a in (*self.scored, lemmas, own))
+        forms = self.forms.take(rows)
+        form_counts, lemma_counts = vocabulary.counts.rows.take(forms), vocabulary.lemma_counts.rows.take(lemmas)
         signs = np.zeros((len(WEIGHTS), len(rows)), np.float32)
         signs[0] = np.log(chances) / 3
-        signs[1] = vocabulary.priors.rows[readings] / 3
-        signs[2] = _log_odds(vocabulary.trust.rows[forms]) / 3
+        signs[1] = vocabulary.priors.rows.take(readings) / 3
+        signs[2] = _log_odds(vocabulary.trust.rows.take(forms)) / 3
         signs[3], signs[4] = np.log1p(form_counts) / 4, form_counts == 0
         signs[5], signs[6] = np.log1p(lemma_counts) / 4, lemma_counts == 0
-        signs[7] = _log_odds(greatest(chances, rows)) / 3
+        signs[7] = _log_odds(top).take(rows) / 3
         if other is not None:
             signs[8:10] = _opinion(other, rows, own)
-        signs[10:] = counted.evidence(own[:, self.best], self.sizes, rows, own).T / 2
+        # A common form that leaves the network in no doubt needs no second opinion.
+        asked = np.flatnonzero((top.take(rows) < SURE) | (form_counts < COMMON))
+        signs[10:, asked] = counted.evidence(around.take(rows.take(asked), axis=1), own.take(asked, axis=1)) / 2
         return signs.T
 
     def are_right(self, rows: Array, readings: Array, tags: Sequence[str], lemmas: Sequence[str]) -> Array:

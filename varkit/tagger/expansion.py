@@ -15,7 +15,7 @@ from varkit.progress import tracked
 from varkit.tagger.lexicon import Entry, Lexicon
 from varkit.tagger.tallies import Tally, joint
 
-MIN_CHANCE = 0.06
+MIN_CHANCE = 0.1
 MAX_ORIGINS = 4
 PER_CENT = 100
 

@@ -21,8 +21,9 @@ from varkit.tagger.lexicon import Lexicon, form_keys
 from varkit.tagger.tallies import Tally, greatest, joint
 
 SOURCES = ("known", "expanded", "nearest", "made")
-SEARCHED_UP_TO, SPELLED_UP_TO = 5, 1  # a form with more tokens has shown its lemmas
-JUDGED = 10
+SEARCHED_UP_TO = 4  # a form with more tokens has shown its lemmas
+WELL_ATTESTED = 3
+JUDGED = 8
 # The evidence, with the weight that it has before training.
 SIGNS = {
     "count": 1.5, "share": 5, "whole": 1, "expanded": 1.5, "same key": 2, "same key count": 0.5, "likeness": 1.5,
@@ -30,9 +31,11 @@ SIGNS = {
     "analogies": 0.3, "spelled": 1, "spelled first": 1, "unchanged": 1, "by shape": 0.3, "listed": 0.3,
     "lemma count": 0.1, "lemma forms": 0.1, "forwards": -0.3, "backwards": -0.3, "behind": -0.5, "longer": 0,
     "joins": 0, "less near": -1, "form count": -0.5, "unseen": 0, "length": 0, "best near": 0, "best spelled": 0,
+    "unplaced": 0,
 }  # fmt: skip
 COLUMN = {name: number for number, name in enumerate(SIGNS)}
 WEIGHTS = np.array(list(SIGNS.values()), np.float32)
+BEAMS = np.array([5, 3])
 _RUNS = regex.compile(r"([\p{L}\p{M}]+)|\p{N}+")
 
 
@@ -122,14 +125,17 @@ class LemmaSources:
         rare = np.flatnonzero(searchable & (counts <= SEARCHED_UP_TO))
         sought = picked(forms, rare)
         keys = form_keys(sought)
+        # The character model is dear, and adds little for a form that is known but for a detail of spelling.
+        unplaced = np.zeros(len(forms), bool)
+        unplaced[rare] = (counts[rare] == 0) & (lexicon.key_counts[lexicon.by_key.index.find(keys)] < WELL_ATTESTED)
         if "expanded" in sources:
             self._add_expanded(found, rare, sought)
         if "nearest" in sources:
             self._add_nearest(found, rare, sought, keys, numbers[rare])
         if "made" in sources:
-            spelled = np.flatnonzero(counts[rare] <= SPELLED_UP_TO)
+            spelled = np.flatnonzero(unplaced[rare])
             self._add_made(found, rare[spelled], picked(sought, spelled), picked(keys, spelled))
-        return self._described(found.gathered(), forms, counts, searchable)
+        return self._described(found.gathered(), forms, counts, unplaced)
 
     def lightened(self) -> "LemmaSources":
         """Without the indexes that a search has built."""
@@ -178,7 +184,7 @@ class LemmaSources:
     def _add_made(self, found: _Evidence, rare: Array, forms: list[str], keys: list[str]) -> None:
         if not forms:
             return
-        rows, words, _ = self.speller.spell(forms, self.lexicon.lemmas)
+        rows, words, _ = self.speller.spell(forms, self.lexicon.lemmas, BEAMS)
         kept = np.flatnonzero(lengths(words))
         first = np.diff(rows, prepend=-1) != 0
         found.add(rare[rows[kept]], picked(words, kept), {"spelled": 1, "spelled first": first[kept]})
@@ -192,7 +198,7 @@ class LemmaSources:
             }  # fmt: skip
             found.add(rare[np.array(owners)[order]], picked(lemmas, order), {k: v[order] for k, v in signs.items()})
 
-    def _described(self, found: Lemmas, forms: Sequence[str], counts: Array, searchable: Array) -> Lemmas:
+    def _described(self, found: Lemmas, forms: Sequence[str], counts: Array, unplaced: Array) -> Lemmas:
         """The likeliest few, with the evidence that is dear or that compares them."""
         lexicon, signs = self.lexicon, found.evidence.T
         for name in ("expanded", "neighbours", "same key count"):
@@ -204,7 +210,7 @@ class LemmaSources:
         kept[cheapest(found.rows, -(found.evidence @ WEIGHTS), JUDGED)] = True
         found = found.only(np.flatnonzero(kept | (signs[COLUMN["count"]] > 0)))
         rows, signs, sizes, own_sizes = found.rows, found.evidence.T, lengths(found.words), lengths(forms)[found.rows]
-        judged = np.flatnonzero(searchable[rows] & (counts[rows] <= SPELLED_UP_TO))
+        judged = np.flatnonzero(unplaced[rows])
         if len(judged):
             words = [word[:40] for word in picked(found.words, judged)]
             _, forwards, backwards = self.speller.judge(code_points(picked(forms, rows[judged])), code_points(words))
@@ -219,6 +225,7 @@ class LemmaSources:
         signs[COLUMN["best near"]] = greatest(signs[COLUMN["nearness"]], rows)
         signs[COLUMN["less near"]] = signs[COLUMN["best near"]] - signs[COLUMN["nearness"]]
         signs[COLUMN["form count"]] = np.log1p(counts[rows])
+        signs[COLUMN["unplaced"]] = unplaced[rows]
         signs[COLUMN["unseen"]] = counts[rows] == 0
         signs[COLUMN["length"]] = np.minimum(own_sizes, 16) / 4 - 2
         return found

@@ -12,11 +12,11 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cpdist
 
 from varkit.corpus.tokens import fold
-from varkit.engine.arrays import Array, cheapest, distinct, hashes, lengths, picked, spans, starts_of
+from varkit.engine.arrays import Array, cheapest, distinct, lengths, picked, spans, starts_of
 from varkit.engine.keys import key_rules, keys, spelling_keys
 from varkit.engine.word_index import UNLISTED, WordIndex
 
-MAX_NEAR = 12
+MAX_NEAR = 8
 MIN_LOOSE_SKELETON = 5  # a shorter skeleton with one change is near half the lexicon
 _NO_LETTER = regex.compile(r"[^\p{L}\p{N}\n]+")
 _CONTROL = dict.fromkeys(range(32))
@@ -165,8 +165,8 @@ class Lexicon:
         return np.append(np.bincount(self.pairs.lemmas), 0).astype(np.float32)
 
     @cached_property
-    def form_hashes(self) -> Array:
-        return hashes(self.forms.words)
+    def key_counts(self) -> Array:
+        return np.append(np.bincount(self.by_key.key_numbers, self.form_counts[:-1]), 0)
 
     def near(self, keys: Sequence[str]) -> tuple[Array, Array, Array]:
         """For each key the forms with the likest keys: its number, the form's, and a likeness from 0 to 1."""

@@ -44,8 +44,7 @@ def proposed_links(read: Round) -> Links | None:
     wholes, numbers = numbered(["".join([read.written[words[place]] for place in group.places]) for group in groups])
     forms, sizes = vocabulary.look_up(wholes)[0][numbers], (places >= 0).sum(axis=1)
     first, last = places[:, 0], places[np.arange(len(places)), sizes - 1]
-    scored = vocabulary.scored(forms, read.states[last], MIN_ODDS)
-    rows, readings, chances = (column[cheapest(scored.rows, -200 * scored.chances, MAX_READINGS)] for column in scored)
+    rows, readings, chances = vocabulary.scored(forms, read.states[last], MIN_ODDS, MAX_READINGS)
     ends, lemmas = read.best[np.stack([first, last])[:, rows]], vocabulary.lemmas.rows[readings]
     own = read.scored.readings[ends]
     strength = odds.sum(axis=1)

@@ -49,11 +49,11 @@ class TrainedTagger:
     def evidence(self, read: Round) -> Array:
         return read.evidence(self.neighbourhoods, self.neural and self.neural.analyse(read.texts))
 
-    def opinions(self, texts: Sequence[Sequence[str]]) -> Array:
-        """The evidence for each word's likeliest reading."""
+    def opinions(self, texts: Sequence[Sequence[str]], words: Array) -> Array:
+        """The evidence for the likeliest reading of each of these words."""
         with _IN_USE:
             read = self.read(texts)
-            return read.evidence(self.neighbourhoods, None)[read.best]
+            return read.evidence(self.neighbourhoods, None, read.best[words])
 
     def analyse(self, texts: Sequence[Sequence[str]], sources: Sequence[str] = SOURCES) -> Analyses:
         """`sources` are those of candidates that may be used."""

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from varkit.corpus.document import Word
-from varkit.engine.arrays import Array, hashes, lengths, numbered
+from varkit.engine.arrays import SPREAD, Array, hashes, lengths, mixed, numbered
 from varkit.tagger.lexicon import folded_lemma
-from varkit.tagger.tallies import Counts, joint
+from varkit.tagger.tallies import KEY_BITS, Counts
 
-TAG, LEMMA = range(2)
+TAG, LEMMA, BOTH = range(3)
 # What is counted of the word itself, and of which neighbours. Each side has the same say.
 PATTERNS = (
     (TAG, ()),
@@ -22,7 +22,7 @@ PATTERNS = (
     (LEMMA, ()),
     (LEMMA, ((LEMMA, -1),)),
     (LEMMA, ((LEMMA, 1),)),
-    (None, ((LEMMA, -1), (LEMMA, 1))),
+    (BOTH, ((LEMMA, -1), (LEMMA, 1))),
 )
 WEIGHTS = np.array([-0.15, 0.1, 0.05, 0.05, 0.05, 0.05, -0.1, 0.3, 0.3, 0.3], np.float32)
 MAX_KEYS = 450_000
@@ -39,24 +39,32 @@ class Neighbourhoods:
         words = [word for text in texts for word in text]
         (tags, tag_places), (lemmas, places) = numbered([w.tag for w in words]), numbered([w.lemma for w in words])
         own = np.stack([hashes(tags)[tag_places], hashes(list(map(folded_lemma, lemmas)))[places]])
-        counts = Counts.of(_keys(own, lengths(texts), np.arange(len(words)), own).ravel())
+        counts = Counts.of(_keys(surroundings(own, lengths(texts)), own).ravel())
         kept = counts.counts > (len(counts.keys) > MAX_KEYS)
         return cls(Counts(counts.keys[kept], counts.counts[kept]))
 
-    def evidence(self, chosen: Array, sizes: Array, rows: Array, readings: Array) -> Array:
-        """`chosen` has the hashes of every word's likeliest tag and lemma, and `readings` those to judge at `rows`."""
-        return self.counts.logs(_keys(chosen, sizes, rows, readings).ravel()).reshape(len(PATTERNS), -1).T
+    def evidence(self, around: Array, readings: Array) -> Array:
+        """A row for each pattern. `readings` are hashes of tags and lemmas, each with a column of `surroundings`."""
+        return self.counts.logs(_keys(around, readings).ravel()).reshape(around.shape)
 
 
-def _keys(chosen: Array, sizes: Array, rows: Array, readings: Array) -> Array:
-    places = np.arange(chosen.shape[1]) + REACH * (np.repeat(np.arange(len(sizes)), sizes) + 1)
+def surroundings(chosen: Array, sizes: Array) -> Array:
+    """For each pattern and word, a hash of the neighbours, from the hashes of every word's tag and lemma."""
+    places = np.arange(chosen.shape[1]) + REACH * np.repeat(np.arange(len(sizes)), sizes)
     spaced = np.zeros((2, chosen.shape[1] + REACH * (len(sizes) + 1)), np.uint64)
-    spaced[:, places] = chosen
-    places = places.take(rows)
-    own = {TAG: readings[TAG], LEMMA: readings[LEMMA], None: readings[TAG] + readings[LEMMA]}
-    return np.stack(
-        [
-            joint(number, own[what], *(spaced[kind].take(places + offset) for kind, offset in neighbours))
-            for number, (what, neighbours) in enumerate(PATTERNS)
-        ]
-    )
+    spaced[:, places + REACH] = chosen
+    size = spaced.shape[1] - 2 * REACH
+    around = np.repeat(mixed(np.arange(len(PATTERNS), dtype=np.uint64))[:, None], size, axis=1)
+    for row, (_, neighbours) in zip(around, PATTERNS, strict=True):
+        for kind, offset in neighbours:
+            row += spaced[kind, REACH + offset : REACH + offset + size]
+            row *= SPREAD
+    return around.take(places, axis=1)
+
+
+def _keys(around: Array, readings: Array) -> Array:
+    """The hashes are well mixed already, so a sum will do."""
+    keys = np.vstack([readings, readings.sum(axis=0)]).take([what for what, _ in PATTERNS], axis=0)
+    keys += around
+    keys >>= np.uint64(64 - KEY_BITS)
+    return keys.view(np.int64)

@@ -9,14 +9,14 @@ import numpy as np
 
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import MAX_WORD_LENGTH
-from varkit.engine.arrays import Array, cheapest, distinct, lengths, numbered, picked, spans
+from varkit.engine.arrays import Array, cheapest, distinct, lengths, numbered, picked
 from varkit.engine.ranker import Ranker, logistic
 from varkit.tagger.boundaries import Cuts, Runs, evidence
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.tallies import Counts
 
-DOUBT = 0.12  # a place is doubtful if neither answer is less likely than this
-CONTEXT = 3
+DOUBT = 0.15  # a place is doubtful if neither answer is less likely than this
+CONTEXT = 2
 MAX_CUTS = 2  # rounds of splitting
 MAX_JOINED = 4
 BATCH = 20_000
@@ -104,7 +104,7 @@ class Separator:
         places, chances = np.zeros(len(written), np.int64), np.zeros(len(written), np.float32)
         short = np.flatnonzero(lengths(written) <= MAX_WORD_LENGTH)
         for own in (short[start : start + BATCH // 5] for start in range(0, len(short), BATCH // 5)):
-            cuts = Cuts.inside(picked(written, own))
+            cuts = Cuts.inside(picked(written, own), self.counts)
             if len(cuts.rows):
                 shares = self.splitter.probabilities(evidence(self.counts, cuts.runs, cuts.left, cuts.right), cuts.rows)
                 best = cheapest(cuts.rows, -200 * shares, 1)
@@ -147,9 +147,11 @@ def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Arr
         versions += [[*words[start:one], *middle, *words[other + 1 : stop]] for middle in ([a, b], [a + b])]
     sizes = lengths(versions)
     middles = (np.cumsum(sizes) - sizes).reshape(-1, 2).T + (left - starts)
-    opinions = tagger.opinions(versions)
-    own = opinions[:, OPINIONS][np.stack([middles[0], middles[0] + 1, middles[1]], axis=1)].reshape(len(places), -1)
-    around = np.bincount(spans(sizes * 0, sizes)[0], opinions[:, 0]).reshape(-1, 2)
+    asked = np.stack([middles[0] - 1, middles[0], middles[0] + 1, middles[0] + 2, *(middles[1] + [[-1], [0], [1]])], 1)
+    opinions = tagger.opinions(versions, asked.clip(0, sizes.sum() - 1).ravel()).reshape(*asked.shape, -1)
+    own = opinions[:, [1, 2, 5]][..., OPINIONS].reshape(len(places), -1)
+    # A word at the edge of its text has no neighbour there.
+    sides = np.column_stack([left > starts, right + 1 < stops]) * (opinions[:, [0, 3], 0] - opinions[:, [4, 6], 0])
     chances = pieces.chances[places]
-    kinds = [np.log(chances / (1 - chances)), pieces.written[places], around[:, 0] - around[:, 1]]
+    kinds = [np.log(chances / (1 - chances)), pieces.written[places], sides.sum(axis=1)]
     return np.column_stack([*kinds, own]).astype(np.float32)

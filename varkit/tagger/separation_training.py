@@ -64,7 +64,7 @@ class _Stretch:
         written, numbers = numbered(self.pieces.runs)
         tokens, split = np.bincount(numbers), numbers[self.split_tokens]
         kept, _, importance = _sample(np.bincount(split, None, len(written)), tokens, share)
-        cuts = Cuts.inside([written[number] for number in kept])
+        cuts = Cuts.inside([written[number] for number in kept], counts)
         made = np.sort(split << 16 | self.split_places)
         wanted = kept[cuts.rows] << 16 | cuts.places
         times = np.searchsorted(made, wanted, side="right") - np.searchsorted(made, wanted)

@@ -7,15 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import Array, distinct, hashes, numbered, picked, spans
+from varkit.engine.arrays import Array, cheapest, distinct, hashes, numbered, picked, spans
 from varkit.progress import tracked
 from varkit.tagger.features import LEMMA_WEIGHT, cases, form_bags, lemma_keys, tag_bags
 from varkit.tagger.lexicon import folded
 from varkit.tagger.network import Network
-from varkit.tagger.proposer import Proposer
+from varkit.tagger.proposer import MAX_READINGS, Proposer
 
 BATCH = 6000
-MIN_TOKENS_FOR_A_PRODUCT = 12
+BLOCK, BUNDLE = 20_000, 4  # words
+WIDTHS = np.array([1, 2, 4, 7, 12, 20, 30, MAX_READINGS])
 
 
 class Growing:
@@ -92,34 +93,39 @@ class Vocabulary:
         self.priors.add(proposals.priors)
         self.numbers.update(zip(forms, count(len(self.numbers))))
 
-    def scored(self, forms: Array, states: Array, min_chance: float) -> Scored:
-        """Each word's readings in the light of its state. The words with equally many readings go together."""
-        sizes = self.sizes.rows[forms]
-        own_forms, places = distinct(forms)
-        common = np.bincount(places)[places] >= MIN_TOKENS_FOR_A_PRODUCT
-        kinds = distinct(np.where(common, places + sizes.max(), sizes - 1))[1]
-        order = np.argsort(kinds.astype(np.min_scalar_type(kinds.max())), kind="stable")
-        _, readings = spans(self.starts.rows[own_forms], self.sizes.rows[own_forms])
-        vectors = self.tag_vectors.take(self.tags.rows[readings], axis=0)
-        vectors += self.lemma_vectors.rows.take(self.lemmas.rows[readings], axis=0)
-        firsts = (np.cumsum(self.sizes.rows[own_forms]) - self.sizes.rows[own_forms])[places[order]]
-        sizes, states, fits = sizes[order], states.take(order, axis=0), []
-        bounds = np.append(0, np.cumsum(np.bincount(kinds)))
-        heads = bounds[:-1]
-        columns = heads, bounds[1:], firsts[heads], sizes[heads], common[order[heads]]
-        for start, end, first, size, shared in zip(*(column.tolist() for column in columns), strict=True):
-            if shared:
-                fits.append((states[start:end] @ vectors[first : first + size].T).ravel())
-            else:
-                own = vectors.take(firsts[start:end, None] + np.arange(size), axis=0)
-                fits.append(np.matmul(own, states[start:end, :, None]).ravel())
-        rows, readings = spans(self.starts.rows[forms[order]], sizes)
-        scores, starts = np.concatenate(fits) + self.priors.rows.take(readings), np.cumsum(sizes) - sizes
-        odds = np.exp(np.maximum(scores - np.maximum.reduceat(scores, starts).take(rows), -30))
-        kept = np.flatnonzero(odds >= min_chance)
-        chances, words = odds[kept] / np.add.reduceat(odds, starts)[rows[kept]], order[rows[kept]]
-        back = np.argsort(words, kind="stable")
-        return Scored(words[back], readings[kept[back]], chances[back])
+    def scored(self, forms: Array, states: Array, min_odds: float, most: int) -> Scored:
+        """Each word's likeliest readings in the light of its state, best first."""
+        blocks = (slice(start, start + BLOCK) for start in range(0, len(forms), BLOCK))
+        parts = [self._scored(forms[block], states[block], min_odds, block.start) for block in blocks]
+        rows, readings, chances = map(np.concatenate, zip(*parts, strict=True))
+        kept = cheapest(rows, -16 * np.log(chances), most)
+        return Scored(rows.take(kept), readings.take(kept), chances.take(kept))
+
+    def _scored(self, forms: Array, states: Array, min_odds: float, first_row: int) -> Scored:
+        """Words with about as many readings go together, and a word with just one needs no scores."""
+        sizes, starts = self.sizes.rows.take(forms), self.starts.rows.take(forms)
+        widths = WIDTHS.take(np.searchsorted(WIDTHS, sizes))
+        lone = np.flatnonzero(widths == 1)
+        parts = [(lone, starts.take(lone), np.ones(len(lone), np.float32))]
+        for width in WIDTHS[1:].tolist():
+            words = np.flatnonzero(widths == width)
+            if not len(words):
+                continue
+            own, places = distinct(forms.take(words))
+            columns = np.arange(width)
+            is_there = columns < self.sizes.rows.take(own)[:, None]
+            readings = self.starts.rows.take(own)[:, None] + columns * is_there
+            vectors = self.tag_vectors.take(self.tags.rows.take(readings), axis=0)
+            vectors += self.lemma_vectors.rows.take(self.lemmas.rows.take(readings), axis=0)
+            scores = np.where(is_there, self.priors.rows.take(readings), -1000).take(places, axis=0)
+            scores += _fits(vectors, places, states.take(words, axis=0))
+            scores = np.ascontiguousarray(scores.T)  # NumPy is slow along a short last axis
+            odds = np.exp(np.maximum(scores - scores.max(axis=0), -30))
+            numbers, rows = np.divmod(kept := np.flatnonzero(odds >= min_odds), len(words))
+            chances = odds.take(kept) / odds.sum(axis=0).take(rows)
+            parts.append((words.take(rows), starts.take(words.take(rows)) + numbers, chances))
+        rows, readings, chances = map(np.concatenate, zip(*parts, strict=True))
+        return Scored(rows + first_row, readings, chances)
 
     def kinds(self, readings: Array) -> Array:
         """The same for readings with the same tag and lemma."""
@@ -127,3 +133,16 @@ class Vocabulary:
 
     def lemma_words(self, readings: Array) -> list[str]:
         return picked(self.lemma_names, self.lemmas.rows[readings])
+
+
+def _fits(vectors: Array, forms: Array, states: Array) -> Array:
+    """Each state times its form's vectors. The states of a form are packed in bundles, which share one product."""
+    counts = np.bincount(forms)
+    bundles = -(-counts // BUNDLE)
+    order = np.argsort(forms.astype(np.uint16), kind="stable")
+    slots = np.empty(len(forms), np.int64)
+    slots[order] = spans(BUNDLE * (np.cumsum(bundles) - bundles), counts)[1]
+    packed = np.zeros((bundles.sum() * BUNDLE, states.shape[1]), np.float32)
+    packed[slots] = states
+    products = np.matmul(packed.reshape(-1, BUNDLE, states.shape[1]), np.repeat(vectors, bundles, axis=0).swapaxes(1, 2))
+    return products.reshape(len(packed), -1).take(slots, axis=0)

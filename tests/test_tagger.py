@@ -1,0 +1,161 @@
+"""What the tagger learns, and what every tagger must do."""
+
+import json
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import varkit
+from tests import made_up_grammar as grammar
+from tests.conftest import ROOT
+from tests.plug_in.u_for_v import EveryWordANoun
+from varkit.tagger import recurrent
+from varkit.tagger.parts import groups_in
+from varkit.tagger.tallies import Counts, joint
+
+NOUN, VERB = grammar.NOUNS[0], grammar.VERBS[0]
+
+
+def readings(model, text, **options):
+    return [f"{word.form}/{word.tag}/{word.lemma}" for word in model.tag(text, **options).words]
+
+
+def made_up(count, seed):
+    return varkit.Document.of_lines("made-up", list(grammar.sentences(count, seed)))
+
+
+def test_it_learns_the_language_and_knows_how_sure_it_is(tagger, write):
+    result = varkit.evaluate_tagger(write("gold.conllu", grammar.conllu(100, seed=1)), tagger)
+    every, seen, unseen = result.scores
+    assert every.tag > 0.99
+    assert every.lemma_proposed >= every.lemma > 0.96
+    assert seen.words + unseen.words == every.words
+    assert unseen.lemma > 0.85
+    assert result.calibration_error < 0.06
+    assert result.lexicon[0].lemma < result.lexicon[2].lemma <= result.lexicon[3].lemma == every.lemma
+    as_written, *estimates = result.separation
+    assert as_written.found < 0.9 < 0.98 < min(estimate.found for estimate in estimates)
+
+
+def test_context_tells_a_homograph(tagger):
+    assert readings(tagger, f"de lop lop ge{VERB} .")[1:3] == ["lop/N/lop", "lop/V/lopen"]
+
+
+def test_it_makes_lemmas_that_it_never_saw(tagger):
+    assert readings(tagger, "de sucimo rusipet tode lop .")[1:4] == ["sucimo/N/sukimo", "rusipet/V/rusipen", "tode/P+D/to+de"]
+
+
+def test_the_parts_of_a_word_share_its_lemma(tagger):
+    name, verb, _, _, particle, _ = tagger.tag(f"Jan {VERB}et de {NOUN} op .").words
+    assert (name.lemma, name.part_of) == ("Johannes", None)
+    assert (verb.lemma, verb.part_of) == (particle.lemma, particle.part_of) == (f"op{VERB}en", 1)
+
+
+def test_parts_are_put_in_the_order_of_their_lemma():
+    words = [("keuren", "afkeuren", True), ("het", "het", False), ("af", "afkeuren", True)]
+    words += [("hir", "hieraf", False), ("af", "hieraf", False), ("die", "die", False), ("die", "die", False)]
+    groups = groups_in([varkit.Word(form, "", lemma, is_part=is_part) for form, lemma, is_part in words])
+    assert [group.places for group in groups] == [(2, 0), (3, 4)]
+
+
+def test_words_are_separated_and_keep_what_was_written(tagger):
+    text = f"Jan en{VERB}et. Jan lop ge\n{VERB}."
+    found = [(word.form, word.written, text[word.start : word.end]) for word in tagger.tag(text).words]
+    assert found[1:3] == [("en", f"en{VERB}et", "en"), (f"{VERB}et", f"en{VERB}et", f"{VERB}et")]
+    assert found[6] == (f"ge{VERB}", f"ge\n{VERB}", f"ge\n{VERB}")
+    assert tagger.tag(text, tokenised=True).forms == text.split()
+    assert tagger.tag(text, separate=False).forms == text.replace(".", " .").split()
+
+
+def test_lines_and_other_texts_make_no_difference(tagger):
+    text = " ".join(map(grammar.written, grammar.sentences(30, seed=2)))
+    alone = tagger.tag(text)
+    among = varkit.tag([varkit.Document("a", "Jan"), varkit.Document("b", text.replace(" ", "\r\n"))], tagger)[1]
+    assert (among.forms, among.tags, among.lemmas) == (alone.forms, alone.tags, alone.lemmas)
+    assert [w.confidence for w in among.words] == pytest.approx([w.confidence for w in alone.words], abs=0.002)
+
+
+@pytest.fixture(scope="module")
+def small():
+    """Without punctuation, and with the neural method in the combination."""
+    words = [word for word in made_up(12, 0).words if word.lemma]
+    return varkit.train_tagger(varkit.Document.of_lines("small", [words]), method="combined")
+
+
+@pytest.fixture(scope="module", params=["default", "combined", "neural", "plug-in"])
+def any_tagger(request, tagger, small):
+    if request.param == "neural":
+        return varkit.load_tagger(varkit.train_tagger(made_up(12, 0), method="neural").to_bytes())
+    return {"default": tagger, "combined": small}.get(request.param) or varkit.load_tagger(EveryWordANoun())
+
+
+@settings(max_examples=12)
+@given(st.lists(st.text("engdeKİſ.,-'\n\r \t\u0364\u00ad\x01<4", max_size=25) | st.just("a" * 300), max_size=3))
+def test_every_tagger_gives_every_word_ranked_readings(any_tagger, texts):
+    results = any_tagger.apply([varkit.Document("", text) for text in texts])
+    for text, result in zip(texts, results, strict=True):
+        assert "".join(result.forms).replace("\xad", "") == "".join(text.split()).replace("\xad", "")
+        for word in result.words:
+            chances = [reading.probability for reading in word.alternatives]
+            assert word.alternatives[0] == (word.tag, word.lemma, word.confidence)
+            assert chances == pytest.approx(sorted(chances, reverse=True), abs=0.001)
+            assert 0 <= sum(chances) <= 1.0001
+            assert len({reading[:2] for reading in word.alternatives}) == len(chances)
+            assert text[word.start : word.end] in word.written
+            assert "".join(text[word.start : word.end].split()).replace("\xad", "") == word.form.replace("\xad", "")
+
+
+def test_a_corpus_without_punctuation_gives_it_no_tag(small):
+    assert readings(varkit.load_tagger(small.to_bytes()), "Jan, de")[:2] == ["Jan/NAME/Johannes", ",//"]
+
+
+def test_the_same_corpus_gives_the_same_model():
+    one, other = (varkit.train_tagger(made_up(1, 0)).to_bytes() for _ in range(2))
+    assert one == other
+
+
+def test_corrections_take_and_the_rest_stays(tagger):
+    lines = [[w._replace(lemma="Jan") if w.form == "Jan" else w for w in s] for s in grammar.sentences(4, seed=5)]
+    lines.append([varkit.Word("Jan", "NAME", "Jan"), varkit.Word("ja", "ITJ", "jawel")])
+    adapted = varkit.train_tagger(varkit.Document.of_lines("corrected", lines), base=tagger)
+    assert readings(adapted, f"Jan ja . de lop en{VERB}et") == [
+        "Jan/NAME/Jan", "ja/ITJ/jawel", "./PC/", "de/D/de", "lop/N/lop", "en/NEG/ne", f"{VERB}et/V/{VERB}en"
+    ]  # fmt: skip
+    assert readings(tagger, "Jan") == ["Jan/NAME/Johannes"]
+    with pytest.raises(varkit.InputError, match="tagset"):
+        varkit.train_tagger(varkit.Document.of_lines("other", [[varkit.Word("de", "470", "de")] * 20]), base=tagger)
+
+
+def test_cross_validation_meets_unseen_forms():
+    every, _, unseen = varkit.evaluate_tagger(made_up(8, 0), folds=2).scores
+    assert every.words == sum(bool(word.lemma) for word in made_up(8, 0).words)
+    assert unseen.words >= 8
+
+
+def test_the_recurrent_layer_has_the_gradient_that_it_claims():
+    random = np.random.default_rng(0)
+    inputs, weights = random.normal(0, 0.5, (4, 3, 2, 2, 3)).astype("f4"), random.normal(0, 0.5, (3, 2, 3, 3)).astype("f4")
+    errors = random.normal(0, 1, (4, 2, 2, 3)).astype("f4")
+    slopes = recurrent.backwards(recurrent.forwards(inputs.copy(), weights), weights, errors.copy())
+    for number, slope in enumerate(slopes):
+        nudge, losses = random.normal(0, 0.003, slope.shape).astype("f4"), []
+        for sign in (1, -1):
+            moved = [own + sign * nudge if n == number else own.copy() for n, own in enumerate((inputs, weights))]
+            losses.append((recurrent.forwards(*moved).states[1:] * errors).sum())
+        assert (losses[0] - losses[1]) / 2 == pytest.approx((slope * nudge).sum(), rel=0.02)
+
+
+@given(st.lists(st.integers(0, 50)), st.lists(st.integers(0, 60)))
+@settings(max_examples=30)
+def test_counts_are_found_under_their_keys(met, asked):
+    found = Counts.of(joint(np.array(met, int))).logs(joint(np.array(asked, int)))
+    assert np.expm1(found).round().tolist() == [met.count(number) for number in asked]
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/tagger-*.varkit")), ids=lambda path: path.stem)
+def test_taggers_of_every_released_format_keep_their_answers(path):
+    expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
+    words = varkit.load_tagger(path).tag(expected["text"]).words
+    assert [[*word[:3], pytest.approx(word.confidence, abs=0.005)] for word in words] == expected["words"]
