@@ -27,7 +27,9 @@ def report(result):
 def adapting(model, name):
     """To the start of another corpus with the same tagset, scored on what follows."""
     (document,) = varkit.read_corpus(part(name, "dev"))
-    start, rest = (varkit.Document.of_lines(name, [w]) for w in (document.words[:CORRECTED], document.words[CORRECTED:]))
+    start, rest = (
+        varkit.Document.of_lines(name, [w]) for w in (document.words[:CORRECTED], document.words[CORRECTED:])
+    )
     for label, own in (("before", model), ("after", varkit.train_tagger(start, base=model))):
         score = varkit.evaluate_tagger(rest, own).scores[0]
         print(f"  {name}, {label} {CORRECTED:,} corrected words: tag {score.tag:.2%}, lemma {score.lemma:.2%}")

@@ -26,7 +26,10 @@ def sentences(count, seed):
     for _ in range(count):
         stem = chance.choice(VERBS)
         verb = Word(_spelled(stem, chance) + "et", "V", stem + "en")
-        parted = [verb._replace(lemma="op" + verb.lemma, is_part=True), Word("op", "V", "op" + verb.lemma, is_part=True)]
+        parted = [
+            verb._replace(lemma="op" + verb.lemma, is_part=True),
+            Word("op", "V", "op" + verb.lemma, is_part=True),
+        ]
         predicate = chance.choice(
             [
                 [verb, Word("tode", "P+D", "to+de"), _noun(chance)],
@@ -45,7 +48,8 @@ def written(words):
 
 def rows(count, seed):
     return "\n".join(
-        "".join(f"{w.form}\t{w.tag}\t{w.lemma}\t{'part' * w.is_part}\n" for w in words) for words in sentences(count, seed)
+        "".join(f"{w.form}\t{w.tag}\t{w.lemma}\t{'part' * w.is_part}\n" for w in words)
+        for words in sentences(count, seed)
     )
 
 

@@ -7,7 +7,8 @@ import sys
 import pytest
 
 import varkit
-from benchmarks import corpora, grouping, normalising
+from benchmarks import corpora, grouping, normalising, tagging
+from varkit.api.models import find_model
 
 pytestmark = pytest.mark.real_data
 
@@ -105,3 +106,18 @@ def test_a_word_list_alone_teaches_german():
     text = varkit.Document("old", corpora.pairs(f"{stem}.train").text)
     model = varkit.train_normaliser(text, lexicon=corpora.word_list(language))
     assert varkit.evaluate_normaliser(corpora.pairs(f"{stem}.dev"), model).value("accuracy") >= 0.7
+
+
+def test_the_tagger_on_charters():
+    model = varkit.train_tagger(tagging.part("gysseling-ambtelijk", "train"))
+    result = varkit.evaluate_tagger(tagging.part("gysseling-ambtelijk", "dev"), model)
+    every, _, unseen = result.scores
+    assert (every.tag >= 0.89, every.lemma >= 0.849, unseen.lemma >= 0.48) == (True, True, True)
+    assert result.calibration_error <= 0.04
+
+
+def test_the_packaged_tagger():
+    result = varkit.evaluate_tagger(tagging.part("ren-texts", "dev"), "middle-low-german")
+    assert result.separation[-1].found >= 0.975
+    assert result.scores[0].lemma >= 0.92
+    assert find_model("middle-low-german").stat().st_size <= 12_000_000

@@ -48,7 +48,10 @@ def test_jsonl_and_the_table_show_what_was_written(run, write, tagger_path):
 
 def test_a_file_as_it_is_really_saved_gives_the_same_tags(run, write, tagger_path):
     text = TEXT + "de küp\n"
-    clean, saved = write("a.txt", text), write("b.txt", "\ufeff" + unicodedata.normalize("NFD", text).replace("\n", "\r\n"))
+    clean, saved = (
+        write("a.txt", text),
+        write("b.txt", "\ufeff" + unicodedata.normalize("NFD", text).replace("\n", "\r\n")),
+    )
     outputs = [unicodedata.normalize("NFC", run("tag", path, "-m", tagger_path).out) for path in (clean, saved)]
     assert outputs[0] == outputs[1] != ""
 
@@ -113,7 +116,8 @@ def test_variants_and_rules_take_their_lemmas_from_a_tagger(run, write, tagger_p
     options = "--tagger", tagger_path, "--min-count", "1", "--format", "jsonl"
     lists = run("variants", raw, *options).records()
     assert len(lists) > 5
-    assert all(len({form.replace("c", "k") for form in found["forms"]}) == 1 for found in lists[:5])
+    assert sum(len({form.replace("c", "k") for form in found["forms"]}) == 1 for found in lists) > 0.8 * len(lists)
+    assert {found["tag"] for found in lists} <= {"N", "V", "PART"}
     assert {"c", "k"} in [{rule["from"], rule["to"]} for rule in run("rules", raw, *options).records()]
 
 
@@ -146,7 +150,12 @@ def pipeline(path, **settings):
 def test_the_component_tags_the_tokens_as_they_are(tagger_path):
     empty, doc = pipeline(tagger_path).pipe(["", TEXT])
     assert (len(empty), doc.text) == (0, TEXT)
-    assert [(t.tag_, t.lemma_) for t in doc[:4]] == [("NAME", "Johannes"), ("NEG+V", f"ne+{VERB}en"), ("PC", ""), ("", "")]
+    assert [(t.tag_, t.lemma_) for t in doc[:4]] == [
+        ("NAME", "Johannes"),
+        ("NEG+V", f"ne+{VERB}en"),
+        ("PC", ""),
+        ("", ""),
+    ]
     assert [t.lemma_ for t in doc[7:9]] == [f"{VERB}en"] * 2
     assert (doc[0]._.varkit_readings[0][:2], doc[3]._.varkit_readings) == (("NAME", "Johannes"), [])
 

@@ -11,6 +11,11 @@ varkit train classifier "${ren[@]}" -o varkit/models/low-german-charters.varkit 
   --credit "Trained on: ReN-Team 2019, Referenzkorpus Mittelniederdeutsch/Niederrheinisch (1200-1650), version 1.0" \
   --licence "CC BY 4.0"
 
+varkit train tagger "$data/tagging/ren-texts.train.conllu" "${ren[0]}" -o varkit/models/middle-low-german.varkit --force \
+  --description "Word separation, tags (HiNTS) and lemmas for Middle Low German and Low Rhenish, 1200-1650" \
+  --credit "Trained on: ReN-Team 2019, Referenzkorpus Mittelniederdeutsch/Niederrheinisch (1200-1650), version 1.0" \
+  --licence "CC BY 4.0"
+
 varkit rules "${ren[0]}" "$data/tagging/ren-texts.train.conllu" --min-words 3 -o rules/middle-low-german.tsv --force
 
 # The Dutch corpora allow aggregate tables only, so this one has no example words.

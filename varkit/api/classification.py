@@ -72,8 +72,8 @@ def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: Tagger
 
 
 def _glossed(verdict: Verdict, document: Document) -> Verdict:
-    answers = [*verdict.labels.values(), *([verdict.date] if verdict.date else [])]
-    telling = {item.spelling for answer in answers for item in answer.evidence}
+    evidence = [item for answer in verdict.labels.values() for item in answer.evidence]
+    telling = {item.spelling for item in evidence + (verdict.date.evidence if verdict.date else [])}
     pairs = Counter((form, word.lemma) for word in document.words if (form := fold(word.form)) in telling)
     return replace(verdict, lemmas=dict(pair for pair, _ in reversed(pairs.most_common())))
 

@@ -16,6 +16,7 @@ from varkit.storage.model_file import damage_reported, pack_model, read_model, w
 from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import Batch
+from varkit.tagger.lexicon import key_checksum
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.punctuation import without_punctuation
 from varkit.tagger.separation import Pieces, Separator, written_pieces
@@ -116,10 +117,17 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
     source = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
-        method = manifest["settings"]["method"]
+        method, rules = manifest["settings"]["method"], manifest["settings"]["key_rules"]
+    if rules != key_checksum():
+        raise InputError(
+            "This tagger was trained with other rules in rules/spelling-key.tsv or rules/skeleton.tsv. "
+            "Put those tables back, or train it anew."
+        )
     kind = method_class(method)
     with damage_reported(source):
         separator = state["separator"] and from_tree(Separator, state["separator"])
         loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"])
-        loaded.tag("a b")  # arrays that do not fit each other fail here, where that can be explained
+        loaded.tag(
+            " ".join(state["seen"][:1]), tokenised=True
+        )  # arrays that do not fit each other fail here, where that can be explained
     return loaded

@@ -15,7 +15,7 @@ from varkit.progress import notes
 from varkit.storage.files import PathLike, check_output
 from varkit.tagger.adaptation import WEIGHT, adapted
 from varkit.tagger.evaluation import Scorer
-from varkit.tagger.lexicon import folded
+from varkit.tagger.lexicon import folded, key_checksum
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neural import SIZES
 from varkit.tagger.separation_training import adapted_separator, spacing_of, train_separator
@@ -93,7 +93,8 @@ def trained(documents: Sequence[Document], method: str | None, size: str | None)
     else:
         tagger = method_class(method).fit(texts, **({"size": size} if size else {}))
     separator = train_separator(_spacing(documents), trial)
-    settings = {"method": method, "separates_words": separator is not None} | ({"size": size} if size else {})
+    settings = {"method": method, "separates_words": separator is not None, "key_rules": key_checksum()}
+    settings |= {"size": size} if size else {}
     manifest = {"kind": KIND, "description": "", "settings": settings, "training": summary, "quality": quality}
     return TaggerModel(tagger, manifest, separator, _forms(documents))
 

@@ -107,11 +107,9 @@ def evaluate(
     corpus = varkit.read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, training=True)
     out.protect([*corpus.files, model])
     result = varkit.evaluate_tagger(corpus, model, method=method, size=size, folds=folds)
-    sections = {"score": result.scores, "lexicon": result.lexicon, "separation": result.separation}
-    rows = {
-        name: [item._asdict() for item in items]
-        for name, items in (sections | {"confusion": result.confusions}).items()
-    }
+    sections: dict[str, list[Any]] = {"score": result.scores, "lexicon": result.lexicon}
+    sections |= {"separation": result.separation, "confusion": result.confusions}
+    rows = {name: [item._asdict() for item in items] for name, items in sections.items()}
     out.write_sections(rows | {"calibration": [{"error": result.calibration_error}]}, lambda: _readable(result))
 
 

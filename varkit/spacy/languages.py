@@ -28,7 +28,7 @@ class Tokeniser(DummyTokenizer):
         return Doc(self.vocab, words=words, spaces=spaces)
 
 
-@registry.tokenizers("varkit.Tokeniser.v1")
+@registry.tokenizers("varkit.Tokeniser.v1")  # type: ignore[untyped-decorator]
 def tokeniser() -> Callable[[Language], Tokeniser]:
     return _for_pipeline
 
@@ -41,11 +41,11 @@ class _Defaults(BaseDefaults):
     config = load_config_from_str('[nlp]\n[nlp.tokenizer]\n@tokenizers = "varkit.Tokeniser.v1"\n')
 
 
-class MiddleDutch(Language):
+class MiddleDutch(Language):  # type: ignore[no-untyped-call]
     lang = "dum"
     Defaults = _Defaults
 
 
-class MiddleLowGerman(Language):
+class MiddleLowGerman(Language):  # type: ignore[no-untyped-call]
     lang = "gml"
     Defaults = _Defaults

@@ -38,7 +38,7 @@ class TaggerComponent(Component):
                 tokens[batch.tokens],
             )
         found, strings, bounds = batch.analyses, docs[0].vocab.strings, np.append(0, np.cumsum(lengths(docs)))
-        values = np.zeros((bounds[-1], 2), np.uint64)
+        values: Any = np.zeros((bounds[-1], 2), np.uint64)
         shared = np.flatnonzero(np.isin(tokens, tokens[1:][np.diff(tokens) == 0]))
         for column, (names, own) in enumerate(((found.tag_names, found.tags), (found.lemma_names, found.lemmas))):
             chosen = own[found.best][words]

@@ -1,6 +1,6 @@
 """Adapting a tagger to a user's corrections, without the corpus that it was trained on."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -18,7 +18,7 @@ from varkit.tagger.network_training import LENGTH, SEQUENCES, Examples, Trainer
 from varkit.tagger.proposer import Sources
 
 WEIGHT = 5  # of a corrected word, against one of the corpus
-OVERRULING = 20
+OVERRULING, USUAL, FEW_READINGS = 20, 0.2, 3
 EPOCHS, MAX_STEPS, RATE = 8, 800, 0.25
 
 
@@ -41,16 +41,25 @@ def adapted(base: TrainedTagger, texts: Sequence[Sequence[Word]]) -> TrainedTagg
 
 
 def _merged(old: Counter[Entry], corrections: Counter[Entry]) -> Counter[Entry]:
-    """Where none of the user's readings of a form is the corpus's, hers outweigh those however common they were."""
-    totals: Counter[str] = Counter()
-    own_totals: Counter[str] = Counter()
-    for counts, sums in ((old, totals), (corrections, own_totals)):
-        for entry, count in counts.items():
-            sums[entry.form] += count
-    agreed = {entry.form for entry in corrections if entry in old}
+    """Where a user never gives a form its usual lemma, or any reading that it had, hers outweigh the corpus's.
+
+    One token says too little about a form with many readings, such as *dat*, to do that.
+    """
+    readings, own = _by_form(old), _by_form(corrections)
     merged = old.copy()
-    for entry, count in corrections.items():
-        overrules = entry.form not in agreed and not entry.is_part
-        share = count / own_totals[entry.form]
-        merged[entry] += max(WEIGHT * count, round(OVERRULING * share * totals[entry.form]) if overrules else 0)
+    for form, given in own.items():
+        known = readings.get(form, Counter())
+        usual = {entry.lemma for entry, count in known.items() if count >= USUAL * known.total()}
+        differs = not given.keys() & known.keys() or (bool(usual) and usual.isdisjoint(e.lemma for e in given))
+        overrules = differs and (given.total() > 1 or len(known) <= FEW_READINGS)
+        for entry, count in given.items():
+            share = count / given.total() * (overrules and not entry.is_part)
+            merged[entry] += max(WEIGHT * count, round(OVERRULING * share * known.total()))
     return merged
+
+
+def _by_form(counts: Counter[Entry]) -> dict[str, Counter[Entry]]:
+    forms: dict[str, Counter[Entry]] = defaultdict(Counter)
+    for entry, count in counts.items():
+        forms[entry.form][entry] = count
+    return forms

@@ -45,8 +45,8 @@ class Analyses:
     def ranked(self) -> "Analyses":
         """With the readings in order, and only the best of them."""
         kept = cheapest(self.rows, -16 * np.log(self.chances + 1e-6), MAX_READINGS)
-        columns = (column.take(kept) for column in (self.rows, self.tags, self.lemmas, self.chances))
-        return Analyses(self.tag_names, self.lemma_names, *columns, self.wholes)
+        rows, tags, lemmas, chances = (own.take(kept) for own in (self.rows, self.tags, self.lemmas, self.chances))
+        return Analyses(self.tag_names, self.lemma_names, rows, tags, lemmas, chances, self.wholes)
 
     def __len__(self) -> int:
         return int(self.rows[-1]) + 1 if len(self.rows) else 0

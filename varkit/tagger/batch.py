@@ -75,7 +75,9 @@ class Batch:
         return [
             TaggedWord(
                 form,
-                *readings[first],
+                readings[first].tag,
+                readings[first].lemma,
+                readings[first].probability,
                 source[written_start:written_end],
                 word_start,
                 word_end,

@@ -107,6 +107,9 @@ def counted(words: Sequence[str], joined: Sequence[tuple[str, str]], split: Sequ
 def evidence(counts: Counts, runs: Runs, left: Array, right: Array, spaced: Array | float = 0.0) -> Array:
     alone = [counts.logs(keys) for keys in runs.words(np.arange(len(runs.written)))]
     together = [keys for event in (NEIGHBOURS, INSIDE, JOINED, SPLIT) for keys in runs.pairs(event, left, right)]
-    logs = [*(own[side] for side in (left, right) for own in alone), *map(counts.logs, runs.wholes(left, right) + together)]
+    logs = [
+        *(own[side] for side in (left, right) for own in alone),
+        *map(counts.logs, runs.wholes(left, right) + together),
+    ]
     signs = np.sqrt(np.array(logs, np.float32)) / 1.5
     return np.vstack([signs, runs.looks[left].T, runs.looks[right].T, np.broadcast_to(spaced, len(left))], dtype="f4").T

@@ -9,13 +9,13 @@ from itertools import chain, pairwise
 import numpy as np
 
 from varkit.corpus.document import Word
-from varkit.engine.arrays import Array, Item, batches_by_length, cheapest, numbered, picked
+from varkit.engine.arrays import Array, Item, batches_by_length, numbered, picked
 from varkit.engine.ranker import Ranker
 from varkit.tagger.lemmas import WEIGHTS as LEMMA_WEIGHTS
 from varkit.tagger.lemmas import Lemmas
 from varkit.tagger.lexicon import Entry, folded, folded_lemma
 from varkit.tagger.parts import Group, groups_in
-from varkit.tagger.proposer import BATCH, Proposals, Proposer, Sources, likely_lemmas
+from varkit.tagger.proposer import BATCH, Sources, likely_lemmas
 from varkit.tagger.tags import WEIGHTS as TAG_WEIGHTS
 
 FOLDS, STRETCHES = 8, 3  # long stretches, as words come in bursts
@@ -87,7 +87,9 @@ def lemmas_for(fold: Fold, sources: Sources) -> Batches:
     return [(batch, sources.lemmas.propose(picked(forms, batch))) for batch in batches_by_length(forms, BATCH)]
 
 
-def fitted_rankers(folds: Sequence[Fold], sources: Sequence[Sources], found: Sequence[Batches]) -> tuple[Ranker, Ranker]:
+def fitted_rankers(
+    folds: Sequence[Fold], sources: Sequence[Sources], found: Sequence[Batches]
+) -> tuple[Ranker, Ranker]:
     """Of lemmas, and of tags with lemmas."""
     examples = _Examples()
     for fold, batches in zip(folds, found, strict=True):
@@ -96,7 +98,9 @@ def fitted_rankers(folds: Sequence[Fold], sources: Sequence[Sources], found: Seq
             right[form, lemma] += count
         tokens = np.bincount(fold.forms[1])
         for batch, lemmas in batches:
-            counts = np.array([right.get(pair, 0) for pair in zip(batch[lemmas.rows].tolist(), lemmas.words, strict=True)])
+            counts = np.array(
+                [right.get(pair, 0) for pair in zip(batch[lemmas.rows].tolist(), lemmas.words, strict=True)]
+            )
             examples.add(lemmas.evidence, lemmas.rows, counts, tokens[batch])
     lemma_ranker, examples = examples.fitted(LEMMA_WEIGHTS, -6, LEMMA_HIDDEN, LEMMA_STEPS), _Examples()
     share = MAX_RANKED_FORMS / sum(len(fold.forms[0]) for fold in folds)
@@ -124,7 +128,9 @@ class _Examples:
     def add(self, evidence: Array, rows: Array, counts: Array, totals: Array) -> None:
         """Forms with no tokens in `totals` are left out."""
         kept = totals[rows] > 0
-        self.parts.append((evidence[kept], rows[kept] + self.forms, counts[kept] / totals[rows[kept]], totals[totals > 0]))
+        self.parts.append(
+            (evidence[kept], rows[kept] + self.forms, counts[kept] / totals[rows[kept]], totals[totals > 0])
+        )
         self.forms += len(totals)
 
     def fitted(self, weights: Array, offset: float, hidden: int, steps: int) -> Ranker:

@@ -51,7 +51,7 @@ class Lemmas(NamedTuple):
     kinds: Array
 
     def only(self, kept: Array) -> "Lemmas":
-        return Lemmas(self.rows[kept], picked(self.words, kept), *(column[kept] for column in self[2:]))  # type: ignore[index]
+        return Lemmas(self.rows[kept], picked(self.words, kept), *(column[kept] for column in self[2:]))
 
 
 def shapes(forms: Sequence[str]) -> Array:

@@ -1,5 +1,6 @@
 """The forms of a training corpus with their tags and lemmas, and the search for the forms near an unknown one."""
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +14,7 @@ from rapidfuzz.process import cpdist
 
 from varkit.corpus.tokens import fold
 from varkit.engine.arrays import Array, cheapest, distinct, lengths, picked, spans, starts_of
-from varkit.engine.keys import key_rules, keys, spelling_keys
+from varkit.engine.keys import key_rules, keys, skeleton_rules, spelling_keys
 from varkit.engine.word_index import UNLISTED, WordIndex
 
 MAX_NEAR = 8
@@ -45,6 +46,11 @@ def form_keys(forms: Sequence[str]) -> list[str]:
     """Spelling keys, without the dots and hyphens that cling to a word."""
     bare = _NO_LETTER.sub("", "\n".join([*spelling_keys(forms), ""])).split("\n")
     return [key or form for key, form in zip(bare, forms, strict=False)]
+
+
+def key_checksum() -> int:
+    """A model holds keys, and so depends on the editable tables that make them."""
+    return zlib.crc32(repr([tuple(rule) for rule in skeleton_rules()]).encode())
 
 
 def skeletons(of_keys: Sequence[str]) -> list[str]:
@@ -183,7 +189,9 @@ class Lexicon:
             ),
         )
         rows, others = np.divmod(distinct(rows << 24 | self.by_key.key_numbers[forms])[0], 1 << 24)
-        likeness = cpdist(picked(keys, rows), picked(self.by_key.index.words, others), scorer=Indel.normalized_similarity)
+        likeness = cpdist(
+            picked(keys, rows), picked(self.by_key.index.words, others), scorer=Indel.normalized_similarity
+        )
         kept = cheapest(rows, -likeness, MAX_NEAR)
         places, forms = self.by_key.under(kept, others[kept])
         return rows[places], forms, likeness[places]

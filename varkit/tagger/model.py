@@ -47,7 +47,7 @@ class TrainedTagger:
         return Round(known, texts)
 
     def evidence(self, read: Round) -> Array:
-        return read.evidence(self.neighbourhoods, self.neural and self.neural.analyse(read.texts))
+        return read.evidence(self.neighbourhoods, self.neural.analyse(read.texts) if self.neural else None)
 
     def opinions(self, texts: Sequence[Sequence[str]], words: Array) -> Array:
         """The evidence for the likeliest reading of each of these words."""

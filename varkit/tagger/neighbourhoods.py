@@ -55,10 +55,10 @@ def surroundings(chosen: Array, sizes: Array) -> Array:
     spaced[:, places + REACH] = chosen
     size = spaced.shape[1] - 2 * REACH
     around = np.repeat(mixed(np.arange(len(PATTERNS), dtype=np.uint64))[:, None], size, axis=1)
-    for row, (_, neighbours) in zip(around, PATTERNS, strict=True):
+    for row, (_, neighbours) in enumerate(PATTERNS):
         for kind, offset in neighbours:
-            row += spaced[kind, REACH + offset : REACH + offset + size]
-            row *= SPREAD
+            around[row] += spaced[kind, REACH + offset : REACH + offset + size]
+            around[row] *= SPREAD
     return around.take(places, axis=1)
 
 

@@ -45,7 +45,7 @@ class Table:
         sizes, sums = np.diff(starts, append=len(bags.rows)), np.empty((len(starts), self.levels.shape[1]), np.float32)
         (levels, scales), places = self._padded, self.keys.find(bags.keys)
         weights = scales.take(places) * bags.weights
-        for size in np.unique(sizes).tolist():
+        for size in np.flatnonzero(np.bincount(sizes)).tolist():
             rows = np.flatnonzero(sizes == size)
             own = starts[rows, None] + np.arange(size)
             sums[rows] = np.matmul(weights[own][:, None], levels.take(places[own], axis=0).astype(np.float32))[:, 0]
@@ -81,7 +81,7 @@ class Network:
         entering[:, :, -1] = 0
         entering[KEEP, :, -1] = FROZEN
         tables = (np.arange(2 * len(GATES)) * (len(vectors) + 1)).reshape(-1, 2, 1)
-        entering, direct = entering.reshape(-1, units), vectors @ layers.direct + layers.biases
+        gate_rows, direct = entering.reshape(-1, units), vectors @ layers.direct + layers.biases
         ends = np.cumsum(sizes)
         texts, numbers = spans(np.zeros_like(sizes), -(-sizes // STRETCH))
         first, end = (ends - sizes)[texts], ends[texts]
@@ -97,7 +97,7 @@ class Network:
             places[(places < first[batch]) | (places >= end[batch])] = -1
             read = np.zeros((len(steps) + 1, 2, len(batch), units), np.float32)
             for n, now in enumerate(padded.take(places)):
-                step(entering.take(tables + now, axis=0), read[n], layers.recurrent, read[n + 1])
+                step(gate_rows.take(tables + now, axis=0), read[n], layers.recurrent, read[n + 1])
             own = places[run_up:, 0]
             mixed = direct.take(padded.take(own), axis=0, mode="clip")
             mixed += np.matmul(read[run_up + 1 :, 0], layers.mixing[0])

@@ -81,7 +81,11 @@ class _Embedding:
         self.squares = np.full(len(self.keys), 1e-2 if start else 1e-3, np.float32)
         places = Keys(self.keys).find(bags.keys)
         kept = places >= 0
-        self.places, self.weights, self.sizes = places[kept], bags.weights[kept], np.bincount(bags.rows[kept], None, count)
+        self.places, self.weights, self.sizes = (
+            places[kept],
+            bags.weights[kept],
+            np.bincount(bags.rows[kept], None, count),
+        )
         self.starts = np.cumsum(self.sizes) - self.sizes
 
     def sums(self, rows: Array, random: np.random.Generator | None = None) -> Array:
@@ -125,10 +129,12 @@ class Trainer:
         self.examples, self.random = examples, np.random.default_rng(0)
         bags, tags, lemmas = examples.bags, examples.tag_bags, examples.lemma_keys
         self.tag_count, wanted = int(tags.rows[-1]) + 1, _common(bags.keys, MIN_FORMS)
-        self.inputs = _Embedding(bags, len(examples.sizes), wanted, start and start.inputs, 0.1, WIDTH)
+        self.inputs = _Embedding(bags, len(examples.sizes), wanted, start.inputs if start else None, 0.1, WIDTH)
         readings = Bags.of([tags, (np.arange(len(lemmas)) + self.tag_count, lemmas, LEMMA_WEIGHT)])
         wanted = np.union1d(tags.keys, _common(lemmas[examples.gold_lemmas], 3))
-        self.outputs = _Embedding(readings, self.tag_count + len(lemmas), wanted, start and start.outputs, 0.02, STATE)
+        self.outputs = _Embedding(
+            readings, self.tag_count + len(lemmas), wanted, start.outputs if start else None, 0.02, STATE
+        )
         ranks = np.argsort(np.argsort(-np.bincount(examples.gold_tags), kind="stable"))
         self.classes = ranks.clip(max=COMMON_TAGS)[examples.gold_tags]
         classes = int(self.classes.max()) + 1
@@ -147,7 +153,11 @@ class Trainer:
         return self.random.standard_normal(shape, np.float32) * np.float32(0.7 / shape[-2] ** 0.5)
 
     def _fresh_layers(self) -> Layers:
-        gates, zeros = len(recurrent.GATES), lambda *shape: np.zeros(shape, np.float32)
+        gates = len(recurrent.GATES)
+
+        def zeros(*shape: int) -> Array:
+            return np.zeros(shape, np.float32)
+
         return Layers(
             zeros(CASES, WIDTH),
             self._drawn(gates, 2, WIDTH, UNITS),
@@ -162,7 +172,8 @@ class Trainer:
 
     def network(self) -> Network:
         layers = Layers(*(part.astype(np.float16).astype(np.float32) for part in self.layers))
-        return Network(*(Table.of(own.keys, own.vectors) for own in (self.inputs, self.outputs)), layers)
+        inputs, outputs = (Table.of(own.keys, own.vectors) for own in (self.inputs, self.outputs))
+        return Network(inputs, outputs, layers)
 
     def run(self, words: int, rates: Array, task: str) -> None:
         """On the first so many words, with a step at each of these shares of the full rate."""

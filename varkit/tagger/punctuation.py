@@ -22,8 +22,8 @@ def without_punctuation(analyse: Callable[[Texts], Analyses], texts: Texts) -> A
     words, wholes = np.flatnonzero(~is_mark), np.full(len(tokens), ALONE)
     if found.wholes is not None:
         wholes[words] = np.where(found.wholes == ALONE, ALONE, words[found.wholes])
-    added = np.flatnonzero(is_mark), len(found.tag_names), len(found.lemma_names), 1
-    own = words[found.rows], found.tags, found.lemmas, found.chances
-    columns = (np.append(old, np.broadcast_to(new, is_mark.sum())) for old, new in zip(own, added, strict=True))
-    rows, tags, lemmas, chances = columns
+    added = np.flatnonzero(is_mark)
+    rows, ones = np.append(words[found.rows], added), np.ones_like(added)
+    tags = np.append(found.tags, ones * len(found.tag_names))
+    lemmas, chances = np.append(found.lemmas, ones * len(found.lemma_names)), np.append(found.chances, ones)
     return Analyses([*found.tag_names, ""], [*found.lemma_names, ""], rows, tags, lemmas, chances, wholes).ranked()

@@ -113,7 +113,7 @@ class Separator:
         cut, numbers, sizes = tried[likely], numbers[likely], np.ones(len(cut_off), np.int64)
         sizes[cut] = 2
         origins, firsts = np.repeat(np.arange(len(sizes)), sizes), cut + np.arange(len(cut))
-        made = Pieces(picked(pieces.runs, origins), *(column[origins] for column in pieces[1:]))  # type: ignore[index]
+        made = Pieces(picked(pieces.runs, origins), *(column[origins] for column in pieces[1:]))
         for first, place in zip(firsts.tolist(), places[numbers].tolist(), strict=True):
             made.runs[first : first + 2] = made.runs[first][:place], made.runs[first][place:]
         made.chances[firsts], made.written[firsts], made.spaced[firsts] = chances[numbers], False, False

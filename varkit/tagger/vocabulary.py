@@ -144,5 +144,7 @@ def _fits(vectors: Array, forms: Array, states: Array) -> Array:
     slots[order] = spans(BUNDLE * (np.cumsum(bundles) - bundles), counts)[1]
     packed = np.zeros((bundles.sum() * BUNDLE, states.shape[1]), np.float32)
     packed[slots] = states
-    products = np.matmul(packed.reshape(-1, BUNDLE, states.shape[1]), np.repeat(vectors, bundles, axis=0).swapaxes(1, 2))
+    products = np.matmul(
+        packed.reshape(-1, BUNDLE, states.shape[1]), np.repeat(vectors, bundles, axis=0).swapaxes(1, 2)
+    )
     return products.reshape(len(packed), -1).take(slots, axis=0)
