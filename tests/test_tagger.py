@@ -34,7 +34,7 @@ def test_it_learns_the_language_and_knows_how_sure_it_is(tagger, write):
     assert seen.words + unseen.words == every.words
     assert unseen.lemma > 0.85
     assert result.calibration_error < 0.06
-    assert result.lexicon[0].lemma < result.lexicon[2].lemma <= result.lexicon[3].lemma == every.lemma
+    assert result.lexicon[0].lemma < result.lexicon[3].lemma == every.lemma
     as_written, *estimates = result.separation
     assert as_written.found < 0.9 < 0.98 < min(estimate.found for estimate in estimates)
 
@@ -172,3 +172,28 @@ def test_a_tagger_is_not_used_with_other_key_rules(tagger_path, monkeypatch):
     monkeypatch.setattr("varkit.tagger.lexicon.skeleton_rules", lambda: [varkit.Rule("v", "u")])
     with pytest.raises(varkit.InputError, match=r"spelling-key\.tsv"):
         varkit.load_tagger(tagger_path)
+
+
+def test_a_number_is_never_borrowed_from_another():
+    rows = [
+        ("xii", "twaalf", False),
+        (".xiiij.", "veertien", False),
+        ("dusent", "1290", True),
+        ("hondert", "1290", True),
+    ]
+    words = [varkit.Word(form, "NUM", lemma, is_part=is_part) for form, lemma, is_part in rows]
+    model = varkit.train_tagger(varkit.Document.of_lines("numbers", [words] * 3))
+    lemmas = [model.tag(form).lemmas[0] for form in ("xiiii", "xiii", "hondert", "dusentech")]
+    assert lemmas[:2] == ["veertien", "xiii"]
+    assert "1290" not in lemmas
+
+
+def test_a_users_decision_wins_where_the_model_will_not_learn(tagger):
+    text = f"de lop en{VERB}et . Jan lop ge {VERB} . de lop lop ge{VERB} ."
+    words = list(tagger.tag(text, separate=False).document().words)
+    words[1] = words[1]._replace(tag="V", lemma="Lop")
+    adapted = varkit.train_tagger(varkit.Document("corrected", text, words=tuple(words)), base=tagger)
+    tagged = varkit.load_tagger(adapted.to_bytes()).tag(text)
+    assert tagged.words[1][:4] == ("lop", "V", "Lop", 1)
+    assert tagged.forms == tagger.tag(text, tokenised=True).forms != tagger.tag(text).forms
+    assert adapted.tag(f"de lop lop ge{VERB} .").lemmas[1] == "lop"

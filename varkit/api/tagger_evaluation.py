@@ -17,7 +17,7 @@ from varkit.tagger.batch import Batch
 from varkit.tagger.evaluation import Scorer, TaggerEvaluation
 from varkit.tagger.lemmas import SOURCES
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.separation import written_pieces
+from varkit.tagger.pieces import written_pieces
 from varkit.tagger.separation_training import spacing_of
 
 FOLDS = 5

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -16,10 +16,12 @@ from varkit.storage.model_file import damage_reported, pack_model, read_model, w
 from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import Batch
+from varkit.tagger.decisions import Decisions, decided
 from varkit.tagger.lexicon import key_checksum
 from varkit.tagger.model import TrainedTagger
+from varkit.tagger.pieces import Pieces, written_pieces
 from varkit.tagger.punctuation import without_punctuation
-from varkit.tagger.separation import Pieces, Separator, written_pieces
+from varkit.tagger.separation import Separator
 
 KIND = "tagger"
 PLUG_INS, METHODS = "varkit.taggers", "varkit.tagger_methods"
@@ -34,6 +36,7 @@ class TaggerModel:
     manifest: dict[str, Any]
     separator: Separator | None = None
     seen: list[str] | None = None
+    decisions: Decisions = field(default_factory=dict)
 
     @property
     def is_plug_in(self) -> bool:
@@ -74,7 +77,8 @@ class TaggerModel:
             return found
 
         knows_punctuation = self.manifest.get("training", {}).get("punctuation", True)
-        return checked(texts) if knows_punctuation else without_punctuation(checked, texts)
+        found = checked(texts) if knows_punctuation else without_punctuation(checked, texts)
+        return decided(found, texts, self.decisions) if self.decisions else found
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         check_output(Path(path), force=force)
@@ -89,7 +93,7 @@ class TaggerModel:
     def _state(self) -> dict[str, Any]:
         if self.is_plug_in:
             raise UsageError("A plug-in can only tag and be evaluated. Give a varkit model.")
-        return {"tagger": to_tree(self.tagger), "separator": to_tree(self.separator), "seen": self.seen}
+        return {name: to_tree(getattr(self, name)) for name in ("tagger", "separator", "seen", "decisions")}
 
 
 TaggerSource = PathLike | TaggerModel | Tagger
@@ -126,7 +130,7 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
     kind = method_class(method)
     with damage_reported(source):
         separator = state["separator"] and from_tree(Separator, state["separator"])
-        loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"])
+        loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
         loaded.tag(
             " ".join(state["seen"][:1]), tokenised=True
         )  # arrays that do not fit each other fail here, where that can be explained

@@ -14,6 +14,7 @@ from varkit.formats.reading import Corpus
 from varkit.progress import notes
 from varkit.storage.files import PathLike, check_output
 from varkit.tagger.adaptation import WEIGHT, adapted
+from varkit.tagger.decisions import updated
 from varkit.tagger.evaluation import Scorer
 from varkit.tagger.lexicon import folded, key_checksum
 from varkit.tagger.model import TrainedTagger
@@ -116,17 +117,20 @@ def _adapted(base: TaggerModel, documents: Sequence[Document]) -> TaggerModel:
     before = base.manifest["training"]
     summary = before | {"corrected_words": before.get("corrected_words", 0) + own["words"]}
     summary["punctuation"] |= own["punctuation"]
+    texts = [document.words for document in documents]
+    tagger = adapted(base.tagger, texts)
     return replace(
         base,
-        tagger=adapted(base.tagger, [document.words for document in documents]),
+        tagger=tagger,
+        decisions=updated(base.decisions, texts, tagger.analyse([[word.form for word in text] for text in texts])),
         manifest=base.manifest | {"training": summary, "quality": {}},
-        separator=base.separator and adapted_separator(base.separator, _spacing(documents), WEIGHT),
+        separator=base.separator and adapted_separator(base.separator, _spacing(documents, always=True), WEIGHT),
         seen=sorted({*(base.seen or ()), *_forms(documents)}),
     )
 
 
-def _spacing(documents: Sequence[Document]) -> list[str]:
-    return [word for document in documents for word in spacing_of(document)]
+def _spacing(documents: Sequence[Document], *, always: bool = False) -> list[str]:
+    return [word for document in documents for word in spacing_of(document, always=always)]
 
 
 def _forms(documents: Sequence[Document]) -> list[str]:

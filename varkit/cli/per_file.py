@@ -56,7 +56,9 @@ class PerFileOutput:
     def _targets(self, folder: Path, protected: list[Path]) -> dict[Path | None, Path]:
         """Each input's output, at the same place within the folder."""
         if folder.is_file() or (folder.suffix.lower() in self.endings and not folder.is_dir()):
-            raise UsageError(f"With several inputs, -o is a folder; got {folder}. For one file, use > {folder}.")
+            raise UsageError(
+                f"With several inputs, -o is a folder; got {folder}. For one file, use --format and > {folder}."
+            )
         if not folder.absolute().parent.is_dir():
             raise InputError(f"cannot make {folder}: the folder {folder.parent} does not exist.")
         files = {d.file: _located(d.file) for d in self.corpus}

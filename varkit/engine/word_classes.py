@@ -47,11 +47,16 @@ def _number_words() -> re.Pattern[str]:
     return re.compile(f"^(?:{'|'.join(sorted(words))}){_ENDING}$|{'|'.join(sorted(parts))}")
 
 
+def is_figure(form: str) -> bool:
+    """Whether it has digits, or is a Roman numeral."""
+    return any(map(str.isdigit, form)) or bool(
+        (_ROMAN.fullmatch(form) and form not in _WORDS) or _MIXED_ROMAN.fullmatch(form)
+    )
+
+
 def are_numerals(forms: Sequence[str]) -> list[bool]:
     """By their look alone: digits, Roman numerals, and the number words of lexicons/numerals.tsv."""
     return [
-        any(map(str.isdigit, form))
-        or bool((_ROMAN.fullmatch(form) and form not in _WORDS) or _MIXED_ROMAN.fullmatch(form))
-        or bool(_number_words().search(key))
+        is_figure(form) or bool(_number_words().search(key))
         for form, key in zip(forms, spelling_keys(forms), strict=True)
     ]

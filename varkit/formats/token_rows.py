@@ -73,6 +73,7 @@ def _word(row: dict[str, str]) -> Word:
     tag, lemma, universal, part = (
         "" if (cell := row.get(name, "")) == "_" else cell for name in ("tag", "lemma", "upos", "part")
     )
+    lemma = "+".join(map(str.strip, lemma.split("+")))  # a space beside a clitic's + is a slip
     return Word(row["form"], tag or universal, lemma, universal, bool(part), row.get("norm", ""))
 
 
@@ -103,7 +104,8 @@ def _check_unnamed_columns(rows: list[list[str]], where: str, unnamed: Sequence[
         )
     if sum(len(row[0]) > 2 and row[0][0] == row[0][-1] == '"' for row in sample) > len(sample) / 2:
         raise InputError(f"{where}: the tokens are in quotation marks. Save the file without quoting.")
-    if len(sample) > 5 and sum(row[0].isdigit() for row in sample) > 0.9 * len(sample):
+    counting = [row[0] for row in sample if len(row) > 2][:2] == ["1", "2"]
+    if (counting or len(sample) > 5) and sum(row[0].isdigit() for row in sample) > 0.9 * len(sample):
         raise InputError(f"{where}: the first column holds numbers, not tokens. {_HEADER_CURE} (id for numbers).")
     full = [row for row in sample if len(row) > 2 and row[2]]
 

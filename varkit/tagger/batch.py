@@ -11,7 +11,7 @@ from varkit.corpus.split import Split
 from varkit.corpus.tagged import TaggedWord
 from varkit.engine.arrays import Array, lengths, numbered, picked
 from varkit.tagger.analyses import ALONE, Analyses
-from varkit.tagger.separation import Pieces, words_of
+from varkit.tagger.pieces import Pieces, words_of
 
 
 class Batch:

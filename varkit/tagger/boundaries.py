@@ -15,7 +15,7 @@ from varkit.tagger.tallies import Counts, joint
 WORD, NEIGHBOURS, INSIDE, JOINED, SPLIT = range(5)
 WINDOWS = ((1, 1), (2, 2), (3, 0), (0, 3), (3, 2))  # letters to the left and the right
 LEFT, RIGHT, BOTH, LETTERS = range(4)
-OFTEN = 6
+OFTEN, STEM = 6, 6
 
 
 class Runs:
@@ -27,6 +27,7 @@ class Runs:
         keys = form_keys(forms)
         self.views = [[form.rstrip("-") or form for form in forms], keys, [s.lstrip("a") for s in skeletons(keys)]]
         self.hashes = [hashes(view) for view in self.views]
+        self.stems = _stems(keys)
         self.ends = [hashes([key[len(key) - size :] if size else "" for key in keys]) for size in range(4)]
         self.starts = [hashes([key[:size] for key in keys]) for size in range(4)]
 
@@ -37,13 +38,13 @@ class Runs:
         return np.array(rows, np.float32).reshape(-1, 4)
 
     def words(self, runs: Array) -> list[Array]:
-        return [joint(WORD, view, own[runs]) for view, own in enumerate(self.hashes)]
+        return [joint(WORD, view, own[runs]) for view, own in enumerate([*self.hashes, *self.stems])]
 
     def wholes(self, left: Array, right: Array) -> list[Array]:
         """Like `words`, for each two runs together. A key has no doubled letters."""
         spelled, *keyed = (zip(picked(view, left), picked(view, right), strict=True) for view in self.views)
         made = [[a + b for a, b in spelled], *([a + b.removeprefix(a[-1:]) for a, b in pairs] for pairs in keyed)]
-        return [joint(WORD, view, hashes(own)) for view, own in enumerate(made)]
+        return [joint(WORD, view, own) for view, own in enumerate([*map(hashes, made), *_stems(made[1])])]
 
     def pairs(self, event: int, left: Array, right: Array) -> list[Array]:
         spelled, keys, bare = self.hashes
@@ -53,6 +54,11 @@ class Runs:
         if event in (JOINED, SPLIT):
             return [*found, joint(event, LEFT, 0, spelled[left]), joint(event, RIGHT, 0, spelled[right])]
         return found + [joint(event, LETTERS, a, b, self.ends[a][left], self.starts[b][right]) for a, b in WINDOWS]
+
+
+def _stems(keys: Sequence[str]) -> list[Array]:
+    """The beginning and the end of each, by which other inflections and compounds of a word speak for it."""
+    return [hashes([key[:STEM] for key in keys]), hashes([key[-STEM:] for key in keys])]
 
 
 @dataclass(frozen=True)

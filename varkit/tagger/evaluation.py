@@ -11,7 +11,7 @@ from varkit.corpus.document import Word
 from varkit.engine.arrays import Array, picked
 from varkit.tagger.analyses import Analyses
 from varkit.tagger.lexicon import folded, folded_lemma
-from varkit.tagger.separation import unspaced_ends
+from varkit.tagger.pieces import unspaced_ends
 
 CONFUSIONS = 15
 BINS = 10

@@ -13,6 +13,7 @@ from varkit.engine.arrays import Array, cheapest, code_points, distinct, hashes,
 from varkit.engine.edits import EditCosts
 from varkit.engine.matching import is_matchable
 from varkit.engine.speller import Speller
+from varkit.engine.word_classes import is_figure
 from varkit.engine.word_index import UNLISTED
 from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.analogies import Analogies, Stems
@@ -36,6 +37,8 @@ SIGNS = {
 COLUMN = {name: number for number, name in enumerate(SIGNS)}
 WEIGHTS = np.array(list(SIGNS.values()), np.float32)
 BEAMS = np.array([5, 3])
+_MARKS, _SAME_STROKES = regex.compile(r"^\W+|\W+$|(?<!\d)\.|['°º]"), str.maketrans("ju", "iv")
+_DIGIT = regex.compile(r"\d")
 _RUNS = regex.compile(r"([\p{L}\p{M}]+)|\p{N}+")
 
 
@@ -57,6 +60,12 @@ class Lemmas(NamedTuple):
 def shapes(forms: Sequence[str]) -> Array:
     """*xiiij.* and *vors.* are both `a.`, and all punctuation is alike."""
     return hashes(["a" if form.isalpha() else _RUNS.sub(_kind, form) if is_word(form) else "." for form in forms])
+
+
+def _strokes(form: str) -> str:
+    """*.xiiij.* and *xiiii* are both `xiiii`. A form that is no figure has none."""
+    bare = _MARKS.sub("", form)
+    return bare.translate(_SAME_STROKES) if is_figure(bare) else ""
 
 
 def _kind(run: regex.Match[str]) -> str:
@@ -128,10 +137,14 @@ class LemmaSources:
         # The character model is dear, and adds little for a form that is known but for a detail of spelling.
         unplaced = np.zeros(len(forms), bool)
         unplaced[rare] = (counts[rare] == 0) & (lexicon.key_counts[lexicon.by_key.index.find(keys)] < WELL_ATTESTED)
+        # One stroke more makes another number, so a figure is a variant only of those with the same strokes.
+        strokes = np.array(list(map(_strokes, sought)), object)
+        words = np.flatnonzero(strokes == "")
+        unplaced[rare[strokes != ""]] = False
         if "expanded" in sources:
-            self._add_expanded(found, rare, sought)
+            self._add_expanded(found, rare[words], picked(sought, words))
         if "nearest" in sources:
-            self._add_nearest(found, rare, sought, keys, numbers[rare])
+            self._add_nearest(found, rare, sought, keys, numbers[rare], strokes)
         if "made" in sources:
             spelled = np.flatnonzero(unplaced[rare])
             self._add_made(found, rare[spelled], picked(sought, spelled), picked(keys, spelled))
@@ -148,10 +161,16 @@ class LemmaSources:
         weights = lexicon.pairs.whole[pairs] / np.sqrt(lexicon.form_counts[origins[owners]])
         found.add(rare[rows[owners]], lexicon.pairs.lemmas[pairs], {"expanded": chances[owners] / PER_CENT * weights})
 
-    def _add_nearest(self, found: _Evidence, rare: Array, forms: list[str], keys: list[str], own: Array) -> None:
+    def _add_nearest(
+        self, found: _Evidence, rare: Array, forms: list[str], keys: list[str], own: Array, strokes: Array
+    ) -> None:
         lexicon = self.lexicon
         rows, others, likeness = lexicon.near(keys)
-        kept = np.flatnonzero(others != own[rows])
+        are_variants, figures = others != own[rows], np.flatnonzero((strokes != "")[rows])
+        are_variants[figures] &= strokes[rows[figures]] == np.array(
+            list(map(_strokes, picked(lexicon.forms.words, others[figures]))), object
+        )
+        kept = np.flatnonzero(are_variants)
         rows, others, likeness = rows[kept], others[kept], likeness[kept]
         if not len(rows):
             return
@@ -200,6 +219,9 @@ class LemmaSources:
 
     def _described(self, found: Lemmas, forms: Sequence[str], counts: Array, unplaced: Array) -> Lemmas:
         """The likeliest few, with the evidence that is dear or that compares them."""
+        # A number is the lemma only of what was seen to be that number, whole: *hondert* is no year.
+        is_own = (found.evidence[:, COLUMN["whole"]] > 0) | (found.evidence[:, COLUMN["unchanged"]] > 0)
+        found = found.only(np.flatnonzero(is_own | ~np.array([bool(_DIGIT.search(word)) for word in found.words])))
         lexicon, signs = self.lexicon, found.evidence.T
         for name in ("expanded", "neighbours", "same key count"):
             np.log1p(signs[COLUMN[name]], out=signs[COLUMN[name]])

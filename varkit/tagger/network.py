@@ -77,7 +77,7 @@ class Network:
         layers, units = self.layers, self.layers.recurrent.shape[-1]
         entering = np.empty((len(GATES), 2, len(vectors) + 1, units), np.float32)
         np.matmul(vectors, layers.entering, out=entering[:, :, :-1])
-        entering += layers.gate_biases
+        entering[:, :, :-1] += layers.gate_biases
         entering[:, :, -1] = 0
         entering[KEEP, :, -1] = FROZEN
         tables = (np.arange(2 * len(GATES)) * (len(vectors) + 1)).reshape(-1, 2, 1)

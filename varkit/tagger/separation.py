@@ -1,9 +1,8 @@
 """Word separation (Van Halteren): joining what a scribe wrote apart, and splitting what he wrote together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import chain, pairwise
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from itertools import pairwise
 
 import numpy as np
 
@@ -13,69 +12,29 @@ from varkit.engine.arrays import Array, cheapest, distinct, lengths, numbered, p
 from varkit.engine.ranker import Ranker, logistic
 from varkit.tagger.boundaries import Cuts, Runs, evidence
 from varkit.tagger.model import TrainedTagger
+from varkit.tagger.pieces import Pieces, words_of, written_pieces
 from varkit.tagger.tallies import Counts
 
-DOUBT = 0.15  # a place is doubtful if neither answer is less likely than this
+DOUBT = 0.1  # a place is doubtful if neither answer is less likely than this
 CONTEXT = 2
 MAX_CUTS = 2  # rounds of splitting
-MAX_JOINED = 4
 BATCH = 20_000
 OPINIONS = [0, 2, 3, 6, 11, 12, 13]  # columns of the tagger's evidence
 
 
-class Pieces(NamedTuple):
-    """Texts cut wherever a word may end. `chances` are those of a boundary after each piece, `written` says where
-    the scribe has one, and `spaced` where that is a space. `texts` are the numbers of the pieces' texts, and
-    `are_open` is false for given tokens, which are kept."""
-
-    runs: list[str]
-    chances: Array
-    written: Array
-    spaced: Array
-    texts: Array
-    are_open: Array
-
-    def ends(self) -> Array:
-        """Which pieces end a word. A word has only so many pieces, whatever the chances."""
-        ends = self.chances >= 0.5
-        places = np.arange(len(ends))
-        return ends | ((places - np.maximum.accumulate(np.where(ends, places, -1))) % MAX_JOINED == 0)
-
-
-def written_pieces(texts: Sequence[Split]) -> Pieces:
-    """The scribe's own separation."""
-    runs = list(chain.from_iterable(text.words for text in texts))
-    spaced = lengths(list(chain.from_iterable(text.gaps[1:] for text in texts))) > 0
-    owners = np.repeat(np.arange(len(texts)), lengths([text.words for text in texts]))
-    are_open = np.array([text.joinable for text in texts], bool)[owners]
-    return Pieces(runs, np.ones(len(runs), np.float32), np.ones(len(runs), bool), spaced, owners, are_open)
-
-
-def unspaced_ends(words: Sequence[str]) -> Array:
-    """Where each word ends, if spaces do not count."""
-    return np.cumsum(lengths([word if word.isalpha() else "".join(word.split()) for word in words]))
-
-
-def words_of(pieces: Pieces, ends: Array) -> tuple[list[str], Array]:
-    """The words, and the first piece of each."""
-    firsts = np.flatnonzero(np.append(True, ends[:-1]))[: len(ends)]
-    words, sizes = picked(pieces.runs, firsts), np.diff(firsts, append=len(ends))
-    for number in np.flatnonzero(sizes > 1).tolist():
-        words[number] = "".join(pieces.runs[firsts[number] : firsts[number] + sizes[number]])
-    every = "".join(words)
-    if "\n" in every or "\r" in every:  # a word is broken over two lines
-        words = ["".join(word.split()) if "\n" in word or "\r" in word else word for word in words]
-    return words, firsts
-
-
 @dataclass(frozen=True)
 class Separator:
-    """`reviser` weighs the tagger's opinion of the doubtful places."""
+    """`reviser` weighs the tagger's opinion of the doubtful places.
+
+    A user has decided whether the `spaces` between two tokens are joined, and where the `cuts` are, if not at 0.
+    """
 
     counts: Counts
     joiner: Ranker
     splitter: Ranker
     reviser: Ranker | None
+    spaces: dict[str, bool] = field(default_factory=dict)
+    cuts: dict[str, int] = field(default_factory=dict)
 
     def first_estimate(self, texts: Sequence[Split]) -> Pieces:
         pieces = written_pieces(texts)
@@ -94,6 +53,9 @@ class Separator:
             own = gaps[start : start + BATCH]
             signs = evidence(self.counts, runs, *np.divmod(own >> 1, len(written)), own & 1)
             chances[start : start + BATCH] = logistic(self.joiner.scores(signs))
+        if self.spaces:
+            pairs = zip(*(picked(written, side) for side in np.divmod(gaps >> 1, len(written))), strict=True)
+            chances[:] = [self.spaces.get(" ".join(pair), own) for pair, own in zip(pairs, chances, strict=True)]
         return np.append(chances[places] * (np.diff(pieces.texts) == 0) * pieces.are_open[1:], np.float32(0))
 
     def _split(self, pieces: Pieces, *, is_first: bool) -> Pieces:
@@ -109,6 +71,9 @@ class Separator:
                 shares = self.splitter.probabilities(evidence(self.counts, cuts.runs, cuts.left, cuts.right), cuts.rows)
                 best = cheapest(cuts.rows, -200 * shares, 1)
                 places[own[cuts.rows[best]]], chances[own[cuts.rows[best]]] = cuts.places[best], shares[best]
+        for number, token in enumerate(written if self.cuts else ()):
+            if token in self.cuts:
+                places[number], chances[number] = self.cuts[token], self.cuts[token] > 0
         likely = chances[numbers] >= DOUBT
         cut, numbers, sizes = tried[likely], numbers[likely], np.ones(len(cut_off), np.int64)
         sizes[cut] = 2

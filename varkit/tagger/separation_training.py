@@ -1,6 +1,7 @@
 """Learning word separation from a corpus that has both the scribe's spaces and the editor's words."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
@@ -9,23 +10,25 @@ import numpy as np
 
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
-from varkit.engine.arrays import Array, distinct, numbered
+from varkit.engine.arrays import Array, Item, distinct, numbered
 from varkit.engine.ranker import Ranker
 from varkit.progress import tracked
 from varkit.tagger.boundaries import Cuts, Runs, counted, evidence
 from varkit.tagger.folds import in_folds
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.separation import Pieces, Separator, doubtful, second_evidence, unspaced_ends, written_pieces
+from varkit.tagger.pieces import Pieces, unspaced_ends, written_pieces
+from varkit.tagger.separation import DOUBT, Separator, doubtful, second_evidence
 from varkit.tagger.tallies import Counts
 
 MIN_DIFFERENCES, MIN_DOUBTFUL = 10, 50
 ORDINARY_EXAMPLES = 40_000  # of the places where the scribe is right, which are most
-HIDDEN, STEPS = 64, 4000
+HIDDEN, STEPS = 64, 7000
 
 
-def spacing_of(document: Document) -> list[str]:
-    """Each word as it is written, after its space if it has one. All are empty if the text is just its words."""
-    if document.text.split() == " ".join([word.form for word in document.words]).split():
+def spacing_of(document: Document, *, always: bool = False) -> list[str]:
+    """Each word as it is written, after its space if it has one. All are empty if the text is just its words,
+    unless they are `always` wanted."""
+    if not always and document.text.split() == " ".join([word.form for word in document.words]).split():
         return [""] * len(document.words)
     written, last = [], 0
     for span in document.word_spans():
@@ -122,5 +125,28 @@ def train_separator(spacing: Sequence[str], trial: TrainedTagger | None) -> Sepa
 
 
 def adapted_separator(separator: Separator, spacing: Sequence[str], weight: int) -> Separator:
-    own = [stretch.counts.times(weight) for stretch in _stretches(spacing)]
-    return replace(separator, counts=separator.counts.plus(*own))
+    """What the user does the same way throughout is decided, unless the separator is sure of it by itself."""
+    if not any(spacing):
+        return separator
+    stretch = _Stretch(spacing)
+    separator = replace(separator, counts=separator.counts.plus(stretch.counts.times(weight)))
+    pieces, runs = separator.first_estimate([stretch.text]), stretch.pieces.runs
+    tokens = np.cumsum(pieces.written) - pieces.written
+    unsure = np.abs(pieces.chances - stretch.are_right(pieces)) > DOUBT
+    missed = ~np.isin(stretch.gold, unspaced_ends(pieces.runs))
+    gaps = {" ".join(runs[n : n + 2]) for n in tokens[unsure & pieces.written].tolist()}
+    cut = {
+        runs[n] for n in [*tokens[unsure & ~pieces.written], *np.searchsorted(stretch.ends[:-1], stretch.gold[missed])]
+    }
+    firsts = dict(zip(stretch.split_tokens[::-1].tolist(), stretch.split_places[::-1].tolist(), strict=True))
+    spaces = zip(map(" ".join, pairwise(runs)), stretch.is_joined.tolist(), strict=True)
+    cuts = ((run, firsts.get(number, 0)) for number, run in enumerate(runs))
+    return replace(separator, spaces=_agreed(separator.spaces, spaces, gaps), cuts=_agreed(separator.cuts, cuts, cut))
+
+
+def _agreed(old: dict[str, Item], choices: Iterable[tuple[str, Item]], wanted: set[str]) -> dict[str, Item]:
+    made = defaultdict(set)
+    for key, choice in choices:
+        if key in wanted or key in old:
+            made[key].add(choice)
+    return {k: v for k, v in old.items() if k not in made} | {k: own.pop() for k, own in made.items() if len(own) == 1}
