@@ -85,6 +85,18 @@ def test_a_malformed_training_row_is_named(run, write, tmp_path, row):
 
 
 @pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("de\tD\tde\nlop\tlop\tN\tlop\nde\tD\tde\n", "line 2: this row has 4"),
+        ("1\tde\tD\tde\n2\tlop\tN\tlop\n", "numbers"),
+    ],
+)
+def test_shifted_columns_are_refused(write, rows, message):
+    with pytest.raises(varkit.InputError, match=message):
+        varkit.read_corpus(write("t.tsv", rows), training=True)
+
+
+@pytest.mark.parametrize(
     ("arguments", "status", "message"),
     [
         (["train", "tagger", ROOT / "examples/letter.txt", "-o", "m"], 1, "no tags or lemmas"),

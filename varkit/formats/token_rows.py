@@ -124,6 +124,10 @@ def check_training_rows(text: str, path: Path) -> None:
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
     least, most = min(usual, len(TAGGED) - 1), max(usual, len(TAGGED))
     faulty = {line for line, row in rows.items() if (len(row) < least and is_word(row[0])) or any(row[most:])}
+    if usual == least < most:  # a further cell is a slip, unless it links this row to another
+        marked = [line for line in lines if line in rows and any(rows[line][least:])]
+        links = Counter(rows[line][least] for line in marked)
+        faulty |= {line for line in marked if links[rows[line][least]] == 1}
     for number, line in enumerate(lines, 1):
         if line in faulty:
             raise InputError(

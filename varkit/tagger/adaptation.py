@@ -9,12 +9,13 @@ import numpy as np
 from varkit.corpus.document import Word
 from varkit.progress import working
 from varkit.tagger.capitals import Capitals
+from varkit.tagger.examples import Examples
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.folds import Fold
 from varkit.tagger.lexicon import Entry
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neighbourhoods import Neighbourhoods
-from varkit.tagger.network_training import LENGTH, SEQUENCES, Examples, Trainer
+from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
 from varkit.tagger.proposer import Sources
 
 WEIGHT = 5  # of a corrected word, against one of the corpus

@@ -18,12 +18,13 @@ from varkit.engine.ranker import Ranker
 from varkit.progress import tracked, working
 from varkit.tagger import combination, linking
 from varkit.tagger.capitals import Capitals
+from varkit.tagger.examples import Examples
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.folds import Fold, fitted_rankers, folds_of, lemmas_for, without
 from varkit.tagger.lexicon import Entry, Lexicon
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neighbourhoods import Neighbourhoods
-from varkit.tagger.network_training import LENGTH, SEQUENCES, Examples, Trainer
+from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
 from varkit.tagger.neural import NeuralTagger
 from varkit.tagger.proposer import Proposer, Sources, spelled_pairs
 

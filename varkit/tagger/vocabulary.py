@@ -1,6 +1,5 @@
 """What a tagger has worked out about the forms that it has met. A form is worked out once."""
 
-from collections import defaultdict
 from collections.abc import Collection, Sequence
 from itertools import count
 from typing import NamedTuple
@@ -52,7 +51,7 @@ class Vocabulary:
         self.proposer, self.network, self.sources = proposer, network, sources
         self.numbers: dict[str, int] = {}
         self.lemma_names: list[str] = []
-        self._lemma_numbers: dict[str, int] = defaultdict(count().__next__)
+        self._lemma_numbers: dict[str, int] = {}
         self._tag_bags = tag_bags(proposer.lexicon.tags)
         self.tag_vectors, self.tag_hashes = network.outputs.sums(self._tag_bags), hashes(proposer.lexicon.tags)
         self.starts, self.sizes, self.tags, self.lemmas = (Growing(np.zeros(0, np.int64)) for _ in range(4))
@@ -77,6 +76,7 @@ class Vocabulary:
         proposals, lexicon = self.proposer.propose(forms, self.sources), self.proposer.lexicon
         vectors = self.network.inputs.sums(form_bags(forms, proposals, self._tag_bags))
         new = [word for word in dict.fromkeys(proposals.words) if word not in self._lemma_numbers]
+        self._lemma_numbers.update(zip(new, count(len(self.lemma_names))))
         lemmas = np.array([self._lemma_numbers[word] for word in proposals.words], np.int64)
         self.lemma_names += new
         self.lemma_vectors.add(self.network.outputs.vectors(lemma_keys(new), LEMMA_WEIGHT))
