@@ -4,7 +4,7 @@ import random
 import tempfile
 from pathlib import Path
 
-UDPIPE_ITERATIONS, SPACY_EPOCHS = 6, 6
+UDPIPE_ITERATIONS, SPACY_EPOCHS, SPACY_SENTENCES = 6, 6, 8
 
 
 def _conllu(sentences):
@@ -63,8 +63,8 @@ def spacy_tagger(sentences):
     optimiser = nlp.initialize(lambda: examples)
     for epoch in range(SPACY_EPOCHS):
         random.Random(epoch).shuffle(examples)
-        for batch in spacy.util.minibatch_by_words(examples, 400):
-            nlp.update(batch, sgd=optimiser, drop=0.1)
+        for start in range(0, len(examples), SPACY_SENTENCES):
+            nlp.update(examples[start : start + SPACY_SENTENCES], sgd=optimiser, drop=0.1)
     return lambda texts: [(t.tag_, t.lemma_) for doc in nlp.pipe(Doc(nlp.vocab, own) for own in texts) for t in doc]
 
 

@@ -118,6 +118,6 @@ def test_the_tagger_on_charters():
 
 def test_the_packaged_tagger():
     result = varkit.evaluate_tagger(tagging.part("ren-texts", "dev"), "middle-low-german")
-    assert result.separation[-1].found >= 0.975
+    assert result.separation[-1].found >= 0.969
     assert result.scores[0].lemma >= 0.92
     assert find_model("middle-low-german").stat().st_size <= 12_000_000

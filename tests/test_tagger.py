@@ -197,3 +197,15 @@ def test_a_users_decision_wins_where_the_model_will_not_learn(tagger):
     assert tagged.words[1][:4] == ("lop", "V", "Lop", 1)
     assert tagged.forms == tagger.tag(text, tokenised=True).forms != tagger.tag(text).forms
     assert adapted.tag(f"de lop lop ge{VERB} .").lemmas[1] == "lop"
+
+
+def test_a_batch_is_read_in_slabs_with_the_same_result(tagger, monkeypatch):
+    texts = [varkit.Document("", grammar.written(words)) for words in grammar.sentences(12, seed=4)]
+
+    def read():
+        return [(*word[:3], word.part_of) for result in tagger.apply(texts) for word in result.words]
+
+    whole = read()
+    monkeypatch.setattr("varkit.tagger.model.SLAB", 15)
+    assert read() == whole
+    assert any(part is not None for *_, part in whole[20:])

@@ -42,6 +42,23 @@ class Analyses:
         rows = np.repeat(np.arange(len(given)), lengths(given))
         return cls(tag_names, lemma_names, rows, tags, lemmas, np.array([r[2] for r in flat], np.float32)).ranked()
 
+    @classmethod
+    def joined(cls, parts: Sequence["Analyses"]) -> "Analyses":
+        """Of one text after another, by a tagger whose tags have the same numbers in each."""
+        if len(parts) < 2:
+            return parts[0] if parts else cls.of([])
+        words, names = (np.cumsum([0, *map(len, each)]) for each in (parts, [part.lemma_names for part in parts]))
+        wholes = [np.full(len(part), ALONE) if part.wholes is None else part.wholes for part in parts]
+        return cls(
+            parts[0].tag_names,
+            [name for part in parts for name in part.lemma_names],
+            np.concatenate([part.rows + first for part, first in zip(parts, words, strict=False)]),
+            np.concatenate([part.tags for part in parts]),
+            np.concatenate([part.lemmas + first for part, first in zip(parts, names, strict=False)]),
+            np.concatenate([part.chances for part in parts]),
+            np.concatenate([np.where(own == ALONE, ALONE, own + n) for own, n in zip(wholes, words, strict=False)]),
+        )
+
     def ranked(self) -> "Analyses":
         """With the readings in order, and only the best of them."""
         kept = cheapest(self.rows, -16 * np.log(self.chances + 1e-6), MAX_READINGS)

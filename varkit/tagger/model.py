@@ -1,8 +1,9 @@
 """The default tagger: readings from the lexicon and the engine, chosen by a combination of models."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain
 from threading import Lock
 
 import numpy as np
@@ -21,6 +22,7 @@ from varkit.tagger.proposer import Proposer
 from varkit.tagger.vocabulary import Scored, Vocabulary
 
 MAX_REMEMBERED_FORMS = 300_000
+SLAB = 40_000  # words that are read at once, which bounds the memory
 _IN_USE = Lock()  # a vocabulary grows while it is read
 
 
@@ -40,11 +42,13 @@ class TrainedTagger:
     def _vocabularies(self) -> dict[tuple[str, ...], Vocabulary]:
         return {}
 
+    def _vocabulary(self, sources: Sequence[str]) -> Vocabulary:
+        if tuple(sources) not in self._vocabularies:
+            self._vocabularies[tuple(sources)] = Vocabulary(self.proposer, self.network, sources)
+        return self._vocabularies[tuple(sources)]
+
     def read(self, texts: Sequence[Sequence[str]], sources: Sequence[str] = SOURCES) -> Round:
-        known = self._vocabularies.get(tuple(sources))
-        if known is None or len(known) > MAX_REMEMBERED_FORMS:
-            known = self._vocabularies[tuple(sources)] = Vocabulary(self.proposer, self.network, sources)
-        return Round(known, texts)
+        return Round(self._vocabulary(sources), texts)
 
     def evidence(self, read: Round) -> Array:
         return read.evidence(self.neighbourhoods, self.neural.analyse(read.texts) if self.neural else None)
@@ -57,20 +61,36 @@ class TrainedTagger:
 
     def analyse(self, texts: Sequence[Sequence[str]], sources: Sequence[str] = SOURCES) -> Analyses:
         """`sources` are those of candidates that may be used."""
-        if not any(map(len, texts)):
-            return Analyses.of([])
         with _IN_USE:
-            read, wholes = self.read(texts, sources), None
-            vocabulary = read.vocabulary
-            chances = self.combiner.probabilities(self.evidence(read), read.scored.rows)
-            scored = read.scored._replace(chances=np.maximum(chances, 1e-6))
-            if self.linker and (links := proposed_links(read)):
-                chances = self.linker.probabilities(links.evidence, links.rows)
-                scored, wholes = with_links(scored, links, chances, vocabulary.kinds)
-            return self._named(scored, vocabulary, wholes)
+            if sum(map(len, self._vocabularies.values())) > MAX_REMEMBERED_FORMS:
+                self._vocabularies.clear()
+            if sum(map(len, texts)) > SLAB:  # forms are searched for faster in large batches
+                self._vocabulary(sources).look_up(list(dict.fromkeys(chain.from_iterable(texts))))
+            return Analyses.joined([self._analysed(slab, sources) for slab in _slabs(texts)])
+
+    def _analysed(self, texts: Sequence[Sequence[str]], sources: Sequence[str]) -> Analyses:
+        read, wholes = self.read(texts, sources), None
+        chances = self.combiner.probabilities(self.evidence(read), read.scored.rows)
+        scored = read.scored._replace(chances=np.maximum(chances, 1e-6))
+        if self.linker and (links := proposed_links(read)):
+            chances = self.linker.probabilities(links.evidence, links.rows)
+            scored, wholes = with_links(scored, links, chances, read.vocabulary.kinds)
+        return self._named(scored, read.vocabulary, wholes)
 
     def _named(self, scored: Scored, vocabulary: Vocabulary, wholes: Array | None) -> Analyses:
         tags = vocabulary.tags.rows[scored.readings]
         used, lemmas = distinct(2 * vocabulary.lemmas.rows[scored.readings] + self.capitals.naming[tags])
         names = list(map(self.capitals.written, picked(vocabulary.lemma_names, used >> 1), (used & 1).tolist()))
         return Analyses(self.proposer.lexicon.tags, names, scored.rows, tags, lemmas, scored.chances, wholes).ranked()
+
+
+def _slabs(texts: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
+    slab: list[Sequence[str]] = []
+    size = 0
+    for stretch in (text[start : start + SLAB] for text in texts for start in range(0, len(text), SLAB)):
+        if size + len(stretch) > SLAB:
+            yield slab
+            slab, size = [], 0
+        slab.append(stretch)
+        size += len(stretch)
+    yield from [slab] if slab else ()
