@@ -102,7 +102,7 @@ def test_text_stays_text(run, write, model_path):
     ("arguments", "status", "message"),
     [
         (["classify", SAMPLE], 2, "--model"),
-        (["classify", SAMPLE, "-m", "middle-dutch"], 1, "neither a model file nor a packaged model"),
+        (["classify", SAMPLE, "-m", "middle-earth"], 1, "neither a model file nor a packaged model"),
         (["classify", SAMPLE, "-m", SAMPLE], 1, "not a varkit model"),
         (["classify", "missing.txt", "-m", "low-german-charters"], 1, "missing.txt: No such file"),
         (["train", "classifier", SAMPLE, "-o", "unwritten"], 1, "put a metadata.csv"),

@@ -1,5 +1,6 @@
 """Scoring a tagger against gold words. Lemmas are compared without regard to case."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ import numpy as np
 from varkit.corpus.document import Word
 from varkit.engine.arrays import Array, picked
 from varkit.tagger.analyses import Analyses
-from varkit.tagger.lexicon import folded, folded_lemma
+from varkit.tagger.lexicon import folded
 from varkit.tagger.pieces import unspaced_ends
 
 CONFUSIONS = 15
@@ -65,10 +66,15 @@ def scored_words(words: Sequence[Word]) -> Array:
     return with_lemma if with_lemma.any() else np.array([bool(word.tag) for word in words], bool)
 
 
+def _caseless(lemma: str) -> str:
+    """Brackets count: *wed(d)er* is not *wedder*."""
+    return unicodedata.normalize("NFC", lemma).lower()
+
+
 def hits(words: Sequence[Word], found: Analyses) -> Array:
     """A row for each word, with the columns of TagScore from `tag` on, and the confidence."""
-    gold, lemmas = picked(words, found.rows), list(map(folded_lemma, found.lemma_names))
-    gold_lemmas = {lemma: folded_lemma(lemma) for lemma in {word.lemma for word in words}}
+    gold, lemmas = picked(words, found.rows), list(map(_caseless, found.lemma_names))
+    gold_lemmas = {lemma: _caseless(lemma) for lemma in {word.lemma for word in words}}
     tag = np.array([word.tag == own for word, own in zip(gold, picked(found.tag_names, found.tags), strict=True)])
     lemma = np.array([gold_lemmas[w.lemma] == own for w, own in zip(gold, picked(lemmas, found.lemmas), strict=True)])
     chosen = [right[found.best] for right in (tag, lemma, tag & lemma)]
