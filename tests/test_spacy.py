@@ -116,8 +116,8 @@ def test_the_classifier_fills_cats(model_path, unknowns, tmp_path):
 def plug_in(tmp_path, monkeypatch):
     """tests/plug_in, laid out as an installer leaves it. `.ci/run` also installs it with pip."""
     project = tomllib.loads((ROOT / "tests/plug_in/pyproject.toml").read_text("utf-8"))["project"]
-    ((group, entries),) = project["entry-points"].items()
-    ((name, target),) = entries.items()
+    group = "varkit.normalisers"
+    ((name, target),) = project["entry-points"][group].items()
     shutil.copy(ROOT / "tests/plug_in/u_for_v.py", tmp_path)
     (info := tmp_path / "u_for_v-1.0.dist-info").mkdir()
     (info / "METADATA").write_text(f"Name: {project['name']}\nVersion: 1.0\n")
