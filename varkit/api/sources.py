@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from varkit.corpus.document import Document
+from varkit.engine.arrays import batches_up_to
 from varkit.errors import InputError, counted
 from varkit.formats.reading import Corpus, read_corpus
 from varkit.progress import notes
@@ -39,12 +40,4 @@ def report_read(documents: int, words: int) -> None:
 
 
 def in_batches(documents: Sequence[Document], characters: int) -> Iterator[list[Document]]:
-    batch: list[Document] = []
-    size = 0
-    for document in documents:
-        if batch and size + len(document.text) > characters:
-            yield batch
-            batch, size = [], 0
-        batch.append(document)
-        size += len(document.text)
-    yield batch
+    return batches_up_to(documents, characters, lambda document: len(document.text))

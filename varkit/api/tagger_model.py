@@ -131,7 +131,6 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
     with damage_reported(source):
         separator = state["separator"] and from_tree(Separator, state["separator"])
         loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
-        loaded.tag(
-            " ".join(state["seen"][:1]), tokenised=True
-        )  # arrays that do not fit each other fail here, where that can be explained
+        # Arrays that do not fit each other fail here, where that can be explained.
+        loaded.tag(" ".join(state["seen"][:1]), tokenised=True)
     return loaded

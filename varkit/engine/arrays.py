@@ -1,7 +1,7 @@
 """Words as arrays, and the few array idioms that let a whole batch of words be searched at once."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from itertools import count
 from typing import Any, TypeVar
 
@@ -106,3 +106,17 @@ def numbered(items: Sequence[str]) -> tuple[list[str], Array]:
     numbers: dict[str, int] = defaultdict(count().__next__)
     found = np.fromiter(map(numbers.__getitem__, items), np.int64, len(items))
     return list(numbers), found
+
+
+def batches_up_to(items: Iterable[Item], most: int, size: Callable[[Item], int]) -> Iterator[list[Item]]:
+    """The items in order. One that is larger than `most` is a batch of its own."""
+    batch: list[Item] = []
+    total = 0
+    for item in items:
+        if batch and total + size(item) > most:
+            yield batch
+            batch, total = [], 0
+        batch.append(item)
+        total += size(item)
+    if batch:
+        yield batch

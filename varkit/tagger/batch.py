@@ -36,8 +36,7 @@ class Batch:
 
     @cached_property
     def tokens(self) -> Array:
-        """The token that each piece is, or is a part of."""
-        return np.cumsum(self.pieces.written) - self.pieces.written
+        return self.pieces.tokens()
 
     @cached_property
     def _gaps(self) -> list[str]:

@@ -8,7 +8,7 @@ from threading import Lock
 
 import numpy as np
 
-from varkit.engine.arrays import Array, distinct, picked
+from varkit.engine.arrays import Array, batches_up_to, distinct, picked
 from varkit.engine.ranker import Ranker
 from varkit.tagger.analyses import Analyses
 from varkit.tagger.capitals import Capitals
@@ -85,12 +85,5 @@ class TrainedTagger:
 
 
 def _slabs(texts: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:
-    slab: list[Sequence[str]] = []
-    size = 0
-    for stretch in (text[start : start + SLAB] for text in texts for start in range(0, len(text), SLAB)):
-        if size + len(stretch) > SLAB:
-            yield slab
-            slab, size = [], 0
-        slab.append(stretch)
-        size += len(stretch)
-    yield from [slab] if slab else ()
+    stretches = (text[start : start + SLAB] for text in texts for start in range(0, len(text), SLAB))
+    return batches_up_to(stretches, SLAB, len)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.corpus.split import Split
-from varkit.engine.arrays import Array, lengths, picked
+from varkit.engine.arrays import Array, distinct, lengths, numbered, picked
 
 MAX_JOINED = 4
 
@@ -23,6 +23,16 @@ class Pieces(NamedTuple):
     spaced: Array
     texts: Array
     are_open: Array
+
+    def tokens(self) -> Array:
+        """The token that each piece is, or is a part of."""
+        return np.cumsum(self.written) - self.written
+
+    def gaps(self) -> tuple[list[str], Array, Array]:
+        """The distinct runs; a row of left run, right run and space for each distinct gap; and each gap's row."""
+        runs, numbers = numbered(self.runs)
+        gaps, places = distinct((numbers[:-1] * len(runs) + numbers[1:]) * 2 + self.spaced[:-1])
+        return runs, np.column_stack([*np.divmod(gaps >> 1, len(runs)), gaps & 1]), places
 
     def ends(self) -> Array:
         """Which pieces end a word. A word has only so many pieces, whatever the chances."""

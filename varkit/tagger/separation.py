@@ -8,7 +8,7 @@ import numpy as np
 
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import MAX_WORD_LENGTH
-from varkit.engine.arrays import Array, cheapest, distinct, lengths, numbered, picked
+from varkit.engine.arrays import Array, cheapest, lengths, numbered, picked
 from varkit.engine.ranker import Ranker, logistic
 from varkit.tagger.boundaries import Cuts, Runs, evidence
 from varkit.tagger.model import TrainedTagger
@@ -46,15 +46,13 @@ class Separator:
         return pieces
 
     def _joins(self, pieces: Pieces) -> Array:
-        written, numbers = numbered(pieces.runs)
-        gaps, places = distinct((numbers[:-1] * len(written) + numbers[1:]) * 2 + pieces.spaced[:-1])
+        written, gaps, places = pieces.gaps()
         runs, chances = Runs(written), np.zeros(len(gaps), np.float32)
         for start in range(0, len(gaps), BATCH):
-            own = gaps[start : start + BATCH]
-            signs = evidence(self.counts, runs, *np.divmod(own >> 1, len(written)), own & 1)
+            signs = evidence(self.counts, runs, *gaps[start : start + BATCH].T)
             chances[start : start + BATCH] = logistic(self.joiner.scores(signs))
         if self.spaces:
-            pairs = zip(*(picked(written, side) for side in np.divmod(gaps >> 1, len(written))), strict=True)
+            pairs = zip(*(picked(written, side) for side in gaps.T[:2]), strict=True)
             chances[:] = [self.spaces.get(" ".join(pair), own) for pair, own in zip(pairs, chances, strict=True)]
         return np.append(chances[places] * (np.diff(pieces.texts) == 0) * pieces.are_open[1:], np.float32(0))
 

@@ -57,10 +57,9 @@ class _Stretch:
 
     def joins(self, counts: Counts, share: float) -> tuple[Array, ...]:
         """Examples: evidence, rows, right answers and importance."""
-        written, numbers = numbered(self.pieces.runs)
-        gaps, places = distinct((numbers[:-1] * len(written) + numbers[1:]) * 2 + self.pieces.spaced[:-1])
+        written, gaps, places = self.pieces.gaps()
         kept, right, importance = _sample(np.bincount(places, self.is_joined), np.bincount(places), share)
-        signs = evidence(counts, Runs(written), *np.divmod(gaps[kept] >> 1, len(written)), gaps[kept] & 1)
+        signs = evidence(counts, Runs(written), *gaps[kept].T)
         return signs, np.arange(len(kept)), right, importance
 
     def splits(self, counts: Counts, share: float) -> tuple[Array, ...]:
@@ -131,7 +130,7 @@ def adapted_separator(separator: Separator, spacing: Sequence[str], weight: int)
     stretch = _Stretch(spacing)
     separator = replace(separator, counts=separator.counts.plus(stretch.counts.times(weight)))
     pieces, runs = separator.first_estimate([stretch.text]), stretch.pieces.runs
-    tokens = np.cumsum(pieces.written) - pieces.written
+    tokens = pieces.tokens()
     unsure = np.abs(pieces.chances - stretch.are_right(pieces)) > DOUBT
     missed = ~np.isin(stretch.gold, unspaced_ends(pieces.runs))
     gaps = {" ".join(runs[n : n + 2]) for n in tokens[unsure & pieces.written].tolist()}
