@@ -6,32 +6,33 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from varkit.api.models import find_model
 from varkit.api.sources import Source, as_corpus, paths_among, report_read
 from varkit.api.tagger_model import TaggerSource
 from varkit.api.tagging import with_lemmas
 from varkit.api.variation import RuleSource, rule_list
 from varkit.corpus.document import Document
-from varkit.corpus.labels import unify
+from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.errors import InputError, UsageError, some
+from varkit.formats.reading import Corpus
 from varkit.progress import notes
 from varkit.storage.files import PathLike, check_output
 from varkit.storage.model_file import damage_reported, read_model, write_model
 from varkit.verify import methods
 from varkit.verify.classifier import Classifier
+from varkit.verify.domain import MIN_WORDS
 from varkit.verify.estimator import from_state, to_state
-from varkit.verify.evaluation import cross_validate, without_ending
-from varkit.verify.features import feature_names
+from varkit.verify.evaluation import Trial, cross_validate, score
+from varkit.verify.explanation import Explanation, explained
 from varkit.verify.results import Evaluation
-from varkit.verify.tallies import MIN_DOCUMENTS, Tally
+from varkit.verify.tallies import MIN_DOCUMENTS
 from varkit.verify.targets import Targets
 from varkit.verify.verdicts import Verdict
 
 KIND = "classifier"
+MAX_EXPLAINED = 500
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class ClassifierModel:
         return verdicts
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
-        _require_saveable(self.classifier.method)
+        _require_saveable(self.classifier.settings().method)
         check_output(Path(path), force=force)
         write_model(Path(path), self.manifest, to_state(self.classifier))
 
@@ -59,16 +60,29 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     path = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(path, KIND)
     with damage_reported(path):
-        classifier = from_state(state)
+        classifier = from_state({"atlas_": None} | state if manifest["format_version"] == 1 else state)
         classifier.check()
     return ClassifierModel(classifier, manifest)
 
 
 def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> list[Verdict]:
-    """A `tagger` says which word each telling spelling is. It does not change the verdict."""
-    loaded, corpus = load_classifier(model), as_corpus(texts, metadata=False)
-    verdicts = loaded.classify(corpus)
-    return verdicts if tagger is None else list(map(_glossed, verdicts, with_lemmas(corpus, tagger)))
+    """A `tagger` says which word each telling spelling is, and gives a model of lemmas or tags what it reads."""
+    loaded = load_classifier(model)
+    return _verdicts(loaded, with_lemmas(as_corpus(texts, metadata=False), tagger), glossed=tagger is not None)
+
+
+def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> Explanation:
+    """The verdicts of `classify`, with all the evidence that a report shows."""
+    loaded, read = load_classifier(model), as_corpus(texts, metadata=False)
+    if len(read) > MAX_EXPLAINED:
+        raise InputError(f"A report holds {MAX_EXPLAINED} texts at most, and these are {len(read):,}. Choose fewer.")
+    corpus = with_lemmas(read, tagger)
+    return explained(loaded.classifier, corpus, _verdicts(loaded, corpus, glossed=tagger is not None), loaded.manifest)
+
+
+def _verdicts(model: ClassifierModel, corpus: Corpus, *, glossed: bool) -> list[Verdict]:
+    verdicts = model.classify(corpus)
+    return list(map(_glossed, verdicts, corpus)) if glossed else verdicts
 
 
 def _glossed(verdict: Verdict, document: Document) -> Verdict:
@@ -84,7 +98,7 @@ def train_classifier(
     *,
     labels: str | Sequence[str] = (),
     features: str | Sequence[str] | None = None,
-    method: str = methods.DEFAULT_METHOD,
+    method: str | None = None,
     rules: RuleSource | None = None,
     name_tags: Sequence[str] = (),
     reject_unseen: float | None = None,
@@ -102,18 +116,18 @@ def train_classifier(
     classifier = _unfitted(labels, features, method, rules, name_tags, reject_unseen)
     read = as_corpus(corpus)
     if output is not None:
-        _require_saveable(method)
+        _require_saveable(classifier.settings().method)
         check_output(
             Path(output),
             [*read.files, *paths_among(rules, tagger)],
             force=force,
         )
     stream, targets = _prepared(with_lemmas(read, tagger), classifier.labels)
-    classifier.fit(stream, targets, together=_groups(read, group_by))
+    classifier.fit(stream, targets, together=groups_of(read, group_by, classifier.labels))
     manifest = {
         "kind": KIND,
         "description": description,
-        "settings": {"method": classifier.method, "features": feature_names(classifier.features_.names)},
+        "settings": {"method": classifier.settings().method, "features": classifier.settings().features},
         "training": classifier.summary_,
         "quality": classifier.quality(),
         "credit": credit,
@@ -138,60 +152,53 @@ def evaluate_classifier(
     folds: int | None = None,
     group_by: str | None = None,
     cut: int = 0,
+    words: int | None = None,
+    by_length: bool = False,
     min_documents: int = MIN_DOCUMENTS,
     seed: int = 0,
     tagger: TaggerSource | None = None,
 ) -> Evaluation:
     """Score a model on labelled texts, or without one cross-validate: ten folds, unless `folds` says otherwise.
 
-    `cut` takes that many words off the end of each test text, where a charter states its date and place.
+    `cut` takes that many words off the end of each test text, where a charter states its date and place, and `words`
+    keeps only its first so many. `by_length` also scores ever shorter openings of the texts.
     """
-    if cut < 0 or seed < 0 or (folds is not None and folds < 2):
-        raise UsageError("folds must be 2 or more, and cut and seed 0 or more.")
+    if cut < 0 or seed < 0 or (folds is not None and folds < 2) or (words is not None and words < MIN_WORDS):
+        raise UsageError(f"folds must be 2 or more, words {MIN_WORDS} or more, and cut and seed 0 or more.")
+    trial = Trial(cut, words, min_documents, by_length)
     if model is None:
-        classifier = _unfitted(labels, features, method or methods.DEFAULT_METHOD, rules, name_tags, reject_unseen)
+        classifier = _unfitted(labels, features, method, rules, name_tags, reject_unseen)
         read = with_lemmas(as_corpus(gold), tagger)
         stream, targets = _prepared(read, classifier.labels)
-        groups = _groups(read, group_by)
-        return cross_validate(
-            classifier,
-            stream,
-            targets,
-            folds=folds or 10,
-            groups=groups,
-            cut=cut,
-            min_documents=min_documents,
-            seed=seed,
-        )
-    if any((labels, features, method, rules, name_tags, folds, group_by, tagger, reject_unseen is not None)):
+        groups = groups_of(read, group_by, classifier.labels)
+        return cross_validate(classifier, stream, targets, trial, folds=folds or 10, groups=groups, seed=seed)
+    if any((labels, features, method, rules, name_tags, folds, group_by, reject_unseen is not None)):
         raise UsageError(
             "A model's labels, features and method are fixed, and it needs no folds. Leave out those, or -m."
         )
-    classifier, read = load_classifier(model).classifier, as_corpus(gold)
-    stream = WordStream.of([without_ending(document, cut) for document in read])
+    classifier, read = load_classifier(model).classifier, with_lemmas(as_corpus(gold), tagger)
+    stream = WordStream.of(read)
     report_read(len(stream), len(stream.ids))
-    if seen := classifier.trained_on(WordStream.of(read) if cut else stream):
+    if seen := classifier.trained_on(stream):
         raise InputError(
             f"The model was trained on {len(seen):,} of these texts ({some(seen)}), so its score would "
             "mean nothing. Leave those out, or cross-validate by leaving out -m."
         )
     known = {name: verifier.classes_.tolist() for name, verifier in classifier.verifiers_.items()}
-    tally = Tally(Targets.for_testing(read, known, dated=classifier.dater_ is not None), min_documents, classifier)
-    tally.record(classifier, stream, np.arange(len(stream)))
-    return tally.evaluation()
+    return score(classifier, stream, Targets.for_testing(read, known, dated=classifier.dater_ is not None), trial)
 
 
 def _unfitted(
     labels: str | Sequence[str],
     features: str | Sequence[str] | None,
-    method: str,
+    method: str | None,
     rules: RuleSource | None,
     name_tags: Sequence[str],
     reject_unseen: float | None,
 ) -> Classifier:
     fields = [labels] if isinstance(labels, str) else list(labels)
-    names = None if features is None else feature_names(features)
-    return Classifier(fields, names, methods.method_name(method), rule_list(rules), name_tags, reject_unseen)
+    settings = methods.settings(fields, method, features)
+    return Classifier(fields, settings.features, settings.method, rule_list(rules), name_tags, reject_unseen)
 
 
 def _prepared(documents: Sequence[Document], labels: Sequence[str]) -> tuple[WordStream, Targets]:
@@ -204,8 +211,12 @@ def _prepared(documents: Sequence[Document], labels: Sequence[str]) -> tuple[Wor
     return stream, targets
 
 
-def _groups(documents: Sequence[Document], field: str | None) -> list[Hashable] | None:
+def groups_of(documents: Sequence[Document], field: str | None, labels: Sequence[str]) -> list[Hashable] | None:
     """A document without the field is a group of its own."""
+    if field is None and set(map(field_name, labels)) & methods.AUTHORS and any(d.label("work") for d in documents):
+        # Samples of one work share its subject and its copyist, and would vouch for each other.
+        notes.info("Texts of one work are held out together. For each text on its own, give --group-by id.")
+        field = "work"
     if field is None:
         return None
     values = unify([document.label(field) for document in documents])
@@ -215,7 +226,7 @@ def _groups(documents: Sequence[Document], field: str | None) -> list[Hashable] 
 
 
 def _require_saveable(method: str) -> None:
-    if methods.method_name(method) not in methods.SAVED_METHODS:
+    if method not in methods.SAVED_METHODS:
         raise UsageError(
             f"The method {method} is for comparison in `varkit evaluate`, and cannot be saved. "
             f"Train with {', '.join(methods.SAVED_METHODS)}."

@@ -5,9 +5,11 @@ from varkit.api.classification import (
     ClassifierModel,
     classify,
     evaluate_classifier,
+    explain,
     load_classifier,
     train_classifier,
 )
+from varkit.api.dialects import dialects
 from varkit.api.downloads import get_model
 from varkit.api.models import describe_model, list_models
 from varkit.api.normalisation import normalise
@@ -20,6 +22,7 @@ from varkit.api.tagger_model import TaggerModel, load_tagger
 from varkit.api.tagger_training import train_tagger
 from varkit.api.tagging import tag
 from varkit.api.variation import RuleTable, VariantReport, rules, variants
+from varkit.api.writers import writers
 from varkit.corpus.dates import Date, parse_date
 from varkit.corpus.document import Document, Reading, Word
 from varkit.corpus.tagged import Tagged, TaggedWord
@@ -38,20 +41,84 @@ from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.evaluation import TaggerEvaluation
 from varkit.verify.classifier import Classifier
 from varkit.verify.dater import Dater
+from varkit.verify.dialects.survey import Dialects
+from varkit.verify.explanation import Explanation
 from varkit.verify.features import Features
 from varkit.verify.results import Evaluation
+from varkit.verify.styles import Styles
 from varkit.verify.verdicts import DateVerdict, LabelVerdict, Verdict
 from varkit.verify.verifier import Verifier
 
 __all__ = [
-    "Alignment", "Analyses", "Classifier", "ClassifierModel", "Corpus", "Date", "DateVerdict", "Dater", "Document",
-    "Evaluation", "Expansion", "Features", "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord",
-    "Normaliser", "NormaliserEvaluation", "NormaliserModel", "Passage", "Reading", "Readings", "Rule", "RuleTable",
-    "RuleUse", "Tagged", "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel", "Token", "UsageError",
-    "VariantList", "VariantReport", "Variation", "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align",
-    "classify", "describe_model", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand",
+    "Alignment",
+    "Analyses",
+    "Classifier",
+    "ClassifierModel",
+    "Corpus",
+    "Date",
+    "DateVerdict",
+    "Dater",
+    "Dialects",
+    "Document",
+    "Evaluation",
+    "Expansion",
+    "Explanation",
+    "Features",
+    "InputError",
+    "LabelVerdict",
+    "Match",
+    "Normalised",
+    "NormalisedWord",
+    "Normaliser",
+    "NormaliserEvaluation",
+    "NormaliserModel",
+    "Passage",
+    "Reading",
+    "Readings",
+    "Rule",
+    "RuleTable",
+    "RuleUse",
+    "Styles",
+    "Tagged",
+    "TaggedWord",
+    "Tagger",
+    "TaggerEvaluation",
+    "TaggerModel",
+    "Token",
+    "UsageError",
+    "VariantList",
+    "VariantReport",
+    "Variation",
+    "VarkitError",
+    "Verdict",
+    "Verifier",
+    "Word",
+    "WordRule",
+    "align",
+    "classify",
+    "describe_model",
+    "dialects",
+    "evaluate_classifier",
+    "evaluate_normaliser",
+    "evaluate_tagger",
+    "expand",
+    "explain",
     "get_model",
-    "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
-    "read_corpus", "read_rules", "rules", "tag", "tokenise", "train_classifier", "train_normaliser", "train_tagger",
+    "list_models",
+    "load_classifier",
+    "load_normaliser",
+    "load_tagger",
+    "match",
+    "normalise",
+    "parse_date",
+    "read_corpus",
+    "read_rules",
+    "rules",
+    "tag",
+    "tokenise",
+    "train_classifier",
+    "train_normaliser",
+    "train_tagger",
     "variants",
+    "writers",
 ]  # fmt: skip

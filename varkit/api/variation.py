@@ -87,7 +87,9 @@ def variants(
     tagger: TaggerSource | None = None,
 ) -> VariantReport:
     """The spellings of each word that occur `min_count` times, or with `names` those of each name."""
-    engine = _engine(list(with_lemmas(as_corpus(corpus, metadata=False), tagger)), groups, name_tags, min_count, None)
+    engine = corpus_rules(
+        list(with_lemmas(as_corpus(corpus, metadata=False), tagger)), groups, name_tags, min_count, None
+    )
     named = [found for found in engine.all_lists if found.word_class == "name"]
     others = [found for found in engine.all_lists if found.word_class != "name"]
     summary = {kind: Variation.of(lists) for kind, lists in (("names", named), ("other words", others)) if lists}
@@ -115,7 +117,7 @@ def rules(
     if period_years is not None and (period_years < 1 or by not in ("period", "date")):
         raise UsageError("The length of a period must be a year or more, and goes with --by period.")
     parts = _split(documents, by, period_years) if by else {}
-    engine = _engine(documents, groups, name_tags, min_count, rule_list(table))
+    engine = corpus_rules(documents, groups, name_tags, min_count, rule_list(table))
     if by:
         uses = [use for name in tracked(list(parts), "Counting") for use in engine.uses(parts[name], name, min_words)]
     else:
@@ -131,7 +133,7 @@ def rule_list(table: RuleSource | None) -> list[Rule] | None:
     return list(table) if isinstance(table, Sequence) and not isinstance(table, str) else read_rules(table)
 
 
-def _engine(
+def corpus_rules(
     documents: list[Document], groups: str, name_tags: Sequence[str], min_count: int, table: list[Rule] | None
 ) -> CorpusRules:
     require_choice("groups", groups, GROUPINGS)

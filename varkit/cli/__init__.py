@@ -10,7 +10,16 @@ from typing import Annotated
 import typer
 
 from varkit import __version__
-from varkit.cli import classification, models, normalisation, normaliser_training, spellings, tagging, variation
+from varkit.cli import (
+    classification,
+    models,
+    normalisation,
+    normaliser_training,
+    spellings,
+    surveys,
+    tagging,
+    variation,
+)
 from varkit.cli.terminal import printable, reporting
 from varkit.errors import UsageError, VarkitError
 
@@ -35,6 +44,8 @@ train, evaluate, packaged = (
 app.command()(variation.variants)
 app.command()(variation.rules)
 app.command()(classification.classify)
+app.command()(surveys.dialects)
+app.command()(surveys.writers)
 app.command()(normalisation.normalise)
 app.command("normalize", hidden=True)(normalisation.normalise)
 app.command()(tagging.tag)

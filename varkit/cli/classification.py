@@ -8,10 +8,15 @@ from typer import Argument, Option
 
 import varkit
 from varkit.cli import options as o
+from varkit.cli import reports as r
 from varkit.cli.models import describe_quality
 from varkit.cli.output import Output, readable_table
 from varkit.cli.verdicts import verdict_columns, verdict_text
 from varkit.progress import notes
+
+METHODS = (
+    "By default ridge, for a scribe likelihood, and for an author svr. Or nearest, profiling, vote, combined, delta"
+)
 
 
 def train(
@@ -19,7 +24,7 @@ def train(
     output: o.ModelFile,
     labels: o.Labels = None,
     features: o.Features = None,
-    method: Annotated[str, Option(metavar="NAME", help="ridge, nearest, profiling or vote.")] = "ridge",
+    method: Annotated[str | None, Option(metavar="NAME", help=f"{METHODS}.")] = None,
     rules: o.Rules = None,
     name_tags: o.NameTags = None,
     reject_unseen: o.RejectUnseen = None,
@@ -58,7 +63,12 @@ def train(
 def classify(
     inputs: o.Files,
     model: o.Model,
-    tagger: Annotated[str | None, Option(metavar="MODEL", help="Give the lemma of each telling spelling.")] = None,
+    report: r.Page = None,
+    figures: r.Figures = None,
+    figure_format: r.FigureFormat = None,
+    tagger: Annotated[
+        str | None, Option(metavar="MODEL", help="Lemmas for the telling spellings, and for a model that reads them.")
+    ] = None,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
@@ -68,27 +78,32 @@ def classify(
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
 ) -> None:
-    """Say where and when texts were written, how sure that is, and why."""
-    out = Output(output, format, force)
+    """Say where, when or by whom texts were written, how sure that is, and why."""
+    reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=False)
-    out.protect([*corpus.files, model, tagger])
-    verdicts = varkit.classify(corpus, model, tagger=tagger)
+    reports.protect([*corpus.files, model, tagger])
+    explanation = varkit.explain(corpus, model, tagger=tagger) if reports else None
+    verdicts = explanation.verdicts if explanation else varkit.classify(corpus, model, tagger=tagger)
     out.write(
         list(verdict_columns(verdicts[0])),
         (list(verdict_columns(verdict).values()) for verdict in verdicts),
         (verdict.to_dict() for verdict in verdicts),
         lambda: "\n".join(map(verdict_text, verdicts)),
     )
+    reports.write(explanation)
 
 
 def evaluate(
     inputs: Annotated[list[Path], Argument(metavar="GOLD...", help="Labelled files or folders.")],
     model: o.ModelToScore = None,
+    report: r.Page = None,
+    figures: r.Figures = None,
+    figure_format: r.FigureFormat = None,
     labels: o.Labels = None,
     features: o.Features = None,
     method: Annotated[
         str | None,
-        Option(metavar="NAME", help="ridge (the default), nearest, profiling, vote, bayes, tree or svm."),
+        Option(metavar="NAME", help=f"{METHODS}, bayes, tree, svm."),
     ] = None,
     rules: o.Rules = None,
     name_tags: o.NameTags = None,
@@ -99,6 +114,7 @@ def evaluate(
     cut: Annotated[
         int, Option(min=0, metavar="N", help="Take the last N words, with the dating clause, off test texts.")
     ] = 0,
+    words: Annotated[int | None, Option(min=20, metavar="N", help="Read only the first N words of test texts.")] = None,
     min_documents: Annotated[int, Option(min=1, metavar="N", help="Score the labels that have this many texts.")] = 10,
     classes: Annotated[bool, Option("--classes", help="Give the rates of each place and period instead.")] = False,
     seed: Annotated[int, Option(min=0, metavar="N", help="For shuffling the folds.")] = 0,
@@ -112,9 +128,9 @@ def evaluate(
     metadata_encoding: o.MetadataEncoding = "utf-8",
 ) -> None:
     """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
-    out = Output(output, format, force)
+    reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
-    out.protect([*corpus.files, model, rules, tagger])
+    reports.protect([*corpus.files, model, rules, tagger])
     result = varkit.evaluate_classifier(
         corpus,
         model,
@@ -127,6 +143,8 @@ def evaluate(
         folds=folds,
         group_by=group_by,
         cut=cut,
+        words=words,
+        by_length=bool(reports),
         min_documents=min_documents,
         seed=seed,
         tagger=tagger,
@@ -143,6 +161,7 @@ def evaluate(
     ]
     rows = [["" if record[key] is None else record[key] for key in header] for record in records]
     out.write(header, rows, records, lambda: readable_table(header, map(_readable, rows), right=range(2, 6)))
+    reports.write(result)
 
 
 def _readable(row: list[object]) -> list[object]:

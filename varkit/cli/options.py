@@ -68,12 +68,12 @@ Features = Annotated[
     list[str] | None,
     Option(
         metavar="NAMES",
-        help="With commas between: default (ngrams, words, phrases), trigrams, variants, rules, spelling.",
+        help="With commas between: default, trigrams, variants, rules, spelling, exact, style, lemmas, tags.",
     ),
 ]
 RejectUnseen = Annotated[
     float | None,
-    Option(min=0, max=0.99, metavar="SHARE", help="Accept nothing for this share of texts from unseen places."),
+    Option(min=0, max=0.99, metavar="SHARE", help="Accept nothing for this share of texts from unseen labels."),
 ]
 GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together the texts that share this field.")]
 

@@ -4,6 +4,7 @@ import textwrap
 
 import varkit
 from varkit.cli.terminal import printable
+from varkit.verify.verdicts import percent
 
 SHOWN_LABELS = 5
 LINE_WIDTH = 100
@@ -34,12 +35,11 @@ def verdict_text(verdict: "varkit.Verdict") -> str:
         chances = [(ranked.label, ranked.probability) for ranked in label.ranking[:SHOWN_LABELS]]
         chances += [] if label.elsewhere is None else [("one not in the model", label.elsewhere)]
         chances.sort(key=lambda chance: -chance[1])
-        ranking = [f"{text} {_percent(chance)}" for n, (text, chance) in enumerate(chances) if n < 2 or chance >= 0.005]
+        ranking = [f"{text} {percent(chance)}" for n, (text, chance) in enumerate(chances) if n < 2 or chance >= 0.005]
         ranking += ["if it is one of these at all"] if label.elsewhere is None else []
         lines += [(name, ", ".join(ranking)), ("  accepted", ", ".join(label.accepted) or "none of these")]
         if at := label.position:
-            where = f"{abs(at.lat):.2f}°{'NS'[at.lat < 0]} {abs(at.lon):.2f}°{'EW'[at.lon < 0]}"
-            lines.append(("  position", f"within {at.radius_km} km of {where} ({at.level:.0%})"))
+            lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
         lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in label.evidence)))
     if (date := verdict.date) and date.interval:
         lines.append(("date", f"{date.year}, between {date.interval[0]} and {date.interval[1]} ({date.level:.0%})"))
@@ -53,8 +53,3 @@ def verdict_text(verdict: "varkit.Verdict") -> str:
 
 def _glossed(spelling: str, verdict: "varkit.Verdict") -> str:
     return f"{spelling} ({verdict.lemmas[spelling]})" if verdict.lemmas and spelling in verdict.lemmas else spelling
-
-
-def _percent(probability: float) -> str:
-    """Never 0% or 100%: no corpus is large enough to say that."""
-    return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"

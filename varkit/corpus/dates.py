@@ -5,6 +5,7 @@ The year is taken as written: no style (Easter, Christmas) is guessed and no cal
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,6 +77,16 @@ def period(year: int, length: int) -> Period:
     offset = 1 if length >= 25 else 0
     first = (year - offset) // length * length + offset
     return Period(f"{first}-{first + length - 1}" if length > 1 else str(year), first, first + length - 1)
+
+
+def periods_of(years: Sequence[int | None], most: int = 12) -> tuple[list[str | None], list[str]]:
+    """Each year's period, and all periods from the first to the last: the shortest of which `most` are enough."""
+    known = [year for year in years if year is not None]
+    if not known:
+        return [None] * len(years), []
+    length = next((n for n in (1, 5, 10, 25, 50, 100) if max(known) - min(known) < (most - 1) * n), 500)
+    every = dict.fromkeys(period(year, length).name for year in range(min(known), max(known) + 1))
+    return [None if year is None else period(year, length).name for year in years], list(every)
 
 
 def parse_date(source: str | int) -> Date | None:

@@ -20,13 +20,17 @@ Result = TypeVar("Result")
 
 @dataclass(frozen=True)
 class WordStream:
-    """Text `n` is `types[i] for i in ids[bounds[n] : bounds[n + 1]]`."""
+    """Text `n` is `types[i] for i in ids[bounds[n] : bounds[n + 1]]`.
+
+    `covered` says where it starts and ends in its document, as shares of the document's words.
+    """
 
     documents: Sequence[Document]
     types: list[str]
     ids: Indices
     bounds: Indices
     capitalised: NDArray[np.bool_]
+    covered: NDArray[np.float64]
     _memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -46,7 +50,8 @@ class WordStream:
         numbers: dict[str, int] = {}
         folded = np.array([numbers.setdefault(fold(word), len(numbers)) for word in words], np.intp)
         capitals = np.array([word[0].isupper() for word in words], bool)
-        return cls(documents, list(numbers), folded[tokens], ends[np.cumsum([0, *map(len, firsts)])], capitals[tokens])
+        bounds, whole = ends[np.cumsum([0, *map(len, firsts)])], np.tile([0.0, 1.0], (len(documents), 1))
+        return cls(documents, list(numbers), folded[tokens], bounds, capitals[tokens], whole)
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -80,7 +85,9 @@ class WordStream:
     def select(self, rows: Indices, starts: Indices | None = None, lengths: Indices | None = None) -> "WordStream":
         """Some of the texts, or a stretch of each. Types that do not occur in those are forgotten."""
         lengths = self.lengths[rows] if lengths is None else lengths
-        bounds, tokens = _stretches(self.bounds[rows] + (0 if starts is None else starts), lengths)
+        starts = np.zeros_like(lengths) if starts is None else starts
+        bounds, tokens = _stretches(self.bounds[rows] + starts, lengths)
+        shares = np.column_stack([starts, starts + lengths]) / np.maximum(self.lengths[rows], 1)[:, None]
         used = np.bincount(self.ids[tokens], minlength=len(self.types)) > 0
         return WordStream(
             [self.documents[row] for row in rows],
@@ -88,7 +95,12 @@ class WordStream:
             (np.cumsum(used) - 1)[self.ids[tokens]],
             bounds,
             self.capitalised[tokens],
+            self.covered[rows, :1] + shares * np.diff(self.covered[rows]),
         )
+
+    def openings(self, words: int) -> "WordStream":
+        """The first words of every text."""
+        return self.select(np.arange(len(self)), lengths=np.minimum(self.lengths, words))
 
 
 def _stretches(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:

@@ -160,12 +160,12 @@ class CorpusRules:
             counts[word.form, word.lemma, word.tag] += count
         plain = WordStream.of(d for d in documents if not (self.by_lemma and d.has_lemmas))
         for form, total in zip(plain.types, plain.counts.sum(axis=0).tolist(), strict=True):
-            if variants := self._commonest_word.get(form):
+            if variants := self.commonest_word.get(form):
                 counts[form, variants.lemma, variants.tag] += int(total)
         return counts
 
     @cached_property
-    def _commonest_word(self) -> dict[str, VariantList]:
+    def commonest_word(self) -> dict[str, VariantList]:
         commonest: dict[str, VariantList] = {}
         for variants in self.all_lists:
             for form, count in variants.forms.items():

@@ -22,6 +22,10 @@ class VariantList:
         object.__setattr__(self, "forms", dict(sorted(self.forms.items(), key=lambda item: (-item[1], item[0]))))
 
     @property
+    def key(self) -> tuple[str, str, str]:
+        return self.lemma, self.tag, self.word_class
+
+    @property
     def tokens(self) -> int:
         return sum(self.forms.values())
 

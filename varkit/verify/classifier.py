@@ -7,11 +7,12 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from varkit.corpus.document import Document
+from varkit.corpus.document import Document, Word
 from varkit.corpus.stream import Indices, WordStream, numbered
 from varkit.errors import InputError
 from varkit.progress import tracked
 from varkit.verify import methods, sites
+from varkit.verify.atlas import Atlas
 from varkit.verify.dater import FOCUS_YEARS, LEVEL, Dater, Dating
 from varkit.verify.domain import MIN_WORDS, Domain
 from varkit.verify.estimator import Estimator
@@ -42,7 +43,7 @@ class Classifier(Estimator):
 
     labels: Sequence[str] = ()
     features: str | Sequence[str] | None = None
-    method: str = methods.DEFAULT_METHOD
+    method: str | None = None
     rules: Sequence[Sequence[str]] | None = None
     name_tags: Sequence[str] = ()
     reject_unseen: float | None = None
@@ -50,6 +51,7 @@ class Classifier(Estimator):
     domain_: Domain = field(init=False)
     verifiers_: dict[str, Verifier] = field(init=False)
     dater_: Dater | None = field(init=False)
+    atlas_: Atlas | None = field(init=False)
     fingerprints_: list[str] = field(init=False)
     summary_: dict[str, Any] = field(init=False)
 
@@ -58,11 +60,9 @@ class Classifier(Estimator):
         targets = y or Targets.of(stream.documents, self.labels)
         if (stream.lengths >= MIN_WORDS).sum() < 2:
             raise InputError(f"The texts are too short to learn from: they need {MIN_WORDS} words or more.")
-        method = methods.method_name(self.method)
-        own = method == methods.DEFAULT_METHOD
-        names = self.features or ("default" if own else "trigrams,variants,rules" if method == "vote" else "trigrams")
-        self.features_ = Features(names, "tf-idf" if own else "thesis", self.rules, self.name_tags)
-        self.fingerprints_ = stream.fingerprints()
+        method, names, weighting = self.settings()
+        self.features_ = Features(names, weighting, self.rules, self.name_tags)
+        self.fingerprints_, self.atlas_ = stream.fingerprints(), Atlas().fit(stream, targets)
         # A text that is there twice would vouch for itself if the copies fell in different folds.
         together = together or self.fingerprints_
         self.domain_ = Domain().fit(stream, numbered(together))
@@ -92,6 +92,9 @@ class Classifier(Estimator):
         }
         return self
 
+    def settings(self) -> methods.Settings:
+        return methods.settings(self.labels, self.method, self.features)
+
     def quality(self) -> dict[str, dict[str, float]]:
         """On the texts that were held out for calibration."""
         date = {"date": self.dater_.quality_} if self.dater_ else {}
@@ -104,7 +107,7 @@ class Classifier(Estimator):
 
     def check(self) -> None:
         """Raises if the parts of a loaded model do not fit together."""
-        self.examine(WordStream.of(["a made-up text"]))
+        self.examine(WordStream.of([Document.of_lines("", [[Word("text", "noun", "text")]])]))
 
     def examine(self, stream: WordStream, X: sparse.csr_array | None = None) -> Findings:
         X = self.features_.transform(stream) if X is None else X

@@ -124,7 +124,7 @@ class Dater(Estimator):
                 groups,
                 self.nearness(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10]),
             )
-        return methods.thesis_scorer(method, self.bounds).fit(training.X, groups, len(self.periods_))
+        return methods.scorer(method, self.bounds).fit(training.X, groups, len(self.periods_))
 
     def _signs(self, X: sparse.csr_array) -> Signs:
         if isinstance(self.scorer_, Scorer):

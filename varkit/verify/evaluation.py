@@ -1,7 +1,8 @@
-"""Cross-validation."""
+"""Scoring a classifier, and cross-validation."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,26 +16,61 @@ from varkit.verify.tallies import MIN_DOCUMENTS, Tally
 from varkit.verify.targets import Targets
 from varkit.verify.training import deal
 
+LENGTHS = (25, 50, 100, 200, 400, 800)
+
 
 def without_ending(document: Document, words: int) -> Document:
-    """The text without its last words, counted at spaces, and without annotation."""
+    """The text without its last words, counted at spaces, and without as large a share of its annotation."""
     kept = document.text.rsplit(maxsplit=words)
-    return replace(document, text=kept[0] if len(kept) > words else "", words=()) if words else document
+    text = kept[0] if len(kept) > words else ""
+    annotated = round(len(document.words) * len(text) / max(len(document.text), 1))
+    return replace(document, text=text, words=document.words[:annotated])
+
+
+class Trial(NamedTuple):
+    """How test texts are shown and scored: see `evaluate_classifier`."""
+
+    cut: int = 0
+    words: int | None = None
+    min_documents: int = MIN_DOCUMENTS
+    by_length: bool = False
+
+    def texts(self, stream: WordStream) -> WordStream:
+        tests = WordStream.of([without_ending(d, self.cut) for d in stream.documents]) if self.cut else stream
+        return tests.openings(self.words) if self.words else tests
+
+    def tally(self, tests: WordStream, targets: Targets, trained: Classifier | None = None) -> Tally:
+        lengths = [length for length in LENGTHS if self.by_length and length < np.median(tests.lengths)]
+        return Tally(targets, self.min_documents, trained, lengths)
+
+    def described(self, classifier: Classifier, protocol: str) -> str:
+        method, features, _ = classifier.settings()
+        cut = f" Test texts lack their last {self.cut} words." if self.cut else ""
+        opening = f" Only their first {self.words} words are read." if self.words else ""
+        return f"{protocol}, with the method {method} on the features {', '.join(features)}.{cut}{opening}"
+
+
+def score(classifier: Classifier, stream: WordStream, targets: Targets, trial: Trial) -> Evaluation:
+    tests = trial.texts(stream)
+    tally = trial.tally(tests, targets, classifier)
+    tally.record(classifier, tests, np.arange(len(tests)))
+    return tally.evaluation(
+        trial.described(classifier, f"A trained model on {len(tests):,} texts that it had not seen")
+    )
 
 
 def cross_validate(
     classifier: Classifier,
     stream: WordStream,
     targets: Targets,
+    trial: Trial,
     *,
     folds: int = 10,
     groups: Sequence[Hashable] | None = None,
-    cut: int = 0,
-    min_documents: int = MIN_DOCUMENTS,
     seed: int = 0,
 ) -> Evaluation:
     """Everything, from variant lists to thresholds, is fitted inside the fold."""
-    tests = WordStream.of([without_ending(document, cut) for document in stream.documents]) if cut else stream
+    tests = trial.texts(stream)
     keys = groups or stream.fingerprints()
     if len(set(keys)) < 2:
         raise InputError("All the documents are in one group, so none can be held out. Choose another --group-by.")
@@ -45,7 +81,7 @@ def cross_validate(
         for values in targets.labels.values()
     )
     together = stream.fingerprints() if groups_are_labels else keys
-    tally = Tally(targets, min_documents)
+    tally = trial.tally(tests, targets)
     for number in tracked(range(fold.max() + 1), "Folds"):
         train, test = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
         try:
@@ -55,4 +91,6 @@ def cross_validate(
         except InputError as error:
             raise InputError(f"With fold {number + 1} held out, too little is left. {error}") from None
         tally.record(classifier, tests, test)
-    return tally.evaluation()
+    grouped = f" and {len(set(keys)):,} groups" if groups else ""
+    protocol = f"Cross-validation on {len(stream):,} texts in {fold.max() + 1} folds{grouped}"
+    return tally.evaluation(trial.described(classifier, protocol))

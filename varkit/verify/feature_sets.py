@@ -79,6 +79,22 @@ class WholeWords(Hashed):
 
 
 @dataclass(eq=False, repr=False)
+class Keys(Hashed):
+    """The words' keys under `rules`, however they are spelled: whole, or with `sizes` their letter n-grams."""
+
+    rules: Sequence[Sequence[str]] = ()
+    sizes: Sequence[int] = ()
+
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        found = _keys(stream, self.rules)
+        return letter_grams(found, self.sizes) if self.sizes else (np.arange(len(found)), word_hashes(found))
+
+
+def _keys(stream: WordStream, rules: Sequence[Sequence[str]]) -> list[str]:
+    return stream.remembered(tuple(map(tuple, rules)), lambda: keys(stream.types, rules))
+
+
+@dataclass(eq=False, repr=False)
 class Phrases(Hashed):
     """Runs of words. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
 
@@ -102,7 +118,7 @@ class Phrases(Hashed):
         rules = tuple(map(tuple, self.rules))
 
         def hashes() -> Hashes:
-            return word_hashes([key[: self.key_length] for key in keys(stream.types, rules)] if rules else stream.types)
+            return word_hashes([key[: self.key_length] for key in _keys(stream, rules)] if rules else stream.types)
 
         return word_grams(stream, stream.remembered((rules, self.key_length), hashes), self.size)
 

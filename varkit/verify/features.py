@@ -11,30 +11,33 @@ from scipy import sparse
 
 from varkit.corpus.document import Document
 from varkit.corpus.stream import Indices, WordStream
+from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.corpus_rules import CorpusRules, is_lemmatised
-from varkit.engine.keys import skeleton_rules
+from varkit.engine.keys import key_rules, skeleton_rules
 from varkit.engine.rules import Rule
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.progress import tracked, working
+from varkit.verify.annotation_features import AnnotationGrams
 from varkit.verify.estimator import Estimator, Floats
-from varkit.verify.feature_sets import FeatureSet, FormTable, LetterGrams, Phrases, WholeWords
-from varkit.verify.matrices import in_threads, row_norms, scale_columns, scale_rows, texts_with, with_values
+from varkit.verify.feature_sets import FeatureSet, FormTable, Keys, LetterGrams, Phrases, WholeWords
+from varkit.verify.matrices import in_threads, rarity, scale_rows, tf_idf, with_values
 from varkit.verify.spelling import SpellingChoices
 
 Texts = Iterable[Document | str] | WordStream
 
 DEFAULT_FEATURES = ("ngrams", "words", "phrases")
-FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling")
-WEIGHTINGS = ("tf-idf", "thesis")
+FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling", "style", "lemmas", "tags")
+MIXES = {"default": DEFAULT_FEATURES, "exact": ("ngrams", "words")}
+WEIGHTINGS = ("tf-idf", "thesis", "counts", "root")
 MOST_FITTED_TEXTS = 6000  # a larger corpus chooses its features on a sample
 TEXTS_AT_ONCE = 4000
 
 
 def feature_names(names: str | Sequence[str]) -> list[str]:
     given = (names if isinstance(names, str) else ",".join(names)).replace("+", " ").replace(",", " ").split()
-    expanded = [part for name in given for part in (DEFAULT_FEATURES if name == "default" else [name])]
+    expanded = [part for name in given for part in MIXES.get(name, [name])]
     for name in expanded or [""]:
-        require_choice("features", name, (*FEATURES, "default"))
+        require_choice("features", name, (*FEATURES, *MIXES))
     return list(dict.fromkeys(expanded))
 
 
@@ -42,9 +45,9 @@ def feature_names(names: str | Sequence[str]) -> list[str]:
 class Features(Estimator):
     """A transformer from documents or strings to a sparse matrix.
 
-    The weighting `thesis` gives relative frequencies, and 0 or 1 for variants and rules. `rules` is a table that
-    limits the rule features, as rows of source, target and context. `damped` gives a homograph's rules the
-    weight of its share of the form.
+    The weighting `thesis` gives relative frequencies, and 0 or 1 for variants and rules; `root` their square
+    roots, and `counts` plain counts. `rules` is a table that limits the rule features, as rows of source,
+    target and context. `damped` gives a homograph's rules the weight of its share of the form.
     """
 
     names: str | Sequence[str] = "default"
@@ -74,8 +77,8 @@ class Features(Estimator):
             raise InputError(
                 f"The texts share no features of the kind {self.names}. Add texts, or choose other --features."
             )
-        rarity = [self._rarity(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
-        self.rarity_ = np.concatenate(rarity).astype(np.float16).astype(np.float32)
+        rarities = [self._rarity(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
+        self.rarity_ = np.concatenate(rarities).astype(np.float16).astype(np.float32)
         return self._weighted(counts)
 
     def transform(self, X: Texts) -> sparse.csr_array:
@@ -121,7 +124,7 @@ class Features(Estimator):
         if self.rules is not None and "rules" not in names:
             raise UsageError("A rule table has effect only on rule features. Add rules to --features.")
         table = None if self.rules is None else [Rule(*rule) for rule in self.rules]
-        skeleton = skeleton_rules()
+        key, skeleton = key_rules("spelling-key"), skeleton_rules()
 
         @cache
         def engine() -> CorpusRules:
@@ -141,6 +144,17 @@ class Features(Estimator):
                     return [FormTable().holding({form: {form: 1} for v in engine().lists for form in v.forms})]
                 case "rules":
                     return [FormTable().holding(engine().rules_by_form(damped=self.damped))]
+                case "style":
+                    return [
+                        Keys(1, key),
+                        Keys(1, skeleton),
+                        Keys(1, key, (3, 4, 5)),
+                        Phrases(1, 2, key, MAX_WORD_LENGTH),
+                    ]
+                case "lemmas":
+                    return [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])]
+                case "tags":
+                    return [AnnotationGrams(0.5, patterns=["tt", "ttt", "lt", "tl"])]
                 case _:
                     return [SpellingChoices(1, self.name_tags)]
 
@@ -149,18 +163,18 @@ class Features(Estimator):
     def _rarity(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
         if isinstance(kind, SpellingChoices):
             return (np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -0.25
-        return np.log(counts.shape[0] / np.maximum(texts_with(counts), 1)) + 1
+        return rarity(counts)
 
     def _weighted(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
         parts = []
         for kind, matrix, (start, end) in zip(self.sets_, counts, pairwise(self.bounds_), strict=True):
             if self.weighting == "tf-idf":
-                # Counts below one, from damped homographs and spelling choices, stay as they are.
-                damped = np.minimum(matrix.data, 1) + np.log(np.maximum(matrix.data, 1))
-                part = scale_columns(with_values(matrix, damped), self.rarity_[start:end])
-                parts.append(scale_rows(part, np.sqrt(kind.weight) / row_norms(part)))
+                parts.append(tf_idf(matrix, self.rarity_[start:end], kind.weight))
+            elif self.weighting == "counts":
+                parts.append(matrix)
             elif isinstance(kind, FormTable | SpellingChoices):
                 parts.append(with_values(matrix, np.minimum(matrix.data, 1)))
             else:
-                parts.append(scale_rows(matrix, 1000 / np.maximum(matrix.sum(axis=1), 1)))
+                part = scale_rows(matrix, 1000 / np.maximum(matrix.sum(axis=1), 1))
+                parts.append(part.sqrt() if self.weighting == "root" else part)
         return sparse.hstack(parts, format="csr")

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from varkit.corpus.document import Position
 from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Floats
 
@@ -16,6 +17,20 @@ def to_vectors(positions: Floats) -> Floats:
 def to_positions(vectors: Floats) -> Floats:
     x, y, z = vectors.T
     return np.degrees(np.stack([np.arctan2(z, np.hypot(x, y)), np.arctan2(y, x)], axis=-1))
+
+
+def median_vectors(groups: Indices, count: int, positions: Floats) -> Floats:
+    """Each group lies at the median of its texts' positions. One with only NaN has the zero vector."""
+    vectors, medians = to_vectors(positions), np.zeros((count, 3))
+    placed = np.where(np.isnan(positions[:, 0]), -1, groups)
+    for group in np.unique(placed[placed >= 0]):
+        medians[group] = on_surface(np.quantile(vectors[placed == group], 0.5, 0, method="lower"))
+    return medians
+
+
+def positions_of(vectors: Floats) -> list[Position | None]:
+    found = zip(to_positions(vectors).round(4).tolist(), vectors.any(axis=1), strict=True)
+    return [Position(*at) if placed else None for at, placed in found]
 
 
 def kilometres(first: Floats, second: Floats) -> Floats:

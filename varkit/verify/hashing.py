@@ -55,7 +55,17 @@ def word_hashes(words: Sequence[str]) -> Hashes:
 
 def word_grams(stream: WordStream, type_hashes: Hashes, size: int) -> tuple[Indices, Hashes]:
     """Text numbers and their runs of words."""
-    return _grams(type_hashes[stream.ids], stream.rows, [size])
+    return runs([type_hashes[stream.ids]] * size, stream.rows)
+
+
+def runs(layers: Sequence[Hashes], owners: Indices) -> tuple[Indices, Hashes]:
+    """Every run within one owner that takes its first item from the first layer, its second from the second..."""
+    count = max(len(owners) - len(layers) + 1, 0)
+    hashes = np.ones(count, np.uint64)
+    for place, layer in enumerate(layers):
+        hashes = _extended(hashes, layer[place : place + count])
+    within = owners[:count] == owners[len(layers) - 1 :]
+    return owners[:count][within], hashes[within]
 
 
 def look_up(vocabulary: Hashes, hashes: Hashes) -> Indices:

@@ -46,10 +46,32 @@ def texts_with(matrix: sparse.csr_array) -> Indices:
     return np.bincount(matrix.indices, minlength=matrix.shape[1])
 
 
+def logarithmic(counts: sparse.csr_array) -> sparse.csr_array:
+    """Counts below one, from damped homographs and spelling choices, stay as they are."""
+    return with_values(counts, np.minimum(counts.data, 1) + np.log(np.maximum(counts.data, 1)))
+
+
+def rarity(counts: sparse.csr_array) -> Floats:
+    return np.log(counts.shape[0] / np.maximum(texts_with(counts), 1)) + 1
+
+
+def tf_idf(counts: sparse.csr_array, rarities: Floats, weight: float = 1) -> sparse.csr_array:
+    """Each row's product with itself is `weight`."""
+    weighted = scale_columns(logarithmic(counts), rarities)
+    return scale_rows(weighted, np.sqrt(weight) / row_norms(weighted))
+
+
 def membership(groups: Indices, count: int) -> sparse.csr_array:
     """Texts by groups. A text in group -1 has an empty row."""
     rows = np.flatnonzero(groups >= 0)
     return count_matrix(rows, groups[rows], (len(groups), count))
+
+
+def members_of(labels: Sequence[str | None], names: list[str] | None = None) -> tuple[list[str], sparse.csr_array]:
+    """The labels in order, unless `names` gives them, and their `membership`."""
+    names = sorted(set(filter(None, labels))) if names is None else names
+    numbers: dict[str | None, int] = {name: number for number, name in enumerate(names)}
+    return names, membership(np.array([numbers.get(label, -1) for label in labels]), len(names))
 
 
 def group_maxima(values: Floats, groups: Indices, count: int, empty: float) -> Floats:

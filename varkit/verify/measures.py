@@ -32,3 +32,9 @@ def calibration_error(confidence: Floats, right: Mask) -> float:
     """Expected calibration error: the mean gap between confidence and accuracy, in bins of equal width."""
     bins = np.minimum((confidence * CALIBRATION_BINS).astype(int), CALIBRATION_BINS - 1)
     return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(confidence))
+
+
+def wilson_interval(right: int, count: int, z: float = 1.96) -> tuple[float, float]:
+    """Where a share lies, with 95% confidence."""
+    middle, reach = right + z**2 / 2, z * (right * (count - right) / count + z**2 / 4) ** 0.5
+    return (middle - reach) / (count + z**2), (middle + reach) / (count + z**2)

@@ -6,7 +6,7 @@ relevance, gives the scores. Most of a charter's features reflect its subject, a
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy import sparse
@@ -37,6 +37,9 @@ TARGETS_AT_ONCE = 16
 @dataclass(eq=False, repr=False)
 class RelevanceRidge(Estimator):
     """Learns each text's share in each group. `sharpness` is the power to which relevance is raised."""
+
+    favours_common: ClassVar[bool] = True  # see `Scorer`
+    supporting: ClassVar[int] = 3
 
     sharpness: float = 0.8
     columns_: Indices = field(init=False)

@@ -15,7 +15,7 @@ NEIGHBOURHOODS = (0.03, 0.1, 0.3)  # as shares of the usual distance between two
 
 @dataclass(eq=False, repr=False)
 class Sites(Estimator):
-    """A place lies at the median of its texts' coordinates. One without coordinates has the zero vector."""
+    """A place without coordinates has the zero vector."""
 
     vectors_: Floats = field(init=False)
     usual_distance_: float = field(init=False)
@@ -25,10 +25,7 @@ class Sites(Estimator):
     def of(cls, labels: Indices, sizes: Indices, positions: Floats) -> "Sites | None":
         """None unless most texts have coordinates, and of more than one place."""
         sites = cls()
-        vectors, sites.vectors_ = geography.to_vectors(positions), np.zeros((len(sizes), 3))
-        placed = np.where(np.isnan(positions[:, 0]), -1, labels)
-        for label in np.unique(placed[placed >= 0]):
-            sites.vectors_[label] = geography.on_surface(np.quantile(vectors[placed == label], 0.5, 0, method="lower"))
+        sites.vectors_ = geography.median_vectors(labels, len(sizes), positions)
         located = sizes * sites.vectors_.any(axis=1)
         distances = sites._distances().reshape(1, -1)
         pairs = np.outer(located, located).reshape(1, -1) * (distances > 0.1)

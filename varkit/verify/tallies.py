@@ -1,5 +1,7 @@
 """Collecting answers over folds, and measuring them against the truth."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from varkit.corpus.dates import Period
@@ -10,7 +12,7 @@ from varkit.verify.date_classes import date_classes
 from varkit.verify.dater import Dater, Dating
 from varkit.verify.estimator import Floats, Mask
 from varkit.verify.measures import calibration_error, equal_error_rate
-from varkit.verify.results import Evaluation, Measure
+from varkit.verify.results import Acceptance, DateAnswer, Evaluation, LabelAnswer, Measure
 from varkit.verify.targets import Targets
 from varkit.verify.thesis import Scorer
 from varkit.verify.verifier import Judgement, Verifier
@@ -24,7 +26,15 @@ class Tally:
     A refused text counts against the classifier: no label is right or accepted, and its year is the baseline's.
     """
 
-    def __init__(self, targets: Targets, min_documents: int = MIN_DOCUMENTS, trained: Classifier | None = None) -> None:
+    def __init__(
+        self,
+        targets: Targets,
+        min_documents: int = MIN_DOCUMENTS,
+        trained: Classifier | None = None,
+        lengths: Sequence[int] = (),
+    ) -> None:
+        self.shortened = {length: Tally(targets, min_documents, trained) for length in lengths}
+        self.ids: dict[int, str] = {}
         self.refused: list[bool] = []
         self.labels = {
             name: _LabelTally(
@@ -38,8 +48,11 @@ class Tally:
         self.date = _DateTally(targets.years) if targets.years else None
 
     def record(self, classifier: Classifier, stream: WordStream, rows: Indices) -> None:
+        for length, shortened in self.shortened.items():
+            shortened.record(classifier, stream.openings(length), rows)
         for batch in np.array_split(rows, len(rows) // TEXTS_AT_ONCE + 1):
             found = classifier.examine(stream.select(batch))
+            self.ids |= {row: stream.documents[row].id for row in batch.tolist()}
             judged = np.array([objection is None for objection in found.objections])
             self.refused += (~judged).tolist()
             for name, tally in self.labels.items():
@@ -47,13 +60,13 @@ class Tally:
             if self.date and classifier.dater_ and found.date:
                 self.date.record(classifier.dater_, found.date, batch, judged)
 
-    def evaluation(self) -> Evaluation:
-        result = Evaluation()
+    def evaluation(self, method: str = "") -> Evaluation:
+        result = Evaluation(by_length={n: tally.evaluation() for n, tally in self.shortened.items()}, method=method)
         result.add("texts", "refused", np.array(self.refused))
         for name, tally in self.labels.items():
-            tally.report(result, name)
+            tally.report(result, name, self.ids)
         if self.date:
-            self.date.report(result)
+            self.date.report(result, self.ids)
         return result
 
 
@@ -73,6 +86,7 @@ class _LabelTally:
         count = len(truth)
         self.best, self.commonest = np.full(count, None), np.full(count, None)
         self.confidence, self.commonest_share = np.zeros(count), np.zeros(count)
+        self.given_probability = np.zeros(count)
         self.seen, self.any_accepted = np.zeros(count, bool), np.zeros(count, bool)
         self.accepted = np.zeros((count, len(self.scored)), bool)
         self.scores = np.full((count, len(self.scored)), -1e9)
@@ -86,6 +100,7 @@ class _LabelTally:
         rows = rows[judged]
         self.best[rows] = names[found.probabilities[judged].argmax(axis=1)]
         self.confidence[rows] = found.probabilities[judged].max(axis=1)
+        self.given_probability[rows] = (found.probabilities[judged] * (self.truth[rows, None] == names)).sum(axis=1)
         self.any_accepted[rows] = found.accepted[judged].any(axis=1)
         _, ours, theirs = np.intersect1d(self.scored, names, return_indices=True)
         self.accepted[np.ix_(rows, ours)] = found.accepted[np.ix_(judged, theirs)]
@@ -98,7 +113,10 @@ class _LabelTally:
             ]
             self.kilometres[rows] = np.column_stack([errors[0], estimates[:, 2], errors[1]])
 
-    def report(self, result: Evaluation, section: str) -> None:
+    def report(self, result: Evaluation, section: str, ids: dict[int, str]) -> None:
+        columns = (self.truth, self.given_probability, self.best, self.confidence)
+        rows = np.flatnonzero(self.seen).tolist()
+        result.labels[section] = list(map(LabelAnswer, [ids[n] for n in rows], *(c[rows].tolist() for c in columns)))
         labelled, belongs = self.truth != "", self.truth[:, None] == self.scored
         right, trivial = self.best == self.truth, self.commonest == self.truth
         scored = belongs.any(axis=1) & self.seen
@@ -113,6 +131,7 @@ class _LabelTally:
                 belongs,
                 self.commonest[scored, None] == self.scored[used],
             )
+            result.acceptance[section] = Acceptance.of(self.truth[scored], self.scored[used].tolist(), accepted)
             rate = np.mean([equal_error_rate(*column) for column in zip(scores.T, belongs.T, strict=True)])
             result.measures[section].append(Measure("equal error rate", float(rate), len(belongs), 0.5))
         if (scored != labelled).any() and scored.any():
@@ -125,8 +144,8 @@ class _LabelTally:
             result.measures[section].append(Measure("calibration error", errors[0], int(answered.sum()), errors[1]))
         strangers = labelled & ~self.seen
         result.add(section, "unseen label: none accepted", ~self.any_accepted[strangers])
-        for prefix, rows in (("", labelled & self.seen), ("unseen label: ", strangers)):
-            error, radius, baseline = self.kilometres[rows & ~np.isnan(self.kilometres[:, 0])].T
+        for prefix, among in (("", labelled & self.seen), ("unseen label: ", strangers)):
+            error, radius, baseline = self.kilometres[among & ~np.isnan(self.kilometres[:, 0])].T
             result.add(section, f"{prefix}error in km", error, baseline)
             result.add(section, f"{prefix}radius in km", radius)
             result.add(section, f"{prefix}radius coverage", error <= radius)
@@ -140,12 +159,15 @@ class _DateTally:
         self.accepted = {kind: np.zeros((len(truth), len(classes)), bool) for kind, classes in self.kinds.items()}
         self.estimates = np.zeros((len(truth), 3), int)  # year, first, last
         self.trivial = np.zeros((len(truth), 3), int)
+        self.quantiles = np.full(len(truth), np.nan)
 
     def record(self, dater: Dater, found: Dating, rows: Indices, judged: Mask) -> None:
         so_far = dater.prior_.cumsum()
         self.trivial[rows] = dater.grid_[np.searchsorted(so_far, [0.5, 0.05, 0.95])]
         self.estimates[rows, 0] = self.trivial[rows, 0]
         self.estimates[rows[judged]] = np.column_stack([found.years, found.intervals])[judged]
+        before = (np.sign(self.truth[rows, None] - dater.grid_) + 1) / 2
+        self.quantiles[rows[judged]] = (found.curves * before).sum(axis=1)[judged]
         for kind, classes in self.kinds.items():
             if isinstance(dater.scorer_, Scorer):
                 accepted = _within(found.years, classes)
@@ -154,7 +176,10 @@ class _DateTally:
                 accepted = found.curves @ inside > np.maximum(dater.prior_ @ inside, 0.01)
             self.accepted[kind][rows] = accepted & judged[:, None]
 
-    def report(self, result: Evaluation) -> None:
+    def report(self, result: Evaluation, ids: dict[int, str]) -> None:
+        rows = np.flatnonzero(self.dated & ~np.isnan(self.quantiles)).tolist()
+        columns = (self.truth, *self.estimates.T, self.quantiles)
+        result.dates.extend(map(DateAnswer, [ids[n] for n in rows], *(c[rows].tolist() for c in columns)))
         truth, (year, first, last), (usual, early, late) = (
             self.truth[self.dated],
             self.estimates[self.dated].T,
@@ -179,6 +204,7 @@ class _DateTally:
         result.add("date", "interval width in years", (last - first + 1)[last > 0], late - early + 1)
         for kind, classes in self.kinds.items():
             names = [period.name for period in classes]
+            result.acceptance[kind] = Acceptance.of(truth, names, self.accepted[kind][self.dated])
             result.add_verifiers(
                 kind, names, self.accepted[kind][self.dated], _within(truth, classes), _within(usual, classes)
             )

@@ -25,6 +25,8 @@ class Scorer(Estimator):
     """Z-scores stay sparse as `X * scale_ - shift_`. Texts in group -1 are not learned from."""
 
     decides: ClassVar[bool] = True  # by `accepts`, and not by a threshold on its scores
+    favours_common: ClassVar[bool] = True  # whether its probabilities go by the groups' sizes
+    supporting: ClassVar[int] = 1  # how many of its signs can only count for a group
 
     scale_: Floats = field(init=False)
     shift_: Floats = field(init=False)
@@ -45,6 +47,10 @@ class Scorer(Estimator):
 
     def scores(self, X: sparse.csr_array) -> Floats:
         return self._scores(scale_columns(X, self.scale_))
+
+    def signs(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
+        """What speaks for each group, beginning with the scores, and what speaks for none of them."""
+        return [self.scores(X)], [np.ones(X.shape[0])]
 
     def accepts(self, scores: Floats) -> Mask:
         return np.arange(scores.shape[1]) == scores.argmax(axis=1)[:, None]
@@ -119,7 +125,7 @@ class LinguisticProfiling(Scorer):
     background_: Floats = field(init=False)
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
-        _require_room(count, scaled.shape[1])
+        require_room(count, scaled.shape[1])
         order = np.random.default_rng(0).permutation(len(groups))
         tuning, rest = order[: min(len(order) // 5, BACKGROUND_TEXTS)], order[len(order) // 5 :]
         known = np.intersect1d(groups[tuning], groups[rest])
@@ -206,7 +212,7 @@ def _group_means(scaled: sparse.csr_array, groups: Indices, count: int) -> spars
     return scale_rows((members.T @ scaled).tocsr(), 1 / np.maximum(members.sum(axis=0), 1))
 
 
-def _require_room(rows: int, columns: int) -> None:
+def require_room(rows: int, columns: int) -> None:
     if rows * columns > MAX_DENSE_CELLS:
         raise InputError(
             f"{rows:,} profiles of {columns:,} features are too many. Use fewer features, such as trigrams."

@@ -9,6 +9,8 @@ from varkit.verify.measures import error_rates
 CANDIDATES = np.arange(-3, 12, 0.1)
 UNSEEN_REJECTED = 0.77
 AFFORDABLE_FRF = 0.07
+OWN_REJECTED = 0.08
+SURE = 7.0  # odds raised a thousandfold are always enough
 
 
 def best_threshold(scores: Floats, belongs: Mask, strangers: Floats, reject_unseen: float | None = None) -> float:
@@ -30,3 +32,14 @@ def best_threshold(scores: Floats, belongs: Mask, strangers: Floats, reject_unse
     strict = max(lowest, float(np.quantile(strangers, reject_unseen or UNSEEN_REJECTED, method="higher")))
     affordable = np.interp(strict, CANDIDATES, smoothed) <= smoothed.min() + AFFORDABLE_FRF
     return strict if affordable or reject_unseen else lowest
+
+
+def even_threshold(own: Floats, strangers: Floats) -> float:
+    """Where a writer's own texts are rejected as often as an unseen writer's are accepted.
+
+    The next stranger may be more like a known writer than any of these, so it is never very lenient.
+    """
+    rejected, accepted = (own[:, None] <= CANDIDATES).mean(axis=0), (strangers[:, None] > CANDIDATES).mean(axis=0)
+    worst = np.maximum(rejected, accepted)
+    wary = min(float(np.quantile(own, OWN_REJECTED, method="lower")), SURE)
+    return max(float(np.median(CANDIDATES[worst <= worst.min() + 1e-9])), wary, 0.0)

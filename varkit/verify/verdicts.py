@@ -27,6 +27,9 @@ class EstimatedPosition:
     radius_km: int
     level: float
 
+    def __str__(self) -> str:
+        return f"{abs(self.lat):.2f}°{'NS'[self.lat < 0]} {abs(self.lon):.2f}°{'EW'[self.lon < 0]}"
+
 
 @dataclass(frozen=True)
 class LabelVerdict:
@@ -74,3 +77,8 @@ class Verdict:
         lemmas = {} if self.lemmas is None else {"lemmas": self.lemmas}
         head = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
         return head | {name: asdict(label) for name, label in self.labels.items()} | date | lemmas
+
+
+def percent(probability: float) -> str:
+    """Never 0% or 100%: no corpus is large enough to say that."""
+    return "<1%" if probability < 0.005 else ">99%" if probability >= 0.995 else f"{probability:.0%}"

@@ -18,7 +18,7 @@ from varkit.verify.pooling import Pool, Signs, sizes_of
 from varkit.verify.ridge import RelevanceRidge
 from varkit.verify.sites import Sites
 from varkit.verify.thesis import Scorer
-from varkit.verify.threshold import best_threshold
+from varkit.verify.threshold import best_threshold, even_threshold
 from varkit.verify.training import FOLDS, Training
 
 MAX_LABELS = 3000
@@ -180,7 +180,7 @@ class Verifier(Estimator):
     def _learn(self, training: Training, labels: Indices, sizes: Indices) -> RelevanceRidge | Scorer:
         method = methods.method_name(self.method)
         if method != methods.DEFAULT_METHOD:
-            return methods.thesis_scorer(method, self.bounds).fit(training.X, labels, len(sizes))
+            return methods.scorer(method, self.bounds).fit(training.X, labels, len(sizes))
         largest = np.argsort(-sizes, kind="stable")[:FOCUS_LABELS]
         established = largest[sizes[largest] >= ESTABLISHED]
         return RelevanceRidge().fit(
@@ -191,8 +191,8 @@ class Verifier(Estimator):
         """The last answer is "elsewhere"."""
         amount = sizes_of(X)
         if isinstance(self.scorer_, Scorer):
-            shares = self.scorer_.scores(X)
-            for_labels, for_elsewhere = [shares], [np.ones(len(shares))]
+            for_labels, for_elsewhere = self.scorer_.signs(X, sizes)
+            shares = for_labels[0]
         else:
             similarities = self.scorer_.similarities(X)
             shares = self.scorer_.shares(similarities)
@@ -223,7 +223,7 @@ class Verifier(Estimator):
         else:
             importance[strange] = self.stranger_share_ = 0
             signs.possible[:, -1] = False
-        self.pool_ = Pool(supporting=1 if isinstance(self.scorer_, Scorer) else 3).fit(signs, answers, importance)
+        self.pool_ = Pool(self.scorer_.supporting).fit(signs, answers, importance)
         pooled = self.pool_.probabilities(signs)
         right = (pooled[:, :-1].argmax(axis=1) == answers)[whole & ~strange]
         self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
@@ -236,14 +236,19 @@ class Verifier(Estimator):
         scores[~self._eligible(pooled)] = -np.inf
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
         belongs, strangers = answers[~strange, None] == judged, scores[strange].max(axis=1, initial=-np.inf)
-        self.threshold_ = best_threshold(scores[~strange][:, judged], belongs, strangers, self.reject_unseen)
+        own = scores[~strange][:, judged]
+        if self.reject_unseen is None and len(strangers) and belongs.any() and self.method in methods.WRITER_METHODS:
+            self.threshold_ = even_threshold(own[belongs], strangers)
+        else:
+            self.threshold_ = best_threshold(own, belongs, strangers, self.reject_unseen)
         if len(strangers) and not (isinstance(self.scorer_, Scorer) and self.scorer_.decides):
             self.quality_["unseen_rejected"] = round(float(np.mean(strangers <= self.threshold_)), 3)
 
     def _log_ratios(self, pooled: Floats) -> Floats:
         """How much the text raises each label's odds: the logarithm of a likelihood ratio."""
         probabilities = np.clip(pooled[:, :-1], 1e-30, 1 - 1e-12)
-        return np.log(probabilities / (1 - probabilities) * (self.sizes_.sum() / self.sizes_ - 1))
+        sizes = self.sizes_ if self.scorer_.favours_common else np.ones_like(self.sizes_)
+        return np.log(probabilities / (1 - probabilities) * (sizes.sum() / sizes - 1))
 
     def _eligible(self, pooled: Floats) -> Mask:
         return (self.sizes_ >= ESTABLISHED) | (pooled[:, :-1] > 0.5)

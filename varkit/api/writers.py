@@ -1,0 +1,48 @@
+"""A first look at who wrote what, with no model."""
+
+from varkit.api.classification import groups_of
+from varkit.api.sources import Source, as_corpus, report_read
+from varkit.corpus.labels import field_name, unify
+from varkit.corpus.stream import WordStream
+from varkit.errors import InputError, UsageError, some
+from varkit.progress import notes
+from varkit.verify.domain import MIN_WORDS
+from varkit.verify.methods import AUTHORS, SCRIBES
+from varkit.verify.styles import Styles, styles
+from varkit.verify.stylometry import FREQUENT_WORDS
+
+MOST_FREQUENT = 5000
+
+
+def writers(
+    corpus: Source,
+    *,
+    label: str | None = None,
+    group_by: str | None = None,
+    frequent: int = FREQUENT_WORDS,
+    sample: int | None = None,
+) -> Styles:
+    """Vocabulary richness, principal components of the `frequent` words, and Burrows's Delta to each writer.
+
+    Richness is of the first `sample` words, by default as many as the shortest text has.
+    """
+    if not 2 <= frequent <= MOST_FREQUENT or (sample is not None and sample < MIN_WORDS):
+        raise UsageError(f"frequent must be from 2 to {MOST_FREQUENT:,}, and sample {MIN_WORDS} or more.")
+    stream = WordStream.of(as_corpus(corpus))
+    report_read(len(stream), len(stream.ids))
+    least = sample or MIN_WORDS
+    if short := [d.id for d, length in zip(stream.documents, stream.lengths, strict=True) if length < least]:
+        notes.warning(f"Left out, with under {least:,} words: {some(short)}.")
+        stream = stream.select((stream.lengths >= least).nonzero()[0])
+    if not len(stream):
+        raise InputError(f"No text has {least:,} words.")
+    documents = stream.documents
+    present = [name for name in sorted(SCRIBES | AUTHORS) if any(d.label(name) for d in documents)]
+    if not label and len(present) > 1:
+        raise UsageError(f"The texts have the fields {' and '.join(present)}. Choose one with --label.")
+    field = field_name(label) if label else next(iter(present), "writer")
+    names = unify([document.label(field) for document in documents])
+    if label and not any(names):
+        raise InputError(f"No document has a {field}. Add that column to the metadata, or leave out --label.")
+    groups = groups_of(documents, group_by, [field]) or stream.fingerprints()
+    return styles(stream, field, names, groups, frequent, sample or int(stream.lengths.min()))

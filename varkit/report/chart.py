@@ -1,0 +1,139 @@
+"""A figure with the numbers behind it, and the look that all figures share."""
+
+import io
+import logging
+import re
+import warnings
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from varkit.errors import require_choice
+from varkit.storage.tables import format_table
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+ASSETS = Path(__file__).parent / "assets"
+FORMATS = ("svg", "png", "pdf")
+# Okabe and Ito's colours, which the colour-blind can tell apart. Shapes differ with them, for print.
+COLOURS = BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE, YELLOW = (
+    "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#f0e442",
+)  # fmt: skip
+MARKERS = "os^DvPX"
+INK, GREY = "#222222", "#999999"
+WIDTH = 4.8  # inches: a column of a page, and still legible on a phone
+LONGEST_LABEL = 28
+
+_STYLE: dict[Any, Any] = {
+    "font.family": ["DejaVu Sans", "Junicode Two Beta"],
+    "font.size": 9,
+    "text.parse_math": False,  # users' text stays text
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.formatter.useoffset": False,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "pdf.fonttype": 3,
+    "svg.hashsalt": "varkit",
+    "path.simplify_threshold": 0.3,
+}
+_UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[object]]
+
+    def tsv(self) -> str:
+        rounded = ([round(cell, 6) if isinstance(cell, float) else cell for cell in row] for row in self.rows)
+        return format_table(self.header, rounded)
+
+
+@dataclass(frozen=True)
+class Chart:
+    """`size` is in inches. A chart that is not `framed` fills its figure, as a map does."""
+
+    name: str
+    title: str
+    caption: str
+    table: Table
+    draw: Callable[["Axes"], object]
+    size: tuple[float, float] = (WIDTH, 3.2)
+    framed: bool = True
+
+    def figure(self) -> "Figure":
+        """A Matplotlib figure, to change as you like."""
+        with _styled():
+            from matplotlib.figure import Figure
+
+            figure = Figure(self.size, layout="constrained" if self.framed else None)
+            self.draw(figure.add_subplot() if self.framed else figure.add_axes((0, 0, 1, 1)))
+            return figure
+
+    def image(self, format: str) -> bytes:
+        """Letters are drawn as shapes, so the file needs no font."""
+        require_choice("format", format, FORMATS)
+        return self._saved(format, {})
+
+    def inline(self) -> str:
+        """SVG for a page, whose letters are text in the page's fonts."""
+        svg = self._saved("svg", {"svg.fonttype": "none", "svg.hashsalt": self.name}).decode()
+        # Groups are numbered alike in every figure, and nothing refers to them.
+        svg = re.sub(r'<g id="[^"]*"|(?s:<metadata>.*?</metadata>|<style.*?</style>)', _unnamed, svg)
+        svg = re.sub(r' d="[^"<>]*"(?=[^<>]*/>)', lambda path: re.sub(r"(\.\d\d)\d+| \n", r"\1", path[0]), svg)
+        return svg[svg.index("<svg") :]
+
+    def _saved(self, format: str, style: dict[str, str]) -> bytes:
+        content = io.BytesIO()
+        with _styled(style):
+            self.figure().savefig(
+                content, format=format, dpi=300 if format != "svg" else 150, metadata=_UNDATED[format]
+            )
+        return content.getvalue()
+
+
+def _unnamed(found: re.Match[str]) -> str:
+    return "<g" if found[0].startswith("<g") else ""
+
+
+@contextmanager
+def _styled(changes: dict[str, str] | None = None) -> Iterator[None]:
+    import matplotlib
+
+    _register_font()
+    with matplotlib.rc_context(_STYLE | (changes or {})), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")  # a page leaves such a letter to the browser
+        yield
+
+
+@cache
+def _register_font() -> None:
+    logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
+    from matplotlib.font_manager import fontManager
+
+    fontManager.addfont(ASSETS / "junicode.otf")
+
+
+def short(label: str) -> str:
+    """Fit for an axis or a legend, which hides a label that starts with `_`."""
+    label = "".join(letter for letter in label if letter >= " ").replace("_", "\u200b_", label.startswith("_"))
+    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
+
+
+def look(number: int) -> dict[str, Any]:
+    """A colour and a shape, in 49 different pairs."""
+    return {"color": COLOURS[number % 7], "marker": MARKERS[(number + number // 7) % 7]}
+
+
+def percent_axis(axis: Any) -> None:
+    axis.set_major_formatter(lambda share, _: f"{share:.0%}")
+
+
+def legend_below(axes: "Axes", columns: int = 2) -> None:
+    axes.figure.legend(loc="outside lower center", ncols=columns)

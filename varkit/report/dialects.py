@@ -1,0 +1,221 @@
+"""The page of `varkit dialects --report`."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations, groupby
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from varkit.report.chart import BLUE, COLOURS, GREY, INK, WIDTH, Chart, Table, legend_below, look, percent_axis, short
+from varkit.report.dialect_maps import DialectMaps, plane_colours
+from varkit.report.labels import name_points
+from varkit.report.matrices import grid_size, shade
+from varkit.report.page import Listing, Report, Section, file_name
+from varkit.verify.dialects.choices import OTHERWISE
+from varkit.verify.dialects.survey import Dialects, Trace, Use
+from varkit.verify.dialects.telling import Telling
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SHOWN_OPTIONS = 6
+LEAST_CHANCES = 5
+PALE = "#e6e6e6"
+
+
+def report(result: Dialects) -> Report:
+    field, places = result.field, result.places
+    maps = DialectMaps(places) if field == "place" and any(place.position for place in places) else None
+    sections = [
+        Section(trace.name, (), list(_traced(n, trace, field, maps))) for n, trace in enumerate(result.traces, 1)
+    ]
+    unplaced = [place.name for place in places if not place.position]
+    missing = [f"Without coordinates, and so on no map: {', '.join(unplaced)}."] if maps and unplaced else []
+    sections += [
+        Section("Continuum", missing, [*([maps.continuum()] if maps else []), _plane(result), *_ground(result)]),
+        Section("Clusters", (), [_dendrogram(result), *([maps.clusters()] if maps else []), _places(result)]),
+        *([Section("Profiles", (), [_profiles(result)])] if result.profiles else []),
+        Section("Telling features", [_TELLING], list(_telling(result))),
+    ]
+    summary = (
+        f"{len(places)} {field}s with {sum(place.texts for place in places):,} texts. Two are compared on the "
+        f"{result.compared} that they choose for words that both use: 0 is the same choices in the same proportions, "
+        "and 1 is never the same. Time is not held constant, so places whose texts are of different ages differ more."
+    )
+    return Report(
+        f"Spelling by {field}", [summary, *([str(result.correlation)] if result.correlation else [])], sections
+    )
+
+
+_TELLING = (
+    "What each has more of than the others, by RELIEF and by the default model. Here and elsewhere are the shares of "
+    "texts that have the feature. Examples are its commonest words, or for a variant the word's other spellings."
+)
+
+
+def _leaves(result: Dialects) -> list[int]:
+    from scipy.cluster.hierarchy import leaves_list
+
+    return leaves_list(result.tree).tolist()
+
+
+def _dendrogram(result: Dialects) -> Chart:
+    places, leaves = result.places, _leaves(result)
+
+    def draw(axes: "Axes") -> None:
+        # Each node: its row, its distance, and its cluster if it is within one.
+        nodes = [(float(leaves.index(n)), 0.0, place.cluster) for n, place in enumerate(places)]
+        for left, right, distance, _ in result.tree:
+            (y1, x1, first), (y2, x2, second) = nodes[int(left)], nodes[int(right)]
+            cluster = first if first == second else 0
+            colour = look(cluster - 1)["color"] if cluster else GREY
+            axes.plot([x1, distance, distance, x2], [y1, y1, y2, y2], color=colour, lw=1.2)
+            nodes.append(((y1 + y2) / 2, distance, cluster))
+        for row, _, cluster in nodes[: len(places)]:
+            axes.plot(0, row, ms=5.5, mec=INK, mew=0.4, clip_on=False, zorder=3, **look(cluster - 1))
+        axes.set_yticks(range(len(leaves)), [short(places[n].name) for n in leaves], size=8)
+        axes.set(xlim=(0, None), ylim=(len(leaves) - 0.4, -0.6), xlabel="distance in spelling")
+        axes.tick_params("y", length=0, pad=6)
+        axes.spines["left"].set_visible(False)
+
+    names = [place.name for place in places] + [f"node {n}" for n in range(1, len(places))]
+    rows = [
+        (names[len(places) + n], names[int(a)], names[int(b)], float(d)) for n, (a, b, d, _) in enumerate(result.tree)
+    ]
+    caption = "Complete linkage: two groups join at the distance between their two most different members."
+    size = (WIDTH, max(2, min(0.7 + (0.19 if len(places) < 40 else 0.125) * len(places), 60)))
+    return Chart("dendrogram", "Dendrogram", caption, Table(["node", "joins", "with", "distance"], rows), draw, size)
+
+
+def _places(result: Dialects) -> Listing:
+    rows = [(p.name, p.cluster, p.texts, p.words) for p in map(result.places.__getitem__, _leaves(result))]
+    caption = "The fewer the words, the less certain the position in the tree."
+    return Listing("places", "Sizes", caption, Table([result.field, "cluster", "texts", "words"], rows), folded=True)
+
+
+def _plane(result: Dialects) -> Chart:
+    places = sorted(result.places, key=lambda place: -place.texts)
+
+    def draw(axes: "Axes") -> None:
+        colours, points = plane_colours(places), np.array([place.plane for place in places])
+        axes.scatter(points[:, 0], points[:, 1], 60, np.array(list(colours.values())), edgecolors=INK, linewidths=0.6)
+        axes.margins(0.16)
+        axes.set(xlabel="first dimension", ylabel="second dimension")
+        axes.set_aspect("equal", "datalim")
+        name_points(axes, [place.name for place in places], points, 4)
+
+    caption = "Classical scaling of the distances in spelling."
+    table = Table([result.field, "first dimension", "second dimension"], [(p.name, *p.plane) for p in places])
+    return Chart("plane", "The two main dimensions", caption, table, draw, (WIDTH, 3.6))
+
+
+def _ground(result: Dialects) -> Iterator[Chart | Listing]:
+    names = [place.name for place in result.places]
+    pairs = [
+        (
+            names[a],
+            names[b],
+            float(result.distances[a, b]),
+            None if np.isnan(km := result.kilometres[a, b]) else float(km),
+        )
+        for a, b in combinations(range(len(names)), 2)
+    ]
+    table = Table([result.field, "other", "distance in spelling", "km"], pairs)
+    if not result.correlation:
+        nearest = [(a, b, round(distance, 3)) for a, b, distance, _ in sorted(pairs, key=lambda pair: pair[2])[:30]]
+        yield Listing("distances", "Nearest pairs", "", table, Table(table.header[:3], nearest), folded=True)
+        return
+
+    def draw(axes: "Axes") -> None:
+        spelling, km = np.array([pair[2:] for pair in pairs if pair[3] is not None]).T
+        many = len(km) > 500
+        axes.scatter(km, spelling, 5 if many else 16, BLUE, alpha=0.3 if many else 0.6, lw=0, rasterized=many)
+        ends = np.array([km.min(), km.max()])
+        axes.plot(ends, np.polyval(np.polyfit(km, spelling, 1), ends), color=INK, lw=1)
+        axes.set(xlabel="kilometres", ylabel="distance in spelling", xlim=(0, None), ylim=(0, None))
+
+    yield Chart(
+        "distances", "Spelling and distance", f"Each dot is a pair of places. {result.correlation}", table, draw
+    )
+
+
+def _uses(field: str, uses: list[Use]) -> Table:
+    return Table([field, "spelling", "times", "chances", "share"], [(*use, use.share) for use in uses])
+
+
+def _profiles(result: Dialects) -> Chart:
+    rules = list(dict.fromkeys(use.option for use in result.profiles))
+    places = [result.places[n].name for n in _leaves(result)]
+    shares = {(use.group, use.option): use.share for use in result.profiles if use.chances >= LEAST_CHANCES}
+
+    def draw(axes: "Axes") -> None:
+        grid = np.array([[shares.get((place, rule), np.nan) for rule in rules] for place in places], float)
+        shade(axes, grid, places, rules, "share of its chances")
+
+    caption = (
+        "The rules that differ most, and how often each is used in the words where it could be. Hatched cells had "
+        f"under {LEAST_CHANCES} chances. Rows are in the order of the dendrogram."
+    )
+    return Chart("profiles", "Profiles", caption, _uses(result.field, result.profiles), draw, grid_size(places, rules))
+
+
+def _telling(result: Dialects) -> Iterator[Listing]:
+    header = [result.field, *Telling._fields[1:]]
+    for number, (place, group) in enumerate(groupby(result.telling, key=lambda item: item.place), 1):
+        found = list(group)
+        ranks = {(item.kind, item.feature, item.method): item.rank for item in found}
+        shown = [
+            (kind, feature, *(ranks.get((kind, feature, method)) for method in ("relief", "model")), *rest)
+            for (kind, feature), rest in {
+                (i.kind, i.feature): (f"{i.here:.0%}", f"{i.elsewhere:.0%}", ", ".join(i.examples)) for i in found
+            }.items()
+        ]
+        yield Listing(
+            file_name("telling", number, place),
+            place,
+            "",
+            Table(header, [(*item[:-1], " ".join(item.examples)) for item in found]),
+            Table(["kind", "feature", "RELIEF rank", "model rank", "here", "elsewhere", "examples"], shown),
+            folded=number > 1,
+        )
+
+
+def _traced(number: int, trace: Trace, field: str, maps: DialectMaps | None) -> Iterator[Chart]:
+    name, kept = file_name("trace", number, trace.name), trace.options[:SHOWN_OPTIONS]
+    colours = {option: PALE if option == OTHERWISE else colour for option, colour in zip(kept, COLOURS, strict=False)}
+    colours |= {OTHERWISE: PALE} if len(trace.options) > len(kept) else {}
+
+    def merged(uses: list[Use]) -> list[Use]:
+        times: Counter[tuple[str, str, float]] = Counter()
+        for use in uses:
+            times.update({(use.group, use.option if use.option in kept else OTHERWISE, use.chances): use.times})
+        return [Use(group, option, count, chances) for (group, option, chances), count in times.items()]
+
+    if maps:
+        yield maps.pies(f"{name}-map", "Where", merged(trace.places), colours, _uses(field, trace.places))
+    else:
+        yield _stacked(
+            f"{name}-by-{file_name(field)}", "Where", merged(trace.places), colours, _uses(field, trace.places)
+        )
+    if trace.periods:
+        yield _stacked(f"{name}-timeline", "When", merged(trace.periods), colours, _uses("period", trace.periods))
+
+
+def _stacked(name: str, title: str, uses: list[Use], colours: dict[str, str], table: Table) -> Chart:
+    chances = {use.group: use.chances for use in uses}
+
+    def draw(axes: "Axes") -> None:
+        below = np.zeros(len(chances))
+        for option, colour in colours.items():
+            shares = np.array([use.share or 0 for use in uses if use.option == option])
+            axes.bar(range(len(chances)), shares, 0.85, below, color=colour, ec="white", lw=0.6, label=short(option))
+            below += shares
+        labels = [f"{short(group)} ({count:,.0f})" for group, count in chances.items()]
+        axes.set_xticks(range(len(chances)), labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
+        axes.set(ylim=(0, 1), ylabel="share")
+        percent_axis(axes.yaxis)
+        legend_below(axes, min(len(colours), 3))
+
+    caption = "In brackets, how often the choice arose. Places and periods are seldom sampled evenly, so read both."
+    return Chart(name, title, caption, table, draw, (max(WIDTH, min(0.14 * len(chances), 12)), 3.7))

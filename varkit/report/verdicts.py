@@ -1,0 +1,228 @@
+"""The page of `varkit classify --report`."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from varkit.corpus.document import Position
+from varkit.corpus.tokens import fold, tokenise
+from varkit.errors import counted
+from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table, percent_axis, short
+from varkit.report.labels import name_points
+from varkit.report.maps import Map
+from varkit.report.page import Listing, Report, Section, file_name
+from varkit.verify.explanation import Case, Explanation, Spread
+from varkit.verify.verdicts import Evidence, Verdict, percent
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+SHOWN_LABELS = 8
+SHOWN_CHARACTERS = 60_000
+NAMED_ATTESTATIONS = 3
+
+
+def report(explanation: Explanation) -> Report:
+    sites = explanation.sites
+    area = Map(sites.values()) if sites else None
+    sections = [
+        Section(case.verdict.id, (), list(_items(number, case, explanation, area)))
+        for number, case in enumerate(explanation.cases, 1)
+    ]
+    texts = [list(_pieces(case)) for case in explanation.cases]
+    forms = {form for pieces in texts for _, form, _ in pieces if form}
+    attested = {
+        "fields": {name: _numbered(spread, forms) for name, spread in explanation.spreads.items()},
+        "sites": area and list(zip(sites, area.on_paper(list(sites.values())).round(1).tolist(), strict=True)),
+    }
+    context = {
+        "cases": [(case.verdict, text) for case, text in zip(explanation.cases, texts, strict=True)],
+        "cut": {case.verdict.id for case in explanation.cases if len(case.document.text) > SHOWN_CHARACTERS},
+        "explanation": explanation,
+        "attested": attested,
+        "blank_map": area and Chart("blank", "", "", Table([], []), area.draw, area.size, framed=False).inline(),
+        "quality": list(_quality(explanation.manifest)),
+    }
+    title = sections[0].title if len(sections) == 1 else counted(len(sections), "text")
+    return Report(title, (), sections, "verdicts.html", context)
+
+
+def _items(number: int, case: Case, explanation: Explanation, area: Map | None) -> Iterator[Chart | Listing]:
+    verdict, name = case.verdict, file_name(number, case.verdict.id)
+    for field, chances in case.chances.items():
+        if field == "place" and area:
+            yield _origin(f"{name}-map", case, explanation.sites, area)
+        else:
+            yield _ranking(f"{name}-{file_name(field)}", field, chances, verdict)
+    if case.curve:
+        yield _date_curve(f"{name}-date", case)
+    if not verdict.in_domain:
+        return
+    yield _spellings(f"{name}-spellings", verdict, explanation.spreads)
+    if case.nearest:
+        dated = any(known.year for known in case.nearest)
+        rows = [
+            [known.id, *known.labels.values(), *[known.year] * dated, round(known.likeness, 2), ", ".join(known.shared)]
+            for known in case.nearest
+        ]
+        yield Listing(
+            f"{name}-nearest",
+            "Nearest known texts",
+            "Likeness is the cosine of the spellings that two texts have, with rare ones counting for more. It is a "
+            "second opinion: the verdict weighs spellings by what they say about the answer.",
+            Table(["text", *case.nearest[0].labels, *["year"] * dated, "likeness", "rarest shared spellings"], rows),
+        )
+
+
+def _origin(name: str, case: Case, sites: dict[str, Position], area: Map) -> Chart:
+    answer, chances = case.verdict.labels["place"], case.chances["place"]
+    order = sorted(sites, key=lambda site: -chances[site])
+
+    def draw(axes: "Axes") -> None:
+        from matplotlib.patches import Circle
+
+        area.draw(axes)
+        if at := answer.position:
+            x, y = area.project((at.lat, at.lon))
+            axes.add_artist(Circle((x, y), at.radius_km, fc=f"{VERMILION}14", ec=VERMILION, ls="--", lw=1))
+            axes.plot(x, y, "+", color=INK, ms=6, zorder=4)
+        radii = np.array([max(11 * chances[site] ** 0.5, 1.8) for site in order])
+        colours = [VERMILION if site in answer.accepted else "white" for site in order]
+        x, y = area.project([sites[site] for site in order]).T
+        axes.scatter(x, y, (2 * radii) ** 2, colours, edgecolors=INK, linewidths=0.6, zorder=3)
+        labels = [f"{site} {percent(chances[site])}" if chances[site] >= 0.005 else site for site in order]
+        name_points(axes, labels, np.column_stack([x, y]), radii)
+
+    rows = [
+        [place, *sites.get(place, ("", "")), chance, str(place in answer.accepted).lower()]
+        for place, chance in sorted(chances.items(), key=lambda item: -item[1])
+    ]
+    caption = (
+        "A dot's area is the place's probability, and it is filled if its verifier accepts the text. The dashed circle "
+        "should hold the true place nine times in ten, even one that the model does not know. Coasts are today's."
+    )
+    table = Table(["place", "lat", "lon", "probability", "accepted"], rows)
+    return Chart(name, "Likely origin", caption, table, draw, area.size, framed=False)
+
+
+def _ranking(name: str, field: str, chances: dict[str, float], verdict: Verdict) -> Chart:
+    answer = verdict.labels[field]
+    rows = [(label, chance, label in answer.accepted) for label, chance in chances.items()]
+    rows.sort(key=lambda row: -row[1])
+    others = [] if answer.elsewhere is None else [("one not in the model", answer.elsewhere, False)]
+    shown = rows[:SHOWN_LABELS] + others
+
+    def draw(axes: "Axes") -> None:
+        colours = [VERMILION if accepted else "white" for _, _, accepted in shown]
+        bars = axes.barh(range(len(shown)), [row[1] for row in shown], color=colours, edgecolor=INK, linewidth=0.6)
+        axes.bar_label(bars, [percent(row[1]) for row in shown], padding=3)
+        axes.set_yticks(range(len(shown)), [short(row[0]) for row in shown])
+        axes.set(xlim=(0, 1.18), xticks=[0, 0.5, 1], ylim=(len(shown) - 0.4, -0.6), xlabel="probability")
+        percent_axis(axes.xaxis)
+
+    table = Table([field, "probability", "accepted"], [(*row[:2], str(row[2]).lower()) for row in rows + others])
+    caption = f"A bar is filled if that {field}'s verifier accepts the text."
+    return Chart(name, f"Likely {field}", caption, table, draw, (WIDTH, 0.8 + 0.27 * len(shown)))
+
+
+def _date_curve(name: str, case: Case) -> Chart:
+    years, chances = np.array(list(case.curve)), np.array(list(case.curve.values()))
+    date = case.verdict.date
+    assert date and date.interval and date.year
+    year, (first, last) = date.year, date.interval
+
+    def draw(axes: "Axes") -> None:
+        # Fixed margins spare a second pass over the figure.
+        axes.set_position((0.15, 0.15, 0.81, 0.76))
+        axes.fill_between(
+            years, chances, where=((first <= years) & (years <= last)).tolist(), color=BLUE, alpha=0.25, lw=0
+        )
+        axes.plot(years, chances, color=BLUE, lw=1.3)
+        top = chances.max() * 1.1
+        axes.plot([first, last], [top, top], "|-", color=INK, lw=1)
+        axes.plot([year, year], [0, top], color=GREY, lw=0.8)
+        middle = np.clip(year, *np.quantile(years, [0.17, 0.83]))
+        axes.text(middle, top * 1.04, f"{year} ({first}–{last})", ha="center", va="bottom")
+        axes.set(xlim=(years[0], years[-1]), ylim=(0, top * 1.03), xlabel="year", ylabel="probability of the year")
+        axes.locator_params(nbins=6)
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+
+    caption = (
+        "The line marks the median. The shaded interval is set to hold the true year nine times in ten. The curve "
+        "rises at years that have many training texts."
+    )
+    return Chart(
+        name, "Likely date", caption, Table(["year", "probability"], [*case.curve.items()]), draw, framed=False
+    )
+
+
+def _evidence(verdict: Verdict) -> dict[str, list[Evidence]]:
+    dated = {"date": verdict.date.evidence} if verdict.date else {}
+    return {name: answer.evidence for name, answer in verdict.labels.items()} | dated
+
+
+def _spellings(name: str, verdict: Verdict, spreads: dict[str, Spread]) -> Listing:
+    rows = [
+        [item.spelling, field, item.count, item.weight, _attested(item.spelling, spreads.get(field))]
+        + ([] if verdict.lemmas is None else [verdict.lemmas.get(item.spelling)])
+        for field, evidence in _evidence(verdict).items()
+        for item in evidence
+    ]
+    header = ["spelling", "tells the", "times", "weight", "most attested", *["lemma"] * (verdict.lemmas is not None)]
+    caption = (
+        "The weight is what a word added to the score of the answer. A word that no training text has can still tell, "
+        "by its letters. Attestations count training texts."
+    )
+    return Listing(name, "Telling spellings", caption, Table(header, rows))
+
+
+def _attested(spelling: str, spread: Spread | None) -> str:
+    if spread is None:
+        return ""
+    found = spread.spellings.get(spelling, {})
+    # One text of one is weaker than nine of ten.
+    best = sorted(found, key=lambda value: -found[value] / (spread.texts[value] + 2))[:NAMED_ATTESTATIONS]
+    rest = sum(found.values()) - sum(found[value] for value in best)
+    named = [f"{value} {found[value]} of {spread.texts[value]}" for value in best]
+    return ", ".join(named + [f"{rest} more"] * bool(rest)) or "in no training text"
+
+
+def _pieces(case: Case) -> Iterator[tuple[str, str, list[str]]]:
+    """The text in pieces, each with its folded form if it is a word, and with what it is evidence for."""
+    text, end = case.document.text, 0
+    tells: dict[str, list[str]] = {}
+    for field, evidence in _evidence(case.verdict).items():
+        for item in evidence:
+            tells.setdefault(item.spelling, []).append(field)
+    for token in tokenise(text[:SHOWN_CHARACTERS]):
+        if token.is_word:
+            yield text[end : token.start], "", []
+            yield token.text, fold(token.text), tells.get(fold(token.text), [])
+            end = token.end
+    yield text[end:SHOWN_CHARACTERS].rstrip(), "", []
+
+
+def _numbered(spread: Spread, forms: set[str]) -> dict[str, Any]:
+    """Lists, since a script would take a key such as `__proto__` for something else."""
+    number = {value: n for n, value in enumerate(spread.texts)}
+    spellings = [
+        [form, [[number[value], count] for value, count in found.items()]]
+        for form, found in spread.spellings.items()
+        if form in forms
+    ]
+    return {"texts": list(spread.texts.items()), "spellings": spellings}
+
+
+def _quality(manifest: dict[str, Any]) -> Iterator[str]:
+    for name, quality in manifest["quality"].items():
+        held = f"On {counted(quality['held_out'], 'held-out text')}"
+        if "mean_error" in quality:
+            yield f"{held}, the {name} was {quality['mean_error']} years out on average."
+            continue
+        yield f"{held}, the likeliest {name} was wrong for {1 - quality['accuracy']:.1%}."
+        if "unseen_rejected" in quality:
+            accepted = 1 - quality["unseen_rejected"]
+            yield f"Of texts whose {name} was hidden from the model, {accepted:.0%} were still accepted for another."
+        else:
+            yield f"How often it accepts a text of a {name} that it does not know has not been measured."

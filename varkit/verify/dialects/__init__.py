@@ -1,0 +1,1 @@
+"""How spelling differs between places: telling features, profiles, distances and clusters."""

@@ -1,0 +1,152 @@
+"""A survey of the spelling of a corpus's places."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from varkit.corpus.dates import periods_of
+from varkit.corpus.document import Position
+from varkit.corpus.stream import Indices, WordStream
+from varkit.errors import InputError
+from varkit.progress import tracked
+from varkit.verify import geography
+from varkit.verify.dialects.choices import OTHERWISE, Choices
+from varkit.verify.dialects.distances import Correlation, complete_linkage, mantel, plane, spelling_distances
+from varkit.verify.dialects.telling import Telling, telling
+from varkit.verify.estimator import Floats
+from varkit.verify.matrices import members_of, membership
+
+PROFILED = 24
+MOST_TELLING_TEXTS = 4000  # a larger corpus is thinned, its largest places first
+
+
+class Place(NamedTuple):
+    """`plane` is where it lies when the distances in spelling are drawn in two dimensions."""
+
+    name: str
+    texts: int
+    words: int
+    position: Position | None
+    cluster: int
+    plane: tuple[float, float]
+
+
+class Use(NamedTuple):
+    """A place or period chose `option` so many times, of the `chances` that it had."""
+
+    group: str
+    option: str
+    times: float
+    chances: float
+
+    @property
+    def share(self) -> float | None:
+        return self.times / self.chances if self.chances else None
+
+
+class Trace(NamedTuple):
+    """One rule, or the spellings of one word."""
+
+    name: str
+    options: list[str]
+    places: list[Use]
+    periods: list[Use]
+
+
+@dataclass(frozen=True)
+class Dialects:
+    """`distances`, `kilometres` and the leaves of the `tree`, a SciPy linkage, are in the order of `places`.
+
+    `profiles` has the rules that differ most between places. `field` is what the places are values of.
+    """
+
+    field: str
+    compared: str
+    places: list[Place]
+    telling: list[Telling]
+    profiles: list[Use]
+    distances: Floats
+    kilometres: Floats
+    tree: Floats
+    correlation: Correlation | None
+    traces: list[Trace]
+
+
+class Survey:
+    """A text whose label is None counts in no place, but does in its period."""
+
+    def __init__(
+        self, stream: WordStream, field: str, labels: Sequence[str | None], years: Sequence[int | None]
+    ) -> None:
+        self.stream, self.field = stream, field
+        self.names, self.members = members_of(labels)
+        self.groups = np.array([self.names.index(label) if label else -1 for label in labels])
+        self.periods, self.in_period = members_of(*periods_of(years))
+
+    def dialects(
+        self, kinds: Mapping[str, Choices], compared: str, clusters: int | None, top: int, traces: list[Trace]
+    ) -> Dialects:
+        choices = kinds[compared]
+        if not choices.names:
+            raise InputError(
+                "No word has two spellings that each occur twice, so there is nothing to compare. Add text."
+            )
+        distances = spelling_distances(self._counts(self.members, choices), choices.variables)
+        tree, cluster = complete_linkage(distances, clusters)
+        positions = self._positions()
+        vectors = geography.to_vectors(np.array([at or (np.nan, np.nan) for at in positions]))
+        kilometres = geography.kilometres(vectors[:, None], vectors)
+        placed = np.ix_(*[np.flatnonzero([at is not None for at in positions])] * 2)
+        sizes = (self.members.sum(axis=0), self.stream.lengths @ self.members)
+        columns = (*(size.astype(int).tolist() for size in sizes), positions, cluster.tolist())
+        places = list(map(Place, self.names, *columns, map(tuple, plane(distances).tolist())))
+        rows = self._thinned()
+        texts, found = self.stream.select(rows), []
+        kept = np.unique(self.stream.ids[np.isin(self.stream.rows, rows)])
+        for kind in tracked(list(kinds), "Finding telling features"):
+            shown = kinds[kind]._replace(written=kinds[kind].written[kept])
+            found += telling(texts, self.groups[rows], self.names, kind, shown, top)
+        found.sort(key=lambda item: item.place)
+        correlation, profiles = mantel(distances[placed], kilometres[placed]), self._profiles(kinds["rule"])
+        return Dialects(self.field, compared, places, found, profiles, distances, kilometres, tree, correlation, traces)
+
+    def trace(self, name: str, choices: Choices) -> Trace:
+        places, periods = (
+            _uses(groups, choices, self._counts(members, choices))
+            for groups, members in ((self.names, self.members), (self.periods, self.in_period))
+        )
+        return Trace(name, choices.names, places, periods)
+
+    def _counts(self, members: sparse.csr_array, choices: Choices) -> Floats:
+        return (members.T @ self.stream.counts @ choices.written).toarray().astype(float)
+
+    def _profiles(self, rules: Choices) -> list[Use]:
+        """The rules with the largest chi-square between places."""
+        counts = self._counts(self.members, rules)
+        used, chances = counts[:, ::2], counts[:, ::2] + counts[:, 1::2]
+        share = used.sum(axis=0) / np.maximum(chances.sum(axis=0), 1e-9)
+        squares = ((used - chances * share) ** 2 / (chances * share * (1 - share) + 1)).sum(axis=0)
+        options = (2 * np.argsort(-squares, kind="stable")[:PROFILED, None] + [0, 1]).ravel()
+        return [use for use in _uses(self.names, rules.where(options), counts[:, options]) if use.option != OTHERWISE]
+
+    def _positions(self) -> list[Position | None]:
+        given = np.array([document.position or (np.nan, np.nan) for document in self.stream.documents])
+        return geography.positions_of(geography.median_vectors(self.groups, len(self.names), given))
+
+    def _thinned(self) -> Indices:
+        order = np.random.default_rng(0).permutation(np.flatnonzero(self.groups >= 0))
+        order = order[np.argsort(self.groups[order], kind="stable")]
+        turn = np.arange(len(order)) - np.searchsorted(self.groups[order], self.groups[order])
+        return np.sort(order[np.argsort(turn, kind="stable")[:MOST_TELLING_TEXTS]])
+
+
+def _uses(groups: list[str], choices: Choices, counts: Floats) -> list[Use]:
+    chances = (counts @ membership(choices.variables, len(choices.names)))[:, choices.variables]
+    return [
+        Use(group, name, round(float(counts[row, column]), 1), round(float(chances[row, column]), 1))
+        for row, group in enumerate(groups)
+        for column, name in enumerate(choices.names)
+    ]
