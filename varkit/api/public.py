@@ -16,6 +16,7 @@ from varkit.api.normalisation import normalise
 from varkit.api.normaliser_evaluation import evaluate_normaliser
 from varkit.api.normaliser_model import NormaliserModel, load_normaliser
 from varkit.api.normaliser_training import train_normaliser
+from varkit.api.segmentation import breaks
 from varkit.api.spellings import Expansion, expand, match
 from varkit.api.tagger_evaluation import evaluate_tagger
 from varkit.api.tagger_model import TaggerModel, load_tagger
@@ -39,6 +40,7 @@ from varkit.normaliser.results import Normalised, NormalisedWord
 from varkit.normaliser.word_rules import WordRule
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.evaluation import TaggerEvaluation
+from varkit.verify.breaks.results import Break, BreakReport
 from varkit.verify.classifier import Classifier
 from varkit.verify.dater import Dater
 from varkit.verify.dialects.survey import Dialects
@@ -52,6 +54,8 @@ from varkit.verify.verifier import Verifier
 __all__ = [
     "Alignment",
     "Analyses",
+    "Break",
+    "BreakReport",
     "Classifier",
     "ClassifierModel",
     "Corpus",
@@ -95,6 +99,7 @@ __all__ = [
     "Word",
     "WordRule",
     "align",
+    "breaks",
     "classify",
     "describe_model",
     "dialects",

@@ -15,6 +15,7 @@ from varkit.cli import (
     models,
     normalisation,
     normaliser_training,
+    segmentation,
     spellings,
     surveys,
     tagging,
@@ -46,6 +47,7 @@ app.command()(variation.rules)
 app.command()(classification.classify)
 app.command()(surveys.dialects)
 app.command()(surveys.writers)
+app.command()(segmentation.breaks)
 app.command()(normalisation.normalise)
 app.command("normalize", hidden=True)(normalisation.normalise)
 app.command()(tagging.tag)

@@ -52,8 +52,7 @@ def lists_by_spelling(stream: WordStream, min_count: int = 2, known: Sequence[Ru
     pairs = candidate_pairs(stream.types, [n for n in order if classes[n] != "numeral"])
     heads = {n: n for n in order}
     if len(pairs):
-        signs = pair_signs(stream, pairs, known)
-        odds = sum(WEIGHTS[name] * sign for name, sign in signs.items()) + np.zeros(len(pairs))
+        odds = pair_odds(stream, pairs, known)
         links: dict[int, list[tuple[float, int]]] = defaultdict(list)
         for (common, rare), value in zip(pairs[odds > LINK_ODDS].tolist(), odds[odds > LINK_ODDS], strict=True):
             links[rare].append((value, common))
@@ -98,6 +97,11 @@ def candidate_pairs(types: list[str], commonest_first: list[int]) -> Indices:
                 listed.append(n)
         pairs.extend((other, n) for other in sorted(commoner))
     return np.array(pairs, np.intp).reshape(-1, 2)
+
+
+def pair_odds(stream: WordStream, pairs: Indices, known: Sequence[Rule] = ()) -> NDArray[np.float64]:
+    """The log-odds that each pair is one word."""
+    return sum((WEIGHTS[name] * sign for name, sign in pair_signs(stream, pairs, known).items()), np.zeros(len(pairs)))
 
 
 def pair_signs(stream: WordStream, pairs: Indices, known: Sequence[Rule] = ()) -> dict[str, NDArray[np.float64]]:

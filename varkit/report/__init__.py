@@ -11,7 +11,7 @@ _PAGES = {
     "Evaluation": "evaluation",
     "Dialects": "dialects",
     "Styles": "styles",
-    "Breaks": "breaks",
+    "BreakReport": "breaks",
 }
 
 __all__ = ["Report", "of"]

@@ -1,0 +1,73 @@
+"""`varkit breaks`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import varkit
+from varkit.cli import options as o
+from varkit.cli import reports as r
+from varkit.cli.output import Output, readable_table
+from varkit.progress import notes
+
+HEADER = ["word", "line", "from", "to", "confidence", "writers", "features"]
+PASSAGE = "WRITER=FROM-TO"
+
+
+def breaks(
+    file: Annotated[Path, Argument(metavar="FILE", help="One long text, or - for standard input.")],
+    known: Annotated[
+        list[str] | None, Option(metavar=PASSAGE, help="Words whose writer is known: A=500-8500, B=45000-. Repeatable.")
+    ] = None,
+    known_lines: Annotated[list[str] | None, Option(metavar=PASSAGE, help="The same, in lines.")] = None,
+    tagger: Annotated[
+        str | None, Option(metavar="MODEL", help="Compare known writers on lemmas and tags, and not on spelling.")
+    ] = None,
+    report: r.Page = None,
+    figures: r.Figures = None,
+    figure_format: r.FigureFormat = None,
+    output: o.OutputFile = None,
+    format: o.Format = None,
+    force: o.Force = False,
+    where: o.Where = None,
+    input_format: o.InputFormat = None,
+    encoding: o.Encoding = "utf-8",
+) -> None:
+    """Find where the hand or the author changes in one long text."""
+    reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
+    corpus = o.read([file], input_format, encoding, None, "utf-8", where, labelled=False)
+    reports.protect([*corpus.files, tagger])
+    result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), tagger=tagger)
+    found = result.breaks
+    if not found and out.format != "table":
+        notes.info("No break found.")
+    out.write(
+        HEADER,
+        map(_row, found),
+        (one.to_dict() for one in found),
+        lambda: "\n".join(map(_readable, found)) or "No break found.\n",
+    )
+    reports.write(result)
+
+
+def _row(found: "varkit.Break") -> list[object]:
+    features = "; ".join(f"{one.name}: {one.rates[0]:.1%} → {one.rates[1]:.1%}" for one in found.features)
+    return [found.word, found.line, *found.interval, found.confidence, " → ".join(found.writers or ()), features]
+
+
+def _readable(found: "varkit.Break") -> str:
+    writers = f", from {found.writers[0]} to {found.writers[1]}" if found.writers else ""
+    title = (
+        f"Word {found.word:,}, line {found.line:,}{writers}: confidence {found.confidence:.2f}, "
+        f"90% interval {found.interval[0]:,} to {found.interval[1]:,}"
+    )
+    rows = [
+        [
+            one.kind,
+            one.name,
+            *(f"{times:,} of {of:,} ({times / max(of, 1):.1%})" for times, of in (one.before, one.after)),
+        ]
+        for one in found.features
+    ]
+    return readable_table(["kind", "feature", "before", "after"], rows, right=(2, 3), title=title)

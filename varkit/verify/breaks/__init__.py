@@ -1,0 +1,1 @@
+"""Where the hand or the author changes in one long text."""

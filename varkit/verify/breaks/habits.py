@@ -1,0 +1,75 @@
+"""What is compared to tell hands apart, and how that becomes the odds of a change."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from varkit.corpus.stream import Indices, numbered
+from varkit.verify.breaks.choices import letter_choices, spelling_choices, variant_choices
+from varkit.verify.breaks.contrast import Measure, contrasts
+from varkit.verify.breaks.text import LongText
+from varkit.verify.estimator import Floats, Mask
+
+# Log-odds of a change from `Habits.signs`. benchmarks/fit_breaks.py fits them anew on the development splices.
+WEIGHTS = (0.97, 0.32, 0.29, -0.71, -0.05, -0.08, -2.93, -0.44, -0.5, -7.4)
+# Log-likelihood of a place from each measure's evidence. It is below a half, since they count the same words.
+SHARPNESS = (0.28, 0.28, 0.16)
+ECHO = 20
+REPEATS = 10
+DRIFT = 0.03
+
+
+@dataclass(eq=False)
+class Habits:
+    ids: Indices  # of the word types, and -1 for a word that is not counted
+    measures: list[Measure]
+    weights: tuple[float, ...] = WEIGHTS
+    _known: dict[tuple[int, ...], Floats] = field(default_factory=dict, repr=False)
+
+    @classmethod
+    def of(cls, text: LongText) -> "Habits":
+        measures = [
+            Measure(variant_choices(text), replacing=True),
+            Measure(spelling_choices(text), REPEATS, DRIFT),
+            Measure(letter_choices(text), REPEATS, DRIFT),
+        ]
+        return cls(np.where(_echoes(numbered(text.keys)[text.ids]), -1, text.ids), measures)
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def signs(self, cuts: Indices) -> Floats:
+        """For each (start, place, end): the contrast across the place, that within its two sides, and their length.
+
+        The contrast within shows what a change of subject and a writer's own whims come to in this text.
+        """
+        start, place, end = cuts.T
+        halved = [np.column_stack([a, (a + b) // 2, b]) for a, b in ((start, place), (place, end))]
+        across, before, after = np.split(self._contrasts(np.concatenate([cuts, *halved])), 3)
+        size = np.log(2 * (place - start) * (end - place) / (end - start) / 1000)
+        rivals = np.log(len(self) / 1000) - size  # a short stretch of a long text has many chances to look odd
+        within = np.sqrt((before + after) / 2)
+        return np.column_stack([np.sqrt(across), within, size, size**2, rivals, np.ones(len(cuts))])
+
+    def log_odds(self, cuts: Indices) -> Floats:
+        return self.signs(cuts) @ np.array(self.weights)
+
+    def log_likelihoods(self, start: int, places: Indices, end: int) -> Floats:
+        """Of each place, given that there is one change from `start` to `end`."""
+        cuts = np.column_stack(np.broadcast_arrays(start, places, end))
+        return contrasts(self.ids, self.measures, cuts) @ np.array(SHARPNESS)
+
+    def _contrasts(self, cuts: Indices) -> Floats:
+        """Remembered, since the halves of a wide window are narrower windows that have been seen already."""
+        wanted = list(map(tuple, cuts.tolist()))
+        if new := sorted(set(wanted) - self._known.keys()):
+            self._known.update(zip(new, contrasts(self.ids, self.measures, np.array(new)), strict=True))
+        return np.array([self._known[cut] for cut in wanted]).reshape(len(cuts), len(self.measures))
+
+
+def _echoes(words: Indices) -> Mask:
+    """A word that was written a moment ago is spelt the same out of momentum, which is no new choice."""
+    order = np.argsort(words, kind="stable")
+    echoes = np.zeros(len(words), bool)
+    echoes[order[1:]] = (np.diff(words[order]) == 0) & (np.diff(order) <= ECHO)
+    return echoes

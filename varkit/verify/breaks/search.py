@@ -1,0 +1,104 @@
+"""Finding changes with no labels: propose them in windows of many widths, then drop those that do not hold up."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from varkit.corpus.stream import Indices
+from varkit.progress import tracked
+from varkit.verify.breaks.habits import Habits
+from varkit.verify.breaks.location import Place, located
+from varkit.verify.estimator import Floats
+
+SHORTEST_STRETCH = 100
+WIDTHS = [200 << doublings for doublings in range(8)]
+REACH = WIDTHS[-1]  # what lies further off says more about a writer's drift than about this place
+PROPOSING_ODDS = (0.0, -1.0)  # the clear changes first, so that weak proposals cannot crowd them out
+CURVE_POINTS = 120
+
+
+class Change(NamedTuple):
+    place: Place
+    cut: Indices  # the start of the stretch before, the place, and the end of the stretch after
+    log_odds: float
+
+
+def find_changes(habits: Habits) -> tuple[list[Change], list[Change]]:
+    """The changes that are likelier than not, and the proposals that were dropped."""
+    for width in tracked(WIDTHS, "Comparing stretches"):
+        habits.log_odds(_windows(0, len(habits), width))
+    kept: list[Change] = []
+    dropped: list[Change] = []
+    for least_odds in PROPOSING_ODDS:
+        settled = [change.place for change in kept]
+        kept, more = _pruned(habits, _proposed(habits, settled, least_odds))
+        dropped += more
+        if (places := [change.place for change in kept]) != settled:
+            # A proposal was placed in a narrow window. Its whole stretches place it better, which changes its odds.
+            for number in tracked(range(len(places)), "Placing the breaks"):
+                places[number] = _placed(habits, _cuts([place.best for place in places], len(habits))[number])
+            kept, more = _pruned(habits, places)
+            dropped += more
+    return kept, dropped
+
+
+def odds_along(habits: Habits, breaks: list[int]) -> tuple[Indices, Floats]:
+    """The log-odds of a change all along the text, if the nearest break were moved there."""
+    places = np.linspace(SHORTEST_STRETCH, len(habits) - SHORTEST_STRETCH, CURVE_POINTS).astype(np.intp)
+    places = np.union1d(places, np.array(breaks, np.intp))
+    edges = np.array([0, *breaks, len(habits)])
+    nearest = np.searchsorted((edges[1:-2] + edges[2:-1]) / 2, places)
+    cuts = _within_reach(edges[nearest], places, edges[np.minimum(nearest + 2, len(edges) - 1)])
+    return places, habits.log_odds(cuts)
+
+
+def _proposed(habits: Habits, known: list[Place], least_odds: float) -> list[Place]:
+    """Binary segmentation over windows of every width, so that a short stretch shows inside a long one."""
+    places, stretches = list(known), list(pairwise([0, *(place.best for place in known), len(habits)]))
+    while stretches:
+        start, end = stretches.pop()
+        cuts = np.concatenate([_windows(start, end, width) for width in WIDTHS])
+        if len(cuts) and (odds := habits.log_odds(cuts)).max() >= least_odds:
+            place = _placed(habits, cuts[odds.argmax()])
+            places.append(place)
+            stretches += [(start, place.best), (place.best, end)]
+    return sorted(places)
+
+
+def _windows(start: int, end: int, width: int) -> Indices:
+    """They lie on one grid whatever the stretch, so that only those at its ends are new."""
+    step = width // 2
+    places = np.arange(-(-(start + SHORTEST_STRETCH) // step) * step, end - SHORTEST_STRETCH + 1, step)
+    return _within_reach(np.array(start), places, np.array(end), width)
+
+
+def _within_reach(starts: Indices, places: Indices, ends: Indices, reach: int = REACH) -> Indices:
+    return np.column_stack([np.maximum(starts, places - reach), places, np.minimum(ends, places + reach)])
+
+
+def _cuts(places: list[int], length: int) -> Indices:
+    edges = np.array([0, *places, length])
+    return _within_reach(edges[:-2], edges[1:-1], edges[2:])
+
+
+def _placed(habits: Habits, cut: Indices) -> Place:
+    start, _, end = cut.tolist()
+    return located(
+        lambda places: habits.log_likelihoods(start, places, end), start + SHORTEST_STRETCH, end - SHORTEST_STRETCH
+    )
+
+
+def _pruned(habits: Habits, places: list[Place]) -> tuple[list[Change], list[Change]]:
+    """The weakest goes first, since its neighbours then have longer stretches to compare."""
+    places = list(places)
+    dropped: list[Change] = []
+    while places:
+        cuts = _cuts([place.best for place in places], len(habits))
+        odds = habits.log_odds(cuts)
+        changes = list(map(Change, places, cuts, odds.tolist()))
+        if odds.min() >= 0:
+            return changes, dropped
+        dropped.append(changes[odds.argmin()])
+        del places[odds.argmin()]
+    return [], dropped

@@ -1,0 +1,53 @@
+"""One long text as a row of words, counted at spaces so that anyone can find them again."""
+
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from varkit.corpus.document import Document
+from varkit.corpus.stream import Indices, WordStream
+from varkit.corpus.tokens import fold, written_words
+from varkit.engine.arrays import numbered
+from varkit.engine.keys import spelling_keys
+from varkit.engine.word_classes import are_numerals
+from varkit.storage.files import split_lines
+
+
+@dataclass(frozen=True)
+class LongText:
+    """Word `n` is `forms[ids[n]]`. Places count from 0, and a break at place `n` lies before word `n`."""
+
+    document: Document
+    forms: list[str]  # folded and without punctuation, so a lone dash is ""
+    ids: Indices
+    line_starts: Indices  # ends with the number of words
+
+    @classmethod
+    def of(cls, document: Document) -> "LongText":
+        lines = split_lines(document.text.removeprefix("\ufeff").rstrip())
+        written, ids = numbered(" ".join(lines).split())
+        forms, form = numbered([fold("".join(written_words(unicodedata.normalize("NFC", word)))) for word in written])
+        return cls(document, forms, form[ids], np.cumsum([0, *(len(line.split()) for line in lines)]))
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    def line_of(self, place: int) -> int:
+        return int(np.searchsorted(self.line_starts, place, side="right"))
+
+    @cached_property
+    def stream(self) -> WordStream:
+        return WordStream([self.document], self.forms, self.ids, np.array([0, len(self)]), np.zeros(len(self), bool))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return spelling_keys(self.forms)
+
+    @cached_property
+    def plain_forms(self) -> Indices:
+        """The numbers of the forms that are words and not numerals, commonest first."""
+        plain = np.array([bool(key) for key in self.keys]) & ~np.array(are_numerals(self.forms))
+        order = np.argsort(-np.bincount(self.ids), kind="stable")
+        return order[plain[order]]

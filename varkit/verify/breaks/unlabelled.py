@@ -1,0 +1,55 @@
+"""The report on a text of which nothing is known: its changes of hand, and the spellings that show them."""
+
+import numpy as np
+
+from varkit.corpus.stream import Indices
+from varkit.verify.breaks.choices import Choices
+from varkit.verify.breaks.contrast import differences, sides_of
+from varkit.verify.breaks.habits import Habits
+from varkit.verify.breaks.results import SHOWN_FEATURES, Break, BreakReport, ChangedFeature, Curve, leading, rate_along
+from varkit.verify.breaks.search import find_changes, odds_along
+from varkit.verify.breaks.text import LongText
+from varkit.verify.estimator import Floats
+
+LEAST_TRUST = 0.5  # a pair that is more likely two words than one counts a little, but is not shown
+
+
+def unlabelled_report(text: LongText) -> BreakReport:
+    habits = Habits.of(text)
+    changes, _ = find_changes(habits)
+    kinds = [measure.choices for measure in habits.measures]
+    telling = [_telling(habits, change.cut) for change in changes]
+    breaks = [
+        Break.at(text, place, 1 / (1 + float(np.exp(-odds))), [_changed(text, kinds[k], n, cut) for k, n in found])
+        for (place, cut, odds), found in zip(changes, telling, strict=True)
+    ]
+    rates = [rate_along(kinds[k].names[n], *_at_each_word(text.ids, kinds[k], n)) for k, n in leading(telling)]
+    places, evidence = odds_along(habits, [change.place.best for change in changes])
+    curve = Curve("log-odds of a change", (places + 1).tolist(), evidence.tolist())
+    return BreakReport(text.document.id, len(text), breaks, rates, curve)
+
+
+def _telling(habits: Habits, cut: Indices) -> list[tuple[int, int]]:
+    """The (measure, choice) that differ most across the cut."""
+    sides = sides_of(habits.ids, cut[None])
+    found = [
+        (-evidence, number, choice)
+        for number, measure in enumerate(habits.measures)
+        for choice, _, evidence in zip(*(part.tolist() for part in differences(measure, sides)), strict=True)
+        if evidence > 0 and measure.choices.trust[choice] >= LEAST_TRUST
+    ]
+    return [(number, choice) for _, number, choice in sorted(found)[:SHOWN_FEATURES]]
+
+
+def _at_each_word(ids: Indices, choices: Choices, choice: int) -> tuple[Floats, Floats]:
+    written, occasions = choices.written[:, [choice]], choices.occasions[:, [choices.occasion[choice]]]
+    return written.toarray()[ids, 0], occasions.toarray()[ids, 0]
+
+
+def _changed(text: LongText, choices: Choices, choice: int, cut: Indices) -> ChangedFeature:
+    """Plain counts of every word, which a reader can check."""
+    start, place, end = cut.tolist()
+    written, occasions = _at_each_word(text.ids[start:end], choices, choice)
+    sides = slice(place - start), slice(place - start, None)
+    before, after = ((int(written[side].sum()), int(occasions[side].sum())) for side in sides)
+    return ChangedFeature(choices.kind, choices.names[choice], before, after)
