@@ -16,7 +16,7 @@ PENALTY = 0.1
 class StrongBaseline:
     """Learns only the places that are scored, which makes its task easier than varkit's."""
 
-    def fit(self, documents, places):
+    def fit(self, documents, places, dates=True):
         options = {"sublinear_tf": True, "min_df": 2, "dtype": np.float32}
         self.vectoriser = make_union(
             TfidfVectorizer(analyzer="char", ngram_range=(2, 5), **options),
@@ -33,6 +33,8 @@ class StrongBaseline:
         self.place_duals = inverse @ belongs.astype(np.float32)
         left_out = belongs - self.place_duals / np.diag(inverse)[:, None]
         self.threshold = min(np.arange(0, 0.6, 0.01), key=lambda t: error_rates(left_out > t, belongs)[2].mean())
+        if not dates:
+            return self
 
         years = np.array([year_of(document) for document in documents])
         self.bins = np.arange(years.min(), years.max() + 1)
@@ -41,10 +43,16 @@ class StrongBaseline:
         self.date_duals = np.linalg.solve(kernel, soft - self.mean_curve)
         return self
 
+    def kernel(self, documents):
+        return (self.vectoriser.transform([document.text for document in documents]) @ self.X.T).toarray() / 2
+
+    def place_scores(self, kernel):
+        return kernel[:, self.placed] @ self.place_duals
+
     def predict(self, documents):
         """The best places, which places accept each text, and the years."""
-        kernel = (self.vectoriser.transform([document.text for document in documents]) @ self.X.T).toarray() / 2
-        scores = kernel[:, self.placed] @ self.place_duals
+        kernel = self.kernel(documents)
+        scores = self.place_scores(kernel)
         curves = np.maximum(kernel @ self.date_duals + self.mean_curve, 1e-6) ** 4
         years = self.bins[(curves.cumsum(axis=1) >= curves.sum(axis=1, keepdims=True) / 2).argmax(axis=1)]
         return self.places[scores.argmax(axis=1)], scores > self.threshold, years

@@ -53,7 +53,7 @@ def dialects(
     complete = all(document.has_lemmas for document, place in zip(documents, labels, strict=True) if place)
     engine = corpus_rules(documents, "spelling" if groups == "auto" and not complete else groups, name_tags, 2, None)
     stream = WordStream.of(documents)
-    survey = Survey(stream, field, labels, [year_of(document) for document in documents])
+    survey = Survey(stream, field, labels, [year_of(document) for document in documents], name_tags)
     found, by_rule = choices.rules(stream, engine)
     traces = [_rule_trace(survey, rule, found, by_rule) for rule in _listed(rules)]
     traces += [_word_trace(survey, word, engine) for word in _listed(words)]

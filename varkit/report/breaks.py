@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from varkit.errors import counted
-from varkit.report.chart import BLUE, GREY, INK, Chart, Table, legend_below, look, short
+from varkit.report.chart import BLUE, GREY, INK, Chart, Table, legend_below, look, percent_axis, short
 from varkit.report.page import Listing, Report, Section
 from varkit.verify.breaks.results import BreakReport, Curve
 
@@ -99,7 +99,7 @@ def _rates(result: BreakReport) -> Chart:
             axes.plot(curve.words, curve.values, ".-", color=BLUE, lw=0.6, ms=3)
             axes.set_ylabel(short(curve.name), rotation=0, ha="right", va="center")
             axes.set_ylim(0, None)
-            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+            percent_axis(axes.yaxis)
             axes.locator_params("y", nbins=2)
             _mark_breaks(axes, result, named=not number)
         panels[-1].set_xlabel("word")

@@ -33,6 +33,8 @@ _STYLE: dict[Any, Any] = {
     "font.family": ["DejaVu Sans", "Junicode Two Beta"],
     "font.size": 9,
     "text.parse_math": False,  # users' text stays text
+    "text.usetex": False,
+    "savefig.bbox": "standard",
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
@@ -91,7 +93,7 @@ class Chart:
 
     def _saved(self, format: str, style: dict[str, str]) -> bytes:
         content = io.BytesIO()
-        with _styled(style):
+        with _styled(**style):
             self.figure().savefig(
                 content, format=format, dpi=300 if format != "svg" else 150, metadata=_UNDATED[format]
             )
@@ -103,11 +105,12 @@ def _unnamed(found: re.Match[str]) -> str:
 
 
 @contextmanager
-def _styled(changes: dict[str, str] | None = None) -> Iterator[None]:
+def _styled(**changes: Any) -> Iterator[None]:
     import matplotlib
 
     _register_font()
-    with matplotlib.rc_context(_STYLE | (changes or {})), warnings.catch_warnings():
+    style: Any = _STYLE | changes
+    with matplotlib.rc_context(style), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a page leaves such a letter to the browser
         yield
 
@@ -132,7 +135,7 @@ def look(number: int) -> dict[str, Any]:
 
 
 def percent_axis(axis: Any) -> None:
-    axis.set_major_formatter(lambda share, _: f"{share:.0%}")
+    axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
 
 
 def legend_below(axes: "Axes", columns: int = 2) -> None:

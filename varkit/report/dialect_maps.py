@@ -1,6 +1,6 @@
 """The maps of `varkit dialects`."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 PIXELS = 240
-KEY = {"loc": "upper left", "frameon": True, "edgecolor": "none", "framealpha": 0.85, "fontsize": 7.5}
+KEY: dict[str, Any] = {"loc": "upper left", "frameon": True, "edgecolor": "none", "framealpha": 0.85, "fontsize": 7.5}
 
 
 class DialectMaps:
@@ -35,7 +35,7 @@ class DialectMaps:
             clusters = np.array([place.cluster for place in self.places])
             for cluster in np.unique(clusters):
                 x, y = self.points[clusters == cluster].T
-                style = look(cluster - 1) | {"edgecolors": INK, "linewidths": 0.5, "zorder": 3}
+                style: dict[str, Any] = look(cluster - 1) | {"edgecolors": INK, "linewidths": 0.5, "zorder": 3}
                 axes.scatter(x, y, (2 * self.radius) ** 2, label=str(cluster), **style)
             name_points(axes, list(self.positions), self.points, self.radius)
             axes.legend(**KEY, ncols=4, columnspacing=0.6, handletextpad=0)

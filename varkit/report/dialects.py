@@ -35,12 +35,12 @@ def report(result: Dialects) -> Report:
     sections += [
         Section("Continuum", missing, [*([maps.continuum()] if maps else []), _plane(result), *_ground(result)]),
         Section("Clusters", (), [_dendrogram(result), *([maps.clusters()] if maps else []), _places(result)]),
-        *([Section("Profiles", (), [_profiles(result)])] if result.profiles else []),
+        *([Section("Rules by " + field, (), [_profiles(result)])] if result.profiles else []),
         Section("Telling features", [_TELLING], list(_telling(result))),
     ]
     summary = (
         f"{len(places)} {field}s with {sum(place.texts for place in places):,} texts. Two are compared on the "
-        f"{result.compared} that they choose for words that both use: 0 is the same choices in the same proportions, "
+        f"{result.compared}s that they choose for words that both use: 0 is the same choices in the same proportions, "
         "and 1 is never the same. Time is not held constant, so places whose texts are of different ages differ more."
     )
     return Report(
@@ -50,7 +50,8 @@ def report(result: Dialects) -> Report:
 
 _TELLING = (
     "What each has more of than the others, by RELIEF and by the default model. Here and elsewhere are the shares of "
-    "texts that have the feature. Examples are its commonest words, or for a variant the word's other spellings."
+    "texts that have the feature. Examples are its commonest words, or for a variant the word's other spellings. "
+    "Names, numerals, and words that are at home in one place are left out. _ is the edge of a word."
 )
 
 
@@ -133,7 +134,7 @@ def _ground(result: Dialects) -> Iterator[Chart | Listing]:
         axes.scatter(km, spelling, 5 if many else 16, BLUE, alpha=0.3 if many else 0.6, lw=0, rasterized=many)
         ends = np.array([km.min(), km.max()])
         axes.plot(ends, np.polyval(np.polyfit(km, spelling, 1), ends), color=INK, lw=1)
-        axes.set(xlabel="kilometres", ylabel="distance in spelling", xlim=(0, None), ylim=(0, None))
+        axes.set(xlabel="kilometres", ylabel="distance in spelling", xlim=(0, None))
 
     yield Chart(
         "distances", "Spelling and distance", f"Each dot is a pair of places. {result.correlation}", table, draw
@@ -207,13 +208,15 @@ def _stacked(name: str, title: str, uses: list[Use], colours: dict[str, str], ta
 
     def draw(axes: "Axes") -> None:
         below = np.zeros(len(chances))
-        for option, colour in colours.items():
+        # A rule on its own needs no bar for the rest, which would dwarf it.
+        shown = dict(list(colours.items())[:1]) if list(colours)[1:] == [OTHERWISE] else colours
+        for option, colour in shown.items():
             shares = np.array([use.share or 0 for use in uses if use.option == option])
             axes.bar(range(len(chances)), shares, 0.85, below, color=colour, ec="white", lw=0.6, label=short(option))
             below += shares
         labels = [f"{short(group)} ({count:,.0f})" for group, count in chances.items()]
         axes.set_xticks(range(len(chances)), labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
-        axes.set(ylim=(0, 1), ylabel="share")
+        axes.set(ylim=(0, 1 if len(shown) > 1 else None), ylabel="share")
         percent_axis(axes.yaxis)
         legend_below(axes, min(len(colours), 3))
 

@@ -66,9 +66,10 @@ def _label_items(result: Evaluation, field: str) -> Iterator[Chart | Listing]:
 
 
 def _doubt_caption(count: int, which: str) -> str:
+    shown = f", of which the TSV has all and this table {SHOWN_DOUBTS}" if count > SHOWN_DOUBTS else ""
     return (
-        f"{min(count, SHOWN_DOUBTS)} of the {count:,} texts {which}. Most are the model's own errors, but a copy, a "
-        "forgery or a slip in the metadata would show up here."
+        f"Texts {which}: {count:,}{shown}. Most are the model's own errors, but a copy, a forgery or a slip in the "
+        "metadata would show up here."
     )
 
 
@@ -126,7 +127,7 @@ def _by_length(name: str, result: Evaluation, section: str, measure: str) -> Ite
         axes.plot(list(trials), errors, "o-", color=BLUE, clip_on=False)
         axes.set(xlabel="words read, from the start of each text", ylabel=meaning, ylim=(0, max(errors) * 1.1 or 0.1))
         if measure == "accuracy":
-            axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+            percent_axis(axes.yaxis)
 
     caption = (
         "The same held-out texts, cut short. One that gets no verdict counts as wrong, and as dated by the baseline."
@@ -219,7 +220,7 @@ def _halves(result: Evaluation) -> Chart:
         axes.set(xlabel="dividing year", ylabel="error rate", ylim=(0, None))
         legend_below(axes, 3)
 
-    caption = "How well the texts up to each year are told from the later ones. A dip may mark a change in the writing."
+    caption = "How well the texts up to each year are told from the later ones. A dip may be a gap in the corpus."
     table = Table(["year", "FRF", "FAR", "FRR", "texts up to it"], rows)
     return Chart("date-halves", "FRF by dividing year", caption, table, draw)
 

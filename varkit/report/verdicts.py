@@ -146,7 +146,7 @@ def _date_curve(name: str, case: Case) -> Chart:
         axes.text(middle, top * 1.04, f"{year} ({first}–{last})", ha="center", va="bottom")
         axes.set(xlim=(years[0], years[-1]), ylim=(0, top * 1.03), xlabel="year", ylabel="probability of the year")
         axes.locator_params(nbins=6)
-        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
+        percent_axis(axes.yaxis)
 
     caption = (
         "The line marks the median. The shaded interval is set to hold the true year nine times in ten. The curve "
@@ -184,7 +184,7 @@ def _attested(spelling: str, spread: Spread | None) -> str:
     # One text of one is weaker than nine of ten.
     best = sorted(found, key=lambda value: -found[value] / (spread.texts[value] + 2))[:NAMED_ATTESTATIONS]
     rest = sum(found.values()) - sum(found[value] for value in best)
-    named = [f"{value} {found[value]} of {spread.texts[value]}" for value in best]
+    named = [f"{value} ({found[value]} of {spread.texts[value]})" for value in best]
     return ", ".join(named + [f"{rest} more"] * bool(rest)) or "in no training text"
 
 

@@ -11,7 +11,6 @@ from scipy import sparse
 
 from varkit.corpus.document import Document
 from varkit.corpus.stream import Indices, WordStream
-from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.keys import key_rules, skeleton_rules
 from varkit.engine.rules import Rule
@@ -145,12 +144,7 @@ class Features(Estimator):
                 case "rules":
                     return [FormTable().holding(engine().rules_by_form(damped=self.damped))]
                 case "style":
-                    return [
-                        Keys(1, key),
-                        Keys(1, skeleton),
-                        Keys(1, key, (3, 4, 5)),
-                        Phrases(1, 2, key, MAX_WORD_LENGTH),
-                    ]
+                    return [Keys(1, key), Keys(1, skeleton), Keys(1, key, (4,))]
                 case "lemmas":
                     return [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])]
                 case "tags":

@@ -29,8 +29,8 @@ def median_vectors(groups: Indices, count: int, positions: Floats) -> Floats:
 
 
 def positions_of(vectors: Floats) -> list[Position | None]:
-    found = zip(to_positions(vectors).round(4).tolist(), vectors.any(axis=1), strict=True)
-    return [Position(*at) if placed else None for at, placed in found]
+    found = zip(to_positions(vectors).round(4).tolist(), vectors, strict=True)
+    return [Position(*at) if vector.any() else None for at, vector in found]
 
 
 def kilometres(first: Floats, second: Floats) -> Floats:

@@ -77,7 +77,7 @@ class SpellingChoices(FeatureSet):
         readable = texts_with(stream.counts) >= 2
         for number, word_class in word_classes(stream, readable).items():
             readable[number] = word_class == "word"
-        readable &= ~self._excluded_by_tags(stream)
+        readable &= ~excluded_by_tags(stream, self.name_tags)
         texts = (stream.counts @ membership(np.where(readable, word, -1), word.max(initial=0) + 1)).sign()
         place = numbered(document.label("place") for document in stream.documents)
         places = texts_with((membership(place, place.max() + 1).T @ texts).tocsr())
@@ -86,13 +86,15 @@ class SpellingChoices(FeatureSet):
         )
         return readable & widespread[word]
 
-    def _excluded_by_tags(self, stream: WordStream) -> Mask:
-        word_class = tag_classifier(self.name_tags)
-        balance: dict[str, int] = {}
-        for document in stream.documents:
-            for word in document.words:
-                if word.tag:
-                    plain = word_class(word.tag) == "word" and word_class(word.universal_tag) != "name"
-                    form = fold(word.form)
-                    balance[form] = balance.get(form, 0) + (1 if plain else -1)
-        return np.array([balance.get(form, 0) < 0 for form in stream.types], bool)
+
+def excluded_by_tags(stream: WordStream, name_tags: Sequence[str]) -> Mask:
+    """The types that are mostly tagged as names, numerals or foreign words."""
+    word_class = tag_classifier(name_tags)
+    balance: dict[str, int] = {}
+    for document in stream.documents:
+        for word in document.words:
+            if word.tag:
+                plain = word_class(word.tag) == "word" and word_class(word.universal_tag) != "name"
+                form = fold(word.form)
+                balance[form] = balance.get(form, 0) + (1 if plain else -1)
+    return np.array([balance.get(form, 0) < 0 for form in stream.types], bool)

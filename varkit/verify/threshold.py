@@ -34,12 +34,6 @@ def best_threshold(scores: Floats, belongs: Mask, strangers: Floats, reject_unse
     return strict if affordable or reject_unseen else lowest
 
 
-def even_threshold(own: Floats, strangers: Floats) -> float:
-    """Where a writer's own texts are rejected as often as an unseen writer's are accepted.
-
-    The next stranger may be more like a known writer than any of these, so it is never very lenient.
-    """
-    rejected, accepted = (own[:, None] <= CANDIDATES).mean(axis=0), (strangers[:, None] > CANDIDATES).mean(axis=0)
-    worst = np.maximum(rejected, accepted)
-    wary = min(float(np.quantile(own, OWN_REJECTED, method="lower")), SURE)
-    return max(float(np.median(CANDIDATES[worst <= worst.min() + 1e-9])), wary, 0.0)
+def writer_threshold(own: Floats) -> float:
+    """Keeps most of a writer's own texts. The known writers cannot show how like one of them a stranger may be."""
+    return float(np.clip(np.quantile(own, OWN_REJECTED, method="lower"), 0, SURE))

@@ -18,7 +18,7 @@ from varkit.verify.pooling import Pool, Signs, sizes_of
 from varkit.verify.ridge import RelevanceRidge
 from varkit.verify.sites import Sites
 from varkit.verify.thesis import Scorer
-from varkit.verify.threshold import best_threshold, even_threshold
+from varkit.verify.threshold import best_threshold, writer_threshold
 from varkit.verify.training import FOLDS, Training
 
 MAX_LABELS = 3000
@@ -237,8 +237,8 @@ class Verifier(Estimator):
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
         belongs, strangers = answers[~strange, None] == judged, scores[strange].max(axis=1, initial=-np.inf)
         own = scores[~strange][:, judged]
-        if self.reject_unseen is None and len(strangers) and belongs.any() and self.method in methods.WRITER_METHODS:
-            self.threshold_ = even_threshold(own[belongs], strangers)
+        if self.reject_unseen is None and belongs.any() and self.method in methods.WRITER_METHODS:
+            self.threshold_ = writer_threshold(own[belongs])
         else:
             self.threshold_ = best_threshold(own, belongs, strangers, self.reject_unseen)
         if len(strangers) and not (isinstance(self.scorer_, Scorer) and self.scorer_.decides):

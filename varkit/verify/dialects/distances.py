@@ -15,18 +15,24 @@ LEAST_PLACES = 4
 
 
 class Correlation(NamedTuple):
-    """Over all pairs of places. `p` is Mantel's: how often shuffled places correlate as well."""
+    """Over all pairs of places. `p` is Mantel's: how often shuffled places correlate as well.
+
+    `without_remotest` is Pearson's without the place that lies farthest from the others, which can hide the rest.
+    """
 
     pearson: float
     spearman: float
     p: float
     places: int
+    remotest: str
+    without_remotest: float
 
     def __str__(self) -> str:
+        differs = abs(self.without_remotest - self.pearson) > 0.1
         return (
             f"Distance in spelling and distance on the ground correlate at r = {self.pearson:.2f} "
             f"(Spearman {self.spearman:.2f}; Mantel's p = {self.p:.3f}; {self.places} places)."
-        )
+        ) + f" Without {self.remotest}, the remotest, r = {self.without_remotest:.2f}." * differs
 
 
 def spelling_distances(counts: Floats, variables: Indices) -> Floats:
@@ -76,13 +82,13 @@ def plane(distances: Floats) -> Floats:
     return points * np.where(points[0] > 0, -1, 1)  # an eigenvector's sign is arbitrary
 
 
-def mantel(spelling: Floats, ground: Floats) -> Correlation | None:
+def mantel(spelling: Floats, ground: Floats, names: list[str]) -> Correlation | None:
     pairs = np.triu_indices(len(spelling), 1)
     if len(spelling) < LEAST_PLACES or not (np.ptp(spelling[pairs]) and np.ptp(ground[pairs])):
         return None
 
     def pearson(first: Floats, second: Floats) -> float:
-        return float(np.corrcoef(first, second)[0, 1])
+        return float(np.corrcoef(first, second)[0, 1]) if np.ptp(first) and np.ptp(second) else 0
 
     def ranks(values: Floats) -> Floats:
         ordered = np.sort(values)
@@ -93,4 +99,7 @@ def mantel(spelling: Floats, ground: Floats) -> Correlation | None:
     orders = (random.permutation(len(spelling)) for _ in range(PERMUTATIONS))
     as_good = sum(pearson(spelling[order[pairs[0]], order[pairs[1]]], kilometres) >= found - 1e-12 for order in orders)
     p = (as_good + 1) / (PERMUTATIONS + 1)
-    return Correlation(found, pearson(ranks(spelling[pairs]), ranks(kilometres)), p, len(spelling))
+    remotest, spearman = int(ground.sum(axis=1).argmax()), pearson(ranks(spelling[pairs]), ranks(kilometres))
+    rest = (pairs[0] != remotest) & (pairs[1] != remotest)
+    without = pearson(spelling[pairs][rest], kilometres[rest])
+    return Correlation(round(found, 4), round(spearman, 4), p, len(spelling), names[remotest], round(without, 4))

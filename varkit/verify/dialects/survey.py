@@ -9,7 +9,8 @@ from scipy import sparse
 
 from varkit.corpus.dates import periods_of
 from varkit.corpus.document import Position
-from varkit.corpus.stream import Indices, WordStream
+from varkit.corpus.stream import Indices, WordStream, numbered
+from varkit.engine.keys import keys, skeleton_rules
 from varkit.errors import InputError
 from varkit.progress import tracked
 from varkit.verify import geography
@@ -17,9 +18,11 @@ from varkit.verify.dialects.choices import OTHERWISE, Choices
 from varkit.verify.dialects.distances import Correlation, complete_linkage, mantel, plane, spelling_distances
 from varkit.verify.dialects.telling import Telling, telling
 from varkit.verify.estimator import Floats
-from varkit.verify.matrices import members_of, membership
+from varkit.verify.matrices import members_of, membership, scale_rows
+from varkit.verify.spelling import excluded_by_tags
 
 PROFILED = 24
+LOCAL = 5  # times as common in one place as in the rest
 MOST_TELLING_TEXTS = 4000  # a larger corpus is thinned, its largest places first
 
 
@@ -79,16 +82,28 @@ class Survey:
     """A text whose label is None counts in no place, but does in its period."""
 
     def __init__(
-        self, stream: WordStream, field: str, labels: Sequence[str | None], years: Sequence[int | None]
+        self,
+        stream: WordStream,
+        field: str,
+        labels: Sequence[str | None],
+        years: Sequence[int | None],
+        name_tags: Sequence[str],
     ) -> None:
         self.stream, self.field = stream, field
         self.names, self.members = members_of(labels)
         self.groups = np.array([self.names.index(label) if label else -1 for label in labels])
+        self.names_and_numerals = excluded_by_tags(stream, name_tags)
         self.periods, self.in_period = members_of(*periods_of(years))
 
     def dialects(
         self, kinds: Mapping[str, Choices], compared: str, clusters: int | None, top: int, traces: list[Trace]
     ) -> Dialects:
+        shared = self._shared_words()
+        kinds = {
+            kind: found._replace(written=scale_rows(found.written.copy(), shared)) for kind, found in kinds.items()
+        }
+        for found in kinds.values():
+            found.written.eliminate_zeros()
         choices = kinds[compared]
         if not choices.names:
             raise InputError(
@@ -104,14 +119,18 @@ class Survey:
         columns = (*(size.astype(int).tolist() for size in sizes), positions, cluster.tolist())
         places = list(map(Place, self.names, *columns, map(tuple, plane(distances).tolist())))
         rows = self._thinned()
-        texts, found = self.stream.select(rows), []
+        texts = self.stream.select(rows)
+        features: list[Telling] = []
         kept = np.unique(self.stream.ids[np.isin(self.stream.rows, rows)])
         for kind in tracked(list(kinds), "Finding telling features"):
             shown = kinds[kind]._replace(written=kinds[kind].written[kept])
-            found += telling(texts, self.groups[rows], self.names, kind, shown, top)
-        found.sort(key=lambda item: item.place)
-        correlation, profiles = mantel(distances[placed], kilometres[placed]), self._profiles(kinds["rule"])
-        return Dialects(self.field, compared, places, found, profiles, distances, kilometres, tree, correlation, traces)
+            features += telling(texts, self.groups[rows], self.names, kind, shown, top)
+        features.sort(key=lambda item: item.place)
+        correlation = mantel(distances[placed], kilometres[placed], [place.name for place in places if place.position])
+        profiles = self._profiles(kinds["rule"])
+        return Dialects(
+            self.field, compared, places, features, profiles, distances, kilometres, tree, correlation, traces
+        )
 
     def trace(self, name: str, choices: Choices) -> Trace:
         places, periods = (
@@ -119,6 +138,15 @@ class Survey:
             for groups, members in ((self.names, self.members), (self.periods, self.in_period))
         )
         return Trace(name, choices.names, places, periods)
+
+    def _shared_words(self) -> Floats:
+        """0 for the types of a word that is at home in one place, however it is spelled: most are names."""
+        word = numbered(keys(self.stream.types, skeleton_rules()))
+        counts = (self.members.T @ self.stream.counts @ membership(word, word.max() + 1)).tocoo()
+        sizes, totals = self.stream.lengths @ self.members, np.bincount(counts.col, counts.data, word.max() + 1)
+        expected = (totals[counts.col] - counts.data) * sizes[counts.row] / (sizes.sum() - sizes[counts.row] + 1)
+        local = counts.col[counts.data > LOCAL * expected + 3]
+        return (~np.isin(word, local) & ~self.names_and_numerals).astype(np.float32)
 
     def _counts(self, members: sparse.csr_array, choices: Choices) -> Floats:
         return (members.T @ self.stream.counts @ choices.written).toarray().astype(float)
@@ -129,7 +157,7 @@ class Survey:
         used, chances = counts[:, ::2], counts[:, ::2] + counts[:, 1::2]
         share = used.sum(axis=0) / np.maximum(chances.sum(axis=0), 1e-9)
         squares = ((used - chances * share) ** 2 / (chances * share * (1 - share) + 1)).sum(axis=0)
-        options = (2 * np.argsort(-squares, kind="stable")[:PROFILED, None] + [0, 1]).ravel()
+        options = (2 * np.argsort(-squares, kind="stable")[:PROFILED, None] + np.arange(2)).ravel().astype(np.intp)
         return [use for use in _uses(self.names, rules.where(options), counts[:, options]) if use.option != OTHERWISE]
 
     def _positions(self) -> list[Position | None]:
