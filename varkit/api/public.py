@@ -16,6 +16,7 @@ from varkit.api.normalisation import normalise
 from varkit.api.normaliser_evaluation import evaluate_normaliser
 from varkit.api.normaliser_model import NormaliserModel, load_normaliser
 from varkit.api.normaliser_training import train_normaliser
+from varkit.api.searching import search
 from varkit.api.segmentation import breaks
 from varkit.api.spellings import Expansion, expand, match
 from varkit.api.tagger_evaluation import evaluate_tagger
@@ -24,6 +25,7 @@ from varkit.api.tagger_training import train_tagger
 from varkit.api.tagging import tag
 from varkit.api.variation import RuleTable, VariantReport, rules, variants
 from varkit.api.writers import writers
+from varkit.concordance.results import Concordance, Hit
 from varkit.corpus.dates import Date, parse_date
 from varkit.corpus.document import Document, Reading, Word
 from varkit.corpus.tagged import Tagged, TaggedWord
@@ -52,78 +54,14 @@ from varkit.verify.verdicts import DateVerdict, LabelVerdict, Verdict
 from varkit.verify.verifier import Verifier
 
 __all__ = [
-    "Alignment",
-    "Analyses",
-    "Break",
-    "BreakReport",
-    "Classifier",
-    "ClassifierModel",
-    "Corpus",
-    "Date",
-    "DateVerdict",
-    "Dater",
-    "Dialects",
-    "Document",
-    "Evaluation",
-    "Expansion",
-    "Explanation",
-    "Features",
-    "InputError",
-    "LabelVerdict",
-    "Match",
-    "Normalised",
-    "NormalisedWord",
-    "Normaliser",
-    "NormaliserEvaluation",
-    "NormaliserModel",
-    "Passage",
-    "Reading",
-    "Readings",
-    "Rule",
-    "RuleTable",
-    "RuleUse",
-    "Styles",
-    "Tagged",
-    "TaggedWord",
-    "Tagger",
-    "TaggerEvaluation",
-    "TaggerModel",
-    "Token",
-    "UsageError",
-    "VariantList",
-    "VariantReport",
-    "Variation",
-    "VarkitError",
-    "Verdict",
-    "Verifier",
-    "Word",
-    "WordRule",
-    "align",
-    "breaks",
-    "classify",
-    "describe_model",
-    "dialects",
-    "evaluate_classifier",
-    "evaluate_normaliser",
-    "evaluate_tagger",
-    "expand",
-    "explain",
-    "get_model",
-    "list_models",
-    "load_classifier",
-    "load_normaliser",
-    "load_tagger",
-    "match",
-    "normalise",
-    "parse_date",
-    "read_corpus",
-    "read_rules",
-    "rules",
-    "tag",
-    "tokenise",
-    "train_classifier",
-    "train_normaliser",
-    "train_tagger",
-    "variants",
-    "writers",
+    "Alignment", "Analyses", "Break", "BreakReport", "Classifier", "ClassifierModel", "Concordance", "Corpus", "Date",
+    "DateVerdict", "Dater", "Dialects", "Document", "Evaluation", "Expansion", "Explanation", "Features", "Hit",
+    "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord", "Normaliser", "NormaliserEvaluation",
+    "NormaliserModel", "Passage", "Reading", "Readings", "Rule", "RuleTable", "RuleUse", "Styles", "Tagged",
+    "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel", "Token", "UsageError", "VariantList", "VariantReport",
+    "Variation", "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify",
+    "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand", "explain",
+    "get_model", "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
+    "read_corpus", "read_rules", "rules", "search", "tag", "tokenise", "train_classifier", "train_normaliser",
+    "train_tagger", "variants", "writers",
 ]  # fmt: skip

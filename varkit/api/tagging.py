@@ -39,7 +39,7 @@ def _tagged(documents: Sequence[Document], model: TaggerModel, tokenised: bool, 
     batches = tracked(list(in_batches(documents, BATCH_CHARACTERS)), "Tagging")
     results = [result for batch in batches for result in model.apply(batch, tokenised=tokenised, separate=separate)]
     seen = set(model.seen or ())
-    if strange := [result.id for result in results if seen and _is_strange(result.forms[:SAMPLE], seen)]:
+    if strange := [result.id for result in results if seen and is_strange(result.forms[:SAMPLE], seen)]:
         notes.warning(
             f"The model knows few of the forms in {some(strange)}. If that is another language or period than the "
             "model's, its tags, lemmas and probabilities are not to be trusted."
@@ -47,6 +47,6 @@ def _tagged(documents: Sequence[Document], model: TaggerModel, tokenised: bool, 
     return results
 
 
-def _is_strange(forms: list[str], seen: set[str]) -> bool:
+def is_strange(forms: list[str], seen: set[str]) -> bool:
     words = [folded(form) for form in forms if form.isalpha()]
     return len(words) >= MIN_SAMPLE and sum(word not in seen for word in words) > STRANGE_SHARE * len(words)

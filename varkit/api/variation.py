@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from varkit.api.sources import Source, as_corpus, report_read
 from varkit.api.tagger_model import TaggerSource
 from varkit.api.tagging import with_lemmas
-from varkit.corpus.dates import period
 from varkit.corpus.document import Document
-from varkit.corpus.labels import field_name, unify
+from varkit.corpus.groups import group_labels
+from varkit.corpus.labels import field_name
 from varkit.corpus.stream import WordStream
 from varkit.engine.corpus_rules import CorpusRules, RuleUse, is_lemmatised
 from varkit.engine.rules import NOTHING, Rule, read_rules
@@ -19,7 +19,6 @@ from varkit.progress import notes, tracked
 from varkit.storage.files import PathLike
 
 GROUPINGS = ("auto", "lemmas", "spelling")
-PERIOD_YEARS = {"year": 1, "decade": 10, "period": 25, "date": 25, "century": 100}
 
 RuleSource = PathLike | Sequence[Rule]
 
@@ -163,15 +162,8 @@ def corpus_rules(
 
 
 def _split(documents: list[Document], by: str, period_years: int | None) -> dict[str, list[Document]]:
-    labels: list[str | None]
-    if by in PERIOD_YEARS and not (by == "period" and any(document.value(by) for document in documents)):
-        length = period_years or PERIOD_YEARS[by]
-        dates = [document.date for document in documents]
-        labels = [period(d.year, length).name if d and d.last - d.first <= max(length, 1) else None for d in dates]
-    else:
-        labels = unify([document.label(by) for document in documents])
     parts: dict[str, list[Document]] = defaultdict(list)
-    for label, document in zip(labels, documents, strict=True):
+    for label, document in zip(group_labels(documents, by, period_years), documents, strict=True):
         parts[label or ""].append(document)
     if unlabelled := parts.pop("", []):
         if not parts:

@@ -15,6 +15,7 @@ from varkit.cli import (
     models,
     normalisation,
     normaliser_training,
+    searching,
     segmentation,
     spellings,
     surveys,
@@ -45,6 +46,7 @@ train, evaluate, packaged = (
 app.command()(variation.variants)
 app.command()(variation.rules)
 app.command()(classification.classify)
+app.command()(searching.search)
 app.command()(surveys.dialects)
 app.command()(surveys.writers)
 app.command()(segmentation.breaks)

@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-import varkit
 from varkit.errors import UsageError
+
+if TYPE_CHECKING:
+    from varkit.formats.reading import Corpus
 
 Inputs = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")]
 Files = Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")]
@@ -87,15 +89,17 @@ def read(
     where: list[str] | None,
     *,
     labelled: bool,
-) -> "varkit.Corpus":
+) -> "Corpus":
     """A command that needs no labels is not held up by a faulty metadata table."""
+    from varkit.formats.reading import read_corpus
+
     selection = defaultdict(list)
     for condition in where or ():
         field, equals, value = condition.partition("=")
         if not (field and equals):
             raise UsageError(f"--where takes FIELD=VALUE, such as status=original; got {condition!r}.")
         selection[field].append(value)
-    return varkit.read_corpus(
+    return read_corpus(
         inputs,
         input_format=input_format,
         encoding=encoding,

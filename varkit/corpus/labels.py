@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 _ALIASES = {
     "id": "doc docid documentid document identifier charter charterid textid",
@@ -36,6 +37,7 @@ def clean(value: str) -> str:
     return " ".join(unicodedata.normalize("NFC", value).split())
 
 
+@lru_cache(1024)
 def field_name(header: str) -> str:
     """One name for a column, however it is typed: `File name`, `FILENAME` and `file` are `file`."""
     name = clean(header).lower()

@@ -1,6 +1,7 @@
 """Splitting old text into tokens, and folding a token to the form that is counted."""
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,11 +9,12 @@ import regex
 
 MAX_WORD_LENGTH = 60
 ILLEGIBLE = "•"  # EEBO's mark for a letter that cannot be read
+BREAK_MARKS = "-‐¬⸗=\u00ad∣¦"  # at the end of a line, for a word that goes on
 
 # Private-use characters are medievalists' (MUFI) letters; ⁊ and & stand for a word.
 _LETTER = r"[\p{L}\p{M}\p{N}\p{Co}⁊&]"
 _NEW_LINE = r"[ \t]*(?:\r\n?|\n)[ \t]*"
-_LINE_BREAK = rf"[-‐¬⸗=\u00ad∣¦]{_NEW_LINE}"
+_LINE_BREAK = rf"[{BREAK_MARKS}]{_NEW_LINE}"
 _INVISIBLE = r"\u00ad\u200b-\u200d\u2060\ufeff"
 _SUPPLIED = r"\([\p{L}\p{M}]{1,12}\)|\[[\p{L}\p{M}]{1,12}\]"  # an editor's letters: en(de), [gh]elijc
 _WORD = rf"""
@@ -79,6 +81,13 @@ def fold(word: str) -> str:
     if not word.isalpha():
         word = _NOT_SPELLING.sub("", word).replace("’", "'")
     return unicodedata.normalize("NFC", word.lower())[:MAX_WORD_LENGTH]
+
+
+def fold_all(words: Sequence[str]) -> list[str]:
+    """`fold` for each, but several times as fast."""
+    lowered = unicodedata.normalize("NFC", "\n".join([word if word.isalpha() else "" for word in words]).lower())
+    forms = zip(lowered.split("\n"), words, strict=False)
+    return [form if form and len(form) <= MAX_WORD_LENGTH else fold(word) for form, word in forms]
 
 
 def is_word(form: str) -> bool:

@@ -41,8 +41,10 @@ def _document(line: str, default_id: str, origin: str) -> Document:
     if not isinstance(text, str):
         raise InputError(f'{origin}: no "text" that is a string. {_CURE}')
     metadata = {name: _scalar(value) for name, value in fields.items() if not isinstance(value, dict)}
-    if re.search("[\ud800-\udfff]", "".join([text, *metadata, *metadata.values()])):
-        raise InputError(f"{origin}: holds half of a \\u surrogate pair. Export the file again as UTF-8.")
+    try:
+        "".join([text, *metadata, *metadata.values()]).encode()
+    except UnicodeEncodeError:
+        raise InputError(f"{origin}: holds half of a \\u surrogate pair. Export the file again as UTF-8.") from None
     return Document(clean(metadata.pop("id", "")) or default_id, text, metadata, origin=origin)
 
 

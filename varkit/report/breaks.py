@@ -70,11 +70,11 @@ def _scores(result: BreakReport) -> Chart:
             colour = look(number)["color"]
             if number == 0 or len(result.scores) > 2:
                 window = np.ones(max(len(curve.values) // SMOOTHED_POINTS, 1))
-                mean = np.convolve(curve.values, window, "same") / np.convolve(
-                    np.ones(len(curve.values)), window, "same"
-                )
+                total, count = (np.convolve(v, window, "same") for v in (curve.values, np.ones(len(curve.values))))
                 axes.scatter(curve.words, curve.values, 3, colour, alpha=0.3, lw=0, rasterized=True)
-                axes.plot(curve.words, mean, color=colour, lw=1.4, ls=DASHES[number % 4], label=short(curve.name))
+                axes.plot(
+                    curve.words, total / count, color=colour, lw=1.4, ls=DASHES[number % 4], label=short(curve.name)
+                )
             for n, passage in enumerate(p for p in result.known if p.writer == curve.name):
                 label = "" if n else f"known: {short(curve.name)}"
                 axes.axvspan(passage.first, passage.last, 0, 0.04, color=colour, lw=0, label=label)

@@ -1,12 +1,13 @@
 """A map around some places, with Natural Earth's coasts, lakes and rivers."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from varkit.corpus.document import Position
+from varkit.engine.arrays import spans
 from varkit.report.chart import ASSETS, INK, WIDTH
 from varkit.verify.estimator import Floats
 from varkit.verify.geography import EARTH_RADIUS_KM
@@ -53,44 +54,45 @@ class Map:
         axes.set_axis_off()
         axes.figure.set_facecolor(SEA)
         axes.set(xlim=(self.low[0], self.low[0] + self.span[0]), ylim=(self.low[1], self.low[1] + self.span[1]))
-        land = axes.add_artist(PathPatch(self._layer("land"), fc=LAND, ec=COAST, lw=0.4, zorder=0))
-        axes.add_artist(PathPatch(self._layer("rivers"), fill=False, ec=RIVER, lw=0.6, zorder=0.6))
-        axes.add_artist(PathPatch(self._layer("lakes"), fc=SEA, ec=COAST, lw=0.3, zorder=0.7))
+        land = axes.add_artist(PathPatch(self._layers["land"], fc=LAND, ec=COAST, lw=0.4, zorder=0))
+        axes.add_artist(PathPatch(self._layers["rivers"], fill=False, ec=RIVER, lw=0.6, zorder=0.6))
+        axes.add_artist(PathPatch(self._layers["lakes"], fc=SEA, ec=COAST, lw=0.3, zorder=0.7))
         bar = max(n for power in range(5) for step in (1, 2, 5) if (n := step * 10**power) < self.span[0] / 4)
         x, y = self.low + self.span * (0.97, 0.035)
         axes.plot([x - bar, x], [y, y], color=INK, lw=1.2, solid_capstyle="butt")
         axes.text(x - bar / 2, y + self.span[1] * 0.012, f"{bar:,} km", ha="center", va="bottom", size=7)
         return land
 
+    @cached_property
+    def _layers(self) -> dict[str, "Path"]:
+        return {name: self._layer(name) for name in ("land", "rivers", "lakes")}
+
     def _layer(self, name: str) -> "Path":
         """What lies outside is pressed against the frame, which keeps shapes closed and the file small."""
         from matplotlib.path import Path
 
-        positions, starts, least, most = _lines(name)
-        reach = np.hypot(*self.span) / KM_PER_DEGREE * 0.75
-        reach = np.array([reach, reach / max(np.cos(np.radians(min(abs(self.middle[0]) + reach, 90))), 1e-3)])
+        positions, starts = _lines(name)
+        north = np.hypot(*self.span) / KM_PER_DEGREE * 0.75
+        reach = np.array([north, north / max(np.cos(np.radians(min(abs(self.middle[0]) + north, 90))), 1e-3)])
+        least, most = (extreme.reduceat(positions, starts[:-1]) for extreme in (np.minimum, np.maximum))
         near = np.flatnonzero(((most > self.middle - reach) & (least < self.middle + reach)).all(axis=1))
-        grain, paths = self.span[0] / self.size[0] / 120, []
-        for start, end in zip(starts[near], starts[near + 1], strict=True):
-            line = self.project(np.clip(positions[start:end], self.middle - reach, self.middle + reach))
-            line = np.clip(line, self.low - 5 * grain, self.low + self.span + 5 * grain)
-            cells = np.round(line / grain)
-            at_frame = (line == self.low - 5 * grain) | (line == self.low + self.span + 5 * grain)
-            moves = np.diff(cells, axis=0, prepend=np.inf).any(axis=1)
-            moves[1:-1] &= ~(at_frame[:-2] & at_frame[1:-1] & at_frame[2:] & (line[:-2] == line[2:])).any(axis=1)
-            moves[1:] |= (at_frame[1:] != at_frame[:-1]).any(axis=1)
-            moves[-1] = True
-            if moves.sum() > 3:
-                paths.append(Path(line[moves]))
-        return Path.make_compound_path(*paths)
+        if not len(near):
+            return Path(np.empty((0, 2)))
+        line, picked = spans(starts[near], np.diff(starts)[near])
+        grain = self.span[0] / self.size[0] / 120
+        frame = self.low - 5 * grain, self.low + self.span + 5 * grain
+        points = np.clip(self.project(np.clip(positions[picked], self.middle - reach, self.middle + reach)), *frame)
+        sides = (points == frame[1]).astype(int) - (points == frame[0])
+        wanted = np.diff(np.round(points / grain), axis=0, prepend=np.inf).any(axis=1)
+        wanted[1:-1] &= ~(np.abs(sides[:-2] + sides[1:-1] + sides[2:]) == 3).any(axis=1)
+        turns = np.diff(sides, axis=0, prepend=np.inf).any(axis=1) | (np.diff(line, prepend=-1) > 0)
+        wanted |= turns | np.roll(turns, -1)
+        wanted &= np.bincount(line, wanted)[line] > 3
+        return Path(points[wanted], np.where(np.diff(line[wanted], prepend=-1), Path.MOVETO, Path.LINETO))
 
 
 @cache
-def _lines(layer: str) -> tuple[Floats, Any, Floats, Floats]:
-    """Latitudes and longitudes end to end, where each line starts, and each line's least and greatest."""
+def _lines(layer: str) -> tuple[Floats, Any]:
+    """Latitudes and longitudes end to end, and where each line starts."""
     with np.load(ASSETS / "natural-earth.npz") as arrays:
-        positions, starts = (
-            arrays[layer].cumsum(axis=1).T[:, ::-1] / arrays["steps_per_degree"],
-            arrays[f"{layer}_starts"],
-        )
-    return positions, starts, np.minimum.reduceat(positions, starts[:-1]), np.maximum.reduceat(positions, starts[:-1])
+        return arrays[layer].cumsum(axis=1).T[:, ::-1] / arrays["steps_per_degree"], arrays[f"{layer}_starts"]

@@ -88,6 +88,8 @@ def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], separa
     """Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    for row in (header, *rows):
-        writer.writerow(f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell for cell in row)
+    writer.writerows(
+        [f"'{cell}" if isinstance(cell, str) and cell[:1] in "'=+-@" and _FORMULA.match(cell) else cell for cell in row]
+        for row in (header, *rows)
+    )
     return text.getvalue()

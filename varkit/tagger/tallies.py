@@ -8,6 +8,7 @@ import numpy as np
 from varkit.engine.arrays import Array, cheapest, distinct, mixed, spans, starts_of
 
 KEY_BITS = 40  # two of a million keys are then seldom the same, and a key still packs with its place
+FEW = 8  # for so many times fewer keys than a table has, building its buckets does not pay
 
 
 def joint(*columns: Array | int) -> Array:
@@ -32,6 +33,9 @@ class Keys:
 
     def find(self, keys: Array) -> Array:
         """The place of each key, or -1."""
+        if FEW * len(keys) < len(self.keys) and "_buckets" not in vars(self):
+            places = np.searchsorted(self.keys, keys)
+            return np.where(self.keys.take(places, mode="clip") == keys, places, -1)
         shift, starts, own = self._buckets
         places = starts.take(keys >> shift)
         met = own.take(places)

@@ -1,0 +1,193 @@
+"""How much of a word a search finds, and how fast: python -m benchmarks.searching [--tune] [--tagger FILE]
+
+The tagged ReN charters are dealt into four parts. Two train a tagger, with ReN's other texts; settings were chosen on
+the third (--tune); results are from the fourth. --tagger keeps that tagger in FILE, since it takes minutes to train.
+"""
+
+import argparse
+import compileall
+import json
+import random
+import tempfile
+from collections import defaultdict
+from dataclasses import replace
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+from rapidfuzz import fuzz, process
+
+import varkit
+from benchmarks import corpora
+from benchmarks.speed import command
+from varkit.api.searching import DEFAULT_THRESHOLD, finder_for
+from varkit.concordance.query import search_for
+from varkit.concordance.text import Text
+from varkit.corpus.tokens import fold, is_word
+from varkit.engine.keys import without_accents
+
+MIN_TOKENS = 5
+FUZZY_CUTOFF = 80
+
+
+def parts(tuning=False):
+    """The charters to learn from, and those to score on."""
+    charters = corpora.read("charters/ren-tagged.conllu")
+    return [d for n, d in enumerate(charters) if n % 4 < 2], charters[2 if tuning else 3 :: 4]
+
+
+def gold_of(documents, text, headword=lambda word: word.lemma):
+    """For each headword, the start, end and form of its tokens."""
+    tokens = defaultdict(list)
+    for document, offset in zip(documents, text.offsets.tolist(), strict=False):
+        for word, span in zip(document.words, document.word_spans(), strict=True):
+            if span and is_word(word.form) and is_word(headword(word)):
+                tokens[fold(headword(word))].append((offset + span[0], offset + span[1], word.form))
+    return tokens
+
+
+def queries_of(gold, by_spelling, least=MIN_TOKENS):
+    """The headword, or the spelling of one of its tokens, drawn by chance."""
+    chance = random.Random(0)
+    return {word: chance.choice(own)[2] if by_spelling else word for word, own in gold.items() if len(own) >= least}
+
+
+def right_hits(tokens, starts, ends):
+    """The tokens that some hit overlaps. A second hit on one is a wrong hit."""
+    first, last = np.array([token[:2] for token in tokens]).T
+    nearest = np.searchsorted(last, starts, side="right").clip(max=len(tokens) - 1)
+    return len(set(nearest[(first[nearest] < ends) & (last[nearest] > starts)].tolist()))
+
+
+def scores(find, gold, queries):
+    """Recall and precision over all tokens, and as means over headwords. One without hits has no precision."""
+    rows = [
+        (right_hits(gold[word], *found), len(gold[word]), len(found[0]))
+        for word in queries
+        for found in [find(queries[word])]
+    ]
+    right, tokens, hits = np.array(rows).T
+    return (
+        right.sum() / tokens.sum(),
+        right.sum() / hits.sum(),
+        (right / tokens).mean(),
+        (right[hits > 0] / hits[hits > 0]).mean(),
+    )
+
+
+def searcher(text, model=None, until=None, **options):
+    """Like `varkit.search`, but the corpus is prepared only once. Hits from `until` on are not scored."""
+    finder = finder_for(text, model, **options)
+
+    def find(query):
+        found = search_for(query, text, finder)[1]
+        return found.only((found.chances.round(3) >= DEFAULT_THRESHOLD) & (found.starts < (until or np.inf)))[:2]
+
+    return find
+
+
+def baseline(text, cutoff):
+    """Tokens whose letters, without case and accents, are at least so like the query's."""
+    plain = without_accents(text.forms)
+
+    def find(query):
+        (word,) = without_accents([fold(query).split(",")[0].replace("(", "").replace(")", "")])
+        likeness = process.cdist([word], plain, scorer=fuzz.ratio)[0]
+        tokens = text.tokens_of(np.flatnonzero(likeness >= cutoff))
+        return text.starts[tokens], text.ends[tokens]
+
+    return find
+
+
+def report(name, find, gold, least=MIN_TOKENS):
+    cells = [scores(find, gold, queries_of(gold, by_spelling, least)) for by_spelling in (False, True)]
+    pairs = [f"{100 * own[n]:.1f}, {100 * own[n + 1]:.1f}" for own in cells for n in (0, 2)]
+    print(f"| {name} | {' | '.join(pairs)} |", flush=True)
+
+
+def heading(name, gold):
+    asked = queries_of(gold, False)
+    print(f"\n{name}: {len(asked)} headwords with {sum(len(gold[word]) for word in asked):,} tokens. Recall, precision")
+    print("| Search | By headword: tokens | mean | By one spelling: tokens | mean |")
+
+
+def charters(tagger, tuning):
+    learned, scored = parts(tuning)
+    bare = [replace(document, words=()) for document in scored]
+    text = Text(bare)
+    gold = gold_of(scored, text)
+    heading("ReN charters", gold)
+    report("Tagger", searcher(text, tagger), gold)
+    report("Tagger, rare lemmas too", searcher(text, tagger), gold, least=1)
+    whole = Text([tagged.document() for tagged in varkit.tag(bare, tagger)])
+    report("`varkit tag` on everything, then its lemmas", searcher(whole), gold)
+    report("No model, beside tagged charters", searcher(Text(bare + learned), until=text.offsets[-1]), gold)
+    report("No model, no lemmas", searcher(text), gold)
+    report("Exact match", baseline(text, 100), gold)
+    report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(text, FUZZY_CUTOFF), gold)
+
+
+def modern_words():
+    poems = [corpora.pairs("english-pulter.dev")]
+    text = Text([replace(poems[0], words=())])
+    gold = gold_of(poems, text, lambda word: word.norm)
+    heading("Pulter's poems", gold)
+    report("Normaliser", searcher(text, "early-modern-english"), gold)
+    report("No model", searcher(text), gold)
+    report("Exact match", baseline(text, 100), gold)
+    report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(text, FUZZY_CUTOFF), gold)
+
+
+def write_words(path, texts, words):
+    """The texts over and over, as far as so many words."""
+    with path.open("w", encoding="utf-8") as file:
+        for number, text in enumerate(cycle(texts)):
+            if words <= 0:
+                break
+            print(json.dumps({"id": str(number), "year": 1300 + number % 200, "text": text}), file=file)
+            words -= len(Text([varkit.Document("", text)]))
+
+
+def speed(folder):
+    compileall.compile_dir(Path(varkit.__file__).parent, quiet=1)
+    low_german = [
+        d.text for d in corpora.ren() + corpora.read("tagging/ren-texts.train.conllu", "tagging/ren-texts.dev.conllu")
+    ]
+    old = [
+        line.split("\t")[0]
+        for name in ("folio", "kjv")
+        for line in (corpora.DATA / "parallel" / f"{name}.tsv").read_text("utf-8").splitlines()
+    ]
+    english = ["\n".join(old[start : start + 500]) for start in range(0, len(old), 500)]
+    norwegian = [d.text for d in corpora.norway() + corpora.norway("dev")]
+    print()
+    for name, texts, model, queries in (
+        ("Low German", low_german, "middle-low-german", ["brêf", "dat"]),
+        ("English", english, "early-modern-english", ["heaven", "the"]),
+        ("Norwegian", norwegian, None, ["bref", "ok"]),
+    ):
+        path = Path(folder, "corpus.jsonl")
+        for words in (1_000_000, 4_000_000):
+            write_words(path, texts, words)
+            for options in dict.fromkeys([("-m", model) if model else (), ()]):
+                for query in queries[: 1 if words > 1_000_000 else None]:
+                    job = f"{name}, {words:,} words: {query} {' '.join(options)}"
+                    command(job, "search", query, path, *options, repeats=3)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tune", action="store_true")
+    parser.add_argument("--tagger", type=Path)
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as folder:
+        path = options.tagger or Path(folder, "tagger.varkit")
+        if not path.exists():
+            varkit.train_tagger(corpora.read("tagging/ren-texts.train.conllu") + parts()[0], path)
+        charters(varkit.load_tagger(path), options.tune)
+        modern_words()
+        speed(folder)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,1 @@
+"""Finding all the spellings of a word in a corpus."""

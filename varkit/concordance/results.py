@@ -1,0 +1,149 @@
+"""The hits of a search, and their counts by spelling, place and period."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from varkit.concordance.finds import Finds
+from varkit.concordance.text import Text
+from varkit.corpus.groups import group_labels
+from varkit.corpus.tokens import chunks, fold
+from varkit.engine.arrays import picked
+from varkit.errors import UsageError
+
+PER = 10_000
+
+
+class Hit(NamedTuple):
+    """`spelling` stands in its document's text from `start` to `end`. `line` and `word` count from 1, words at spaces.
+    `confidence` is the chance that it is the word that was sought."""
+
+    id: str
+    place: str | None
+    year: int | None
+    line: int
+    word: int
+    start: int
+    end: int
+    left: str
+    spelling: str
+    right: str
+    reason: str
+    confidence: float
+
+
+class SpellingCount(NamedTuple):
+    """`spelling` is in lower case, and `confidence` is the mean of its hits."""
+
+    spelling: str
+    hits: int
+    share: float
+    documents: int
+    confidence: float
+
+
+class GroupCount(NamedTuple):
+    """`group` is None for the documents without a certain label. `rate` is hits in 10,000 words."""
+
+    group: str | None
+    hits: int
+    words: int
+    rate: float
+    documents: int
+    spellings: dict[str, int]
+
+
+@dataclass(frozen=True)
+class Concordance:
+    """`understood` says what each word of the query was taken for. `doubtful` counts the places below the threshold."""
+
+    query: str
+    understood: list[str]
+    doubtful: int
+    _text: Text = field(repr=False)
+    _finds: Finds = field(repr=False)
+    _context: int = field(repr=False)
+
+    def __len__(self) -> int:
+        return len(self._finds.starts)
+
+    @cached_property
+    def hits(self) -> list[Hit]:
+        """In the order of the corpus."""
+        text, (starts, ends, chances, reasons) = self._text, self._finds
+        numbers = text.document_at(starts)
+        places, dates = self._labels("place"), {n: text.documents[n].date for n in set(self._documents)}
+        left, right = (list(map(_on_one_line, side)) for side in text.around(starts, ends, self._context))
+        figures = text.line_at(starts), text.word_at(starts), *(own - text.offsets[numbers] for own in (starts, ends))
+        return list(
+            map(
+                Hit,
+                [text.documents[n].id for n in self._documents],
+                picked(places, numbers),
+                [date.year if (date := dates[n]) else None for n in self._documents],
+                *(column.tolist() for column in figures),
+                left,
+                text.between(starts, ends),
+                right,
+                reasons.tolist(),
+                chances.round(3).tolist(),
+            )
+        )
+
+    def spellings(self) -> list[SpellingCount]:
+        """The commonest first."""
+        own: dict[str, list[int]] = defaultdict(list)
+        for number, form in enumerate(self._forms):
+            own[form].append(number)
+        documents, chances = np.array(self._documents), self._finds.chances
+        counts = [
+            SpellingCount(form, len(n), len(n) / len(self), len(set(documents[n].tolist())), float(chances[n].mean()))
+            for form, n in own.items()
+        ]
+        return sorted(counts, key=lambda count: (-count.hits, count.spelling))
+
+    def by(self, name: str, period_years: int | None = None) -> list[GroupCount]:
+        """By a field, or by `period`, `decade`, `century` or `year`. Groups without hits are there too."""
+        if period_years is not None and period_years < 1:
+            raise UsageError(f"period_years must be 1 or more; got {period_years}.")
+        labels = self._labels(name, period_years)
+        words: Counter[str | None] = Counter()
+        for label, size in zip(labels, np.diff(self._text.bounds).tolist(), strict=True):
+            words[label] += size
+        forms: dict[str | None, Counter[str]] = defaultdict(Counter)
+        for number, form in zip(self._documents, self._forms, strict=True):
+            forms[labels[number]][form] += 1
+        documents = Counter(labels[number] for number in set(self._documents))
+        return [
+            GroupCount(label, hits, size, PER * hits / max(size, 1), documents[label], dict(forms[label].most_common()))
+            for label, size in sorted(words.items(), key=lambda item: _order(item[0]))
+            for hits in [forms[label].total()]
+        ]
+
+    def _labels(self, name: str, period_years: int | None = None) -> Sequence[str | None]:
+        return group_labels(self._text.documents, name, period_years)
+
+    @cached_property
+    def _documents(self) -> list[int]:
+        return self._text.document_at(self._finds.starts).tolist()
+
+    @cached_property
+    def _forms(self) -> list[str]:
+        written = self._text.between(self._finds.starts, self._finds.ends)
+        forms = {own: " ".join(filter(None, map(fold, chunks(own)))) for own in set(written)}
+        return [forms[own] for own in written]
+
+
+def _on_one_line(context: str) -> str:
+    """A space beside the hit stays, so that *van* in *vander* shows as such."""
+    return context if context.isprintable() else " ".join(f"|{context}|".split())[1:-1]
+
+
+def _order(label: str | None) -> tuple[bool, int, str]:
+    """Periods by their first year, and the unlabelled last."""
+    first = (label or "").partition("-")[0]
+    return label is None, int(first) if first.isdecimal() else 0, (label or "").casefold()
