@@ -39,7 +39,8 @@ class LongText:
 
     @cached_property
     def stream(self) -> WordStream:
-        return WordStream([self.document], self.forms, self.ids, np.array([0, len(self)]), np.zeros(len(self), bool))
+        bounds, capitalised = np.array([0, len(self)]), np.zeros(len(self), bool)
+        return WordStream([self.document], self.forms, self.ids, bounds, capitalised, np.array([[0.0, 1.0]]))
 
     @cached_property
     def keys(self) -> list[str]:
