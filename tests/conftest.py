@@ -13,6 +13,8 @@ from tests import made_up_grammar, made_up_language
 from varkit.cli import main
 
 ROOT = Path(__file__).parents[1]
+# The workers that run the tests inherit this, and have a core each.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

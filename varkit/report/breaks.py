@@ -102,6 +102,7 @@ def _rates(result: BreakReport) -> Chart:
             percent_axis(axes.yaxis)
             axes.locator_params("y", nbins=2)
             _mark_breaks(axes, result, named=not number)
+        figure.align_ylabels(list(panels))
         panels[-1].set_xlabel("word")
 
     caption = "Of the occasions for each, the share in which it is written."

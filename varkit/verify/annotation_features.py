@@ -48,9 +48,7 @@ def _annotation(stream: WordStream) -> tuple[Indices, list[str], dict[str, Hashe
         if bare := [
             d.id for d, length in zip(stream.documents, stream.lengths, strict=True) if length and not d.has_lemmas
         ]:
-            raise InputError(
-                f"The features lemmas and tags need tagged texts, and {some(bare)} has none. Give --tagger."
-            )
+            raise InputError(f"The features lemmas and tags need lemmas. Give --tagger, for {some(bare)}.")
         texts = [[word for word in document.words if is_word(word.form)] for document in stream.documents]
         texts = [t[round(a * len(t)) : round(b * len(t))] for t, (a, b) in zip(texts, stream.covered, strict=True)]
         words = [word for text in texts for word in text]

@@ -28,7 +28,7 @@ class Correlation(NamedTuple):
     without_remotest: float
 
     def __str__(self) -> str:
-        differs = abs(self.without_remotest - self.pearson) > 0.1
+        differs = abs(self.without_remotest - self.pearson) > 0.1 and self.places >= 2 * LEAST_PLACES
         return (
             f"Distance in spelling and distance on the ground correlate at r = {self.pearson:.2f} "
             f"(Spearman {self.spearman:.2f}; Mantel's p = {self.p:.3f}; {self.places} places)."

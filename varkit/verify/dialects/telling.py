@@ -35,15 +35,15 @@ class Telling(NamedTuple):
     examples: list[str]
 
 
-def relief(X: sparse.csr_array, unit: sparse.csc_array, own: Indices, others: Indices) -> Floats:
+def relief(X: sparse.csr_array, likeness: Floats, own: Indices, others: Indices) -> Floats:
     """How much more each feature differs from a text's nearest misses than from its nearest hits.
 
-    `X` lies between 0 and 1, and the cosines of `unit` say which texts are near. Both classes count alike.
+    `X` lies between 0 and 1, and `likeness` says which texts are near. Both classes count alike.
     """
     random, scores = np.random.default_rng(0), np.zeros(X.shape[1])
     for same, different in ((own, others), (others, own)):
         probes = random.permutation(same)[:PROBES]
-        nearness = products(unit[probes], unit)
+        nearness = likeness[probes]
         nearness[np.arange(len(probes)), probes] = -1
         for sign, among, count in ((-1, same, len(same) - 1), (1, different, len(different))):
             if count := min(count, NEIGHBOURS):
@@ -67,17 +67,18 @@ def telling(
     by_model = (members @ credit).toarray() / sizes[:, None]
 
     rates = scale_rows(counts, 1 / np.maximum(stream.lengths, 1))
-    # As in the thesis: trigrams by their frequency, and variants and rules by their presence.
-    X = scale_columns(rates, 1 / rates.max(axis=0).toarray().ravel()) if kind == "trigram" else counts.minimum(1)
+    # A common trigram or rule is present nearly everywhere, so its frequency counts.
+    X = scale_columns(rates, 1 / rates.max(axis=0).toarray().ravel()) if kind != "variant" else counts.minimum(1)
     amounts, holders = (members @ X).toarray(), (members @ counts.minimum(1)).toarray()
-    tokens, by_feature, unit = (members @ stream.counts).tocsr(), shared.written.tocsc(), weighted.tocsc()
+    tokens, by_feature = (members @ stream.counts).tocsr(), shared.written.tocsc()
+    likeness = products(weighted.tocsc(), weighted.tocsc())
     for group, place in enumerate(places):
         size, rest = sizes[group], len(groups) - sizes[group]
         more = amounts[group] / size > (amounts.sum(axis=0) - amounts[group]) / rest
         eligible = more & (holders[group] >= min(2, size))
         here, elsewhere = holders[group] / size, (holders.sum(axis=0) - holders[group]) / rest
         written = tokens[[group]].toarray()[0]
-        by_relief = relief(X, unit, np.flatnonzero(groups == group), np.flatnonzero(groups != group))
+        by_relief = relief(X, likeness, np.flatnonzero(groups == group), np.flatnonzero(groups != group))
         for method, scores in (("relief", by_relief), ("model", by_model[group])):
             best = np.flatnonzero(eligible & (scores > 0))
             for rank, n in enumerate(best[np.argsort(-scores[best], kind="stable")][:top], 1):
