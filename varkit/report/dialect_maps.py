@@ -47,6 +47,9 @@ class DialectMaps:
 
     def continuum(self) -> Chart:
         colours = np.array([self.colours[place.name] for place in self.places])
+        apart = np.linalg.norm(self.points[:, None] - self.points, axis=-1) / self.area.span.max()
+        # Colour reaches about as far as places usually lie from their next.
+        reach = np.clip(1.5 * np.median(np.where(apart > 0, apart, 1).min(axis=1)), 0.04, 0.25)
 
         def draw(axes: "Axes") -> None:
             land, low, high = self.area.draw(axes), self.area.low, self.area.low + self.area.span
@@ -56,7 +59,7 @@ class DialectMaps:
                 distance = np.linalg.norm(grid - point, axis=-1) / self.area.span.max()
                 weight = (distance[..., None] + 0.02) ** -4
                 mixed, weights, nearest = mixed + weight * colour, weights + weight, np.minimum(nearest, distance)
-            image = np.dstack([mixed / weights, 0.9 * np.exp(-((nearest / 0.11) ** 4))])
+            image = np.dstack([mixed / weights, 0.9 * np.exp(-((nearest / reach) ** 4))])
             extent = (low[0], high[0], low[1], high[1])
             shown = axes.imshow(image, extent=extent, origin="lower", aspect="auto", interpolation="none", zorder=0.5)
             shown.set_clip_path(land)

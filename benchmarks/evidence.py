@@ -1,0 +1,43 @@
+"""How well spelling follows the ground, and how long pages take: python -m benchmarks.evidence"""
+
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+import varkit
+from benchmarks import corpora
+from benchmarks.speed import command
+from varkit.corpus.stream import WordStream
+from varkit.engine.corpus_rules import CorpusRules
+from varkit.verify.dialects import choices
+from varkit.verify.dialects.distances import mantel
+from varkit.verify.matrices import members_of
+
+CHARTER = Path(__file__).parents[1] / "examples" / "charter.txt"
+
+
+def thesis_distances(documents, places):
+    """Euclidean, between the sets of rules that each place ever uses (Van Uytvanck 2007, 5.3.1)."""
+    stream = WordStream.of(documents)
+    rules = choices.rules(stream, CorpusRules(stream, by_lemma=False))[1].positive()
+    members = members_of([d.label("place") for d in documents], places)[1]
+    used = (members.T @ stream.counts @ rules.written).sign().toarray()
+    return np.linalg.norm(used[:, None] - used, axis=-1)
+
+
+if __name__ == "__main__":
+    for name, documents, least in (("ReN", corpora.ren(), 5), ("Norway", corpora.norway(), 10)):
+        found = varkit.dialects(documents, min_documents=least)
+        places = [place.name for place in found.places]
+        print(name, found.correlation)
+        print("  the thesis's profiles:", mantel(thesis_distances(documents, places), found.kilometres, places))
+    with tempfile.TemporaryDirectory() as folder:
+        page, data = ["--report", f"{folder}/page.html", "--force"], corpora.DATA
+        ren = [data / f"charters/ren-{part}.conllu" for part in ("tagged", "untagged")]
+        for name, arguments in {
+            "one charter": ["classify", CHARTER, "-m", "low-german-charters"],
+            "ReN's dialects": ["dialects", *ren],
+            "208 samples of verse": ["writers", data / "writers/verse-authors.jsonl"],
+        }.items():
+            print(name, "without a page:", command(*arguments), "with:", command(*arguments, *page), flush=True)
