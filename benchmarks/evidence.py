@@ -1,20 +1,17 @@
 """How well spelling follows the ground, and how long pages take: python -m benchmarks.evidence"""
 
 import tempfile
-from pathlib import Path
 
 import numpy as np
 
 import varkit
 from benchmarks import corpora
-from benchmarks.speed import command
+from benchmarks.speed import SAMPLE, command
 from varkit.corpus.stream import WordStream
 from varkit.engine.corpus_rules import CorpusRules
 from varkit.verify.dialects import choices
 from varkit.verify.dialects.distances import mantel
 from varkit.verify.matrices import members_of
-
-CHARTER = Path(__file__).parents[1] / "examples" / "charter.txt"
 
 
 def thesis_distances(documents, places):
@@ -36,8 +33,9 @@ if __name__ == "__main__":
         page, data = ["--report", f"{folder}/page.html", "--force"], corpora.DATA
         ren = [data / f"charters/ren-{part}.conllu" for part in ("tagged", "untagged")]
         for name, arguments in {
-            "one charter": ["classify", CHARTER, "-m", "low-german-charters"],
+            "one charter": ["classify", SAMPLE, "-m", "low-german-charters"],
             "ReN's dialects": ["dialects", *ren],
             "208 samples of verse": ["writers", data / "writers/verse-authors.jsonl"],
         }.items():
-            print(name, "without a page:", command(*arguments), "with:", command(*arguments, *page), flush=True)
+            command(name, *arguments, repeats=3)
+            command(f"{name}, with a page", *arguments, *page, repeats=3)

@@ -65,6 +65,7 @@ def test_clusters_and_plane_of_points_on_a_line():
     found = mantel(distances, distances * 500, list("abcdefg"))
     assert (found.pearson, found.spearman, found.remotest) == (1, 1, "g")
     assert found.p < 0.01
+    assert mantel(distances[:4, :4], distances[:4, :4], list("abcd")).p == pytest.approx(1 / 24, abs=1e-4)
 
 
 @pytest.mark.parametrize(

@@ -154,3 +154,19 @@ def test_every_page_fits_a_phone(browser, kind, evaluation, charters, tmp_path):
     page, troubles = opened(browser, result, tmp_path / "page.html", 360)
     assert page.locator("figure svg").count() == len(report.of(result).charts) > 1
     assert (troubles, page.evaluate("document.documentElement.scrollWidth")) == ([], 360)
+
+
+def test_a_text_from_a_place_without_coordinates_gets_no_position(charters, unknowns):
+    known = [replace(d, metadata={**d.metadata, "lat": ""}) if n % 4 == 0 else d for n, d in enumerate(charters[:40])]
+    found = varkit.explain(unknowns[:2], varkit.train_classifier(known, labels="place"))
+    assert [(v.place.best, bool(v.place.position)) for v in found.verdicts] == [
+        ("Westhaven", False),
+        ("Middelveld", True),
+    ]
+    assert "not shown: Westhaven" in report.of(found).charts["1-charter00-map"].caption
+
+
+@pytest.mark.parametrize("label", ["place", "date"])
+def test_an_evaluation_of_one_label_has_its_figures(charters, label):
+    result = varkit.evaluate_classifier(charters[:48], labels=label, folds=2, method="delta", by_length=True)
+    assert {name.split("-")[0] for name in report.of(result).charts} == {label}

@@ -87,7 +87,7 @@ def test_delta_is_the_mean_difference():
 def test_a_text_is_never_its_own_evidence(poems):
     lonely, unknown = replace(poems[0], metadata={"author": "D"}), replace(poems[1], metadata={})
     first, second, *rest = varkit.writers([lonely, unknown, *poems[2:]], sample=100).texts
-    assert (first.nearest, "D" in first.deltas) == ("A", False)
+    assert (first.nearest, first.is_tested) == ("A", False)
     assert (second.writer, second.nearest) == (None, "B")
     assert np.mean([text.nearest == text.writer for text in rest]) > 0.8
 

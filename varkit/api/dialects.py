@@ -106,7 +106,7 @@ def _word_trace(survey: Survey, typed: str, engine: CorpusRules) -> Trace:
         key, *others = spelling_keys([word, *(found.commonest for found in lists)])
         found = lists[others.index(key)] if key in others else None
     if found is None and word not in survey.stream.types:
-        raise InputError(f"The corpus does not have the word {typed!r}. `varkit search` finds its spellings.")
+        raise InputError(f"The corpus does not have the word {typed!r}. Try `varkit search` for its spellings.")
     # Counts are of forms, so one that is mostly another word would count that word.
     forms = [form for form in found.forms if known[form].lemma == found.lemma] if found else []
     return survey.trace(word, choices.spellings(survey.stream, [forms or [found.commonest if found else word]]))

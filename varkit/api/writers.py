@@ -45,4 +45,7 @@ def writers(
     if label and not any(names):
         raise InputError(f"No document has a {field}. Add that column to the metadata, or leave out --label.")
     groups = groups_of(documents, group_by, [field]) or stream.fingerprints()
-    return styles(stream, field, names, groups, frequent, sample or int(stream.lengths.min()))
+    result = styles(stream, field, names, groups, frequent, sample or int(stream.lengths.min()))
+    if alone := sorted({text.writer for text in result.texts if text.writer and not text.is_tested}):
+        notes.warning(f"With no other text or group to compare with, these cannot be their own nearest: {some(alone)}.")
+    return result

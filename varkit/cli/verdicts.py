@@ -4,9 +4,7 @@ import textwrap
 
 import varkit
 from varkit.cli.terminal import printable
-from varkit.verify.verdicts import percent
 
-SHOWN_LABELS = 5
 LINE_WIDTH = 100
 
 
@@ -32,12 +30,7 @@ def verdict_columns(verdict: "varkit.Verdict") -> dict[str, object]:
 def verdict_text(verdict: "varkit.Verdict") -> str:
     lines = [("no verdict", verdict.reason)] if verdict.reason else []
     for name, label in verdict.labels.items() if verdict.in_domain else ():
-        chances = [(ranked.label, ranked.probability) for ranked in label.ranking[:SHOWN_LABELS]]
-        chances += [] if label.elsewhere is None else [("one not in the model", label.elsewhere)]
-        chances.sort(key=lambda chance: -chance[1])
-        ranking = [f"{text} {percent(chance)}" for n, (text, chance) in enumerate(chances) if n < 2 or chance >= 0.005]
-        ranking += ["if it is one of these at all"] if label.elsewhere is None else []
-        lines += [(name, ", ".join(ranking)), ("  accepted", ", ".join(label.accepted) or "none of these")]
+        lines += [(name, label.chances_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
         if at := label.position:
             lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
         lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in label.evidence)))

@@ -44,6 +44,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": "varkit",
     "path.simplify_threshold": 0.3,
 }
+_OLD_LETTER = re.compile("[ſ\u0250-\u036f\u1d00-\u1dff⁊\ua720-\ua7ff\ue000-\uf8ff]")
 _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf": {"CreationDate": None}}
 
 
@@ -73,9 +74,14 @@ class Chart:
         """A Matplotlib figure, to change as you like."""
         with _styled():
             from matplotlib.figure import Figure
+            from matplotlib.text import Text
 
             figure = Figure(self.size, layout="constrained" if self.framed else None)
             self.draw(figure.add_subplot() if self.framed else figure.add_axes((0, 0, 1, 1)))
+            # A word in two fonts looks misspelt, so one with an old letter is set in Junicode throughout.
+            for text in figure.findobj(Text):
+                if _OLD_LETTER.search(text.get_text()):
+                    text.set(family=_STYLE["font.family"][::-1], size=1.25 * float(text.get_fontsize()))
             return figure
 
     def image(self, format: str) -> bytes:

@@ -51,7 +51,8 @@ def report(result: Dialects) -> Report:
 _TELLING = (
     "What each has more of than the others, by RELIEF and by the default model. Here and elsewhere are the shares of "
     "texts that have the feature. Examples are its commonest words, or for a variant the word's other spellings. "
-    "Names, numerals, and words that are at home in one place are left out. _ is the edge of a word."
+    "Words that are at home in one place are left out, and names and numerals as far as tags or capitals show them. "
+    "_ is the edge of a word."
 )
 
 
@@ -212,7 +213,8 @@ def _stacked(name: str, title: str, uses: list[Use], colours: dict[str, str], ta
         shown = dict(list(colours.items())[:1]) if list(colours)[1:] == [OTHERWISE] else colours
         for option, colour in shown.items():
             shares = np.array([use.share or 0 for use in uses if use.option == option])
-            axes.bar(range(len(chances)), shares, 0.85, below, color=colour, ec="white", lw=0.6, label=short(option))
+            widths = [0.85 if count >= LEAST_CHANCES else 0.15 for count in chances.values()]
+            axes.bar(range(len(chances)), shares, widths, below, color=colour, ec="white", lw=0.6, label=short(option))
             below += shares
         labels = [f"{short(group)} ({count:,.0f})" for group, count in chances.items()]
         axes.set_xticks(range(len(chances)), labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
@@ -220,5 +222,8 @@ def _stacked(name: str, title: str, uses: list[Use], colours: dict[str, str], ta
         percent_axis(axes.yaxis)
         legend_below(axes, min(len(colours), 3))
 
-    caption = "In brackets, how often the choice arose. Places and periods are seldom sampled evenly, so read both."
+    caption = (
+        f"In brackets, how often the choice arose; a bar is thin if that is under {LEAST_CHANCES}. Places and periods "
+        "are seldom sampled evenly, so a change in time may be one of place."
+    )
     return Chart(name, title, caption, table, draw, (max(WIDTH, min(0.14 * len(chances), 12)), 3.7))

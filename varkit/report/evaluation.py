@@ -23,7 +23,7 @@ LEVELS = np.arange(1, 20) / 20
 
 def report(result: Evaluation) -> Report:
     sections = [Section(name.capitalize(), (), list(_label_items(result, name))) for name in result.labels]
-    sections += [Section("Date", (), list(_date_items(result)))] * bool(result.dates)
+    sections += [Section("Date", (), list(_date_items(result)))] if result.dates else []
     rows = [(part, m.name, m.value, m.baseline, m.documents) for part, found in result.measures.items() for m in found]
     header = ["section", "measure", "value", "baseline", "texts"]
     shown = [[round(c, 1 if c > 1 else 3) if isinstance(c, float) else c for c in row] for row in rows]

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from matplotlib.path import Path
 
 SEA, LAND, COAST, RIVER = "#e3eef5", "#fbfaf6", "#93a7b3", "#a9c8dc"
-LEAST_SPAN_KM = 120
+LEAST_SPAN_KM = 40
 MARGIN = 0.14
 KM_PER_DEGREE = EARTH_RADIUS_KM * np.pi / 180
 POINTS_PER_INCH = 72

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from varkit.errors import some
 from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, Table, legend_below, look, short
 from varkit.report.labels import name_points
 from varkit.report.matrices import grid_size, shade
@@ -76,15 +77,20 @@ def _loadings(result: Styles) -> Chart:
 
 def _nearest(result: Styles, groups: dict[str | None, list[Style]]) -> list[Chart]:
     writers = [writer for writer in groups if writer]
-    rows = [f"{writer} ({len(groups[writer])})" for writer in writers]
-    shares = [[float(np.mean([t.nearest == other for t in groups[writer]])) for other in writers] for writer in writers]
+    tested = {writer: texts for writer in writers if (texts := [text for text in groups[writer] if text.is_tested])}
+    if not tested:
+        return []
+    rows = [f"{writer} ({len(texts)})" for writer, texts in tested.items()]
+    shares = [[float(np.mean([t.nearest == other for t in texts])) for other in writers] for texts in tested.values()]
 
     def draw(axes: "Axes") -> None:
         shade(axes, np.array(shares), rows, writers, "of the texts")
         axes.set(xlabel="nearest", ylabel=f"given {result.field} (texts)")
 
-    table = Table([result.field, *writers], [(writer, *row) for writer, row in zip(writers, shares, strict=True)])
+    table = Table([result.field, *writers], [(writer, *row) for writer, row in zip(tested, shares, strict=True)])
     caption = "Each text against each writer's mean, without the text itself or others of its group."
+    if alone := [writer for writer in writers if writer not in tested]:
+        caption += f" That leaves nothing to test {some(alone)} on."
     return [Chart("delta-nearest", "Nearest by Delta", caption, table, draw, grid_size(rows, writers))]
 
 
@@ -93,7 +99,8 @@ def _deltas(result: Styles) -> Listing:
     texts = sorted(result.texts, key=lambda text: text.writer is not None)
     rows = [(t.id, t.writer, t.nearest, *map(t.deltas.get, writers)) for t in texts]
     caption = (
-        "Smaller is nearer. Some writer is always nearest, even if none wrote the text: for that, train a classifier."
+        "Smaller is nearer, and empty means nothing to compare with. Some writer is always nearest, even if none wrote "
+        "the text: for that, train a classifier."
     )
     table = Table(["text", result.field, "nearest", *writers], rows)
     return Listing("delta", "Each text's Delta", caption, table, folded=len(rows) > 30)

@@ -7,7 +7,7 @@ import numpy as np
 
 from varkit.corpus.document import Position
 from varkit.corpus.tokens import fold, tokenise
-from varkit.errors import counted
+from varkit.errors import counted, some
 from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table, percent_axis, short
 from varkit.report.labels import name_points
 from varkit.report.maps import Map
@@ -53,7 +53,7 @@ def _items(number: int, case: Case, explanation: Explanation, area: Map | None) 
     for field, chances in case.chances.items():
         if field == "place" and area:
             yield _origin(f"{name}-map", case, explanation.sites, area)
-        else:
+        if not verdict.labels[field].position:
             yield _ranking(f"{name}-{file_name(field)}", field, chances, verdict)
     if case.curve:
         yield _date_curve(f"{name}-date", case)
@@ -86,7 +86,6 @@ def _origin(name: str, case: Case, sites: dict[str, Position], area: Map) -> Cha
         if at := answer.position:
             x, y = area.project((at.lat, at.lon))
             axes.add_artist(Circle((x, y), at.radius_km, fc=f"{VERMILION}14", ec=VERMILION, ls="--", lw=1))
-            axes.plot(x, y, "+", color=INK, ms=6, zorder=4)
         radii = np.array([max(11 * chances[site] ** 0.5, 1.8) for site in order])
         colours = [VERMILION if site in answer.accepted else "white" for site in order]
         x, y = area.project([sites[site] for site in order]).T
@@ -98,10 +97,12 @@ def _origin(name: str, case: Case, sites: dict[str, Position], area: Map) -> Cha
         [place, *sites.get(place, ("", "")), chance, str(place in answer.accepted).lower()]
         for place, chance in sorted(chances.items(), key=lambda item: -item[1])
     ]
-    caption = (
-        "A dot's area is the place's probability, and it is filled if its verifier accepts the text. The dashed circle "
-        "should hold the true place nine times in ten, even one that the model does not know. Coasts are today's."
-    )
+    caption = "A dot's area is the place's probability, and it is filled if its verifier accepts the text. "
+    if answer.position:
+        caption += "The dashed circle should hold the true place nine times in ten, even one that the model lacks. "
+    unplaced = [place for place, *_ in rows if place not in sites]
+    caption += f"Without coordinates, and not shown: {some(list(map(str, unplaced)))}. " * bool(unplaced)
+    caption += "Coasts are today's."
     table = Table(["place", "lat", "lon", "probability", "accepted"], rows)
     return Chart(name, "Likely origin", caption, table, draw, area.size, framed=False)
 
@@ -185,7 +186,7 @@ def _attested(spelling: str, spread: Spread | None) -> str:
     best = sorted(found, key=lambda value: -found[value] / (spread.texts[value] + 2))[:NAMED_ATTESTATIONS]
     rest = sum(found.values()) - sum(found[value] for value in best)
     named = [f"{value} ({found[value]} of {spread.texts[value]})" for value in best]
-    return ", ".join(named + [f"{rest} more"] * bool(rest)) or "in no training text"
+    return ", ".join(named + [counted(rest, "other text")] * bool(rest)) or "in no training text"
 
 
 def _pieces(case: Case) -> Iterator[tuple[str, str, list[str]]]:

@@ -26,7 +26,8 @@ class AnnotationGrams(Phrases):
             return super().by_type(stream)
         owners, forms, layers = _annotation(stream)
         number = {form: n for n, form in enumerate(stream.types)}
-        types = np.array([number.get(form, -1) for form in forms], np.intp)
+        written, which = numbered(forms)
+        types = np.array([number.get(fold(form), -1) for form in written], np.intp)[which]
         columns = look_up(self.vocabulary_, runs([layers["l"]], owners)[1])
         known = (types >= 0) & (columns >= 0)
         return count_matrix(types[known], columns[known], (len(stream.types), len(self.vocabulary_))).sign()
@@ -53,6 +54,6 @@ def _annotation(stream: WordStream) -> tuple[Indices, list[str], dict[str, Hashe
         texts = [t[round(a * len(t)) : round(b * len(t))] for t, (a, b) in zip(texts, stream.covered, strict=True)]
         words = [word for text in texts for word in text]
         layers = {"l": hashed([word.lemma for word in words], "l"), "t": hashed([word.tag for word in words], "t")}
-        return np.repeat(np.arange(len(texts)), list(map(len, texts))), [fold(word.form) for word in words], layers
+        return np.repeat(np.arange(len(texts)), list(map(len, texts))), [word.form for word in words], layers
 
     return stream.remembered("annotation", read)

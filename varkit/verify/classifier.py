@@ -150,7 +150,7 @@ class Classifier(Estimator):
         columns = (verifier.classes_[shown], probabilities[shown].round(4), accepted[shown])
         ranking = list(map(Ranked, *(column.tolist() for column in columns)))
         position = None
-        if judgement.positions is not None:
+        if judgement.positions is not None and not np.isnan(judgement.positions[row, 0]):
             lat, lon, radius = judgement.positions[row].tolist()
             position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), sites.LEVEL)
         elsewhere = round(float(judgement.elsewhere[row]), 4) if verifier.stranger_share_ else None

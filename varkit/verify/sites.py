@@ -53,7 +53,8 @@ class Sites(Estimator):
     def locate(self, probabilities: Floats, shares: Floats) -> Floats:
         """Latitude, longitude and radius: the middle of all possibilities, and what holds nine tenths of them.
 
-        The last column of `probabilities` is for a place that is not among the sites.
+        The last column of `probabilities` is for a place that is not among the sites. A text that may well be from
+        a known place without coordinates gets NaN.
         """
         known = probabilities[:, :-1] * self.vectors_.any(axis=1)
         unknown = np.maximum(1 - known.sum(axis=1, keepdims=True), 1e-12)
@@ -65,7 +66,9 @@ class Sites(Estimator):
         ]
         spread = np.repeat(unknown / len(self.stranger_errors_), len(self.stranger_errors_), axis=1)
         radius = geography.weighted_quantile(np.hstack(distances), np.hstack([known, spread]), LEVEL)
-        return np.column_stack([geography.to_positions(middle), np.maximum(radius, LEAST_RADIUS_KM)])
+        unplaced = probabilities[:, :-1] @ ~self.vectors_.any(axis=1) > 1 - LEVEL
+        found = np.column_stack([geography.to_positions(middle), np.maximum(radius, LEAST_RADIUS_KM)])
+        return np.where(unplaced[:, None], np.nan, found)
 
     def _by_dialect(self, shares: Floats) -> Floats:
         """Where a text would lie between the known places, if it is from none of them."""

@@ -26,6 +26,11 @@ class Style(NamedTuple):
     def nearest(self) -> str | None:
         return min(self.deltas, key=self.deltas.__getitem__, default=None)
 
+    @property
+    def is_tested(self) -> bool:
+        """Whether its own writer is among those that it could be nearest to."""
+        return self.writer in self.deltas
+
 
 @dataclass(frozen=True)
 class Styles:

@@ -90,6 +90,8 @@ class Targets:
             for place, position in zip(self.labels["place"], self.positions, strict=True):
                 if place and not np.isnan(position[0]):
                     seen[place].append(position)
+            if seen and (unplaced := sorted(set(filter(None, self.labels["place"])) - set(seen))):
+                notes.info(f"  Without coordinates, so that their texts will get no position: {some(unplaced)}.")
             if apart := [place for place, found in seen.items() if np.ptp(found, axis=0).max() > APART_DEGREES]:
                 notes.warning(f"  The coordinates of one place lie far apart, so their median is used: {some(apart)}.")
         if self.years:

@@ -3,6 +3,8 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+SHOWN_LABELS = 5
+
 
 @dataclass(slots=True)
 class Evidence:
@@ -42,6 +44,13 @@ class LabelVerdict:
     elsewhere: float | None = None
     position: EstimatedPosition | None = None
     evidence: list[Evidence] = field(default_factory=list)
+
+    def chances_text(self) -> str:
+        chances = [(ranked.label, ranked.probability) for ranked in self.ranking[:SHOWN_LABELS]]
+        chances += [] if self.elsewhere is None else [("one not in the model", self.elsewhere)]
+        chances.sort(key=lambda chance: -chance[1])
+        shown = [f"{text} {percent(chance)}" for n, (text, chance) in enumerate(chances) if n < 2 or chance >= 0.005]
+        return ", ".join(shown + ["if it is one of these at all"] * (self.elsewhere is None))
 
 
 @dataclass(frozen=True)

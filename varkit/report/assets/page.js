@@ -10,6 +10,12 @@ for (const link of document.querySelectorAll("a[data-svg]")) {
   });
 }
 
+// Phones hide their scroll bars.
+const wide = new ResizeObserver((parts) => {
+  for (const { target } of parts) target.parentNode.classList.toggle("cut", target.scrollWidth > target.clientWidth + 2);
+});
+document.querySelectorAll(".scrolls").forEach((part) => wide.observe(part));
+
 const panel = document.getElementById("attested");
 if (panel) showAttestations(panel, JSON.parse(document.getElementById("attestations").textContent));
 

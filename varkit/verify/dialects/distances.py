@@ -1,5 +1,7 @@
 """Distances in spelling between places, their clusters, and how they follow distances on the ground."""
 
+from itertools import permutations
+from math import factorial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from varkit.verify.matrices import membership
 
 HALF_TRUSTED = 5  # tokens of a word in a place
 MOST_CLUSTERS = 7
-PERMUTATIONS = 999
+PERMUTATIONS = 1000
 LEAST_PLACES = 4
 
 
@@ -96,9 +98,11 @@ def mantel(spelling: Floats, ground: Floats, names: list[str]) -> Correlation | 
 
     random, kilometres = np.random.default_rng(0), ground[pairs]
     found = pearson(spelling[pairs], kilometres)
-    orders = (random.permutation(len(spelling)) for _ in range(PERMUTATIONS))
+    count = len(spelling)
+    shuffled = [np.arange(count), *(random.permutation(count) for _ in range(PERMUTATIONS - 1))]
+    orders = np.array(list(permutations(range(count))) if factorial(count) <= PERMUTATIONS else shuffled)
     as_good = sum(pearson(spelling[order[pairs[0]], order[pairs[1]]], kilometres) >= found - 1e-12 for order in orders)
-    p = (as_good + 1) / (PERMUTATIONS + 1)
+    p = round(as_good / len(orders), 4)
     remotest, spearman = int(ground.sum(axis=1).argmax()), pearson(ranks(spelling[pairs]), ranks(kilometres))
     rest = (pairs[0] != remotest) & (pairs[1] != remotest)
     without = pearson(spelling[pairs][rest], kilometres[rest])
