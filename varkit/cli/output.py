@@ -50,7 +50,7 @@ class Output:
         readable: Callable[[], str],
     ) -> None:
         if self.format == "jsonl":
-            text = "".join(json.dumps(record, ensure_ascii=False) + "\n" for record in records)
+            text = _as_lines(records)
         elif self.format == "table":
             text = readable()
         else:
@@ -78,7 +78,12 @@ class Output:
 
 
 def json_lines(results: Iterable[Any]) -> str:
-    return "".join(json.dumps(result.to_dict(), ensure_ascii=False) + "\n" for result in results)
+    return _as_lines(result.to_dict() for result in results)
+
+
+def _as_lines(records: Iterable[Mapping[str, Any]]) -> str:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    return "".join(encode(record) + "\n" for record in records)
 
 
 def readable_table(header: Sequence[str], rows: Rows, *, right: Sequence[int] = (), title: str = "") -> str:

@@ -65,16 +65,16 @@ def search(
         sections = {name: [_record(row, out.format) for row in rows[:top]] for name, rows in counts.items()}
         out.write_sections(sections, lambda: _readable_counts(counts, top))
         return
-    hits = found.hits[:limit]
+    rows = found.rows(limit)
 
     def readable() -> str:
-        if not hits:
+        if not (hits := list(map(Hit._make, rows))):
             return ""
         counts = {name: _counts(found, name, period_years) for name in ("spelling", "place", "period")}
-        labelled = {name: rows for name, rows in counts.items() if not _are_unlabelled(rows)}
+        labelled = {name: own for name, own in counts.items() if not _are_unlabelled(own)}
         return _readable_hits(hits) + more(len(hits), len(found), "hits") + "\n" + _readable_counts(labelled, limit)
 
-    out.write(Hit._fields, hits, (hit._asdict() for hit in hits), readable)
+    out.write(Hit._fields, rows, (dict(zip(Hit._fields, row, strict=True)) for row in rows), readable)
 
 
 Counts: TypeAlias = "Sequence[SpellingCount] | Sequence[GroupCount]"

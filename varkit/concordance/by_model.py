@@ -82,7 +82,7 @@ class ByModel:
         found = Finds(starts, ends, alone[kinds], reasons[kinds])
         decided = self.reader.has_decided(forms)[kinds]
         doubtful = (found.chances > DOUBTFUL[0]) & (found.chances < DOUBTFUL[1])
-        asked = np.union1d(self._sample(np.flatnonzero(doubtful), kinds, alone), np.flatnonzero(decided))
+        asked = distinct(np.append(self._sample(np.flatnonzero(doubtful), kinds, alone), np.flatnonzero(decided)))[0]
         if len(asked):
             left, right = text.around(starts[asked], ends[asked], REACH)
             windows = list(map(Window, left, text.between(starts[asked], ends[asked]), right))

@@ -35,7 +35,7 @@ class Finds(NamedTuple):
             every = every.only(~(np.append(clash & ~first_wins, False) | np.append(False, clash & first_wins)))
         return every
 
-    def only(self, kept: Array) -> "Finds":
+    def only(self, kept: Array | slice) -> "Finds":
         return Finds(*(column[kept] for column in self))
 
 

@@ -1,10 +1,11 @@
 """The hits of a search, and their counts by spelling, place and period."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +13,11 @@ from varkit.concordance.finds import Finds
 from varkit.concordance.text import Text
 from varkit.corpus.groups import group_labels
 from varkit.corpus.tokens import chunks, fold
-from varkit.engine.arrays import picked
+from varkit.engine.arrays import Array, distinct, numbered, picked
 from varkit.errors import UsageError
 
 PER = 10_000
+AT_ONCE = 2000  # hits
 
 
 class Hit(NamedTuple):
@@ -74,35 +76,40 @@ class Concordance:
     @cached_property
     def hits(self) -> list[Hit]:
         """In the order of the corpus."""
-        text, (starts, ends, chances, reasons) = self._text, self._finds
+        return list(map(Hit._make, self.rows()))
+
+    def rows(self, most: int | None = None) -> Iterator[tuple[Any, ...]]:
+        """The fields of the first hits. They are made as they are needed, so a great many take little memory."""
+        documents, places, size = self._text.documents, self._labels("place"), len(self._documents[:most])
+        dates = {n: documents[n].date for n in set(self._documents[:most])}
+        about = {n: (documents[n].id, places[n], date.year if date else None) for n, date in dates.items()}
+        parts = (self._finds.only(slice(first, min(first + AT_ONCE, size))) for first in range(0, size, AT_ONCE))
+        return chain.from_iterable(self._rows(part, about) for part in parts)
+
+    def _rows(self, finds: Finds, about: Mapping[int, tuple[object, ...]]) -> Iterator[tuple[Any, ...]]:
+        text, (starts, ends, chances, reasons) = self._text, finds
         numbers = text.document_at(starts)
-        places, dates = self._labels("place"), {n: text.documents[n].date for n in set(self._documents)}
-        left, right = (list(map(_on_one_line, side)) for side in text.around(starts, ends, self._context))
+        left, right = (map(_on_one_line, side) for side in text.around(starts, ends, self._context))
         figures = text.line_at(starts), text.word_at(starts), *(own - text.offsets[numbers] for own in (starts, ends))
-        return list(
-            map(
-                Hit,
-                [text.documents[n].id for n in self._documents],
-                picked(places, numbers),
-                [date.year if (date := dates[n]) else None for n in self._documents],
-                *(column.tolist() for column in figures),
-                left,
-                text.between(starts, ends),
-                right,
-                reasons.tolist(),
-                chances.round(3).tolist(),
-            )
+        return zip(
+            *zip(*map(about.__getitem__, numbers.tolist()), strict=True),
+            *(column.tolist() for column in figures),
+            left,
+            text.between(starts, ends),
+            right,
+            reasons.tolist(),
+            chances.round(3).tolist(),
+            strict=True,
         )
 
     def spellings(self) -> list[SpellingCount]:
         """The commonest first."""
-        own: dict[str, list[int]] = defaultdict(list)
-        for number, form in enumerate(self._forms):
-            own[form].append(number)
-        documents, chances = np.array(self._documents), self._finds.chances
+        (forms, kinds), size = self._forms, len(self._text.documents)
+        hits, chances = (np.bincount(kinds, weights).tolist() for weights in (None, self._finds.chances))
+        documents = np.bincount(distinct(kinds * size + np.array(self._documents, np.int64))[0] // size).tolist()
         counts = [
-            SpellingCount(form, len(n), len(n) / len(self), len(set(documents[n].tolist())), float(chances[n].mean()))
-            for form, n in own.items()
+            SpellingCount(form, own, own / len(self), spread, chance / own)
+            for form, own, spread, chance in zip(forms, hits, documents, chances, strict=True)
         ]
         return sorted(counts, key=lambda count: (-count.hits, count.spelling))
 
@@ -115,7 +122,7 @@ class Concordance:
         for label, size in zip(labels, np.diff(self._text.bounds).tolist(), strict=True):
             words[label] += size
         forms: dict[str | None, Counter[str]] = defaultdict(Counter)
-        for number, form in zip(self._documents, self._forms, strict=True):
+        for number, form in zip(self._documents, picked(*self._forms), strict=True):
             forms[labels[number]][form] += 1
         documents = Counter(labels[number] for number in set(self._documents))
         return [
@@ -132,10 +139,11 @@ class Concordance:
         return self._text.document_at(self._finds.starts).tolist()
 
     @cached_property
-    def _forms(self) -> list[str]:
-        written = self._text.between(self._finds.starts, self._finds.ends)
-        forms = {own: " ".join(filter(None, map(fold, chunks(own)))) for own in set(written)}
-        return [forms[own] for own in written]
+    def _forms(self) -> tuple[list[str], Array]:
+        """The distinct spellings, and the number of each hit's."""
+        written, kinds = numbered(self._text.between(self._finds.starts, self._finds.ends))
+        forms, places = numbered([" ".join(filter(None, map(fold, chunks(own)))) for own in written])
+        return forms, places[kinds]
 
 
 def _on_one_line(context: str) -> str:

@@ -3,37 +3,47 @@
 import numpy as np
 
 from varkit.corpus.tokens import BREAK_MARKS, MAX_WORD_LENGTH, chunks
-from varkit.engine.arrays import SPREAD, Array, distinct, letters_of
+from varkit.engine.arrays import SPREAD, Array, letters_of, mixed
 
 _LAST_SPACE = 0x3000
 _PACKED = 4  # letters in a number
 _MASKS = np.array([(1 << 16 * size) - 1 for size in range(_PACKED + 1)], np.uint64)
 BLOCK = 1 << 15  # runs; NumPy is several times as fast on what fits the processor's cache
+LETTER_BLOCK = 8 * BLOCK
+
+
+def _blocks(length: int, size: int = BLOCK) -> list[slice]:
+    return [slice(first, first + size) for first in range(0, max(length, 1), size)]
 
 
 def short_letters(source: str) -> Array:
     """Two bytes for each character, and some padding. Those beyond them share the numbers that no character has."""
-    letters = np.frombuffer((source + " " * _PACKED).encode("utf-16-le", "surrogatepass"), "<u2")
-    if len(letters) == len(source) + _PACKED:
-        return letters
-    wide = letters_of([source + " " * _PACKED])[:-1]
-    return np.where(wide > 0xFFFF, 0xD800 + wide % 2039, wide).astype("<u2")
+    letters = np.full(len(source) + _PACKED, ord(" "), "<u2")
+    for block in _blocks(len(source), LETTER_BLOCK):
+        part = source[block]
+        own = np.frombuffer(part.encode("utf-16-le", "surrogatepass"), "<u2")
+        if len(own) != len(part):
+            wide = letters_of([part])[:-1]
+            own = np.where(wide > 0xFFFF, 0xD800 + wide % 2039, wide)
+        letters[:-_PACKED][block] = own
+    return letters
 
 
-def runs_between_spaces(letters: Array) -> tuple[Array, Array]:
-    """Their starts and ends. Spaces are those of `str.split`."""
-    is_space = letters == ord(" ")
-    others = np.flatnonzero((letters - np.uint16(ord(" "))) > np.uint16(ord("~") - ord(" ")))
+def runs_and_lines(letters: Array) -> tuple[Array, Array, Array]:
+    """Where the runs start and end, and where the lines end. Spaces are those of `str.split`."""
     spaces = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
-    is_space[others] = spaces.take(letters.take(others), mode="clip")
-    edges = np.flatnonzero(np.diff(is_space, prepend=True))
-    return edges[::2], edges[1::2]
-
-
-def line_ends(letters: Array) -> Array:
-    marks = np.flatnonzero(letters <= ord("\r"))
-    own, following = letters[marks], letters[marks + 1]
-    return marks[(own == ord("\n")) | ((own == ord("\r")) & (following != ord("\n")))]
+    edges, marks, after_space = [], [], True
+    for block in _blocks(len(letters), LETTER_BLOCK):
+        own = letters[block]
+        is_space = own == ord(" ")
+        others = np.flatnonzero((own - np.uint16(ord(" "))) > np.uint16(ord("~") - ord(" ")))
+        codes = own.take(others)
+        is_space[others] = spaces.take(codes, mode="clip")
+        edges.append(np.flatnonzero(np.diff(is_space, prepend=after_space)) + block.start)
+        marks.append(others[(codes == ord("\n")) | (codes == ord("\r"))] + block.start)
+        after_space = is_space[-1]
+    places, breaks = np.concatenate(edges), np.concatenate(marks)
+    return places[::2], places[1::2], breaks[(letters[breaks] == ord("\n")) | (letters[breaks + 1] != ord("\n"))]
 
 
 def mended(source: str, letters: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
@@ -50,15 +60,30 @@ def kinds_of(letters: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """A number for each run, and a run for each number. Runs with one number have the same letters."""
     packed = np.ndarray(len(letters) - _PACKED + 1, "<u8", letters, strides=(2,))
     hashes = np.empty(len(starts), np.uint64)
-    for block in (slice(first, first + BLOCK) for first in range(0, len(starts), BLOCK)):
+    for block in _blocks(len(starts)):
         hashes[block] = _hashes(packed, starts[block], ends[block])
-    shortened, kinds = distinct((hashes >> np.uint64(len(hashes).bit_length() + 1)).view(np.int64))
-    examples = np.empty(len(shortened), np.int64)
-    examples[kinds] = np.arange(len(kinds))
-    # Runs that agree only in the shortened hash, or are too long to hash, are each a kind of their own.
-    odd = np.flatnonzero((hashes.take(examples).take(kinds) != hashes) | (ends - starts > MAX_WORD_LENGTH))
-    kinds[odd] = len(examples) + np.arange(len(odd))
-    return kinds, np.append(examples, odd)
+        # A run that is too long to hash is a kind of its own.
+        long = block.start + np.flatnonzero(ends[block] - starts[block] > MAX_WORD_LENGTH)
+        hashes[long] ^= mixed(long.view(np.uint64))
+    # Each run writes itself in a table, at its hash, and then reads there. Sorting is left to those that find another.
+    bits = max(len(hashes).bit_length() - 1, 1)
+    table, shift = np.empty(1 << bits, np.int32), np.uint64(64 - bits)
+    kinds, strays = np.empty(len(hashes), np.int64), []
+    for block in _blocks(len(hashes)):
+        table[(hashes[block] >> shift).view(np.int64)] = np.arange(*block.indices(len(hashes)))
+    for block in _blocks(len(hashes)):
+        kinds[block] = table.take((hashes[block] >> shift).view(np.int64))
+        strays.append(block.start + np.flatnonzero(hashes.take(kinds[block]) != hashes[block]))
+    others = np.concatenate(strays)
+    _, firsts, places = np.unique(hashes[others], return_index=True, return_inverse=True)
+    kinds[others] = others[firsts][places]
+    is_example = np.zeros(len(kinds), bool)
+    is_example[kinds] = True
+    examples = np.flatnonzero(is_example)
+    examples = examples[np.argsort(hashes[examples])]
+    numbers = hashes.view(np.int64)  # their memory is free now
+    numbers[examples] = np.arange(len(examples))
+    return numbers.take(kinds, out=kinds, mode="clip"), examples
 
 
 def _hashes(packed: Array, places: Array, ends: Array) -> Array:

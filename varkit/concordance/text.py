@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from varkit.concordance.runs import kinds_of, line_ends, mended, runs_between_spaces, short_letters
+from varkit.concordance.runs import kinds_of, mended, runs_and_lines, short_letters
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import BREAK_MARKS, MAX_WORD_LENGTH, cut_at_words, fold_all
 from varkit.engine.arrays import Array, lengths, numbered, picked, spans
@@ -27,7 +27,7 @@ class Text:
         self.source = _BETWEEN.join([*texts, ""])
         self.offsets = np.append(0, np.cumsum(lengths(texts) + len(_BETWEEN)))
         letters = short_letters(self.source)
-        self._line_ends, (self._run_starts, ends) = line_ends(letters), runs_between_spaces(letters)
+        self._run_starts, ends, self._line_ends = runs_and_lines(letters)
         starts, ends = mended(self.source, letters, self._run_starts, ends)
         kinds, examples = kinds_of(letters, starts, ends)
         runs = self.between(starts[examples], ends[examples])

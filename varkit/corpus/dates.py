@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from varkit.corpus.labels import is_unknown
@@ -91,7 +92,11 @@ def periods_of(years: Sequence[int | None], most: int = 12) -> tuple[list[str | 
 
 def parse_date(source: str | int) -> Date | None:
     """None where the source gives no bounds: `unknown`, `s.d.`, `before 1350`."""
-    source = str(source)
+    return _parsed(str(source))
+
+
+@lru_cache(4096)
+def _parsed(source: str) -> Date | None:
     if is_unknown(source):
         return None
     plain = _plain(source[: MAX_LENGTH + 1])

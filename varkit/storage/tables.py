@@ -5,14 +5,16 @@ import io
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from itertools import groupby, islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from varkit.errors import InputError
 from varkit.storage.files import read_text
 
 SEPARATORS = "\t;,|"
 MAX_TITLE_ROWS = 30
+ROWS_AT_ONCE = 500
 _FORMULA = re.compile(r"'*[=+\-@]")
 
 
@@ -86,10 +88,25 @@ def _named(origin: str, names: list[str], cells: list[str]) -> Row:
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], separator: str = "\t") -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell[:1] in "'=+-@" and _FORMULA.match(cell) else cell for cell in row]
-        for row in (header, *rows)
-    )
-    return text.getvalue()
+    lines = [separator.join(_cells(header, separator))]
+    for _, alike in groupby(rows, len):
+        while block := list(islice(alike, ROWS_AT_ONCE)):
+            columns = [_cells(column, separator) for column in zip(*block, strict=True)]
+            lines += [line or '""' for line in map(separator.join, zip(*columns, strict=True))] or [""] * len(block)
+    return "\n".join([*lines, ""])
+
+
+def _cells(values: Sequence[Any], separator: str) -> Sequence[str]:
+    """As `csv.writer` writes them, but several times as fast: few columns need a look at each cell."""
+    kinds = set(map(type, values))
+    if kinds <= {int, float}:
+        return list(map(repr, values))
+    cells = values if kinds == {str} else ["" if value is None else str(value) for value in values]
+    whole = "\0" + "\0".join(cells)
+    if any(sign in whole and f"\0{sign}" in whole for sign in "'=+-@"):
+        pairs = zip(values, cells, strict=True)
+        cells = [f"'{cell}" if isinstance(value, str) and _FORMULA.match(cell) else cell for value, cell in pairs]
+    if any(sign in whole for sign in separator + '"\n\r'):
+        needs_quotes = re.compile(f'[{re.escape(separator)}"\n\r]').search
+        cells = ['"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for cell in cells]
+    return cells
