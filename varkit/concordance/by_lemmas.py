@@ -1,15 +1,13 @@
 """Finding a word by the corpus's own lemmas, which also show what to look for in its untagged documents."""
 
-from collections import Counter
-from itertools import chain
-
 import numpy as np
 
+from varkit.concordance.annotation import Annotation
 from varkit.concordance.by_spelling import BySpelling
 from varkit.concordance.finds import Finds, Word
 from varkit.concordance.lemma_table import LemmaTable, has_headword
 from varkit.concordance.text import Text
-from varkit.corpus.tokens import fold
+from varkit.corpus.tokens import fold, fold_all
 
 UNSURE = 0.3  # tokens' worth of doubt whether a form is always what the tagged documents make it
 
@@ -17,12 +15,8 @@ UNSURE = 0.3  # tokens' worth of doubt whether a form is always what the tagged 
 class ByLemmas:
     def __init__(self, text: Text) -> None:
         self.text, self.by_spelling = text, BySpelling(text)
-        pairs: Counter[tuple[str, str]] = Counter()
-        for word, count in Counter(chain.from_iterable(document.words for document in text.documents)).items():
-            if word.lemma:
-                pairs[fold(word.form), word.lemma] += count
-        self.table = LemmaTable.of(pairs)
-        self._lemmas = {lemma for _, lemma in pairs}
+        self.annotation = Annotation(text)
+        self.table = LemmaTable.of(self.annotation.pairs())
         self._known = set(self.table.forms)
 
     def is_headword(self, typed: str) -> bool:
@@ -43,17 +37,9 @@ class ByLemmas:
     def find(self, word: Word) -> Finds:
         if not word.headwords:
             return self.by_spelling.find(word)
-        text, wanted = self.text, {lemma for lemma in self._lemmas if has_headword(fold(lemma), word.headwords)}
-        places: list[tuple[int, int, float]] = []
-        for document, offset in zip(text.documents, text.offsets.tolist(), strict=False):
-            if any(own.lemma in wanted for own in document.words):
-                places += [
-                    (offset + span[0], offset + span[1], own.alternatives[0].probability if own.alternatives else 1)
-                    for own, span in zip(document.words, document.word_spans(), strict=True)
-                    if span and own.lemma in wanted
-                ]
-        starts, ends, chances = np.array(places).reshape(-1, 3).T
-        tagged = Finds.of(starts.astype(np.int64), ends.astype(np.int64), chances, "lemma")
+        text, lemmas = self.text, self.annotation.lemmas
+        wanted = np.array([bool(lemma) and has_headword(lemma, word.headwords) for lemma in fold_all(lemmas)], bool)
+        tagged = Finds.of(*self.annotation.places(wanted), "lemma")
         is_bare = np.array([not document.has_lemmas for document in text.documents])
         if not is_bare.any():
             return tagged

@@ -128,7 +128,7 @@ class ByModel:
         """Where the words in the stretches start and end; the distinct ones, and the number of each among those;
         and whether it is a token (0), a part of one (1) or several (2)."""
         text, begins = self.text, self.text.starts[firsts]
-        stretches, kinds = numbered(text.between(begins, text.ends[lasts]))
+        stretches, kinds = text.stretches(firsts, lasts)
         rows, starts, ends = self.reader.separate(stretches).T
         written = [stretches[row][start:end] for row, start, end in zip(rows, starts, ends, strict=True)]
         sizes = np.bincount(rows, minlength=len(stretches))

@@ -9,7 +9,7 @@ import numpy as np
 from varkit.concordance.runs import kinds_of, mended, runs_and_lines, short_letters
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import BREAK_MARKS, MAX_WORD_LENGTH, cut_at_words, fold_all
-from varkit.engine.arrays import Array, lengths, numbered, picked, spans
+from varkit.engine.arrays import Array, distinct, lengths, numbered, picked, spans
 from varkit.engine.keys import spelling_keys
 
 _BETWEEN = "\n\n"  # documents; no word is broken over an empty line
@@ -27,8 +27,8 @@ class Text:
         self.source = _BETWEEN.join([*texts, ""])
         self.offsets = np.append(0, np.cumsum(lengths(texts) + len(_BETWEEN)))
         letters = short_letters(self.source)
-        self._run_starts, ends, self._line_ends = runs_and_lines(letters)
-        starts, ends = mended(self.source, letters, self._run_starts, ends)
+        self._run_starts, self._run_ends, self._line_ends = runs_and_lines(letters)
+        starts, ends = mended(self.source, letters, self._run_starts, self._run_ends)
         kinds, examples = kinds_of(letters, starts, ends)
         runs = self.between(starts[examples], ends[examples])
         self.forms, sizes, ids, inner = _words_in(runs)
@@ -89,6 +89,23 @@ class Text:
 
     def between(self, starts: Array, ends: Array) -> list[str]:
         return [self.source[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+
+    def stretches(self, firsts: Array, lasts: Array) -> tuple[list[str], Array]:
+        """The distinct texts from these first tokens to these last, and the number of each among those."""
+        rows, words = np.arange(len(firsts)), np.where(firsts == lasts, self._words[firsts], -1)
+        earliest = np.empty(len(self._opens) + 1, np.int64)
+        earliest[words[::-1]] = rows[::-1]
+        examples, kinds = distinct(np.where(words < 0, rows, earliest[words]))
+        written, places = numbered(self.between(self.starts[firsts[examples]], self.ends[lasts[examples]]))
+        return written, places[kinds]
+
+    def unspaced(self, documents: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """The places in `source` of stretches that are given in a document's characters other than spaces."""
+        before = np.append(0, np.cumsum(self._run_ends - self._run_starts))
+        edges = before[np.searchsorted(self._run_starts, self.offsets)][documents] + np.stack([starts, ends - 1])
+        runs = np.searchsorted(before, edges, side="right") - 1
+        first, last = self._run_starts[runs] + edges - before[runs]
+        return first, last + 1
 
     def around(self, starts: Array, ends: Array, words: int) -> tuple[list[str], list[str]]:
         """The text before and after each stretch, as far as so many words of its document."""

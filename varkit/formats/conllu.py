@@ -14,6 +14,7 @@ from varkit.storage.files import split_lines
 
 COLUMNS = 10
 _PART = "PartOf="
+_LATER_NUMBERS = {str(number): number for number in range(2, 1000)}  # which start no sentence
 _SENTENCE_FIELDS = ("written", "text", "sent_id", "newpar", "newpar id", "global.columns")
 
 
@@ -65,9 +66,14 @@ def recognises(lines: list[str]) -> bool:
 
 def read(text: str, path: Path) -> list[Document]:
     drafts = [_Draft(file_id(path), f"{path}, line 1")]
+    draft, parsed = drafts[0], dict[str, tuple[Word, str]]()
     for number, line in enumerate(split_lines(text), 1):
-        draft = drafts[-1]
-        if not line.strip():
+        # But for their numbers, most rows occur many times, and are parsed once.
+        first, _, rest = line.partition("\t")
+        if (known := parsed.get(rest)) and _LATER_NUMBERS.get(first, 0) > draft.covered:
+            draft.words.append(known[0])
+            draft.surface.append(known[1])
+        elif not line.strip():
             draft.end_sentence()
         elif line.lstrip(' "\ufeff').startswith("#"):
             draft.end_sentence()
@@ -77,7 +83,7 @@ def read(text: str, path: Path) -> list[Document]:
                 # Comments above `# newdoc` in a file's first block belong to its first document.
                 above = {} if draft.words or len(drafts) > 1 else draft.metadata
                 name = clean(value) or f"{file_id(path)}:{number}"
-                drafts.append(_Draft(name, f"{path}, line {number}", above, given=draft.given))
+                drafts.append(draft := _Draft(name, f"{path}, line {number}", above, given=draft.given))
             elif equals:
                 draft.add_comment(key, value.strip())
         else:
@@ -88,6 +94,8 @@ def read(text: str, path: Path) -> list[Document]:
                 if cells[0].partition("-")[0] == "1" and (draft.covered == 0 or "-" in cells[0]):
                     draft.end_sentence()
                 draft.add_row([cell.strip() for cell in cells] if " " in line else cells)
+                if first.isdecimal() and int(first) > draft.covered:
+                    parsed[rest] = draft.words[-1], draft.surface[-1]
             except ValueError:
                 raise InputError(
                     f"{path}, line {number}: a CoNLL-U row has a word number and nine more cells, with tabs "

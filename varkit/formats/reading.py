@@ -171,7 +171,7 @@ def _read_file(
     path: Path, input_format: str | None, encoding: str, columns: Sequence[str], training: bool
 ) -> list[Document]:
     text = read_text(path, encoding)
-    if not text.strip():
+    if not text or text.isspace():
         return []
     if columns == token_rows.PAIRED and path.suffix.lower() == ".csv":
         raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")

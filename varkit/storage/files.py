@@ -43,7 +43,7 @@ def read_text(path: Path, encoding: str = "utf-8", option: str = "--encoding") -
         raise UsageError(f"{option} must name an encoding, such as cp1252; got {encoding!r}.") from None
     except UnicodeDecodeError as error:
         raise _not_text(path, error.object.count(b"\n", 0, error.start), encoding, option) from None
-    if "\0" in text:
+    if (encoding != "utf-8" or b"\0" in raw) and "\0" in text:  # bytes are much quicker to search
         raise _not_text(path, text.count("\n", 0, text.index("\0")), encoding, option)
     return text.removeprefix("\ufeff")
 
@@ -58,7 +58,7 @@ def _not_text(path: Path, lines_before: int, encoding: str, option: str) -> Inpu
 
 def split_lines(text: str) -> list[str]:
     """Unlike str.splitlines, this leaves form feeds and Unicode separators inside their line."""
-    return text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text).split("\n")
 
 
 def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False) -> None:
