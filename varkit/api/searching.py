@@ -1,7 +1,6 @@
 """A concordance in which one word finds all its spellings."""
 
 import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -20,8 +19,8 @@ from varkit.errors import InputError, UsageError, counted, require_choice
 from varkit.progress import notes, quietly
 
 if TYPE_CHECKING:
-    from varkit.api.normaliser_model import ModelSource, NormaliserModel
-    from varkit.api.tagger_model import TaggerModel, TaggerSource
+    from varkit.api.normaliser_model import ModelSource
+    from varkit.api.tagger_model import TaggerSource
 
 SearchModel: TypeAlias = "TaggerSource | ModelSource"
 KINDS = ("tagger", "normaliser")
@@ -50,11 +49,7 @@ def search(
     if not 0 <= threshold <= 1 or context < 0:
         raise UsageError(f"threshold must be from 0 to 1, and context 0 or more; got {threshold} and {context}.")
     words_of_query(query)
-    # Indexing is mostly NumPy's work and loading zlib's, so the two can go on at once.
-    with ThreadPoolExecutor(1) as pool:
-        indexed = pool.submit(Text, list(as_corpus(corpus)))
-        model = None if model is None or read_as == "literal" else _loaded(model)
-    text = indexed.result()
+    text = Text(list(as_corpus(corpus)))
     report_read(len(text.documents), len(text))
     finder = Literally(text) if read_as == "literal" else finder_for(text, model, thorough=thorough)
     understood, found = search_for(query, text, finder, read_as)
@@ -69,6 +64,7 @@ def search(
 
 
 def finder_for(text: Text, model: "SearchModel | None", *, thorough: bool = False) -> Finder:
+    """Each kind of model is imported only if it is the one given."""
     lemmatised = sum(document.has_lemmas for document in text.documents)
     if model is None:
         if lemmatised:
@@ -77,18 +73,9 @@ def finder_for(text: Text, model: "SearchModel | None", *, thorough: bool = Fals
     if lemmatised:
         notes.info("The model reads the written text. To use the corpus's own lemmas instead, leave out -m.")
     thorough = thorough or len(text) <= SMALL_CORPUS
-    return (_by_tagger if _kind(model) == "tagger" else _by_normaliser)(text, _loaded(model), thorough)
-
-
-def _loaded(model: Any) -> Any:
-    """Each kind of model is imported only if it is the one given."""
     if _kind(model) == "tagger":
-        from varkit.api.tagger_model import load_tagger
-
-        return load_tagger(model)
-    from varkit.api.normaliser_model import load_normaliser
-
-    return load_normaliser(model)
+        return _by_tagger(text, model, thorough)
+    return _by_normaliser(text, model, thorough)
 
 
 def _kind(model: object) -> str:
@@ -103,11 +90,13 @@ def _kind(model: object) -> str:
     return str(kind)
 
 
-def _by_tagger(text: Text, model: "TaggerModel", thorough: bool) -> Finder:
+def _by_tagger(text: Text, source: Any, thorough: bool) -> Finder:
     from varkit.api.search_tagger import TaggerReader
+    from varkit.api.tagger_model import load_tagger
     from varkit.api.tagging import SAMPLE, is_strange, tag
     from varkit.tagger.model import TrainedTagger
 
+    model = load_tagger(source)
     if isinstance(model.tagger, TrainedTagger):
         if is_strange(picked(text.forms, text.ids[:: len(text) // SAMPLE + 1]), set(model.seen or ())):
             notes.warning("The model knows few of these forms. If it is for another language or period, leave out -m.")
@@ -119,7 +108,8 @@ def _by_tagger(text: Text, model: "TaggerModel", thorough: bool) -> Finder:
     return ByLemmas(Text([replace(one.source, words=own) for one, own in zip(tagged, words, strict=True)]))
 
 
-def _by_normaliser(text: Text, model: "NormaliserModel", thorough: bool) -> Finder:
+def _by_normaliser(text: Text, source: Any, thorough: bool) -> Finder:
+    from varkit.api.normaliser_model import load_normaliser
     from varkit.api.search_normaliser import NormaliserReader
 
-    return ByModel(text, NormaliserReader(model), thorough)
+    return ByModel(text, NormaliserReader(load_normaliser(source)), thorough)
