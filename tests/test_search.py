@@ -12,10 +12,11 @@ from benchmarks import searching
 from tests.conftest import ROOT
 from tests.made_up_grammar import VERBS
 from varkit import Document, Word
-from varkit.concordance import by_model
+from varkit.concordance import by_model, results, runs
 from varkit.concordance.text import Text
 from varkit.corpus.tokens import cut_at_words, fold
 from varkit.storage.files import split_lines
+from varkit.storage.tables import format_table
 
 TAGGED, LETTER = ROOT / "examples" / "tagged.tsv", ROOT / "examples" / "letter.txt"
 
@@ -115,10 +116,54 @@ def test_lemmas_as_users_type_them(query, spellings):
 
 
 def test_the_user_is_told_of_another_reading():
-    corpus = lemmatised("was/wesen " * 9 + "is/wesen wasse/was")
+    corpus = lemmatised("was/wesen " * 9 + "is/wesen" + " wasse/was" * 3)
     (account,) = varkit.search("was", corpus).understood
     assert "the lemma “was”" in account and "“wesen”" in account
     assert len(found("was", corpus, read_as="spelling")) == 10
+
+
+def test_a_rare_lemma_yields_to_a_common_word_that_is_spelled_like_it():
+    corpus = lemmatised("armen/arm " * 9 + "arme/arm armene/armen")
+    (account,) = varkit.search("armen", corpus).understood
+    assert "a spelling of the lemma “arm”" in account and "“armen”: type" in account
+    assert found("armen", corpus, read_as="headword") == ["armene"]
+
+
+def test_as_headword_an_exact_lemma_always_wins():
+    corpus = lemmatised("gud/gôt " * 50 + "gode/got")
+    assert (len(found("got", corpus)), found("got", corpus, read_as="headword")) == (50, ["gode"])
+
+
+@pytest.mark.parametrize("text", ["to der  stat\nvor screuen stat", "toder stat vorscreuen stat", "to der stat, stat"])
+def test_lemmas_are_placed_however_the_text_is_spaced(text):
+    words = tuple(Word(form, "", "x") for form in ("to", "der", "stat", "vor screuen", "", "stat"))
+    corpus = [Document("empty", ""), Document("a", text, words=words), Document("b", f" {text} ", words=words)]
+    spans = [(own.id, *span) for own in corpus for span in own.word_spans() if span]
+    assert [(hit.id, hit.start, hit.end) for hit in varkit.search("x", corpus).hits] == spans
+
+
+def test_repeated_rows_of_conllu_keep_their_place(write):
+    rows = ["1 in in", "2 het het", "3-4 int _", "3 in in", "4 het het", "5 het het", "5.1 het het", "6 in in"]
+    path = write("a.conllu", "".join("\t".join([*row.split(), *"_" * 7]) + "\n" for row in rows))
+    (document,) = varkit.read_corpus(path)
+    assert (document.text, len(document.words)) == ("in het int het in", 6)
+
+
+@given(st.lists(st.lists(st.none() | st.integers() | st.floats() | st.text('a ,\t"\n'), max_size=3), max_size=5))
+def test_tables_are_written_as_the_csv_module_would(rows):
+    expected = io.StringIO()
+    csv.writer(expected, lineterminator="\n").writerows([["a", "b"], *rows])
+    assert format_table(["a", "b"], rows, ",") == expected.getvalue()
+
+
+def test_blocks_do_not_show(charters, monkeypatch):
+    whole = varkit.search("ghelegen", charters)
+    hits = whole.hits
+    monkeypatch.setattr(runs, "LETTER_BLOCK", 7)
+    monkeypatch.setattr(runs, "BLOCK", 5)
+    monkeypatch.setattr(results, "AT_ONCE", 2)
+    assert varkit.search("ghelegen", charters).hits == hits
+    assert list(whole.rows(3)) == hits[:3]
 
 
 def test_a_tagger_reads_homographs_in_context(tagger):

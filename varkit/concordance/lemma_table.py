@@ -15,8 +15,8 @@ from varkit.engine.arrays import Array, numbered, picked
 from varkit.engine.keys import without_accents
 from varkit.errors import some
 
-# How much a token counts for a lemma that is typed exactly, typed plainly, or has the query as a spelling.
-EXACT, PLAIN, SPELLED = 40, 1.5, 1
+EXACT = 10  # times as much as one that is typed plainly: the weight of a lemma that is typed exactly
+RARE = 5  # tokens, at which a lemma counts half: a rare one that is spelled like another's form is often a slip
 MOST_LEFT_OUT = 5  # characters
 WORTH_NAMING = 0.02  # of the chosen lemma's weight
 _HOMOGRAPH = re.compile(r"(?<=[^\W\d_⁰¹²³⁴-⁹])(?:[ _^#.-]?[0-9⁰¹²³⁴-⁹]{1,2}|[ _^#-](?:i{1,3}|iv))$")
@@ -62,26 +62,33 @@ class LemmaTable:
         return fold(typed) in self._tokens or (not typed.isalpha() and bool(self._typed_as(fold(typed))))
 
     def understand(self, typed: str, read_as: str) -> Word | None:
-        """The reading with most tokens behind it, where an exact lemma counts for much more than the others."""
-        form, ways = fold(typed), dict[str, tuple[float, bool]]()
-        if read_as != "headword":
-            ways |= {lemma: (SPELLED * count, False) for lemma, count in self._lemmas_of(form).items()}
-        if read_as != "spelling":
-            ways |= {lemma: (PLAIN * self._tokens[lemma], True) for lemma in self._typed_as(form)}
-            ways |= {form: (EXACT * self._tokens[form], True)} if form in self._tokens else {}
-        ranked = sorted((lemma for lemma in ways if lemma.strip("-?")), key=lambda lemma: (-ways[lemma][0], lemma))
+        """A lemma's weight is that of its tokens with this spelling, and of all its tokens if this is its name."""
+        form = fold(typed)
+        spelled = self._lemmas_of(form) if read_as != "headword" else {}
+        named = self._named(form) if read_as != "spelling" else {}
+        weights = {lemma: spelled.get(lemma, 0) + named.get(lemma, 0) for lemma in spelled | named if lemma.strip("-?")}
+        ranked = sorted(weights, key=lambda lemma: (-weights[lemma], lemma))
         if not ranked:
             return None
-        best, (weight, is_lemma) = ranked[0], ways[ranked[0]]
+        best = form if read_as == "headword" and form in weights else ranked[0]
+        is_lemma = best in named
         bare = _HOMOGRAPH.sub("", best)
         # Who types no number wants all the homographs.
         numberless = is_lemma and not _HOMOGRAPH.search(form)
         chosen = [lemma for lemma in ranked if _HOMOGRAPH.sub("", lemma) == bare] if numberless else [best]
         account = f"{'' if is_lemma else 'a spelling of '}the lemma {' and '.join(self._shown(chosen))}"
-        least = WORTH_NAMING * weight / (EXACT if best == form else 1)
-        if others := [lemma for lemma in ranked if lemma not in chosen and (ways[lemma][0] >= least or lemma == form)]:
+        least = WORTH_NAMING * weights[best] / (EXACT if best == form else 1)
+        if others := [lemma for lemma in ranked if lemma not in chosen and (weights[lemma] >= least or lemma == form)]:
             account += f". It may also be {some(self._shown(others))}: type that lemma, with --as headword"
         return Word(form, tuple(chosen), account)
+
+    def _named(self, form: str) -> dict[str, float]:
+        """The lemmas that may be typed so, with their weights. The parts of *hê,sê,et* share theirs."""
+        shares = {lemma: 1 / (lemma.count(",") + 1) for lemma in self._typed_as(form)}
+        shares |= {form: EXACT} if form in self._tokens else {}
+        return {
+            lemma: share * self._tokens[lemma] ** 2 / (self._tokens[lemma] + RARE) for lemma, share in shares.items()
+        }
 
     def _shown(self, lemmas: Iterable[str]) -> list[str]:
         return [f"“{self.written.get(lemma, lemma)}”" for lemma in lemmas]

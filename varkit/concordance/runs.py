@@ -12,7 +12,7 @@ BLOCK = 1 << 15  # runs; NumPy is several times as fast on what fits the process
 LETTER_BLOCK = 8 * BLOCK
 
 
-def _blocks(length: int, size: int = BLOCK) -> list[slice]:
+def _blocks(length: int, size: int) -> list[slice]:
     return [slice(first, first + size) for first in range(0, max(length, 1), size)]
 
 
@@ -60,7 +60,7 @@ def kinds_of(letters: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     """A number for each run, and a run for each number. Runs with one number have the same letters."""
     packed = np.ndarray(len(letters) - _PACKED + 1, "<u8", letters, strides=(2,))
     hashes = np.empty(len(starts), np.uint64)
-    for block in _blocks(len(starts)):
+    for block in _blocks(len(starts), BLOCK):
         hashes[block] = _hashes(packed, starts[block], ends[block])
         # A run that is too long to hash is a kind of its own.
         long = block.start + np.flatnonzero(ends[block] - starts[block] > MAX_WORD_LENGTH)
@@ -69,9 +69,9 @@ def kinds_of(letters: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
     bits = max(len(hashes).bit_length() - 1, 1)
     table, shift = np.empty(1 << bits, np.int32), np.uint64(64 - bits)
     kinds, strays = np.empty(len(hashes), np.int64), []
-    for block in _blocks(len(hashes)):
+    for block in _blocks(len(hashes), BLOCK):
         table[(hashes[block] >> shift).view(np.int64)] = np.arange(*block.indices(len(hashes)))
-    for block in _blocks(len(hashes)):
+    for block in _blocks(len(hashes), BLOCK):
         kinds[block] = table.take((hashes[block] >> shift).view(np.int64))
         strays.append(block.start + np.flatnonzero(hashes.take(kinds[block]) != hashes[block]))
     others = np.concatenate(strays)
