@@ -1,16 +1,20 @@
-"""How much of a word a search finds, and how fast: python -m benchmarks.searching [--tune] [--tagger FILE]
+"""How much of a word a search finds, and how fast: python -m benchmarks.searching [--tune] [--tagger FILE] [--speed]
 
 The tagged ReN charters are dealt into four parts. Two train a tagger, with ReN's other texts; settings were chosen on
 the third (--tune); results are from the fourth. --tagger keeps that tagger in FILE, since it takes minutes to train.
+--speed measures only time and memory.
 """
 
 import argparse
 import compileall
 import json
 import random
+import subprocess
+import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
+from functools import cache
 from itertools import cycle
 from pathlib import Path
 
@@ -19,7 +23,6 @@ from rapidfuzz import fuzz, process
 
 import varkit
 from benchmarks import corpora
-from benchmarks.speed import command
 from varkit.api.searching import DEFAULT_THRESHOLD, finder_for
 from varkit.concordance.query import search_for
 from varkit.concordance.text import Text
@@ -28,6 +31,14 @@ from varkit.engine.keys import without_accents
 
 MIN_TOKENS = 5
 FUZZY_CUTOFF = 80
+SAMPLE = 150  # headwords, where not all are asked for
+_LAUNCH = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print([usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024])
+"""
 
 
 def parts(tuning=False):
@@ -44,6 +55,12 @@ def gold_of(documents, text, headword=lambda word: word.lemma):
             if span and is_word(word.form) and is_word(headword(word)):
                 tokens[fold(headword(word))].append((offset + span[0], offset + span[1], word.form))
     return tokens
+
+
+def sampled(gold, counts):
+    """Some of the headwords whose number of tokens is among `counts`."""
+    words = [word for word, own in gold.items() if len(own) in counts]
+    return {word: gold[word] for word in random.Random(0).sample(words, min(SAMPLE, len(words)))}
 
 
 def queries_of(gold, by_spelling, least=MIN_TOKENS):
@@ -79,6 +96,7 @@ def searcher(text, model=None, until=None, **options):
     """Like `varkit.search`, but the corpus is prepared only once. Hits from `until` on are not scored."""
     finder = finder_for(text, model, **options)
 
+    @cache
     def find(query):
         found = search_for(query, text, finder)[1]
         return found.only((found.chances.round(3) >= DEFAULT_THRESHOLD) & (found.starts < (until or np.inf)))[:2]
@@ -118,7 +136,7 @@ def charters(tagger, tuning):
     gold = gold_of(scored, text)
     heading("ReN charters", gold)
     report("Tagger", searcher(text, tagger), gold)
-    report("Tagger, rare lemmas too", searcher(text, tagger), gold, least=1)
+    report(f"Tagger, {SAMPLE} rarer lemmas", searcher(text, tagger), sampled(gold, range(MIN_TOKENS)), least=1)
     whole = Text([tagged.document() for tagged in varkit.tag(bare, tagger)])
     report("`varkit tag` on everything, then its lemmas", searcher(whole), gold)
     report("No model, beside tagged charters", searcher(Text(bare + learned), until=text.offsets[-1]), gold)
@@ -130,7 +148,7 @@ def charters(tagger, tuning):
 def modern_words():
     poems = [corpora.pairs("english-pulter.dev")]
     text = Text([replace(poems[0], words=())])
-    gold = gold_of(poems, text, lambda word: word.norm)
+    gold = sampled(gold_of(poems, text, lambda word: word.norm), range(MIN_TOKENS, len(text)))
     heading("Pulter's poems", gold)
     report("Normaliser", searcher(text, "early-modern-english"), gold)
     report("No model", searcher(text), gold)
@@ -140,12 +158,27 @@ def modern_words():
 
 def write_words(path, texts, words):
     """The texts over and over, as far as so many words."""
+    sizes = np.diff(Text([varkit.Document("", text) for text in texts]).bounds).tolist()
     with path.open("w", encoding="utf-8") as file:
-        for number, text in enumerate(cycle(texts)):
+        for number, (text, size) in enumerate(cycle(zip(texts, sizes, strict=True))):
             if words <= 0:
                 break
             print(json.dumps({"id": str(number), "year": 1300 + number % 200, "text": text}), file=file)
-            words -= len(Text([varkit.Document("", text)]))
+            words -= size
+
+
+def cost(*arguments):
+    """A search's seconds of CPU time and on the clock, and its peak memory in MB.
+
+    A small process starts it, since on Linux a child's peak is at least its parent's.
+    """
+    command = [sys.executable, "-c", _LAUNCH, sys.executable, "-m", "varkit", "search", *map(str, arguments)]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
+
+
+def report_cost(corpus, query, path, model=None, repeats=3):
+    used, waited, megabytes = np.min([cost(query, path, *(["-m", model] if model else [])) for _ in range(repeats)], 0)
+    print(f"| {corpus} | {model} | {query} | {used:.2f} s | {waited:.2f} s | {megabytes:.0f} MB |", flush=True)
 
 
 def speed(folder):
@@ -160,33 +193,39 @@ def speed(folder):
     ]
     english = ["\n".join(old[start : start + 500]) for start in range(0, len(old), 500)]
     norwegian = [d.text for d in corpora.norway() + corpora.norway("dev")]
-    print()
+    print("\n| Corpus | Model | Query | CPU | Clock | Memory |")
+    path = Path(folder, "corpus.jsonl")
     for name, texts, model, queries in (
         ("Low German", low_german, "middle-low-german", ["brêf", "dat"]),
         ("English", english, "early-modern-english", ["heaven", "the"]),
         ("Norwegian", norwegian, None, ["bref", "ok"]),
     ):
-        path = Path(folder, "corpus.jsonl")
-        for words in (1_000_000, 4_000_000):
+        write_words(path, texts, 1_000_000)
+        for query in queries:
+            report_cost(f"{name}, 1,000,000 words", query, path, model)
+        for words in (2_000_000, 4_000_000):
             write_words(path, texts, words)
-            for options in dict.fromkeys([("-m", model) if model else (), ()]):
-                for query in queries[: 1 if words > 1_000_000 else None]:
-                    job = f"{name}, {words:,} words: {query} {' '.join(options)}"
-                    command(job, "search", query, path, *options, repeats=3)
+            report_cost(f"{name}, {words:,} words", queries[0], path, model, repeats=1)
+    path = Path(folder, "corpus.conllu")
+    path.write_bytes((corpora.DATA / "tagging/ren-texts.train.conllu").read_bytes() * 4)
+    report_cost("`ren-texts.train` four times, as CoNLL-U", "brêf", path)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--tagger", type=Path)
+    parser.add_argument("--speed", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
+        speed(folder)
+        if options.speed:
+            return
         path = options.tagger or Path(folder, "tagger.varkit")
         if not path.exists():
             varkit.train_tagger(corpora.read("tagging/ren-texts.train.conllu") + parts()[0], path)
         charters(varkit.load_tagger(path), options.tune)
         modern_words()
-        speed(folder)
 
 
 if __name__ == "__main__":
