@@ -82,7 +82,7 @@ class ByModel:
         found = Finds(starts, ends, alone[kinds], reasons[kinds])
         decided = self.reader.has_decided(forms)[kinds]
         doubtful = (found.chances > DOUBTFUL[0]) & (found.chances < DOUBTFUL[1])
-        asked = np.union1d(self._sample(np.flatnonzero(doubtful), kinds, alone), np.flatnonzero(decided))
+        asked = distinct(np.append(self._sample(np.flatnonzero(doubtful), kinds, alone), np.flatnonzero(decided)))[0]
         if len(asked):
             left, right = text.around(starts[asked], ends[asked], REACH)
             windows = list(map(Window, left, text.between(starts[asked], ends[asked]), right))
@@ -128,7 +128,7 @@ class ByModel:
         """Where the words in the stretches start and end; the distinct ones, and the number of each among those;
         and whether it is a token (0), a part of one (1) or several (2)."""
         text, begins = self.text, self.text.starts[firsts]
-        stretches, kinds = numbered(text.between(begins, text.ends[lasts]))
+        stretches, kinds = text.stretches(firsts, lasts)
         rows, starts, ends = self.reader.separate(stretches).T
         written = [stretches[row][start:end] for row, start, end in zip(rows, starts, ends, strict=True)]
         sizes = np.bincount(rows, minlength=len(stretches))
