@@ -1,11 +1,15 @@
 """How far two neighbouring stretches differ in their choices."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from varkit.corpus.stream import Indices
+from varkit.engine.arrays import spans
 from varkit.verify.breaks.choices import Choices
 from varkit.verify.estimator import Floats
 from varkit.verify.matrices import in_threads
@@ -28,6 +32,15 @@ class Measure:
     drift: float = 0.0
     replacing: bool = False
 
+    @cached_property
+    def table(self) -> sparse.csr_array:
+        """Word types by choices, and then by occasions."""
+        return sparse.hstack([self.choices.written, self.choices.occasions], format="csr")
+
+    def shares(self, counts: Floats) -> Floats:
+        """What each occurrence counts for."""
+        return np.float32(self.repeats) / np.maximum(counts, np.float32(self.repeats))
+
 
 class Sides(NamedTuple):
     """Word types by cuts: the counts before and after each cut, for the `types` that occur at all."""
@@ -45,50 +58,93 @@ class Differences(NamedTuple):
     evidence: Floats
 
 
+class _Met(NamedTuple):
+    """The choices that can differ among some word types: those that they make, but not on every occasion."""
+
+    choices: Indices
+    table: sparse.csc_array  # these choices and then their occasions, by the word types
+    occasion: Indices  # for each choice, its occasion's row
+
+
 def sides_of(ids: Indices, cuts: Indices) -> Sides:
     """`cuts` are rows of (start, place, end). Words with a negative number are not counted."""
     edges, edge = np.unique(cuts, return_inverse=True)
-    words = ids[edges[0] : edges[-1]]
-    piece = np.repeat(np.arange(1, len(edges)), np.diff(edges))[words >= 0]
-    words = words[words >= 0]
-    present = np.bincount(words) > 0
-    types = np.flatnonzero(present)
-    cells = np.bincount((np.cumsum(present) - 1)[words] * len(edges) + piece, minlength=len(types) * len(edges))
-    so_far = cells.reshape(len(types), len(edges)).cumsum(axis=1, dtype=np.float32)
-    start, place, end = (so_far.take(column, axis=1) for column in edge.reshape(-1, 3).T)
-    return Sides(types, place - start, end - place)
+    types, words = _renumbered(ids[edges[0] : edges[-1]])
+    so_far = _so_far(words, len(types), edges - edges[0])
+    start, place, end = so_far[edge.reshape(-1, 3).T]
+    return Sides(types, np.ascontiguousarray((place - start).T), np.ascontiguousarray((end - place).T))
+
+
+def _renumbered(ids: Indices) -> tuple[Indices, Indices]:
+    """The types that occur, and each word's number among them. An uncounted word gets the number after the last."""
+    types = np.flatnonzero(np.bincount(ids + 1)[1:] > 0)
+    numbers = np.full(ids.max(initial=0) + 2, len(types))
+    numbers[types] = np.arange(len(types))
+    return types, numbers[ids]
+
+
+def _so_far(words: Indices, types: int, places: Indices) -> Floats:
+    """Places by types: the counts before each place. The places are in order."""
+    counts = np.empty((len(places), types + 1), np.float32)
+    total, start = np.zeros(types + 1, np.intp), 0
+    for row, place in zip(counts, places.tolist(), strict=True):  # several times as fast as a cumulative sum
+        total += np.bincount(words[start:place], minlength=types + 1)
+        row[:], start = total, place
+    return counts[:, :-1]
+
+
+def _met(measure: Measure, types: Indices) -> _Met:
+    """Done on the arrays, since SciPy's indexing would take longer than the products that it prepares."""
+    table, occasion = measure.table, measure.choices.occasion + len(measure.choices.names)
+    owners, cells = spans(table.indptr[types], table.indptr[types + 1] - table.indptr[types])
+    columns, values = table.indices[cells], table.data[cells]
+    totals = np.bincount(columns, values, table.shape[1])
+    times = totals[: len(occasion)]
+    choices = np.flatnonzero((times > 0) & (times < totals[occasion]))
+    wanted = np.zeros(table.shape[1], bool)
+    wanted[choices] = wanted[occasion[choices]] = True
+    row, kept = np.cumsum(wanted) - 1, np.flatnonzero(wanted.take(columns))
+    starts = np.append(0, np.cumsum(np.bincount(owners[kept], minlength=len(types))))
+    shape = np.count_nonzero(wanted), len(types)
+    table = sparse.csc_array((values[kept], row.take(columns[kept]), starts), shape)
+    return _Met(choices, table, row[occasion[choices]])
 
 
 def differences(measure: Measure, sides: Sides) -> Differences:
-    choices, (types, before, after) = measure.choices, sides
+    types, before, after = sides
     if measure.repeats < np.inf:
-        share = np.minimum(1, measure.repeats / np.maximum(before + after, 1))
+        share = measure.shares(before + after)
         before, after = before * share, after * share
-    written, occasions = choices.written[types].T, choices.occasions[types].T
-    # A choice can differ only if these words make it, and also have an occasion on which they do not.
-    times = np.bincount(written.indices, written.data, written.shape[0])
-    offered = np.bincount(occasions.indices, occasions.data, occasions.shape[0])[choices.occasion]
-    met = np.flatnonzero((times > 0) & (times < offered))
-    needed, occasion = np.unique(choices.occasion[met], return_inverse=True)
-    written, occasions = written.tocsr()[met], occasions.tocsr()[needed]
-    k1, k2, n1, n2 = written @ before, written @ after, (occasions @ before)[occasion], (occasions @ after)[occasion]
+    met = _met(measure, types)
+    words = (before.sum(axis=0), after.sum(axis=0)) if measure.replacing else None
+    return _differences(measure, met, met.table @ before, met.table @ after, words)
+
+
+def _differences(
+    measure: Measure, met: _Met, before: Floats, after: Floats, words: tuple[Floats, Floats] | None
+) -> Differences:
+    """From the rows of `met.table` by cuts, and the number of words on each side."""
+    k1, k2, n1, n2 = before[: len(met.choices)], after[: len(met.choices)], before[met.occasion], after[met.occasion]
     # Pearson's statistic needs no logarithms, and rules out most cells.
     k, n = k1 + k2, n1 + n2
     cells = np.flatnonzero((k1 * n2 - k2 * n1) ** 2 * n > CHANCE / 2 * n1 * n2 * k * (n - k) + 1e-3)
-    row, cut = np.divmod(cells, before.shape[1])
+    row = cells // before.shape[1]
+    choice, cut = met.choices.take(row), cells - row * before.shape[1]
     k1, k2, n1, n2 = (counts.take(cells) for counts in (k1, k2, n1, n2))
     evidence = deviance(k1, n1, k2, n2)
-    if measure.replacing:
-        evidence -= deviance(n1, before.sum(axis=0)[cut], n2, after.sum(axis=0)[cut])
-    evidence = evidence / (1 + measure.drift * n1 * n2 / (n1 + n2)) - CHANCE
-    return Differences(met[row], cut, np.maximum(evidence, 0) * choices.trust[met[row]])
+    if words:
+        evidence -= deviance(n1, words[0].take(cut), n2, words[1].take(cut))
+    if measure.drift:
+        evidence /= 1 + measure.drift * n1 * n2 / (n1 + n2)
+    return Differences(choice, cut, np.maximum(evidence - CHANCE, 0) * measure.choices.trust.take(choice))
 
 
 def deviance(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> Floats:
     """Twice the log-likelihood gained by giving k1 of n1 and k2 of n2 a rate each."""
     rate = (k1 + k2) / (n1 + n2)
     cells = ((k1, n1 * rate), (k2, n2 * rate), (n1 - k1, n1 * (1 - rate)), (n2 - k2, n2 * (1 - rate)))
-    return 2 * np.sum([seen * np.log(np.maximum(seen, 1e-6) / np.maximum(due, 1e-6)) for seen, due in cells], axis=0)
+    a, b, c, d = (seen * np.log(np.maximum(seen, 1e-6) / np.maximum(due, 1e-6)) for seen, due in cells)
+    return 2 * (a + b + c + d)
 
 
 def contrasts(ids: Indices, measures: list[Measure], cuts: Indices) -> Floats:
@@ -101,3 +157,26 @@ def contrasts(ids: Indices, measures: list[Measure], cuts: Indices) -> Floats:
 
     batches = [cuts[first : first + CUTS_AT_ONCE] for first in range(0, len(cuts), CUTS_AT_ONCE)]
     return np.concatenate(in_threads(totals, batches))
+
+
+def sliding_contrasts(ids: Indices, measures: list[Measure]) -> Callable[[Indices], Floats]:
+    """Like `contrasts`, for places in order that each cut all of `ids` in two. What they share is done once."""
+    types, words = _renumbered(ids)
+    counts = np.bincount(words, minlength=len(types))[: len(types)].astype(np.float32)
+    mets = [_met(measure, types) for measure in measures]
+    for measure, met in zip(measures, mets, strict=True):
+        if measure.repeats < np.inf:
+            met.table.data *= measure.shares(counts).repeat(np.diff(met.table.indptr))
+    totals = [(met.table @ counts)[:, None] for met in mets]
+
+    def at(places: Indices) -> Floats:
+        so_far = np.ascontiguousarray(_so_far(words, len(types), places).T)
+        sizes, columns = so_far.sum(axis=0), []
+        for measure, met, total in zip(measures, mets, totals, strict=True):
+            before = met.table @ so_far
+            sides = (sizes, counts.sum() - sizes) if measure.replacing else None
+            found = _differences(measure, met, before, total - before, sides)
+            columns.append(np.bincount(found.cut, found.evidence, len(places)))
+        return np.column_stack(columns)
+
+    return at

@@ -1,12 +1,13 @@
 """What is compared to tell hands apart, and how that becomes the odds of a change."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from varkit.corpus.stream import Indices, numbered
 from varkit.verify.breaks.choices import letter_choices, spelling_choices, variant_choices
-from varkit.verify.breaks.contrast import Measure, contrasts
+from varkit.verify.breaks.contrast import Measure, contrasts, sliding_contrasts
 from varkit.verify.breaks.text import LongText
 from varkit.verify.estimator import Floats, Mask
 
@@ -54,10 +55,10 @@ class Habits:
     def log_odds(self, cuts: Indices) -> Floats:
         return self.signs(cuts) @ np.array(self.weights)
 
-    def log_likelihoods(self, start: int, places: Indices, end: int) -> Floats:
-        """Of each place, given that there is one change from `start` to `end`."""
-        cuts = np.column_stack(np.broadcast_arrays(start, places, end))
-        return contrasts(self.ids, self.measures, cuts) @ np.array(SHARPNESS)
+    def log_likelihood(self, start: int, end: int) -> Callable[[Indices], Floats]:
+        """Of places in order, given that there is one change from `start` to `end`."""
+        contrasts_at = sliding_contrasts(self.ids[start:end], self.measures)
+        return lambda places: contrasts_at(places - start) @ np.array(SHARPNESS)
 
     def _contrasts(self, cuts: Indices) -> Floats:
         """Remembered, since the halves of a wide window are narrower windows that have been seen already."""

@@ -23,11 +23,11 @@ class Place(NamedTuple):
     last: int
 
 
-def located(log_likelihood: Callable[[Indices], Floats], first: int, last: int) -> Place:
+def located(log_likelihood: Callable[[Indices], Floats], first: int, last: int, rounds: int = ROUNDS) -> Place:
     """Tries a few places, and then more and more of them where the change is likely, down to single words."""
     places = np.unique(np.linspace(first, last, FIRST_PLACES).astype(np.intp))
     values = log_likelihood(places)
-    for _ in range(ROUNDS):
+    for _ in range(rounds):
         gaps, height = np.diff(places), np.maximum(values[:-1], values[1:]) - values.max()
         promise = (gaps - 1) * np.exp(height / CURIOSITY)
         chosen = np.argsort(-promise, kind="stable")[: min(GAPS_AT_ONCE, np.count_nonzero(promise > 1))]

@@ -8,13 +8,14 @@ import numpy as np
 from varkit.corpus.stream import Indices
 from varkit.progress import tracked
 from varkit.verify.breaks.habits import Habits
-from varkit.verify.breaks.location import Place, located
+from varkit.verify.breaks.location import ROUNDS, Place, located
 from varkit.verify.estimator import Floats
 
 SHORTEST_STRETCH = 100
 WIDTHS = [200 << doublings for doublings in range(8)]
 REACH = WIDTHS[-1]  # what lies further off says more about a writer's drift than about this place
 PROPOSING_ODDS = (0.0, -1.0)  # the clear changes first, so that weak proposals cannot crowd them out
+PROPOSING_ROUNDS = 2  # a proposal is placed roughly, since it is placed again if it is kept
 CURVE_POINTS = 120
 
 
@@ -31,13 +32,15 @@ def find_changes(habits: Habits) -> tuple[list[Change], list[Change]]:
     kept: list[Change] = []
     dropped: list[Change] = []
     for least_odds in PROPOSING_ODDS:
-        settled = [change.place for change in kept]
+        settled, unchanged = [change.place for change in kept], [change.cut.tolist() for change in kept]
         kept, more = _pruned(habits, _proposed(habits, settled, least_odds))
         dropped += more
         if (places := [change.place for change in kept]) != settled:
             # A proposal was placed in a narrow window. Its whole stretches place it better, which changes its odds.
             for number in tracked(range(len(places)), "Placing the breaks"):
-                places[number] = _placed(habits, _cuts([place.best for place in places], len(habits))[number])
+                cut = _cuts([place.best for place in places], len(habits))[number]
+                if cut.tolist() not in unchanged:
+                    places[number] = _placed(habits, cut)
             kept, more = _pruned(habits, places)
             dropped += more
     return kept, dropped
@@ -60,7 +63,7 @@ def _proposed(habits: Habits, known: list[Place], least_odds: float) -> list[Pla
         start, end = stretches.pop()
         cuts = np.concatenate([_windows(start, end, width) for width in WIDTHS])
         if len(cuts) and (odds := habits.log_odds(cuts)).max() >= least_odds:
-            place = _placed(habits, cuts[odds.argmax()])
+            place = _placed(habits, cuts[odds.argmax()], PROPOSING_ROUNDS)
             places.append(place)
             stretches += [(start, place.best), (place.best, end)]
     return sorted(places)
@@ -82,11 +85,9 @@ def _cuts(places: list[int], length: int) -> Indices:
     return _within_reach(edges[:-2], edges[1:-1], edges[2:])
 
 
-def _placed(habits: Habits, cut: Indices) -> Place:
+def _placed(habits: Habits, cut: Indices, rounds: int = ROUNDS) -> Place:
     start, _, end = cut.tolist()
-    return located(
-        lambda places: habits.log_likelihoods(start, places, end), start + SHORTEST_STRETCH, end - SHORTEST_STRETCH
-    )
+    return located(habits.log_likelihood(start, end), start + SHORTEST_STRETCH, end - SHORTEST_STRETCH, rounds)
 
 
 def _pruned(habits: Habits, places: list[Place]) -> tuple[list[Change], list[Change]]:
