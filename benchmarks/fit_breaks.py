@@ -1,7 +1,8 @@
-"""Fits the WEIGHTS of varkit/verify/breaks/habits.py on the development splices: python -m benchmarks.fit_breaks
+"""Prints the WEIGHTS of varkit/verify/breaks/habits.py: python -m benchmarks.fit_breaks
 
-The examples are the proposals, kept or dropped, of a search with the present weights, so each run moves them. The
-present ones lie midway between two such fits, with the prior on rivals at 0 and at -1. A run takes some minutes.
+The development splices are searched with START. Each proposal, kept or dropped, is an example for a logistic
+regression, whose weights make the next search. The examples of all rounds are pooled: a fit on the last round's alone
+forgets what it had learned to reject. A run takes about three minutes.
 """
 
 import numpy as np
@@ -10,28 +11,46 @@ from scipy.special import expit
 
 import varkit
 from benchmarks import splices
-from varkit.verify.breaks.habits import WEIGHTS, Habits
+from varkit.verify.breaks.habits import Habits
 from varkit.verify.breaks.search import find_changes
 from varkit.verify.breaks.text import LongText
 
+START = (0.5, 0.5, 0.5, -0.5, -0.5, -0.5, -1.0, 0.0, -0.5, -3.0)
+WITHIN = slice(3, 6)  # contrast within the two sides may only count against a change
 RIVALS = -2  # this weight is a prior and is not fitted: the splices would only teach it their own lengths
+ROUNDS = 3
+REPEATS = 12
 
 
-def examples():
-    for case in [*splices.spliced("development", 12), *splices.unspliced("development", 12)]:
-        habits = Habits.of(LongText.of(varkit.Document("text", " ".join(case.words))))
-        kept, dropped = find_changes(habits)
+def prepared():
+    cases = [*splices.spliced("development", REPEATS), *splices.unspliced("development", REPEATS)]
+    return [(case, Habits.of(LongText.of(varkit.Document("text", " ".join(case.words))))) for case in cases]
+
+
+def examples(texts, weights):
+    for case, habits in texts:
+        habits.weights = weights
+        kept, dropped = find_changes(habits, allowance=0)  # so that the weights do not depend on that setting
         for change in kept + dropped:
             yield habits.signs(change.cut[None])[0], case.has_change_near(change.place.best + 1)
 
 
-if __name__ == "__main__":
-    signs, right = map(np.array, zip(*examples(), strict=True))
-    bounds = [(None, None)] * len(WEIGHTS)
-    bounds[RIVALS] = WEIGHTS[RIVALS], WEIGHTS[RIVALS]
+def fitted(pooled):
+    signs, right = map(np.array, zip(*pooled, strict=True))
+    bounds = [(None, None)] * len(START)
+    bounds[WITHIN] = [(None, 0)] * len(START[WITHIN])
+    bounds[RIVALS] = START[RIVALS], START[RIVALS]
 
     def loss(weights):
         odds = signs @ weights
         return (np.logaddexp(0, odds) - right * odds).sum(), signs.T @ (expit(odds) - right)
 
-    print(minimize(loss, WEIGHTS, jac=True, bounds=bounds).x.round(2).tolist())
+    return tuple(minimize(loss, START, jac=True, bounds=bounds, tol=1e-12).x.round(2).tolist())
+
+
+if __name__ == "__main__":
+    texts, weights, pooled = prepared(), START, []
+    for _ in range(ROUNDS):
+        pooled += examples(texts, weights)
+        weights = fitted(pooled)
+    print(f"WEIGHTS = {weights}")

@@ -101,13 +101,13 @@ def _joined(passages):
 
 
 def sources(part):
-    """For each source, its texts by one writer. Lancelot was seen in development, so it is in no test."""
+    """For each source, its texts by one writer. Lancelot is in neither part: its real changes are a test of their own."""
     return {
         "Martijn": {name: _joined(passages) for name, passages in martijn(part).items()},
         "Martijn, no signs": {name: _joined(passages) for name, passages in martijn(part, signs=False).items()},
         "Low German": low_german(part),
         "verse": verse(part),
-    } | ({"Lancelot": lancelot_hands()} if part == "development" else {})
+    }
 
 
 def _lengths(stretch, shape, random):

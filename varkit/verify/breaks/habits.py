@@ -11,8 +11,8 @@ from varkit.verify.breaks.contrast import Measure, contrasts, sliding_contrasts
 from varkit.verify.breaks.text import LongText
 from varkit.verify.estimator import Floats, Mask
 
-# Log-odds of a change from `Habits.signs`. benchmarks/fit_breaks.py fits them anew on the development splices.
-WEIGHTS = (0.97, 0.32, 0.29, -0.71, -0.05, -0.08, -2.93, -0.44, -0.5, -7.4)
+# Log-odds of a change from `Habits.signs`. These are what benchmarks/fit_breaks.py prints.
+WEIGHTS = (1.05, 0.51, 0.35, -0.53, 0.0, -0.09, -7.0, -1.73, -0.5, -9.46)
 # Log-likelihood of a place from each measure's evidence. It is below a half, since they count the same words.
 SHARPNESS = (0.28, 0.28, 0.16)
 ECHO = 20
@@ -50,7 +50,8 @@ class Habits:
         size = np.log(2 * (place - start) * (end - place) / (end - start) / 1000)
         rivals = np.log(len(self) / 1000) - size  # a short stretch of a long text has many chances to look odd
         within = np.sqrt((before + after) / 2)
-        return np.column_stack([np.sqrt(across), within, size, size**2, rivals, np.ones(len(cuts))])
+        shortness = np.exp(-size)  # it fades on long stretches, of which the splices have few to learn from
+        return np.column_stack([np.sqrt(across), within, size, shortness, rivals, np.ones(len(cuts))])
 
     def log_odds(self, cuts: Indices) -> Floats:
         return self.signs(cuts) @ np.array(self.weights)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.corpus.stream import Indices
+from varkit.engine.arrays import lengths
 from varkit.progress import tracked
 from varkit.verify.breaks.habits import Habits
 from varkit.verify.breaks.location import ROUNDS, Place, located
@@ -14,7 +15,9 @@ from varkit.verify.estimator import Floats
 SHORTEST_STRETCH = 100
 WIDTHS = [200 << doublings for doublings in range(8)]
 REACH = WIDTHS[-1]  # what lies further off says more about a writer's drift than about this place
-PROPOSING_ODDS = (0.0, -1.0)  # the clear changes first, so that weak proposals cannot crowd them out
+CLEAR_ODDS, WEAK_ODDS = 0.0, -1.0  # the clear changes first, so that weak proposals cannot crowd them out
+# A change can lie far from the middle of every wide window, so weak proposals get this for each doubling of the width.
+ALLOWANCE = 0.5
 PROPOSING_ROUNDS = 2  # a proposal is placed roughly, since it is placed again if it is kept
 CURVE_POINTS = 120
 
@@ -25,13 +28,13 @@ class Change(NamedTuple):
     log_odds: float
 
 
-def find_changes(habits: Habits) -> tuple[list[Change], list[Change]]:
+def find_changes(habits: Habits, allowance: float = ALLOWANCE) -> tuple[list[Change], list[Change]]:
     """The changes that are likelier than not, and the proposals that were dropped."""
     for width in tracked(WIDTHS, "Comparing stretches"):
         habits.log_odds(_windows(0, len(habits), width))
     kept: list[Change] = []
     dropped: list[Change] = []
-    for least_odds in PROPOSING_ODDS:
+    for least_odds in (np.full(len(WIDTHS), CLEAR_ODDS), WEAK_ODDS - allowance * np.arange(len(WIDTHS))):
         settled, unchanged = [change.place for change in kept], [change.cut.tolist() for change in kept]
         kept, more = _pruned(habits, _proposed(habits, settled, least_odds))
         dropped += more
@@ -56,14 +59,15 @@ def odds_along(habits: Habits, breaks: list[int]) -> tuple[Indices, Floats]:
     return places, habits.log_odds(cuts)
 
 
-def _proposed(habits: Habits, known: list[Place], least_odds: float) -> list[Place]:
+def _proposed(habits: Habits, known: list[Place], least_odds: Floats) -> list[Place]:
     """Binary segmentation over windows of every width, so that a short stretch shows inside a long one."""
     places, stretches = list(known), list(pairwise([0, *(place.best for place in known), len(habits)]))
     while stretches:
         start, end = stretches.pop()
-        cuts = np.concatenate([_windows(start, end, width) for width in WIDTHS])
-        if len(cuts) and (odds := habits.log_odds(cuts)).max() >= least_odds:
-            place = _placed(habits, cuts[odds.argmax()], PROPOSING_ROUNDS)
+        windows = [_windows(start, end, width) for width in WIDTHS]
+        cuts = np.concatenate(windows)
+        if len(cuts) and (leads := habits.log_odds(cuts) - least_odds.repeat(lengths(windows))).max() >= 0:
+            place = _placed(habits, cuts[leads.argmax()], PROPOSING_ROUNDS)
             places.append(place)
             stretches += [(start, place.best), (place.best, end)]
     return sorted(places)
