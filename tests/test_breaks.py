@@ -1,11 +1,15 @@
 import random
 import unicodedata
 
+import numpy as np
 import pytest
 
 import varkit
 from benchmarks import splices
 from tests.made_up_hands import EAST, NORTH, WEST, copied
+from varkit.verify.breaks.contrast import contrasts, sliding_contrasts
+from varkit.verify.breaks.habits import Habits
+from varkit.verify.breaks.text import LongText
 
 FIRST, SECOND = copied(WEST, 6), copied(EAST, 6, seed=1)
 CHANGE = len(FIRST.split()) + 1
@@ -52,6 +56,18 @@ def test_one_hand_has_no_break_though_its_subject_changes(run, write):
     result = run("breaks", write("one.txt", "".join(by_subject)), "--format", "jsonl")
     assert result.records() == []
     assert "No break" in result.err
+
+
+def test_sliding_a_cut_gives_the_same_as_counting_each_anew():
+    habits = Habits.of(LongText.of(varkit.Document("text", FIRST + SECOND)))
+    start, places, end = 50, np.array([150, CHANGE, CHANGE + 1, CHANGE + 200]), len(habits) - 50
+    anew = contrasts(habits.ids, habits.measures, np.column_stack(np.broadcast_arrays(start, places, end)))
+    assert anew.min() > 0
+    assert sliding_contrasts(habits.ids[start:end], habits.measures)(places - start) == pytest.approx(anew, rel=1e-3)
+
+
+def test_a_long_run_of_one_word_is_no_break():
+    assert report(FIRST + "amen " * 1500).breaks == []
 
 
 def test_the_report_holds_what_a_plot_needs():
