@@ -1,6 +1,6 @@
 """Breaks beside a ruptures baseline: python -m benchmarks.breaks [JOB...] [--development] [--tagger=MODEL]
 
-The jobs are lancelot, splices, known and speed. With none, all are run.
+The jobs are lancelot, splices, authors, known and speed. With none, all are run.
 """
 
 import compileall
@@ -16,6 +16,7 @@ import numpy as np
 import varkit
 from benchmarks import splices
 from benchmarks.speed import command, timed
+from varkit.engine.keys import spelling_keys
 
 BLOCK, FREQUENT_WORDS, PENALTY = 100, 100, 1.5
 VERSES = 25
@@ -77,6 +78,8 @@ class Tally:
     def show(self):
         for row, counts in sorted(self.rows.items()):
             print(row, dict(counts))
+        if not self.confidences:
+            return
         print(f"Median error {np.median(self.errors):.0f}; covered: {np.mean(self.covered):.1%} of {len(self.covered)}")
         stated, right = np.array(self.confidences).T
         for low, high in pairwise((0, 0.8, 0.95, 0.99, 1.01)):
@@ -84,9 +87,23 @@ class Tally:
                 print(f"Confidence {stated[chosen].mean():.2f}: {right[chosen].mean():.1%} of {chosen.sum()} right")
 
 
+def _cases(part):
+    return [*splices.spliced(part, REPEATS), *splices.unspliced(part, REPEATS // 2)]
+
+
 def unlabelled(part, _):
+    _compare(_cases(part))
+
+
+def authors(part, _):
+    """The poets in one spelling, that of their keys, as if one copyist had levelled them."""
+    poets = [case for case in _cases(part) if case.source == "verse"]
+    _compare(case._replace(words=spelling_keys(map(str.lower, case.words))) for case in poets)
+
+
+def _compare(cases):
     tally = Tally()
-    for case in [*splices.spliced(part, REPEATS), *splices.unspliced(part, REPEATS // 2)]:
+    for case in cases:
         kind = f"stretches of {case.stretch:5}" if case.changes else "excerpts" if case.stretch else "whole"
         tally.add((kind, case.source), case, found_in(case.words), baseline(case.words))
     tally.show()
@@ -116,7 +133,7 @@ def speed(*_):
 
 
 if __name__ == "__main__":
-    jobs = {"lancelot": lancelot, "splices": unlabelled, "known": known, "speed": speed}
+    jobs = {"lancelot": lancelot, "splices": unlabelled, "authors": authors, "known": known, "speed": speed}
     model = next((word.partition("=")[2] for word in sys.argv if word.startswith("--tagger=")), None)
     for job in [word for word in sys.argv if word in jobs] or jobs:
         jobs[job]("development" if "--development" in sys.argv else "test", model)

@@ -101,7 +101,7 @@ def _joined(passages):
 
 
 def sources(part):
-    """For each source, its texts by one writer. Lancelot is in neither part: its real changes are a test of their own."""
+    """For each source, its texts by one writer. Lancelot is in neither part, so that nothing is fitted on it."""
     return {
         "Martijn": {name: _joined(passages) for name, passages in martijn(part).items()},
         "Martijn, no signs": {name: _joined(passages) for name, passages in martijn(part, signs=False).items()},
