@@ -6,15 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.corpus.stream import Indices
+from varkit.engine.arrays import lengths
 from varkit.progress import tracked
 from varkit.verify.breaks.habits import Habits
-from varkit.verify.breaks.location import Place, located
+from varkit.verify.breaks.location import ROUNDS, Place, located
 from varkit.verify.estimator import Floats
 
 SHORTEST_STRETCH = 100
 WIDTHS = [200 << doublings for doublings in range(8)]
 REACH = WIDTHS[-1]  # what lies further off says more about a writer's drift than about this place
-PROPOSING_ODDS = (0.0, -1.0)  # the clear changes first, so that weak proposals cannot crowd them out
+CLEAR_ODDS, WEAK_ODDS = 0.0, -1.0  # the clear changes first, so that weak proposals cannot crowd them out
+# A change can lie far from the middle of every wide window, so weak proposals get this for each doubling of the width.
+ALLOWANCE = 0.5
+PROPOSING_ROUNDS = 2  # a proposal is placed roughly, since it is placed again if it is kept
 CURVE_POINTS = 120
 
 
@@ -24,20 +28,22 @@ class Change(NamedTuple):
     log_odds: float
 
 
-def find_changes(habits: Habits) -> tuple[list[Change], list[Change]]:
+def find_changes(habits: Habits, allowance: float = ALLOWANCE) -> tuple[list[Change], list[Change]]:
     """The changes that are likelier than not, and the proposals that were dropped."""
     for width in tracked(WIDTHS, "Comparing stretches"):
         habits.log_odds(_windows(0, len(habits), width))
     kept: list[Change] = []
     dropped: list[Change] = []
-    for least_odds in PROPOSING_ODDS:
-        settled = [change.place for change in kept]
+    for least_odds in (np.full(len(WIDTHS), CLEAR_ODDS), WEAK_ODDS - allowance * np.arange(len(WIDTHS))):
+        settled, unchanged = [change.place for change in kept], [change.cut.tolist() for change in kept]
         kept, more = _pruned(habits, _proposed(habits, settled, least_odds))
         dropped += more
         if (places := [change.place for change in kept]) != settled:
             # A proposal was placed in a narrow window. Its whole stretches place it better, which changes its odds.
             for number in tracked(range(len(places)), "Placing the breaks"):
-                places[number] = _placed(habits, _cuts([place.best for place in places], len(habits))[number])
+                cut = _cuts([place.best for place in places], len(habits))[number]
+                if cut.tolist() not in unchanged:
+                    places[number] = _placed(habits, cut)
             kept, more = _pruned(habits, places)
             dropped += more
     return kept, dropped
@@ -53,14 +59,15 @@ def odds_along(habits: Habits, breaks: list[int]) -> tuple[Indices, Floats]:
     return places, habits.log_odds(cuts)
 
 
-def _proposed(habits: Habits, known: list[Place], least_odds: float) -> list[Place]:
+def _proposed(habits: Habits, known: list[Place], least_odds: Floats) -> list[Place]:
     """Binary segmentation over windows of every width, so that a short stretch shows inside a long one."""
     places, stretches = list(known), list(pairwise([0, *(place.best for place in known), len(habits)]))
     while stretches:
         start, end = stretches.pop()
-        cuts = np.concatenate([_windows(start, end, width) for width in WIDTHS])
-        if len(cuts) and (odds := habits.log_odds(cuts)).max() >= least_odds:
-            place = _placed(habits, cuts[odds.argmax()])
+        windows = [_windows(start, end, width) for width in WIDTHS]
+        cuts = np.concatenate(windows)
+        if len(cuts) and (leads := habits.log_odds(cuts) - least_odds.repeat(lengths(windows))).max() >= 0:
+            place = _placed(habits, cuts[leads.argmax()], PROPOSING_ROUNDS)
             places.append(place)
             stretches += [(start, place.best), (place.best, end)]
     return sorted(places)
@@ -82,11 +89,9 @@ def _cuts(places: list[int], length: int) -> Indices:
     return _within_reach(edges[:-2], edges[1:-1], edges[2:])
 
 
-def _placed(habits: Habits, cut: Indices) -> Place:
+def _placed(habits: Habits, cut: Indices, rounds: int = ROUNDS) -> Place:
     start, _, end = cut.tolist()
-    return located(
-        lambda places: habits.log_likelihoods(start, places, end), start + SHORTEST_STRETCH, end - SHORTEST_STRETCH
-    )
+    return located(habits.log_likelihood(start, end), start + SHORTEST_STRETCH, end - SHORTEST_STRETCH, rounds)
 
 
 def _pruned(habits: Habits, places: list[Place]) -> tuple[list[Change], list[Change]]:
