@@ -7,6 +7,7 @@ import pytest
 import varkit
 from benchmarks import splices
 from tests.made_up_hands import EAST, NORTH, WEST, copied
+from varkit.report import of as report_of
 from varkit.verify.breaks.contrast import contrasts, sliding_contrasts
 from varkit.verify.breaks.habits import Habits
 from varkit.verify.breaks.text import LongText
@@ -168,3 +169,10 @@ def test_lancelots_hands():
 @pytest.mark.real_data
 def test_a_modern_edition_has_no_break():
     assert report(" ".join(splices.modern_editions("test")["kjv"][:80_000])).breaks == []
+
+
+def test_passages_of_one_hand_give_a_break_no_confidence():
+    words = random.Random(0).choices([a + b for a in "abcdefg" for b in "lmnopq"], k=4000)
+    found = varkit.breaks(varkit.Document("one", " ".join(words)), known=["A=1-1200", "B=2800-"])
+    assert 0 < max(one.confidence for one in found.breaks) <= round(found.apart, 2) < 0.75
+    assert "do not rely" in report_of(found).text[0]

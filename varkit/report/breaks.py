@@ -29,7 +29,7 @@ def report(result: BreakReport) -> Report:
     sections = [Section("Along the text", (), [*charts, Listing("breaks", "Breaks", caption, Table(header, rows))])]
     sections += [Section("What changes", (), _features(result))] if result.breaks else []
     if result.known:
-        doubt = "Known passages of two writers always have a break between them, so the doubt is in its interval."
+        doubt = f"Known passages of two writers always have a break between them. {result.apart_text()}"
     else:
         doubt = "A new exemplar can look like a new writer, and writers who are alike can go unnoticed."
     return Report(result.id, [f"{counted(len(result.breaks), 'break')} in {result.words:,} words. {doubt}"], sections)

@@ -24,7 +24,10 @@ def delta_distances(texts: Floats, profiles: Floats) -> Floats:
 
 @dataclass(eq=False, repr=False)
 class Delta(Scorer):
-    """A group scores minus the Delta between the text and its mean, on the most frequent features."""
+    """A group scores by how much less the text's Delta is to its mean than to that of all texts.
+
+    Delta itself, which is on the most frequent features, is large for any short text.
+    """
 
     decides: ClassVar[bool] = False
 
@@ -35,7 +38,8 @@ class Delta(Scorer):
         self.columns_ = np.argsort(-frequencies, kind="stable")[:FREQUENT_WORDS]
 
     def _scores(self, scaled: sparse.csr_array) -> Floats:
-        return -delta_distances(scaled[:, self.columns_].toarray(), self.means_[:, self.columns_].toarray())
+        texts, means = scaled[:, self.columns_].toarray(), self.means_[:, self.columns_].toarray()
+        return delta_distances(texts, self.shift_[None, self.columns_]) - delta_distances(texts, means)
 
 
 @dataclass(eq=False, repr=False)

@@ -13,6 +13,8 @@ from varkit.progress import notes, tracked
 from varkit.verify.breaks.contrast import deviance
 from varkit.verify.breaks.location import located
 from varkit.verify.breaks.results import (
+    LEAST_APART,
+    RUN,
     SHOWN_FEATURES,
     Break,
     BreakReport,
@@ -28,13 +30,11 @@ from varkit.verify.estimator import Floats
 from varkit.verify.matrices import membership
 
 BLOCK = 50
-RUN = 200  # scores go up and down with the subject, so their noise is measured over runs of this many words
 FOLDS = 5
 ROUNDS = 3
 PRIOR_COUNT = 3.0
 SHARPNESS = 0.5
 MOST_PER_BLOCK = 4.0  # in log-likelihood: a quotation or a list of names is no other writer
-LEAST_RIGHT = 0.75
 
 
 def known_report(text: LongText, passages: list[KnownPassage]) -> BreakReport:
@@ -53,7 +53,7 @@ def known_report(text: LongText, passages: list[KnownPassage]) -> BreakReport:
         scores = _log_likelihoods(_held_out_scores(items, labels, len(writers)), labels)
         by_block = np.add.reduceat(scores, starts)
         if not number:
-            _check_apart(scores, given)
+            apart = _told_apart(scores, given)
             curves = _score_curves(writers, by_block, len(text))
         chances = _chances(by_block, given[np.minimum(starts + BLOCK // 2, len(text) - 1)])
         labels = np.where(given >= 0, given, chances.argmax(axis=1).repeat(BLOCK)[: len(text)])
@@ -75,9 +75,13 @@ def known_report(text: LongText, passages: list[KnownPassage]) -> BreakReport:
             ChangedFeature(kinds[n], names[n], (int(before[n]), sizes[0]), (int(after[n]), sizes[1]))
             for n in telling[-1]
         ]
-        breaks.append(Break.at(text, place, float(min(sure[number : number + 2])), shown, writers[old], writers[new]))
+        # Passages that cannot be told apart still force a break, which then deserves no more trust than they do.
+        chance = min(*sure[number : number + 2], 1 if apart >= LEAST_APART else apart)
+        breaks.append(Break.at(text, place, float(chance), shown, writers[old], writers[new]))
     rates = [rate_along(names[n], items[:, [n]].toarray()[:, 0], np.ones(len(text))) for n in leading(telling)]
-    return BreakReport(text.document.id, len(text), breaks, rates, scores=curves, known=passages)
+    report = BreakReport(text.document.id, len(text), breaks, rates, scores=curves, known=passages, apart=apart)
+    (notes.info if apart >= LEAST_APART else notes.warning)(report.apart_text())
+    return report
 
 
 def _between(passages: list[KnownPassage], place: int, first: int, last: int) -> tuple[int, int]:
@@ -141,13 +145,9 @@ def _score_curves(writers: list[str], by_block: Floats, length: int) -> list[Cur
     return [Curve(writer, middles, lead.tolist()) for writer, lead in zip(writers, leads, strict=True)]
 
 
-def _check_apart(scores: Floats, given: Indices) -> None:
+def _told_apart(scores: Floats, given: Indices) -> float:
     right = []
     for writer in range(scores.shape[1]):
         own = scores[given == writer]
         right.append(np.mean(np.add.reduceat(own, np.arange(0, len(own), RUN)).argmax(axis=1) == writer))
-    report = f"Of held-out runs of {RUN} known words, {np.mean(right):.0%} go to the right writer."
-    if np.mean(right) < LEAST_RIGHT:
-        notes.warning(f"{report} The passages are hard to tell apart, so do not rely on the breaks.")
-    else:
-        notes.info(report)
+    return float(np.mean(right))

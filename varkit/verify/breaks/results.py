@@ -13,6 +13,8 @@ SHOWN_FEATURES = 8
 TRACED_FEATURES = 6
 TRACE_POINTS = 100
 LEAST_TRACE_WORDS = 100
+RUN = 200  # scores go up and down with the subject, so their noise is measured over runs of this many words
+LEAST_APART = 0.75
 SUREST = 0.99  # the benchmarks are too small to vouch for more
 
 
@@ -77,6 +79,11 @@ class BreakReport:
     evidence: Curve | None = field(default=None, repr=False)
     scores: list[Curve] = field(default_factory=list, repr=False)
     known: list[KnownPassage] = field(default_factory=list)
+    apart: float = 1.0  # the share of held-out runs of the known passages that go to the right writer
+
+    def apart_text(self) -> str:
+        doubt = " The passages are hard to tell apart, so do not rely on the breaks." * (self.apart < LEAST_APART)
+        return f"Of held-out runs of {RUN} known words, {self.apart:.0%} go to the right writer.{doubt}"
 
 
 def rate_along(name: str, written: Floats, occasions: Floats) -> Curve:
