@@ -23,12 +23,15 @@ def thesis_distances(documents, places):
     return np.linalg.norm(used[:, None] - used, axis=-1)
 
 
-if __name__ == "__main__":
+def correlations():
     for name, documents, least in (("ReN", corpora.ren(), 5), ("Norway", corpora.norway(), 10)):
         found = varkit.dialects(documents, min_documents=least)
         places = [place.name for place in found.places]
         print(name, found.correlation)
         print("  the thesis's profiles:", mantel(thesis_distances(documents, places), found.kilometres, places))
+
+
+def pages():
     with tempfile.TemporaryDirectory() as folder:
         page, data = ["--report", f"{folder}/page.html", "--force"], corpora.DATA
         ren = [data / f"charters/ren-{part}.conllu" for part in ("tagged", "untagged")]
@@ -39,3 +42,8 @@ if __name__ == "__main__":
         }.items():
             command(name, *arguments, repeats=3)
             command(f"{name}, with a page", *arguments, *page, repeats=3)
+
+
+if __name__ == "__main__":
+    pages()  # first, since a command is charged with the memory of the process that starts it
+    correlations()
