@@ -49,7 +49,7 @@ class DialectMaps:
         colours = np.array([self.colours[place.name] for place in self.places])
         apart = np.linalg.norm(self.points[:, None] - self.points, axis=-1) / self.area.span.max()
         # Colour reaches about as far as places usually lie from their next.
-        reach = np.clip(1.5 * np.median(np.where(apart > 0, apart, 1).min(axis=1)), 0.04, 0.25)
+        reach = np.clip(2.2 * np.median(np.where(apart > 0, apart, 1).min(axis=1)), 0.04, 0.25)
 
         def draw(axes: "Axes") -> None:
             land, low, high = self.area.draw(axes), self.area.low, self.area.low + self.area.span
