@@ -16,7 +16,6 @@ import numpy as np
 import varkit
 from benchmarks import splices
 from benchmarks.speed import command, timed
-from varkit.engine.keys import spelling_keys
 
 BLOCK, FREQUENT_WORDS, PENALTY = 100, 100, 1.5
 VERSES = 25
@@ -96,16 +95,16 @@ def unlabelled(part, _):
 
 
 def authors(part, _):
-    """The poets in one spelling, that of their keys, as if one copyist had levelled them."""
-    poets = [case for case in _cases(part) if case.source == "verse"]
-    _compare(case._replace(words=spelling_keys(map(str.lower, case.words))) for case in poets)
+    for wording in (False, True):
+        print("By wording" if wording else "By spelling")
+        _compare(splices.levelled(part, REPEATS), wording=wording)
 
 
-def _compare(cases):
+def _compare(cases, **options):
     tally = Tally()
     for case in cases:
         kind = f"stretches of {case.stretch:5}" if case.changes else "excerpts" if case.stretch else "whole"
-        tally.add((kind, case.source), case, found_in(case.words), baseline(case.words))
+        tally.add((kind, case.source), case, found_in(case.words, **options), baseline(case.words))
     tally.show()
 
 

@@ -1,9 +1,11 @@
-"""Prints the WEIGHTS of varkit/verify/breaks/habits.py: python -m benchmarks.fit_breaks
+"""Prints the WEIGHTS of varkit/verify/breaks/habits.py: python -m benchmarks.fit_breaks [--wording]
 
-The development splices are searched with START. Each proposal, kept or dropped, is an example for a logistic
+The development splices are searched with rough weights. Each proposal, kept or dropped, is an example for a logistic
 regression, whose weights make the next search. The examples of all rounds are pooled: a fit on the last round's alone
 forgets what it had learned to reject. A run takes about three minutes.
 """
+
+import sys
 
 import numpy as np
 from scipy.optimize import minimize
@@ -15,8 +17,10 @@ from varkit.verify.breaks.habits import Habits
 from varkit.verify.breaks.search import find_changes
 from varkit.verify.breaks.text import LongText
 
-START = (0.5, 0.5, 0.5, -0.5, -0.5, -0.5, -1.0, 0.0, -0.5, -3.0)
-WITHIN = slice(3, 6)  # contrast within the two sides may only count against a change
+WORDING = "--wording" in sys.argv  # for WORDING_WEIGHTS
+MEASURES = 1 if WORDING else 3
+START = (*[0.5] * MEASURES, *[-0.5] * MEASURES, -1.0, 0.0, -0.5, -3.0)
+WITHIN = slice(MEASURES, 2 * MEASURES)  # contrast within the two sides may only count against a change
 RIVALS = -2  # this weight is a prior and is not fitted: the splices would only teach it their own lengths
 ROUNDS = 3
 REPEATS = 12
@@ -24,7 +28,8 @@ REPEATS = 12
 
 def prepared():
     cases = [*splices.spliced("development", REPEATS), *splices.unspliced("development", REPEATS)]
-    return [(case, Habits.of(LongText.of(varkit.Document("text", " ".join(case.words))))) for case in cases]
+    cases = splices.levelled("development", 4 * REPEATS) if WORDING else cases
+    return [(c, Habits.of(LongText.of(varkit.Document("text", " ".join(c.words))), wording=WORDING)) for c in cases]
 
 
 def examples(texts, weights):

@@ -15,6 +15,7 @@ import numpy as np
 
 from benchmarks.corpora import DATA, read
 from varkit.corpus.tokens import is_word
+from varkit.engine.keys import spelling_keys
 
 WRITERS = DATA / "writers"
 PARTS = ("development", "test")
@@ -169,3 +170,9 @@ def unspliced(part, repeats, seed=0):
                     words = long_enough[random.integers(len(long_enough))]
                     start = random.integers(len(words) - length)
                     yield Case(source, stretch, words[start : start + length], [])
+
+
+def levelled(part, repeats):
+    """The poets in one spelling, that of their keys, as if one copyist had levelled them."""
+    poets = [case for case in (*spliced(part, repeats), *unspliced(part, repeats // 2)) if case.source == "verse"]
+    return [case._replace(words=spelling_keys(map(str.lower, case.words))) for case in poets]

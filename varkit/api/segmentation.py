@@ -23,15 +23,23 @@ _RANGE = re.compile(r"\s*(\S.*?)\s*=\s*([0-9]{1,12})\s*[-–]\s*([0-9]{1,12})?\s
 
 
 def breaks(
-    text: Source, *, known: Ranges = (), known_lines: Ranges = (), tagger: TaggerSource | None = None
+    text: Source,
+    *,
+    known: Ranges = (),
+    known_lines: Ranges = (),
+    wording: bool = False,
+    tagger: TaggerSource | None = None,
 ) -> BreakReport:
     """Where the hand changes; or, given passages by two writers or more, where one gives way to another.
 
+    With `wording`, it goes by the rates of frequent words and not by spelling, to find an author under one copyist.
     A passage is `"Stoke=45000-75000"` or `("Stoke", 45000, 75000)`. Without its last number it runs to the end.
     """
     in_words, in_lines = _ranges(known, "--known"), _ranges(known_lines, "--known-lines")
+    if wording and (in_words or in_lines):
+        raise UsageError("Known passages are always compared on their wording. Leave out --wording.")
     if tagger is not None and not (in_words or in_lines):
-        raise UsageError("--tagger needs --known or --known-lines: without those, only the spelling is read.")
+        raise UsageError("--tagger needs --known or --known-lines: without those, no lemmas are read.")
     corpus = as_corpus(text, metadata=False)
     if len(corpus) != 1:
         raise InputError(
@@ -48,7 +56,7 @@ def breaks(
     if len(long_text) < FEW_WORDS:
         notes.info("In so short a text, only hands that spell very differently can be told apart.")
     with working("Seeking breaks"):
-        return unlabelled_report(long_text)
+        return unlabelled_report(long_text, wording=wording)
 
 
 def _ranges(given: Ranges, option: str) -> list[tuple[str, int, int | None]]:

@@ -21,6 +21,7 @@ def breaks(
         list[str] | None, Option(metavar=PASSAGE, help="Words whose writer is known: A=500-8500, B=45000-. Repeatable.")
     ] = None,
     known_lines: Annotated[list[str] | None, Option(metavar=PASSAGE, help="The same, in lines.")] = None,
+    wording: Annotated[bool, Option("--wording", help="Seek a new author by frequent words, not a new hand.")] = False,
     tagger: Annotated[
         str | None, Option(metavar="MODEL", help="Compare known writers on lemmas and tags, and not on spelling.")
     ] = None,
@@ -38,7 +39,7 @@ def breaks(
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = o.read([file], input_format, encoding, None, "utf-8", where, labelled=False)
     reports.protect([*corpus.files, tagger])
-    result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), tagger=tagger)
+    result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
     found = result.breaks
     if not found and out.format != "table":
         notes.info("No break found.")

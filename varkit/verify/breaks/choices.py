@@ -28,6 +28,7 @@ PARTNERS = 2
 LEAST_ODDS = -1.0
 LEAST_FORMS = 2
 EDGE = "#"
+FREQUENT_WORDS = 200
 
 Occasion = TypeVar("Occasion", bound=Hashable)
 
@@ -42,6 +43,16 @@ class Choices:
     occasions: sparse.csr_array  # word types by kinds of occasion
     occasion: Indices  # of each choice
     trust: Floats
+
+
+def word_choices(text: LongText) -> Choices:
+    """How often each frequent word is used, however it is spelt. Every word is an occasion."""
+    plain, key = text.plain_forms, numbered(text.keys[form] for form in text.plain_forms)
+    frequent = np.argsort(-np.bincount(key, np.bincount(text.ids)[plain]), kind="stable")[:FREQUENT_WORDS]
+    written = count_matrix(plain, key, (len(text.forms), key.max() + 1))[:, frequent]
+    names = [text.forms[form] for form in plain[np.unique(key, return_index=True)[1][frequent]]]
+    first = np.zeros(len(names), np.intp)
+    return Choices("word", names, written, membership(np.zeros(len(text.forms), np.intp), 1), first, first + 1.0)
 
 
 def variant_choices(text: LongText) -> Choices:

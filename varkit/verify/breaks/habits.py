@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from varkit.corpus.stream import Indices, numbered
-from varkit.verify.breaks.choices import letter_choices, spelling_choices, variant_choices
+from varkit.verify.breaks.choices import letter_choices, spelling_choices, variant_choices, word_choices
 from varkit.verify.breaks.contrast import Measure, contrasts, sliding_contrasts
 from varkit.verify.breaks.text import LongText
 from varkit.verify.estimator import Floats, Mask
@@ -18,6 +18,10 @@ SHARPNESS = (0.28, 0.28, 0.16)
 ECHO = 20
 REPEATS = 10
 DRIFT = 0.03
+# The same for the rates of frequent words.
+WORDING_WEIGHTS = (0.63, 0.0, -3.5, -1.14, -0.5, -5.76)
+WORDING_SHARPNESS = (0.25,)
+WORDING_DRIFT = 2e-4
 
 
 @dataclass(eq=False)
@@ -25,16 +29,21 @@ class Habits:
     ids: Indices  # of the word types, and -1 for a word that is not counted
     measures: list[Measure]
     weights: tuple[float, ...] = WEIGHTS
+    sharpness: tuple[float, ...] = SHARPNESS
     _known: dict[tuple[int, ...], Floats] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, text: LongText) -> "Habits":
+    def of(cls, text: LongText, *, wording: bool = False) -> "Habits":
+        """Those of a hand, or with `wording` those of an author."""
+        counted = np.where(_echoes(numbered(text.keys)[text.ids]), -1, text.ids)
+        if wording:
+            return cls(counted, [Measure(word_choices(text), drift=WORDING_DRIFT)], WORDING_WEIGHTS, WORDING_SHARPNESS)
         measures = [
             Measure(variant_choices(text), replacing=True),
             Measure(spelling_choices(text), REPEATS, DRIFT),
             Measure(letter_choices(text), REPEATS, DRIFT),
         ]
-        return cls(np.where(_echoes(numbered(text.keys)[text.ids]), -1, text.ids), measures)
+        return cls(counted, measures)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -59,7 +68,7 @@ class Habits:
     def log_likelihood(self, start: int, end: int) -> Callable[[Indices], Floats]:
         """Of places in order, given that there is one change from `start` to `end`."""
         contrasts_at = sliding_contrasts(self.ids[start:end], self.measures)
-        return lambda places: contrasts_at(places - start) @ np.array(SHARPNESS)
+        return lambda places: contrasts_at(places - start) @ np.array(self.sharpness)
 
     def _contrasts(self, cuts: Indices) -> Floats:
         """Remembered, since the halves of a wide window are narrower windows that have been seen already."""

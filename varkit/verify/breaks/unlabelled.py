@@ -14,8 +14,8 @@ from varkit.verify.estimator import Floats
 LEAST_TRUST = 0.5  # a pair that is more likely two words than one counts a little, but is not shown
 
 
-def unlabelled_report(text: LongText) -> BreakReport:
-    habits = Habits.of(text)
+def unlabelled_report(text: LongText, *, wording: bool = False) -> BreakReport:
+    habits = Habits.of(text, wording=wording)
     changes, _ = find_changes(habits)
     kinds = [measure.choices for measure in habits.measures]
     telling = [_telling(habits, change.cut) for change in changes]
