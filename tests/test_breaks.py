@@ -172,15 +172,15 @@ def test_a_modern_edition_has_no_break():
 
 
 def test_passages_of_one_hand_give_a_break_no_confidence():
-    words = random.Random(0).choices([a + b for a in "abcdefg" for b in "lmnopq"], k=4000)
-    found = varkit.breaks(varkit.Document("one", " ".join(words)), known=["A=1-1200", "B=2800-"])
+    words = random.Random(0).choices([a + b for a in "abcdefg" for b in "lmnopq"], k=12_000)
+    found = varkit.breaks(varkit.Document("one", " ".join(words)), known=["A=1-5000", "B=7000-"])
     assert 0 < max(one.confidence for one in found.breaks) <= round(found.apart, 2) < 0.75
     assert "do not rely" in report_of(found).text[0]
 
 
 def test_wording_finds_an_author_whom_spelling_does_not_show():
-    chance, words = random.Random(0), [a + b + c for a in "bdlm" for b in "aou" for c in ("n", "st", "rk", "mp")]
-    first, second = (chance.choices(words, [1 + 2 * (n % 2 == side) for n in range(48)], k=2500) for side in (0, 1))
+    chance, words = random.Random(0), [a + b + c for a in "bdlmnprs" for b in "aeiou" for c in ("n", "st", "rk", "mp")]
+    first, second = (chance.choices(words, [1 + 4 * (n % 2 == side) for n in range(160)], k=2500) for side in (0, 1))
     (found,) = varkit.breaks(varkit.Document("two", " ".join(first + second)), wording=True).breaks
     assert (abs(found.word - 2501) < 60, found.features[0].kind) == (True, "word")
     assert varkit.breaks(varkit.Document("one", " ".join(first)), wording=True).breaks == []
