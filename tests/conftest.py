@@ -124,7 +124,8 @@ def tagger(tagger_path):
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test sees the user's own models or mirror."""
+    """No test sees the user's own models, mirror or width of terminal."""
+    monkeypatch.setenv("COLUMNS", "110")
     monkeypatch.setenv("VARKIT_HOME", str(tmp_path / "home"))
     monkeypatch.delenv("VARKIT_MIRROR", raising=False)
     return tmp_path / "home"
