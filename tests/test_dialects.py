@@ -89,3 +89,9 @@ def test_the_lower_rhine_stands_apart_and_spelling_follows_the_ground():
     cluster = {place.name: place.cluster for place in found.places}
     assert {name for name in cluster if cluster[name] == cluster["Kleve"]} == {"Kleve", "Wesel", "Duisburg"}
     assert (found.correlation.remotest, found.correlation.without_remotest > 0.4) == ("Riga", True)
+
+
+@pytest.mark.parametrize("text", ["", "a b"])
+def test_texts_without_variants_are_refused(charters, text):
+    with pytest.raises(varkit.InputError, match="nothing to compare"):
+        varkit.dialects([replace(document, text=text) for document in charters[:8]])

@@ -112,3 +112,13 @@ def test_poets_with_each_work_held_out():
     result = varkit.evaluate_classifier(benchmark.poets(), labels="author", folds=26, min_documents=5)
     assert result.value("author", "accuracy") >= 0.78
     assert result.value("author", "equal error rate") <= 0.115
+
+
+@pytest.mark.real_data
+def test_a_martijn_scribe_who_is_left_out_is_none_of_these():
+    passages = benchmark.martijn()
+    held, none, own = sorted({d.value("passage") for d in passages})[::5], [], []
+    for scribe in sorted({d.value("scribe") for d in passages}):
+        for writer, accepted in benchmark.left_out(passages, scribe, held):
+            none.append(not accepted) if writer == scribe else own.append(writer in accepted)
+    assert min(np.mean(none), np.mean(own)) >= 0.85

@@ -86,9 +86,7 @@ def variants(
     tagger: TaggerSource | None = None,
 ) -> VariantReport:
     """The spellings of each word that occur `min_count` times, or with `names` those of each name."""
-    engine = corpus_rules(
-        list(with_lemmas(as_corpus(corpus, metadata=False), tagger)), groups, name_tags, min_count, None
-    )
+    engine = _engine(list(with_lemmas(as_corpus(corpus, metadata=False), tagger)), groups, name_tags, min_count, None)
     named = [found for found in engine.all_lists if found.word_class == "name"]
     others = [found for found in engine.all_lists if found.word_class != "name"]
     summary = {kind: Variation.of(lists) for kind, lists in (("names", named), ("other words", others)) if lists}
@@ -116,7 +114,7 @@ def rules(
     if period_years is not None and (period_years < 1 or by not in ("period", "date")):
         raise UsageError("The length of a period must be a year or more, and goes with --by period.")
     parts = _split(documents, by, period_years) if by else {}
-    engine = corpus_rules(documents, groups, name_tags, min_count, rule_list(table))
+    engine = _engine(documents, groups, name_tags, min_count, rule_list(table))
     if by:
         uses = [use for name in tracked(list(parts), "Counting") for use in engine.uses(parts[name], name, min_words)]
     else:
@@ -130,6 +128,17 @@ def rule_list(table: RuleSource | None) -> list[Rule] | None:
     if table is None:
         return None
     return list(table) if isinstance(table, Sequence) and not isinstance(table, str) else read_rules(table)
+
+
+def _engine(
+    documents: list[Document], groups: str, name_tags: Sequence[str], min_count: int, table: list[Rule] | None
+) -> CorpusRules:
+    engine = corpus_rules(documents, groups, name_tags, min_count, table)
+    if not engine.lists:
+        notes.warning(
+            f"No word has two spellings that each occur {counted(min_count, 'time')}. Add text, or lower --min-count."
+        )
+    return engine
 
 
 def corpus_rules(
@@ -154,10 +163,6 @@ def corpus_rules(
             )
     else:
         raise InputError("The corpus has no lemmas. Leave out --groups lemmas, to group the words by their spelling.")
-    if not engine.lists:
-        notes.warning(
-            f"No word has two spellings that each occur {counted(min_count, 'time')}. Add text, or lower --min-count."
-        )
     return engine
 
 

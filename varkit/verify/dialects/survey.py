@@ -142,8 +142,11 @@ class Survey:
     def _shared_words(self) -> Floats:
         """0 for the types of a word that is at home in one place, however it is spelled: most are names."""
         word = numbered(keys(self.stream.types, skeleton_rules()))
-        counts = (self.members.T @ self.stream.counts @ membership(word, word.max() + 1)).tocoo()
-        sizes, totals = self.stream.lengths @ self.members, np.bincount(counts.col, counts.data, word.max() + 1)
+        counts = (self.members.T @ self.stream.counts @ membership(word, word.max(initial=0) + 1)).tocoo()
+        sizes, totals = (
+            self.stream.lengths @ self.members,
+            np.bincount(counts.col, counts.data, word.max(initial=0) + 1),
+        )
         expected = (totals[counts.col] - counts.data) * sizes[counts.row] / (sizes.sum() - sizes[counts.row] + 1)
         local = counts.col[counts.data > LOCAL * expected + 3]
         return (~np.isin(word, local) & ~self.names_and_numerals).astype(np.float32)
