@@ -170,3 +170,21 @@ def test_a_text_from_a_place_without_coordinates_gets_no_position(charters, unkn
 def test_an_evaluation_of_one_label_has_its_figures(charters, label):
     result = varkit.evaluate_classifier(charters[:48], labels=label, folds=2, method="delta", by_length=True)
     assert {name.split("-")[0] for name in report.of(result).charts} == {label}
+
+
+@pytest.mark.parametrize(
+    ("arguments", "figure", "header"),
+    [
+        (["evaluate", "classifier", "--label", "place", "--folds", "2"], "place-by-length", "words\twrong\trefused"),
+        (["dialects", "--rule", "a>ae"], "trace-1-a-ae-timeline", "period\tspelling\ttimes\tchances\tshare"),
+        (["writers", "--label", "place"], "components", "text\tplace\tfirst\tsecond"),
+        (["breaks", "--wording"], "evidence", "curve\tword\tlog-odds"),
+    ],
+    ids=["evaluate", "dialects", "writers", "breaks"],
+)
+def test_each_command_saves_its_figures_with_their_numbers(run, folder, tmp_path, arguments, figure, header):
+    source = ROOT / "examples" / "two-hands.txt" if "breaks" in arguments else folder
+    assert run(*arguments, source, "--figures", tmp_path).status == 0
+    first, *rows = (tmp_path / f"{figure}.tsv").read_text("utf-8").splitlines()
+    assert (first, len(rows) > 2) == (header, True)
+    assert etree.parse(tmp_path / f"{figure}.svg").getroot().tag.endswith("svg")

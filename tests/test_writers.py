@@ -1,3 +1,4 @@
+import json
 import math
 import random
 from dataclasses import replace
@@ -122,3 +123,14 @@ def test_a_martijn_scribe_who_is_left_out_is_none_of_these():
         for writer, accepted in benchmark.left_out(passages, scribe, held):
             none.append(not accepted) if writer == scribe else own.append(writer in accepted)
     assert min(np.mean(none), np.mean(own)) >= 0.85
+
+
+def test_the_command_learns_scribes(run, write, charters, unknowns, tmp_path):
+    lines = [json.dumps({"id": d.id, "text": d.text, "scribe": d.value("place")}) for d in charters]
+    model = tmp_path / "hands.varkit"
+    assert (
+        run("train", "classifier", write("hands.jsonl", "\n".join(lines)), "--label", "scribe", "-o", model).status == 0
+    )
+    own, other = write("own.txt", unknowns[0].text), write("other.txt", "quod erat demonstrandum")
+    first, second = run("classify", own, other, "-m", model, "--format", "jsonl").records()
+    assert (first["scribe"]["best"], second["scribe"]["accepted"]) == ("Westhaven", [])

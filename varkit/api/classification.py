@@ -86,8 +86,7 @@ def _verdicts(model: ClassifierModel, corpus: Corpus, *, glossed: bool) -> list[
 
 
 def _glossed(verdict: Verdict, document: Document) -> Verdict:
-    evidence = [item for answer in verdict.labels.values() for item in answer.evidence]
-    telling = {item.spelling for item in evidence + (verdict.date.evidence if verdict.date else [])}
+    telling = {item.spelling for evidence in verdict.evidence.values() for item in evidence}
     pairs = Counter((form, word.lemma) for word in document.words if (form := fold(word.form)) in telling)
     return replace(verdict, lemmas=dict(pair for pair, _ in reversed(pairs.most_common())))
 
@@ -124,10 +123,11 @@ def train_classifier(
         )
     stream, targets = _prepared(with_lemmas(read, tagger), classifier.labels)
     classifier.fit(stream, targets, together=groups_of(read, group_by, classifier.labels))
+    settings = classifier.settings()
     manifest = {
         "kind": KIND,
         "description": description,
-        "settings": {"method": classifier.settings().method, "features": classifier.settings().features},
+        "settings": {"method": settings.method, "features": settings.features},
         "training": classifier.summary_,
         "quality": classifier.quality(),
         "credit": credit,

@@ -16,7 +16,7 @@ from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.engine.corpus_rules import CorpusRules
 from varkit.engine.keys import spelling_keys
-from varkit.engine.rules import Rule
+from varkit.engine.rules import NOTHING, Rule
 from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.progress import notes
 from varkit.verify.dialects import choices
@@ -51,8 +51,8 @@ def dialects(
         raise UsageError(f"top must be 1 or more, and clusters from 1 to {most}.")
     # Lists from the lemmas of some places would lack the spellings of the others.
     complete = all(document.has_lemmas for document, place in zip(documents, labels, strict=True) if place)
-    engine = corpus_rules(documents, "spelling" if groups == "auto" and not complete else groups, name_tags, 2, None)
     stream = WordStream.of(documents)
+    engine = corpus_rules(stream, "spelling" if groups == "auto" and not complete else groups, name_tags, 2, None)
     survey = Survey(stream, field, labels, [year_of(document) for document in documents], name_tags)
     found, by_rule = choices.rules(stream, engine)
     traces = [_rule_trace(survey, rule, found, by_rule) for rule in _listed(rules)]
@@ -86,7 +86,7 @@ def _surveyed(documents: list[Document], field: str, min_documents: int) -> list
 
 
 def _rule_trace(survey: Survey, typed: str, rules: list[Rule], by_rule: choices.Choices) -> Trace:
-    sides = ["" if side in ("∅", "0") else fold(side) for side in _CHANGE.split(typed.strip())]
+    sides = ["" if side in (NOTHING, "0") else fold(side) for side in _CHANGE.split(typed.strip())]
     for number, rule in enumerate(rules):
         if [rule.source, rule.target] == sides or str(rule) == typed.strip():
             return survey.trace(str(rule), by_rule.where(np.array([2 * number, 2 * number + 1])))

@@ -142,12 +142,13 @@ def _engine(
 
 
 def corpus_rules(
-    documents: list[Document], groups: str, name_tags: Sequence[str], min_count: int, table: list[Rule] | None
+    texts: list[Document] | WordStream, groups: str, name_tags: Sequence[str], min_count: int, table: list[Rule] | None
 ) -> CorpusRules:
     require_choice("groups", groups, GROUPINGS)
+    documents = texts.documents if isinstance(texts, WordStream) else texts
     lemmatised = [document for document in documents if document.has_lemmas]
     if groups == "spelling" or (groups == "auto" and not is_lemmatised(documents)):
-        stream = WordStream.of(documents)
+        stream = WordStream.of(texts)
         report_read(len(documents), len(stream.ids))
         notes.info("Variants are grouped by spelling and context, not by lemma: expect some wrong ones.")
         engine = CorpusRules(stream, by_lemma=False, min_count=min_count, table=table)

@@ -23,9 +23,8 @@ class Reports:
     def __init__(self, out: Output, page: Path | None, figures: Path | None, formats: str | None) -> None:
         if formats and not figures:
             raise UsageError("--figure-format goes with --figures FOLDER.")
-        if len({path.resolve() for path in (out.path, page, figures) if path}) < sum(
-            map(bool, (out.path, page, figures))
-        ):
+        paths = [path.resolve() for path in (out.path, page, figures) if path]
+        if len(set(paths)) < len(paths):
             raise UsageError("-o, --report and --figures each need a path of their own.")
         self.out, self.page, self.figures, self.formats = out, page, figures, formats or "svg"
         self.inputs: list[Path] = []

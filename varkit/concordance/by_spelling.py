@@ -87,9 +87,7 @@ class BySpelling:
         numbers, other = np.full(len(text.forms), len(forms)), len(forms)
         numbers[taken] = np.arange(len(taken))
         lacking = [number for own in range(len(taken), len(forms)) for number in (other, own)]
-        ids = np.append(numbers[text.ids], [*lacking, other])
-        bounds, capitalised = np.array([0, len(ids)]), np.zeros(len(ids), bool)
-        stream = WordStream([], [*forms, "-"], ids, bounds, capitalised, np.array([[0.0, 1.0]]))
+        stream = WordStream.of_ids([*forms, "-"], np.append(numbers[text.ids], [*lacking, other]))
         pairs = candidate_pairs(stream.types, [n for n, form in enumerate(forms) if not is_figure(form)])
         return forms, pairs, logistic(pair_odds(stream, pairs)) if len(pairs) else np.zeros(0)
 

@@ -53,6 +53,12 @@ class WordStream:
         bounds, whole = ends[np.cumsum([0, *map(len, firsts)])], np.tile([0.0, 1.0], (len(documents), 1))
         return cls(documents, list(numbers), folded[tokens], bounds, capitals[tokens], whole)
 
+    @classmethod
+    def of_ids(cls, types: list[str], ids: Indices) -> "WordStream":
+        """One text that is numbered already, and has no capitals."""
+        bounds, capitalised = np.array([0, len(ids)]), np.zeros(len(ids), bool)
+        return cls([Document("", "")], types, ids, bounds, capitalised, np.array([[0.0, 1.0]]))
+
     def __len__(self) -> int:
         return len(self.documents)
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table, legend_below, percent_axis
-from varkit.report.matrices import grid_size, shade
+from varkit.report.matrices import grid_size, shade, shade_cells
 from varkit.report.page import Listing, Report, Section, file_name
 from varkit.verify.dater import LEVEL
 from varkit.verify.measures import CALIBRATION_BINS, wilson_interval
@@ -191,15 +191,12 @@ def _windows(found: Acceptance, kind: str) -> Chart:
         shares[years - years[0]] = found.shares
         extent = (-0.5, len(ends) - 0.5, years[0] - 0.5, years[-1] + 0.5)
         axes.set_facecolor("#e4e4e4")
-        image = axes.imshow(
-            shares, "Blues", vmin=0, vmax=1, aspect="auto", interpolation="none", origin="lower", extent=extent
-        )
+        shade_cells(axes, shares, "accepted", origin="lower", extent=extent)
         for edge in (ends[:, 0] - 0.5, ends[:, 1] + 0.5):
             axes.stairs(edge, np.arange(len(ends) + 1) - 0.5, baseline=None, color=VERMILION, lw=1.2)
         ticks = np.unique(np.linspace(0, len(ends) - 1, 7).round().astype(int))
         axes.set_xticks(ticks, [found.columns[n] for n in ticks], rotation=35, ha="right", size=8)
         axes.set(xlabel="verifier", ylabel="given year", ylim=extent[2:])
-        percent_axis(axes.figure.colorbar(image, label="accepted", fraction=0.04, aspect=30, pad=0.02).ax.yaxis)
 
     which = "A window runs from an attested year until it holds 100 texts." if kind == "windows" else ""
     caption = (

@@ -26,7 +26,7 @@ POINTS_PER_INCH = 72
 class Map:
     """In kilometres from its middle, on the azimuthal equidistant projection."""
 
-    def __init__(self, positions: Iterable[Position], width: float = WIDTH) -> None:
+    def __init__(self, positions: Iterable[Position]) -> None:
         given = np.array(list(positions))
         self.middle = (given.min(axis=0) + given.max(axis=0)) / 2
         points = self.project(given)
@@ -34,7 +34,7 @@ class Map:
         span += 2 * MARGIN * span.max()
         span = np.maximum(span, span[::-1] * (0.85, 0.66))
         self.low = (points.min(axis=0) + points.max(axis=0) - span) / 2
-        self.span, self.size = span, (width, float(width * span[1] / span[0]))
+        self.span, self.size = span, (WIDTH, float(WIDTH * span[1] / span[0]))
 
     def project(self, positions: Any) -> Floats:
         (lat, lon), (lat0, lon0) = np.radians(np.array(positions, float)).T, np.radians(self.middle)

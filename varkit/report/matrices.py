@@ -1,7 +1,7 @@
 """Tables of shares, drawn as shades."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -22,16 +22,20 @@ def grid_size(rows: Sequence[str], columns: Sequence[str]) -> tuple[float, float
     return max(width + left + 1.1, WIDTH), max(height, 1.4) + below + 0.5
 
 
+def shade_cells(axes: "Axes", shares: Floats, meaning: str, **placing: Any) -> None:
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none", **placing)
+    percent_axis(axes.figure.colorbar(image, label=meaning, fraction=0.04, aspect=30, pad=0.02).ax.yaxis)
+
+
 def shade(axes: "Axes", shares: Floats, rows: Sequence[str], columns: Sequence[str], meaning: str) -> None:
     """NaN is hatched. Cells that are large enough get their percentage."""
     axes.patch.set(hatch="////", edgecolor="#cccccc")
-    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=1, aspect="auto", interpolation="none")
+    shade_cells(axes, shares, meaning)
     for set_ticks, names, turn in ((axes.set_xticks, columns, 90), (axes.set_yticks, rows, 0)):
         step = -(-len(names) // MOST_TICKS)
         set_ticks(range(0, len(names), step), list(map(short, names[::step])), rotation=turn, size=8)
     axes.tick_params(length=0)
     axes.spines[:].set_visible(False)
-    percent_axis(axes.figure.colorbar(image, label=meaning, fraction=0.04, aspect=30, pad=0.02).ax.yaxis)
     if max(shares.shape) * CELL <= MOST_INCHES:
         for row, column in zip(*np.nonzero(shares >= 0.005), strict=True):
             share = shares[row, column]

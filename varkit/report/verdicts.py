@@ -13,7 +13,7 @@ from varkit.report.labels import name_points
 from varkit.report.maps import Map
 from varkit.report.page import Listing, Report, Section, file_name
 from varkit.verify.explanation import Case, Explanation, Spread
-from varkit.verify.verdicts import Evidence, Verdict, percent
+from varkit.verify.verdicts import Verdict, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -158,16 +158,11 @@ def _date_curve(name: str, case: Case) -> Chart:
     )
 
 
-def _evidence(verdict: Verdict) -> dict[str, list[Evidence]]:
-    dated = {"date": verdict.date.evidence} if verdict.date else {}
-    return {name: answer.evidence for name, answer in verdict.labels.items()} | dated
-
-
 def _spellings(name: str, verdict: Verdict, spreads: dict[str, Spread]) -> Listing:
     rows = [
         [item.spelling, field, item.count, item.weight, _attested(item.spelling, spreads.get(field))]
         + ([] if verdict.lemmas is None else [verdict.lemmas.get(item.spelling)])
-        for field, evidence in _evidence(verdict).items()
+        for field, evidence in verdict.evidence.items()
         for item in evidence
     ]
     header = ["spelling", "tells the", "times", "weight", "most attested", *["lemma"] * (verdict.lemmas is not None)]
@@ -193,7 +188,7 @@ def _pieces(case: Case) -> Iterator[tuple[str, str, list[str]]]:
     """The text in pieces, each with its folded form if it is a word, and with what it is evidence for."""
     text, end = case.document.text, 0
     tells: dict[str, list[str]] = {}
-    for field, evidence in _evidence(case.verdict).items():
+    for field, evidence in case.verdict.evidence.items():
         for item in evidence:
             tells.setdefault(item.spelling, []).append(field)
     for token in tokenise(text[:SHOWN_CHARACTERS]):

@@ -9,8 +9,8 @@ from scipy import sparse
 
 from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Floats
-from varkit.verify.matrices import products, scale_columns, with_values
-from varkit.verify.thesis import LinguisticProfiling, Scorer, require_room
+from varkit.verify.matrices import scale_columns, with_values
+from varkit.verify.thesis import LinguisticProfiling, Scorer, require_room, z_products, z_squares
 
 FREQUENT_WORDS = 300
 COST, MARGIN = 10.0, 0.01  # with so many features, the regression can afford to fit every text closely
@@ -60,7 +60,8 @@ class SupportVectors(Scorer):
         blocks = np.array_split(order, -(-len(order) // BLOCK_TEXTS))
         for rows in blocks:
             parts = self._parts(scaled[rows])
-            kernel = sum(_kernel(texts, self.shift_[columns]) / np.outer(n, n) for columns, texts, n in parts)
+            by_feature = ((texts.tocsc(), self.shift_[columns], lengths) for columns, texts, lengths in parts)
+            kernel = sum(z_products(texts, texts, shift) / np.outer(n, n) for texts, shift, n in by_feature)
             duals = np.zeros((len(rows), count), np.float32)
             for group in np.unique(groups[rows]):
                 fitted = SVR(kernel="precomputed", C=COST, epsilon=MARGIN).fit(kernel, groups[rows] == group)
@@ -98,15 +99,9 @@ class SupportVectors(Scorer):
         sets = [slice(*ends) for ends in pairwise(self.bounds or (0, scaled.shape[1]))]
         parts = []
         for columns in sets:
-            texts, shift = scaled[:, columns], self.shift_[columns]
-            squares = (texts**2).sum(axis=1) - 2 * (texts @ shift) + shift @ shift
-            parts.append((columns, texts, np.sqrt(np.maximum(squares, 1e-9) * len(sets))))
+            texts = scaled[:, columns]
+            parts.append((columns, texts, np.sqrt(z_squares(texts, self.shift_[columns]) * len(sets))))
         return parts
-
-
-def _kernel(texts: sparse.csr_array, shift: Floats) -> Floats:
-    along, by_feature = texts @ shift, texts.tocsc()
-    return products(by_feature, by_feature) - along[:, None] - along + shift @ shift
 
 
 @dataclass(eq=False, repr=False)

@@ -1,6 +1,7 @@
 """Collecting answers over folds, and measuring them against the truth."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -49,7 +50,9 @@ class Tally:
 
     def record(self, classifier: Classifier, stream: WordStream, rows: Indices) -> None:
         for length, shortened in self.shortened.items():
-            shortened.record(classifier, stream.openings(length), rows)
+            shortened.record(
+                classifier, stream.remembered(("openings", length), partial(stream.openings, length)), rows
+            )
         for batch in np.array_split(rows, len(rows) // TEXTS_AT_ONCE + 1):
             found = classifier.examine(stream.select(batch))
             self.ids |= {row: stream.documents[row].id for row in batch.tolist()}

@@ -49,7 +49,7 @@ class Targets:
         return cls(
             labels,
             None if problems.get("date") else years,
-            _positions(documents) if "place" in labels else None,
+            given_positions(documents) if "place" in labels else None,
         )
 
     @classmethod
@@ -64,7 +64,7 @@ class Targets:
         if not labels and not any(years):
             wanted = " or ".join([*known, *(["date"] if dated else [])])
             raise InputError(f"No document has a {wanted} to score the model on. Put a metadata.csv beside the texts.")
-        return cls(labels, years if any(years) else None, _positions(documents) if "place" in labels else None)
+        return cls(labels, years if any(years) else None, given_positions(documents) if "place" in labels else None)
 
     def select(self, rows: Indices) -> "Targets":
         return replace(
@@ -109,7 +109,7 @@ def year_of(document: Document) -> int | None:
     return date.year if date and date.last - date.first <= WIDEST_DATE else None
 
 
-def _positions(documents: Sequence[Document]) -> Floats:
+def given_positions(documents: Sequence[Document]) -> Floats:
     return np.array([document.position or (np.nan, np.nan) for document in documents])
 
 

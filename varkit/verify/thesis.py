@@ -89,12 +89,17 @@ class NearestNeighbour(Scorer):
 
     def _cosines(self, scaled: sparse.csr_array, columns: slice) -> Floats:
         sides, shift = (scaled[:, columns].tocsc(), self.support_[:, columns]), self.shift_[columns]
-        along = [side @ shift for side in sides]
-        norms = [
-            np.sqrt(np.maximum((s**2).sum(axis=1) - 2 * a + shift @ shift, 1e-9))
-            for s, a in zip(sides, along, strict=True)
-        ]
-        return (products(*sides) - along[0][:, None] - along[1] + shift @ shift) / np.outer(*norms)
+        return z_products(*sides, shift) / np.outer(*(np.sqrt(z_squares(side, shift)) for side in sides))
+
+
+def z_products(left: sparse.csc_array, right: sparse.csc_array, shift: Floats) -> Floats:
+    """`(left - shift) @ (right - shift).T`, without making either dense."""
+    return products(left, right) - (left @ shift)[:, None] - right @ shift + shift @ shift
+
+
+def z_squares(texts: sparse.csr_array | sparse.csc_array, shift: Floats) -> Floats:
+    """The squared length of each row of `texts - shift`."""
+    return np.maximum((texts**2).sum(axis=1) - 2 * (texts @ shift) + shift @ shift, 1e-9)
 
 
 @dataclass(eq=False, repr=False)

@@ -80,6 +80,12 @@ class Verdict:
     def place(self) -> LabelVerdict | None:
         return self.labels.get("place")
 
+    @property
+    def evidence(self) -> dict[str, list[Evidence]]:
+        """For each label, and for the date."""
+        dated = {"date": self.date.evidence} if self.date else {}
+        return {name: answer.evidence for name, answer in self.labels.items()} | dated
+
     def to_dict(self) -> dict[str, Any]:
         """As `varkit classify --format jsonl` writes it."""
         date = {"date": asdict(self.date)} if self.date else {}

@@ -18,6 +18,7 @@ from varkit.corpus.stream import Indices, count_matrix, numbered
 from varkit.engine.arrays import lengths
 from varkit.engine.grouping import candidate_pairs, pair_odds
 from varkit.engine.letters import is_vowel
+from varkit.engine.ranker import logistic
 from varkit.engine.rules import NOTHING
 from varkit.verify.breaks.text import LongText
 from varkit.verify.estimator import Floats
@@ -69,7 +70,7 @@ def variant_choices(text: LongText) -> Choices:
         count_matrix(pairs[:, 1], each, shape),
         count_matrix(pairs.ravel(), each.repeat(2), shape),
         each,
-        1 / (1 + np.exp(-odds[kept])),
+        logistic(odds[kept]),
     )
 
 

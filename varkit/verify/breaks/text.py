@@ -39,8 +39,7 @@ class LongText:
 
     @cached_property
     def stream(self) -> WordStream:
-        bounds, capitalised = np.array([0, len(self)]), np.zeros(len(self), bool)
-        return WordStream([self.document], self.forms, self.ids, bounds, capitalised, np.array([[0.0, 1.0]]))
+        return WordStream.of_ids(self.forms, self.ids)
 
     @cached_property
     def keys(self) -> list[str]:

@@ -20,6 +20,7 @@ from varkit.verify.dialects.telling import Telling, telling
 from varkit.verify.estimator import Floats
 from varkit.verify.matrices import members_of, membership, scale_rows
 from varkit.verify.spelling import excluded_by_tags
+from varkit.verify.targets import given_positions
 
 PROFILED = 24
 LOCAL = 5  # times as common in one place as in the rest
@@ -93,7 +94,8 @@ class Survey:
         self.names, self.members = members_of(labels)
         self.groups = np.array([self.names.index(label) if label else -1 for label in labels])
         self.names_and_numerals = excluded_by_tags(stream, name_tags)
-        self.periods, self.in_period = members_of(*periods_of(years))
+        self.periods, in_period = members_of(*periods_of(years))
+        self.by_place, self.by_period = self.members.T @ stream.counts, in_period.T @ stream.counts
 
     def dialects(
         self, kinds: Mapping[str, Choices], compared: str, clusters: int | None, top: int, traces: list[Trace]
@@ -109,7 +111,7 @@ class Survey:
             raise InputError(
                 "No word has two spellings that each occur twice, so there is nothing to compare. Add text."
             )
-        distances = spelling_distances(self._counts(self.members, choices), choices.variables)
+        distances = spelling_distances(_counts(self.by_place, choices), choices.variables)
         tree, cluster = complete_linkage(distances, clusters)
         positions = self._positions()
         vectors = geography.to_vectors(np.array([at or (np.nan, np.nan) for at in positions]))
@@ -134,29 +136,24 @@ class Survey:
 
     def trace(self, name: str, choices: Choices) -> Trace:
         places, periods = (
-            _uses(groups, choices, self._counts(members, choices))
-            for groups, members in ((self.names, self.members), (self.periods, self.in_period))
+            _uses(groups, choices, _counts(tokens, choices))
+            for groups, tokens in ((self.names, self.by_place), (self.periods, self.by_period))
         )
         return Trace(name, choices.names, places, periods)
 
     def _shared_words(self) -> Floats:
         """0 for the types of a word that is at home in one place, however it is spelled: most are names."""
         word = numbered(keys(self.stream.types, skeleton_rules()))
-        counts = (self.members.T @ self.stream.counts @ membership(word, word.max(initial=0) + 1)).tocoo()
-        sizes, totals = (
-            self.stream.lengths @ self.members,
-            np.bincount(counts.col, counts.data, word.max(initial=0) + 1),
-        )
+        words = word.max(initial=0) + 1
+        counts = (self.by_place @ membership(word, words)).tocoo()
+        sizes, totals = self.stream.lengths @ self.members, np.bincount(counts.col, counts.data, words)
         expected = (totals[counts.col] - counts.data) * sizes[counts.row] / (sizes.sum() - sizes[counts.row] + 1)
         local = counts.col[counts.data > LOCAL * expected + 3]
         return (~np.isin(word, local) & ~self.names_and_numerals).astype(np.float32)
 
-    def _counts(self, members: sparse.csr_array, choices: Choices) -> Floats:
-        return (members.T @ self.stream.counts @ choices.written).toarray().astype(float)
-
     def _profiles(self, rules: Choices) -> list[Use]:
         """The rules with the largest chi-square between places."""
-        counts = self._counts(self.members, rules)
+        counts = _counts(self.by_place, rules)
         used, chances = counts[:, ::2], counts[:, ::2] + counts[:, 1::2]
         share = used.sum(axis=0) / np.maximum(chances.sum(axis=0), 1e-9)
         squares = ((used - chances * share) ** 2 / (chances * share * (1 - share) + 1)).sum(axis=0)
@@ -164,7 +161,7 @@ class Survey:
         return [use for use in _uses(self.names, rules.where(options), counts[:, options]) if use.option != OTHERWISE]
 
     def _positions(self) -> list[Position | None]:
-        given = np.array([document.position or (np.nan, np.nan) for document in self.stream.documents])
+        given = given_positions(self.stream.documents)
         return geography.positions_of(geography.median_vectors(self.groups, len(self.names), given))
 
     def _thinned(self) -> Indices:
@@ -172,6 +169,10 @@ class Survey:
         order = order[np.argsort(self.groups[order], kind="stable")]
         turn = np.arange(len(order)) - np.searchsorted(self.groups[order], self.groups[order])
         return np.sort(order[np.argsort(turn, kind="stable")[:MOST_TELLING_TEXTS]])
+
+
+def _counts(tokens: sparse.csr_array, choices: Choices) -> Floats:
+    return (tokens @ choices.written).toarray().astype(float)
 
 
 def _uses(groups: list[str], choices: Choices, counts: Floats) -> list[Use]:
