@@ -136,7 +136,7 @@ def test_encodings(write):
         ("a.txt", " \n", "is empty"),
         ("a.txt", b"wi\n\x00\x01", "line 2: this is a binary file"),
         ("a.txt", b"wi\n\nt\xfcch", "line 3.*--encoding"),
-        ("a.txt", "<?xml version='1.0'?><TEI/>", "markup"),
+        ("a.txt", "<?xml version='1.0'?><other/>", "markup"),
         ("a.conllu", CONLLU.replace("2\tt\tit", "2 t it"), "line 6: a CoNLL-U row"),
         ("a.jsonl", '{"text": "wi"}\n{"text": ', "line 2: not JSON"),
         ("a.jsonl", '{"txt": "wi"}', 'line 1: no "text"'),

@@ -73,7 +73,7 @@ def test_adelheids_own_markup_is_read(write):
 def test_markup_reads_no_other_file(write):
     secret = write("secret.txt", "geheim")
     declared = f'<!DOCTYPE doc [<!ENTITY x SYSTEM "{secret.as_uri()}">]>\n' + SLIDE.replace("<sep", "&x;<sep")
-    with pytest.raises(varkit.InputError, match=r"line \d+: this is not well-formed XML"):
+    with pytest.raises(varkit.InputError, match=r"line \d+, column \d+: .*no other file is read"):
         varkit.read_corpus(write("a.xml", declared))
 
 

@@ -5,7 +5,7 @@ from varkit.api.sources import Source, as_corpus, in_batches
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.split import Split
 from varkit.errors import counted
-from varkit.formats.token_rows import UNTAGGED
+from varkit.formats.input_file import UNTAGGED
 from varkit.normaliser.decisions import DEFAULT_THRESHOLD
 from varkit.normaliser.results import Normalised
 from varkit.progress import notes, tracked

@@ -19,8 +19,8 @@ from varkit.engine.matching import is_matchable
 from varkit.engine.rules import Rule, read_rules
 from varkit.engine.vocabulary import Vocabulary
 from varkit.errors import InputError, counted, require_choice, some
+from varkit.formats.input_file import PAIRED
 from varkit.formats.reading import Corpus
-from varkit.formats.token_rows import PAIRED
 from varkit.formats.word_lists import find_list, read_variants, read_words
 from varkit.normaliser.adaptation import adapt
 from varkit.normaliser.bootstrapping import guessed_examples

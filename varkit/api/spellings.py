@@ -15,7 +15,7 @@ from varkit.engine.generation import DEFAULT_MIN_CHANCE, Spelling, with_modern_f
 from varkit.engine.matching import MAX_LETTERS, Match, is_matchable
 from varkit.engine.variants import VariantList
 from varkit.errors import InputError, UsageError
-from varkit.formats.token_rows import UNTAGGED
+from varkit.formats.input_file import UNTAGGED
 from varkit.normaliser.model import is_familiar
 from varkit.normaliser.passage import Passage
 

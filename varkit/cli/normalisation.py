@@ -41,8 +41,8 @@ def normalise(
 ) -> None:
     """Put old spelling into modern spelling."""
     from varkit.api import normalisation  # the whole API would add SciPy's import to every start
+    from varkit.formats.input_file import UNTAGGED
     from varkit.formats.reading import read_corpus
-    from varkit.formats.token_rows import UNTAGGED
 
     corpus = read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, columns=UNTAGGED)
     usual = "tsv" if all(document.words for document in corpus) else "text"

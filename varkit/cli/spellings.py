@@ -77,8 +77,8 @@ def expand(
 ) -> None:
     """Give a word's attested and predicted spellings, as a table or as a query."""
     from varkit.api import spellings
+    from varkit.formats.input_file import UNTAGGED
     from varkit.formats.reading import read_corpus
-    from varkit.formats.token_rows import UNTAGGED
     from varkit.formats.word_lists import read_words
 
     if every == bool(words or lexicon):

@@ -40,7 +40,11 @@ class Position(NamedTuple):
 
 @dataclass(frozen=True)
 class Document:
-    """`origin` is the file and line that its metadata came from, for messages, and `file` holds its text."""
+    """`origin` is the file and line that its metadata came from, for messages, and `file` holds its text.
+
+    `format` is that file's, and `original` what its reader has kept in order to hand the file back. `foreign` are the
+    stretches of the text that an editor has marked as another language.
+    """
 
     id: str
     text: str = field(repr=False)
@@ -48,6 +52,9 @@ class Document:
     words: tuple[Word, ...] = field(default=(), repr=False)
     origin: str = field(default="", compare=False)
     file: Path | None = field(default=None, compare=False, repr=False)
+    format: str = field(default="", compare=False, repr=False)
+    original: object = field(default=None, compare=False, repr=False)
+    foreign: Sequence[tuple[int, int]] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):

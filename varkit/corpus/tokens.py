@@ -9,7 +9,8 @@ import regex
 
 MAX_WORD_LENGTH = 60
 ILLEGIBLE = "•"  # EEBO's mark for a letter that cannot be read
-BREAK_MARKS = "-‐¬⸗=\u00ad∣¦"  # at the end of a line, for a word that goes on
+GAP = "〈…〉"  # and for any stretch that is lost
+BREAK_MARKS = "-‐‑¬⸗=\u00ad∣¦"  # at the end of a line, for a word that goes on
 
 # Private-use characters are medievalists' (MUFI) letters; ⁊ and & stand for a word.
 _LETTER = r"[\p{L}\p{M}\p{N}\p{Co}⁊&]"
@@ -22,7 +23,7 @@ _WORD = rf"""
   | (?:['’](?<!{_LETTER}.)(?=(?:\p{{L}}\p{{M}}*){{1,2}}(?![\p{{L}}\p{{M}}'’])|(?i:tis|twas|twere|twill)\b)  # 't
       | (?:{_SUPPLIED})(?={_LETTER}))?
     {_LETTER}++
-    (?:(?:{_LINE_BREAK}|['’‐∣¦{_INVISIBLE}-]){_LETTER}++|(?:{_SUPPLIED}){_LETTER}*+)*+
+    (?:(?:{_LINE_BREAK}|['’‐‑∣¦{_INVISIBLE}-]){_LETTER}++|(?:{_SUPPLIED}){_LETTER}*+)*+
     (?:['’](?<!['‘’]{_LETTER}+['’]))?                                # vors', but no closing quote
 """
 _WORDS = regex.compile(_WORD, regex.VERBOSE)
@@ -79,7 +80,7 @@ def _word_cutter(further: str = "") -> regex.Pattern[str]:
 def fold(word: str) -> str:
     """Lower case and composed, without line breaks and editors' brackets. ſ, þ and all marks stay."""
     if not word.isalpha():
-        word = _NOT_SPELLING.sub("", word).replace("’", "'")
+        word = _NOT_SPELLING.sub("", word).replace("’", "'").replace("‑", "-")
     return unicodedata.normalize("NFC", word.lower())[:MAX_WORD_LENGTH]
 
 

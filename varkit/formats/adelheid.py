@@ -1,61 +1,54 @@
 """Adelheid's XML (Van Halteren): a `<token>` with a `<tlp>` for each reading, and a `<sep>` between two tokens."""
 
-import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from varkit.corpus.document import Document, Reading, Word
 from varkit.corpus.tagged import Tagged
 from varkit.errors import InputError
-from varkit.formats.markup import attribute, parse
-from varkit.formats.plain import file_id
-
-if TYPE_CHECKING:
-    from lxml.etree import _Element
-
-_SIGNS = re.compile(r"<(adelheid\b|token\s[^<>]*\bTform\s*=)")
+from varkit.formats.input_file import InputFile
+from varkit.formats.markup import Element, attribute
 
 
-def recognises(text: str) -> bool:
-    return text.lstrip().startswith("<") and bool(_SIGNS.search(text, 0, 50_000))
+def recognises(file: InputFile) -> bool:
+    return file.root == "adelheid" or any(tag == "token" and "Tform" in given for tag, given in file.opening)
 
 
-def read(text: str, path: Path) -> list[Document]:
-    root = parse(text, path)
-    manuscripts = list(root.iter("{*}manuscript")) or [root]
-    names = [file_id(path) + f":{n}" * (len(manuscripts) > 1) for n in range(1, len(manuscripts) + 1)]
+def read(file: InputFile) -> list[Document]:
+    root, path = file.markup.tree(), file.path
+    manuscripts = list(root.every("manuscript")) or [root]
+    names = [file.id + f":{n}" * (len(manuscripts) > 1) for n in range(1, len(manuscripts) + 1)]
     documents = [_document(element, name, path) for element, name in zip(manuscripts, names, strict=True)]
     return [document for document in documents if document.words]
 
 
-def _document(manuscript: "_Element", name: str, path: Path) -> Document:
+def _document(manuscript: Element, name: str, path: Path) -> Document:
     words, parts, gap = [], list[str](), " "
-    for element in manuscript.iter("{*}token", "{*}sep"):
-        if str(element.tag).endswith("sep"):
+    for element in manuscript.every("token", "sep"):
+        if element.tag == "sep":
             if element.get("Tsep", "True").lower() == "true":
                 shown = "\n" if "\n" in element.get("Mform", "") else " "
                 gap = shown if element.get("Msep", "True").lower() == "true" else ""
             continue
         form, written = (element.get("Aform") or element.get("Tform") or "").strip(), element.get("Mform", "")
         if not form:
-            raise InputError(f"{path}, line {element.sourceline}: a <token> needs a Tform or an Aform. Add its word.")
-        readings = tuple(_reading(child, path) for child in element.iter("{*}tlp"))
+            raise InputError(f"{path}, line {element.line}: a <token> needs a Tform or an Aform. Add its word.")
+        readings = tuple(_reading(child, path) for child in element.every("tlp"))
         tag, lemma = element.get("Tag", ""), element.get("Lemma", "")
         words.append(Word(form, tag, lemma, is_part="Part" in element.attrib, alternatives=readings))
         # Mform may hold marks of abbreviation, which Aform resolves.
         parts += [gap * bool(parts), written if "".join(written.split()) == "".join(form.split()) else form]
         gap = " "
-    metadata = {str(key): str(value) for key, value in manuscript.attrib.items()}
-    origin = f"{path}, line {manuscript.sourceline}"
+    metadata = dict(manuscript.attrib)
+    origin = f"{path}, line {manuscript.line}"
     return Document(metadata.pop("id", "") or name, "".join(parts), metadata, tuple(words), origin)
 
 
-def _reading(element: "_Element", path: Path) -> Reading:
+def _reading(element: Element, path: Path) -> Reading:
     try:
         return Reading(element.get("ATag", ""), element.get("ALemma", ""), float(element.get("AProb", "0")))
     except ValueError:
-        raise InputError(f"{path}, line {element.sourceline}: AProb must be a number, such as 0.7287.") from None
+        raise InputError(f"{path}, line {element.line}: AProb must be a number, such as 0.7287.") from None
 
 
 def write(texts: Sequence[Tagged]) -> str:

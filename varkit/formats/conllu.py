@@ -3,13 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from pathlib import Path
 
 from varkit.corpus.document import Document, Word
 from varkit.corpus.labels import clean, field_name, one_line
 from varkit.corpus.tagged import Tagged, TaggedWord
 from varkit.errors import InputError
-from varkit.formats.plain import file_id
+from varkit.formats.input_file import InputFile
 from varkit.storage.files import split_lines
 
 COLUMNS = 10
@@ -59,15 +58,15 @@ class _Draft:
         return Document(self.id, "\n".join(self.sentences), self.metadata, tuple(self.words), self.origin)
 
 
-def recognises(lines: list[str]) -> bool:
-    cells = next((line for line in lines if not line.startswith("#")), "").split("\t")
+def recognises(file: InputFile) -> bool:
+    cells = next((line for line in file.first_lines if not line.startswith("#")), "").split("\t")
     return len(cells) >= COLUMNS and cells[0][:1].isdigit()
 
 
-def read(text: str, path: Path) -> list[Document]:
-    drafts = [_Draft(file_id(path), f"{path}, line 1")]
+def read(file: InputFile) -> list[Document]:
+    path, drafts = file.path, [_Draft(file.id, f"{file.path}, line 1")]
     draft, parsed = drafts[0], dict[str, tuple[Word, str]]()
-    for number, line in enumerate(split_lines(text), 1):
+    for number, line in enumerate(split_lines(file.text), 1):
         # But for their numbers, most rows occur many times, and are parsed once.
         first, _, rest = line.partition("\t")
         if (known := parsed.get(rest)) and _LATER_NUMBERS.get(first, 0) > draft.covered:
@@ -82,7 +81,7 @@ def read(text: str, path: Path) -> list[Document]:
             if key in ("newdoc", "newdoc id", "newdoc_id"):
                 # Comments above `# newdoc` in a file's first block belong to its first document.
                 above = {} if draft.words or len(drafts) > 1 else draft.metadata
-                name = clean(value) or f"{file_id(path)}:{number}"
+                name = clean(value) or f"{file.id}:{number}"
                 drafts.append(draft := _Draft(name, f"{path}, line {number}", above, given=draft.given))
             elif equals:
                 draft.add_comment(key, value.strip())

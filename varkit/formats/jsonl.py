@@ -2,25 +2,24 @@
 
 import json
 import re
-from pathlib import Path
 
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError
-from varkit.formats.plain import file_id
+from varkit.formats.input_file import InputFile
 from varkit.storage.files import split_lines
 
 _CURE = 'Write one object to a line, like {"id": "a1", "place": "Gent", "year": 1350, "text": "..."}.'
 
 
-def recognises(lines: list[str]) -> bool:
-    return bool(re.match(r'\s*(\[\s*)?\{\s*"', "".join(lines[:3])))
+def recognises(file: InputFile) -> bool:
+    return bool(re.match(r'\s*(\[\s*)?\{\s*"', "".join(file.first_lines[:3])))
 
 
-def read(text: str, path: Path) -> list[Document]:
+def read(file: InputFile) -> list[Document]:
     return [
-        _document(line, f"{file_id(path)}:{number}", f"{path}, line {number}")
-        for number, line in enumerate(split_lines(text), 1)
+        _document(line, f"{file.id}:{number}", f"{file.path}, line {number}")
+        for number, line in enumerate(split_lines(file.text), 1)
         if line.strip()
     ]
 

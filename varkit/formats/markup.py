@@ -1,28 +1,175 @@
-"""What the XML formats share: safe parsing, and escaping."""
+"""What the XML formats share: safe parsing, and escaping.
+
+Expat is used directly because it tells where in the file each element stands, which writing back needs.
+"""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from html import escape
+from html.entities import html5
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NoReturn, cast
+from xml.etree import ElementTree
+from xml.parsers import expat
 
 from varkit.errors import InputError
 
-if TYPE_CHECKING:
-    from lxml.etree import _Element
+MAX_DEPTH = 256
+MAX_NESTED_ENTITIES = 1000
+MAX_ENTITY_TEXT = 10_000_000  # characters that all uses of entities may add
+OPENING_ELEMENTS = 200
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_REFERENCE = re.compile(rb"&([^\s#&;<>\"']{1,200});")
+_PREDEFINED = {"amp", "lt", "gt", "quot", "apos"}
+_TAG = re.compile(rb"""<[^>"']*+(?:(?:"[^"]*+"|'[^']*+')[^>"']*+)*+>""")
 
 
-def parse(text: str, path: Path) -> "_Element":
-    """Nothing outside the file is read, and libxml2 bounds nesting and the growth of entities."""
-    from lxml import etree
+class Element(ElementTree.Element):
+    """`tag` has no namespace or prefix, and attributes are named as written: `xml:id`.
 
-    parser = etree.XMLParser(encoding="utf-8", resolve_entities="internal", no_network=True)  # type: ignore[arg-type]
-    try:
-        return etree.fromstring(text.encode(), parser)
-    except etree.XMLSyntaxError as error:
-        raise InputError(f"{path}, line {error.lineno}: this is not well-formed XML ({error.msg}). Mend it.") from None
+    `start` is the byte at which its start tag begins, and `close` that of its end tag, or else the byte after it.
+    """
+
+    line: int
+    start: int
+    close: int
+
+    def children(self) -> list["Element"]:
+        return cast(list[Element], list(self))
+
+    def every(self, *tags: str) -> Iterator["Element"]:
+        """Those of these tags, at any depth, in the file's order."""
+        return cast(Iterator[Element], (element for element in self.iter() if element.tag in tags))
+
+    def all_text(self) -> str:
+        return "".join(self.itertext())
+
+
+@dataclass(frozen=True)
+class Markup:
+    """A file's XML, in UTF-8 whatever it declares. Nothing outside it is ever read."""
+
+    content: bytes
+    path: Path
+
+    def parser(self) -> expat.XMLParserType:
+        """Letters such as `&eacute;`, which older files leave to a DTD elsewhere, are read as HTML has them."""
+        parser, entities, doctypes = expat.ParserCreate("utf-8"), dict[str, str](), list[str | None]()
+
+        def declare(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
+            if not is_parameter:
+                entities[name] = value or ""
+
+        def stand_in(context: str | None, _base: object, address: str | None, _public: object) -> int:
+            if context is not None:
+                self.refuse(parser, f"an entity stands for {address}, and no other file is read. Put its text here")
+            letters = self._letters() if address in doctypes else ""
+            return parser.ExternalEntityParserCreate(None).Parse(letters, True)
+
+        def undeclared(name: str, is_parameter: bool) -> None:
+            if not is_parameter:
+                cure = f'Add <!ENTITY {name} "..."> to its DOCTYPE'
+                self.refuse(parser, f"&{name}; is not declared in this file, and no other file is read. {cure}")
+
+        def begin(_name: str, address: str | None, *_: object) -> None:
+            doctypes.append(address)
+
+        parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
+        parser.UseForeignDTD(b"<!DOCTYPE" in self.content[:100_000])
+        parser.StartDoctypeDeclHandler, parser.EntityDeclHandler = begin, declare
+        parser.ExternalEntityRefHandler, parser.SkippedEntityHandler = stand_in, undeclared
+        parser.EndDoctypeDeclHandler = lambda: self._check_growth(parser, entities)
+        return parser
+
+    def _letters(self) -> str:
+        names = {name.decode() for name in set(_REFERENCE.findall(self.content))} - _PREDEFINED
+        letters = {name: "".join(f"&#38;#{ord(c)};" for c in html5.get(f"{name};", "")) for name in sorted(names)}
+        return "".join(f'<!ENTITY {name} "{letter}">' for name, letter in letters.items() if letter)
+
+    def _check_growth(self, parser: expat.XMLParserType, entities: dict[str, str]) -> None:
+        """Before any is expanded. Expat's own bound is a hundred times the file, and it has none on nesting."""
+        from graphlib import CycleError, TopologicalSorter
+
+        def used(text: bytes) -> list[str]:
+            return [name for name in map(bytes.decode, _REFERENCE.findall(text)) if name in entities]
+
+        uses, sizes = {name: used(value.encode()) for name, value in entities.items()}, dict[str, int]()
+        if sum(map(bool, uses.values())) > MAX_NESTED_ENTITIES:
+            self.refuse(parser, f"more than {MAX_NESTED_ENTITIES:,} entities use other entities. Spell them out")
+        try:
+            for name in TopologicalSorter(uses).static_order():
+                sizes[name] = len(entities[name]) + sum(sizes[other] for other in uses[name])
+        except CycleError:
+            self.refuse(parser, "an entity is defined by itself. Mend the DOCTYPE")
+        if sizes and sum(sizes[name] for name in used(self.content)) > MAX_ENTITY_TEXT + len(self.content):
+            self.refuse(parser, f"its entities would add over {MAX_ENTITY_TEXT:,} characters. Spell them out")
+
+    def refuse(self, parser: expat.XMLParserType, reason: str) -> NoReturn:
+        raise InputError(
+            f"{self.path}, line {parser.CurrentLineNumber}, column {parser.CurrentColumnNumber + 1}: {reason}."
+        )
+
+    def refuse_depth(self, parser: expat.XMLParserType) -> NoReturn:
+        self.refuse(parser, f"elements are nested more than {MAX_DEPTH} deep. Check that they are closed")
+
+    def run(self, parser: expat.XMLParserType) -> None:
+        try:
+            parser.Parse(self.content, True)
+        except expat.ExpatError as error:
+            cause = expat.ErrorString(error.code).removeprefix("not well-formed (").removesuffix(")")
+            raise InputError(
+                f"{self.path}, line {error.lineno}, column {error.offset + 1}: this is not well-formed XML ({cause}). "
+                "Mend it."
+            ) from None
+
+    def tree(self) -> Element:
+        """Without comments and processing instructions."""
+        parser, builder, depth = self.parser(), ElementTree.TreeBuilder(Element), 0
+
+        def start(name: str, attributes: dict[str, str]) -> None:
+            nonlocal depth
+            if (depth := depth + 1) > MAX_DEPTH:
+                self.refuse_depth(parser)
+            element = cast(Element, builder.start(local_name(name), attributes))
+            element.line, element.start = parser.CurrentLineNumber, parser.CurrentByteIndex
+
+        def end(name: str) -> None:
+            nonlocal depth
+            depth -= 1
+            cast(Element, builder.end(name)).close = parser.CurrentByteIndex
+
+        parser.StartElementHandler, parser.EndElementHandler, parser.CharacterDataHandler = start, end, builder.data
+        parser.buffer_text = True
+        self.run(parser)
+        return cast(Element, builder.close())
+
+    def opening(self) -> list[tuple[str, dict[str, str]]]:
+        """The first elements and their attributes, as far as they are well-formed: enough to know the format by."""
+        parser, found = self.parser(), []
+
+        def start(name: str, attributes: dict[str, str]) -> None:
+            found.append((local_name(name), attributes))
+            if len(found) == OPENING_ELEMENTS:
+                raise StopIteration
+
+        parser.StartElementHandler = start
+        with suppress(InputError, StopIteration):
+            self.run(parser)
+        return found
+
+    def tag_end(self, start: int) -> int:
+        """The byte after the tag that begins at `start`."""
+        found = _TAG.match(self.content, start)
+        return found.end() if found else start
+
+
+@lru_cache(1024)
+def local_name(name: str) -> str:
+    return name.rpartition(":")[2]
 
 
 @lru_cache(1 << 16)

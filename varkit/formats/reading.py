@@ -2,7 +2,7 @@
 
 import glob
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
@@ -10,21 +10,13 @@ from typing import overload
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, UsageError, counted, require_choice, some
-from varkit.formats import adelheid, conllu, jsonl, plain, token_rows
+from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, format_of
+from varkit.formats.input_file import EXPANDED, PAIRED, READINGS, TAGGED, InputFile
 from varkit.formats.metadata import FILE_NAMES, MetadataTable
 from varkit.progress import notes, tracked
-from varkit.storage.files import STANDARD_INPUT, PathLike, read_text, split_lines
+from varkit.storage.files import STANDARD_INPUT, PathLike
 
-READERS: dict[str, Callable[[str, Path], list[Document]]] = {
-    "text": plain.read,
-    "conllu": conllu.read,
-    "tsv": token_rows.read,
-    "jsonl": jsonl.read,
-    "adelheid": adelheid.read,
-}
-_ENDINGS = {".txt": "text", ".conllu": "conllu", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 _NOT_TEXTS = re.compile(r"(readme|licen[cs]e|metadata)(\..*)?|~\$.*", re.IGNORECASE)
-_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<(tei|html|folia)\b|\{\\rtf|%pdf)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -33,6 +25,7 @@ class Corpus(Sequence[Document]):
 
     documents: list[Document] = field(repr=False)
     files: list[Path] = field(repr=False)
+    failed: dict[Path, str] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -53,8 +46,10 @@ def read_corpus(
     metadata: PathLike | bool = True,
     metadata_encoding: str = "utf-8",
     where: Mapping[str, str | Iterable[str]] | None = None,
-    columns: Sequence[str] = token_rows.TAGGED,
+    columns: Sequence[str] = TAGGED,
     training: bool = False,
+    reading: str = EXPANDED,
+    batch: bool = False,
 ) -> Corpus:
     """Read files, folders and `-`.
 
@@ -62,21 +57,36 @@ def read_corpus(
     `where` keeps the documents whose fields have one of the given values.
     `columns` are those of token files that have no header.
     `training` refuses a row of a token file that has too few cells, or too many.
+    `reading` is expanded, diplomatic or regularised, for formats that mark abbreviations and an editor's changes.
+    `batch` goes on past a file that cannot be read, and names it in `failed`.
     """
     if isinstance(where, str):
         raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {where!r}.')
     if input_format is not None:
-        require_choice("--input-format", input_format, READERS)
+        require_choice("--input-format", input_format, sorted(FORMATS))
+    require_choice("--reading", reading, READINGS)
     named = [Path(path) for path in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])]
     sources = _sources(named, any_ending=input_format is not None)
     tables: dict[Path, MetadataTable] = {}
     beside: dict[tuple[Path, Path], Path | None] = {}
     documents: list[Document] = []
     without_row: list[str] = []
+    failed: dict[Path, str] = {}
     for source, root in tracked(list(sources.items()), "Reading"):
-        found = _read_file(source, input_format, encoding, tuple(columns), training)
-        if not found and (source in named or len(sources) == 1):
-            raise InputError(f"{source} is empty. Add its text, or leave the file out.")
+        is_wanted = source in named or len(sources) == 1
+        try:
+            found = _read_file(InputFile(source, encoding, reading, tuple(columns), training), input_format)
+            if not found and is_wanted:
+                raise InputError(f"{source} is empty. Add its text, or leave the file out.")
+        except InputError as error:
+            if isinstance(error, UnknownFormatError) and not is_wanted:
+                notes.warning(f"Left out {source}, which is in no format that varkit knows.")
+            elif batch and len(sources) > 1:
+                failed[source] = str(error)
+                notes.error(str(error))
+            else:
+                raise
+            continue
         if not found:
             notes.warning(f"Left out {source}, which is empty.")
         if metadata is True and source != STANDARD_INPUT and (source.parent, root) not in beside:
@@ -90,7 +100,7 @@ def read_corpus(
             if described is None and not document.metadata:
                 without_row.append(document.id)
     if not documents:
-        raise InputError("All the files are empty. Add their texts.")
+        raise InputError("None of the files could be read." if failed else "All the files are empty. Add their texts.")
     if without_row:
         notes.warning(f"No row of metadata for {counted(len(without_row), 'document')}: {some(without_row)}.")
     for path, used in tables.items():
@@ -98,7 +108,7 @@ def read_corpus(
             notes.warning(f"{path}: no text for {counted(len(unused), 'row')}: {some(unused)}.")
     folders = {folder for source, root in sources.items() for folder in (source.parent, root)}
     unread = [table for folder in sorted(folders) for table in _tables_in(folder)]
-    return Corpus(_selected(documents, where or {}), list(dict.fromkeys([*sources, *tables, *unread])))
+    return Corpus(_selected(documents, where or {}), list(dict.fromkeys([*sources, *tables, *unread])), failed)
 
 
 def _sources(named: list[Path], *, any_ending: bool) -> dict[Path, Path]:
@@ -122,22 +132,13 @@ def _folder(folder: Path, any_ending: bool) -> list[Path]:
     files = [file for file in _visible_files(folder) if not _NOT_TEXTS.fullmatch(file.name)]
     # The ending of `H072.1` is a serial number, and says nothing about the format.
     texts = [
-        file
-        for file in files
-        if any_ending or file.suffix.lower() in _ENDINGS or not re.search("[A-Za-z]", file.suffix) or _is_adelheid(file)
+        file for file in files if any_ending or file.suffix.lower() in ENDINGS or not re.search("[A-Za-z]", file.suffix)
     ]
     if not texts:
-        raise InputError(f"{folder} holds no {', '.join(_ENDINGS)} files. For other endings, give --input-format.")
+        raise InputError(f"{folder} holds no {', '.join(ENDINGS)} files. For other endings, give --input-format.")
     if others := sorted(file.name for file in {*files} - {*texts}):
         notes.warning(f"{folder}: left out {counted(len(others), 'file')} of other kinds: {some(others)}.")
     return texts
-
-
-def _is_adelheid(file: Path) -> bool:
-    if file.suffix.lower() != ".xml":
-        return False
-    with file.open(encoding="utf-8-sig", errors="replace") as content:
-        return adelheid.recognises(content.read(50_000))
 
 
 def _visible_files(folder: Path) -> Iterator[Path]:
@@ -167,36 +168,13 @@ def _table_beside(folder: Path, root: Path) -> Path | None:
     return _table_beside(folder.parent, root)
 
 
-def _read_file(
-    path: Path, input_format: str | None, encoding: str, columns: Sequence[str], training: bool
-) -> list[Document]:
-    text = read_text(path, encoding)
-    if not text or text.isspace():
+def _read_file(file: InputFile, input_format: str | None) -> list[Document]:
+    if not file.is_zip and (not file.text or file.text.isspace()):
         return []
-    if columns == token_rows.PAIRED and path.suffix.lower() == ".csv":
-        raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
-    kind = input_format or _format_of(text, path)
-    found = token_rows.read(text, path, columns) if kind == "tsv" else READERS[kind](text, path)
-    if training and kind == "tsv":
-        token_rows.check_training_rows(text, path)
-    return [replace(document, file=path) for document in found]
-
-
-def _format_of(text: str, path: Path) -> str:
-    if adelheid.recognises(text):
-        return "adelheid"
-    if _MARKUP.match(text) or path.suffix.lower() in (".xml", ".csv"):
-        raise InputError(
-            f"{path}, line 1: this is markup or a table, not a text. Save the text as plain text, CoNLL-U, "
-            "JSONL or a token to a line, or give --input-format."
-        )
-    lines = [line for line in split_lines(text[:50_000]) if line.strip()][:100]
-    by_ending = _ENDINGS.get(path.suffix.lower(), "text")
-    if conllu.recognises(lines):
-        return "conllu"
-    if jsonl.recognises(lines):
-        return "jsonl"
-    return "tsv" if by_ending == "text" and token_rows.recognises(lines) else by_ending
+    if file.columns == PAIRED and file.path.suffix.lower() == ".csv":
+        raise InputError(f"{file.path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
+    kind = input_format or format_of(file)
+    return [replace(document, file=file.path, format=kind) for document in FORMATS[kind].read(file)]
 
 
 def _selected(documents: list[Document], where: Mapping[str, str | Iterable[str]]) -> list[Document]:

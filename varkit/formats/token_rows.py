@@ -11,11 +11,10 @@ from varkit.corpus.labels import FIELDS, clean, field_name, one_line
 from varkit.corpus.tagged import Tagged
 from varkit.corpus.tokens import is_word
 from varkit.errors import InputError, counted, some
-from varkit.formats.plain import file_id
+from varkit.formats.input_file import PAIRED, TAGGED, InputFile
 from varkit.progress import notes
 from varkit.storage.files import split_lines
 
-TAGGED, PAIRED, UNTAGGED = ("form", "tag", "lemma", "part"), ("form", "norm"), ("form", "tag")
 _OLD = ("old", "original", "orig", "variant", "historical", "source", "from", "spelling")
 _NEW = ("new", "normal", "normalisation", "normalization", "standard", "target", "to", "gold", "correction")
 _PAIR_NAMES = dict.fromkeys(_OLD, "form") | dict.fromkeys(_NEW, "norm") | {"count": "count"}
@@ -24,8 +23,8 @@ _DOCUMENT_FIELDS = ("place", "date", "year", "lat", "lon", "scribe", "author")
 _HEADER_CURE = "Put a header above the columns, such as form, tag and lemma with tabs between"
 
 
-def recognises(lines: list[str]) -> bool:
-    rows = [line.strip().split("\t") for line in lines]
+def recognises(file: InputFile) -> bool:
+    rows = [line.strip().split("\t") for line in file.first_lines]
     single_words = sum(len(row) > 1 and " " not in row[0] + row[1] for row in rows)
     return len(rows) > 1 and single_words > 0.7 * len(rows)
 
@@ -35,9 +34,8 @@ def pair_column(header: str) -> str:
     return _PAIR_NAMES.get(field_name(header), field_name(header))
 
 
-def read(text: str, path: Path, unnamed: Sequence[str] = TAGGED) -> list[Document]:
-    """`unnamed` are the columns of a file without a header."""
-    lines = split_lines(text)
+def read(file: InputFile) -> list[Document]:
+    path, unnamed, lines = file.path, file.columns, split_lines(file.text)
     top = next(n for n, line in enumerate(lines) if line.strip())
     names = list(map(field_name if unnamed == TAGGED else pair_column, lines[top].split("\t")))
     given = [name for name in names if name]
@@ -54,7 +52,7 @@ def read(text: str, path: Path, unnamed: Sequence[str] = TAGGED) -> list[Documen
     rows = {line: dict(zip(names, _cells(line), strict=False)) for line in set(lines)}
     words = {line: _word(row) for line, row in rows.items() if row.get("form")}
     documents = []
-    for name, start, end in _blocks([rows[line] for line in lines], names, file_id(path)):
+    for name, start, end in _blocks([rows[line] for line in lines], names, file.id):
         block = [words.get(line) for line in lines[start:end]]
         if any(block):
             first = next(rows[line] for line in lines[start:end] if line in words)
@@ -62,6 +60,8 @@ def read(text: str, path: Path, unnamed: Sequence[str] = TAGGED) -> list[Documen
             sentences = (" ".join(w.form for w in run if w) for filled, run in groupby(block, bool) if filled)
             origin = f"{path}, line {start + 1}"
             documents.append(Document(name, "\n".join(sentences), metadata, tuple(filter(None, block)), origin))
+    if file.training:
+        _check_training_rows(file.text, path)
     return documents
 
 
@@ -116,7 +116,7 @@ def _check_unnamed_columns(rows: list[list[str]], where: str, unnamed: Sequence[
         raise InputError(f"{where}: the second column looks like lemmas, not tags. {_HEADER_CURE}, in their order.")
 
 
-def check_training_rows(text: str, path: Path) -> None:
+def _check_training_rows(text: str, path: Path) -> None:
     """A word's row must have as many cells as most have. Punctuation may go without a lemma."""
     lines = split_lines(text)
     rows = {line: _cells(line) for line in set(lines) if line.strip()}

@@ -27,6 +27,10 @@ def given_or_packaged(name: PathLike, folder: str) -> Path:
 
 
 def read_text(path: Path, encoding: str = "utf-8", option: str = "--encoding") -> str:
+    return decoded(read_bytes(path), path, encoding, option)
+
+
+def read_bytes(path: Path) -> bytes:
     try:
         if path == STANDARD_INPUT:
             raw = sys.stdin.buffer.read(MAX_FILE_BYTES + 1)
@@ -34,11 +38,16 @@ def read_text(path: Path, encoding: str = "utf-8", option: str = "--encoding") -
             raw = path.read_bytes()
         else:
             raw = None
-        if raw is None or len(raw) > MAX_FILE_BYTES:
-            raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it into several files.")
-        text = raw.decode(encoding)
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+    if raw is None or len(raw) > MAX_FILE_BYTES:
+        raise InputError(f"{path} is larger than {MAX_FILE_BYTES >> 30} GB. Split it into several files.")
+    return raw
+
+
+def decoded(raw: bytes, path: Path, encoding: str, option: str = "--encoding") -> str:
+    try:
+        text = raw.decode(encoding)
     except LookupError:
         raise UsageError(f"{option} must name an encoding, such as cp1252; got {encoding!r}.") from None
     except UnicodeDecodeError as error:

@@ -1,0 +1,48 @@
+"""The formats that can be read, and which of them a file is in."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from varkit.corpus.document import Document
+from varkit.errors import InputError
+from varkit.formats import adelheid, conllu, jsonl, plain, token_rows
+from varkit.formats.input_file import InputFile
+
+
+class Format(NamedTuple):
+    """A file with one of the `endings` is taken from a folder. Where its content says nothing, the ending decides."""
+
+    read: Callable[[InputFile], list[Document]]
+    recognises: Callable[[InputFile], bool]
+    endings: tuple[str, ...]
+
+
+# Those with the surest signs come first.
+FORMATS = {
+    "adelheid": Format(adelheid.read, adelheid.recognises, (".xml",)),
+    "conllu": Format(conllu.read, conllu.recognises, (".conllu",)),
+    "jsonl": Format(jsonl.read, jsonl.recognises, (".jsonl", ".ndjson")),
+    "tsv": Format(token_rows.read, token_rows.recognises, (".tsv",)),
+    "text": Format(plain.read, lambda _: False, (".txt",)),
+}
+ENDINGS = {ending: name for name, format in FORMATS.items() for ending in format.endings}
+_OTHER_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html\b|\{\\rtf|%pdf)", re.IGNORECASE)
+
+
+class UnknownFormatError(InputError):
+    """In a folder, such a file is left out rather than refused."""
+
+
+def format_of(file: InputFile) -> str:
+    if known := next((name for name, format in FORMATS.items() if format.recognises(file)), None):
+        return known
+    ending = file.path.suffix.lower()
+    if file.is_zip or _OTHER_MARKUP.match(file.text) or ending in (".xml", ".csv"):
+        if not file.is_zip and (ending == ".xml" or file.text.lstrip().startswith("<?xml")):
+            file.markup.run(file.markup.parser())  # it may be a known format, but for a slip
+        raise UnknownFormatError(
+            f"{file.path}, line 1: this is markup or a table of a kind that varkit does not know. Save its text as "
+            f"plain text, or give --input-format: {', '.join(sorted(FORMATS))}."
+        )
+    return ENDINGS.get(ending, "text")
