@@ -43,7 +43,7 @@ def tag(
     from varkit.formats import adelheid, conllu, token_rows
     from varkit.formats.reading import read_corpus
 
-    reading: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "columns": ("form", "tag")}
+    reading: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "columns": token_rows.UNTAGGED}
     corpus, usual = read_corpus(inputs, metadata=False, **reading), "table" if sys.stdout.isatty() else "tsv"
     out = PerFileOutput(corpus, inputs, [model], output, format, force, ENDINGS, "tsv" if output else usual)
     writers = {"tsv": token_rows.write, "conllu": conllu.write, "adelheid": adelheid.write, "table": _table}

@@ -43,7 +43,8 @@ class Document:
     """`origin` is the file and line that its metadata came from, for messages, and `file` holds its text.
 
     `format` is that file's, and `original` what its reader has kept in order to hand the file back. `foreign` are the
-    stretches of the text that an editor has marked as another language.
+    stretches of the text that an editor has marked as another language, and `fences` the places at which a verse or
+    a paragraph begins: no words are joined across one.
     """
 
     id: str
@@ -55,6 +56,7 @@ class Document:
     format: str = field(default="", compare=False, repr=False)
     original: object = field(default=None, compare=False, repr=False)
     foreign: Sequence[tuple[int, int]] = field(default=(), compare=False, repr=False)
+    fences: Sequence[int] = field(default=(), compare=False, repr=False)
 
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
@@ -101,10 +103,10 @@ class Document:
             yield letters[start][1], letters[position - 1][1] + 1
 
     def _literal_spans(self) -> list[tuple[int, int]] | None:
-        """The quick way, for a text that is just its words with at most a character between them."""
+        """The quick way, for a text that is just its words with at most two characters between them."""
         spans, end = [], 0
         for word in self.words:
-            start = self.text.find(word.form, end, end + len(word.form) + 1)
+            start = self.text.find(word.form, end, end + len(word.form) + 2)
             if start < 0 or not word.form:
                 return None
             end = start + len(word.form)

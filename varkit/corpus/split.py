@@ -1,24 +1,40 @@
 """A text cut into its words and what stands between them."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from varkit.corpus.document import Document
-from varkit.corpus.tokens import cut_at_tokens, cut_at_words
+from varkit.corpus.tokens import GAP, cut_at_tokens, cut_at_words
 
 
 class Split(NamedTuple):
-    """A text as the words in it, with the text before each and after the last. Given tokens are not joinable."""
+    """A text as the words in it, with the text before each and after the last. Given tokens are not joinable.
+
+    `foreign` and `fences` are those of its `Document`.
+    """
 
     words: list[str]
     gaps: list[str]
     joinable: bool = True
     tags: list[str] | None = None
     given_spans: list[tuple[int, int]] | None = None
+    foreign: Sequence[tuple[int, int]] = ()
+    fences: Sequence[int] = ()
 
     @classmethod
-    def of(cls, document: Document, *, tokenised: bool = False) -> "Split":
-        return cls._of_tokens(document) if document.words else cls.of_text(document.text, tokenised=tokenised)
+    def of(cls, document: Document, *, tokenised: bool = False, punctuation: bool = False) -> "Split":
+        """`punctuation` puts that of a raw text among the words."""
+        if document.words:
+            split = cls._of_tokens(document)
+        elif punctuation and not tokenised:
+            split = cls.of_raw(document.text)
+        else:
+            split = cls.of_text(document.text, tokenised=tokenised)
+        return split._replace(foreign=document.foreign, fences=document.fences)
 
     @classmethod
     def of_text(cls, text: str, *, tokenised: bool = False) -> "Split":
@@ -31,6 +47,25 @@ class Split(NamedTuple):
         parts = cut_at_tokens(text)
         return cls(parts[1::2], parts[::2])
 
+    def spans(self) -> NDArray[np.int64]:
+        """Where each word stands in its text. One that is not written there has an empty span."""
+        if self.given_spans is not None:
+            return np.array(self.given_spans, np.int64).reshape(-1, 2)
+        sizes, gaps = (np.fromiter(map(len, parts), np.int64, len(self.words)) for parts in (self.words, self.gaps))
+        ends = np.cumsum(sizes + gaps)
+        return np.column_stack([ends - sizes, ends])
+
+    def foreign_words(self) -> NDArray[np.bool_]:
+        return overlapping(self.spans(), self.foreign) if self.foreign else np.zeros(len(self.words), bool)
+
+    def fenced(self) -> NDArray[np.bool_]:
+        """For each word, whether it may never be joined to the one before."""
+        is_gap = np.array(
+            [word == GAP for word in self.words] if GAP in self.words else [False] * len(self.words), bool
+        )
+        fenced = is_gap | np.roll(is_gap, 1)
+        return fenced | np.isin(self.spans()[:, 0], self.fences) if self.fences else fenced
+
     @classmethod
     def _of_tokens(cls, document: Document) -> "Split":
         gaps, spans, end = [], [], 0
@@ -40,3 +75,9 @@ class Split(NamedTuple):
             end = spans[-1][1]
         tags = [word.tag for word in document.words]
         return cls([word.form for word in document.words], [*gaps, document.text[end:]], False, tags, spans)
+
+
+def overlapping(spans: NDArray[np.int64], stretches: Sequence[tuple[int, int]]) -> NDArray[np.bool_]:
+    """For each span, whether it has a character in one of the stretches."""
+    starts, ends = np.sort(np.array([one for one in stretches if one[0] < one[1]], np.int64).reshape(-1, 2).T)
+    return np.searchsorted(starts, spans[:, 1]) > np.searchsorted(ends, spans[:, 0], "right")

@@ -7,7 +7,7 @@ from varkit.corpus.document import Document, Reading, Word
 from varkit.corpus.tagged import Tagged
 from varkit.errors import InputError
 from varkit.formats.input_file import InputFile
-from varkit.formats.markup import Element, attribute
+from varkit.formats.markup import DECLARATION, Element, attribute
 
 
 def recognises(file: InputFile) -> bool:
@@ -52,7 +52,7 @@ def _reading(element: Element, path: Path) -> Reading:
 
 
 def write(texts: Sequence[Tagged]) -> str:
-    parts = ['<?xml version="1.0" encoding="UTF-8"?>\n<adelheid>\n']
+    parts = [DECLARATION, "<adelheid>\n"]
     for text in texts:
         parts += [f'<manuscript id="{attribute(text.id)}">\n', *_elements(text), "</manuscript>\n"]
     return "".join([*parts, "</adelheid>\n"])

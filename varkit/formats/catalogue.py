@@ -6,8 +6,10 @@ from typing import NamedTuple
 
 from varkit.corpus.document import Document
 from varkit.errors import InputError
-from varkit.formats import adelheid, conllu, jsonl, plain, token_rows
+from varkit.formats import adelheid, conllu, jsonl, plain, token_rows, vertical
+from varkit.formats.folia import reading as folia
 from varkit.formats.input_file import InputFile
+from varkit.formats.tei import reading as tei
 
 
 class Format(NamedTuple):
@@ -20,7 +22,10 @@ class Format(NamedTuple):
 
 # Those with the surest signs come first.
 FORMATS = {
+    "tei": Format(tei.read, tei.recognises, (".xml", ".tei")),
+    "folia": Format(folia.read, folia.recognises, (".xml",)),
     "adelheid": Format(adelheid.read, adelheid.recognises, (".xml",)),
+    "vertical": Format(vertical.read, vertical.recognises, (".vrt", ".vert")),
     "conllu": Format(conllu.read, conllu.recognises, (".conllu",)),
     "jsonl": Format(jsonl.read, jsonl.recognises, (".jsonl", ".ndjson")),
     "tsv": Format(token_rows.read, token_rows.recognises, (".tsv",)),

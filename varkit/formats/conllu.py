@@ -1,12 +1,12 @@
 """CoNLL-U. `# newdoc` starts a document, and `# key = value` lines above its first word are its metadata."""
 
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import accumulate
+from typing import NamedTuple
 
 from varkit.corpus.document import Document, Word
-from varkit.corpus.labels import clean, field_name, one_line
-from varkit.corpus.tagged import Tagged, TaggedWord
+from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError
 from varkit.formats.input_file import InputFile
 from varkit.storage.files import split_lines
@@ -14,7 +14,15 @@ from varkit.storage.files import split_lines
 COLUMNS = 10
 _PART = "PartOf="
 _LATER_NUMBERS = {str(number): number for number in range(2, 1000)}  # which start no sentence
-_SENTENCE_FIELDS = ("written", "text", "sent_id", "newpar", "newpar id", "global.columns")
+SENTENCE_FIELDS = ("written", "text", "sent_id", "newpar", "newpar id", "global.columns")
+_ESCAPE, _UNESCAPED = re.compile(r"\\[sp\\]"), {r"\s": " ", r"\p": "|", "\\\\": "\\"}
+
+
+class Rows(NamedTuple):
+    """What a document keeps of its file: all of it, and how many words stand before its own."""
+
+    text: str
+    first_word: int
 
 
 @dataclass
@@ -29,7 +37,7 @@ class _Draft:
     covered: int = 0  # the last word of the multiword token in hand
 
     def add_comment(self, key: str, value: str) -> None:
-        if key in _SENTENCE_FIELDS:
+        if key in SENTENCE_FIELDS:
             self.given[key] = value
         elif not self.words:
             self.metadata[field_name(key)] = value
@@ -46,16 +54,19 @@ class _Draft:
             return
         universal = "" if universal == "_" else universal
         tag, lemma = universal if tag == "_" else tag, "" if lemma == "_" else lemma
-        self.words.append(Word(form, tag, lemma, universal, _PART in cells[9]))
+        norm = misc_of(cells[9]).get("Norm", "") if "Norm=" in cells[9] else ""
+        self.words.append(Word(form, tag, lemma, universal, _PART in cells[9], norm))
 
     def end_sentence(self) -> None:
         if self.surface:
             self.sentences.append(self.given.get("written") or self.given.get("text") or "".join(self.surface).strip())
             self.given, self.surface, self.covered = {}, [], 0
 
-    def document(self) -> Document:
+    def document(self, rows: Rows) -> Document:
         self.end_sentence()
-        return Document(self.id, "\n".join(self.sentences), self.metadata, tuple(self.words), self.origin)
+        return Document(
+            self.id, "\n".join(self.sentences), self.metadata, tuple(self.words), self.origin, original=rows
+        )
 
 
 def recognises(file: InputFile) -> bool:
@@ -65,7 +76,7 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> list[Document]:
     path, drafts = file.path, [_Draft(file.id, f"{file.path}, line 1")]
-    draft, parsed = drafts[0], dict[str, tuple[Word, str]]()
+    draft, parsed, width = drafts[0], dict[str, tuple[Word, str]](), COLUMNS
     for number, line in enumerate(split_lines(file.text), 1):
         # But for their numbers, most rows occur many times, and are parsed once.
         first, _, rest = line.partition("\t")
@@ -83,12 +94,14 @@ def read(file: InputFile) -> list[Document]:
                 above = {} if draft.words or len(drafts) > 1 else draft.metadata
                 name = clean(value) or f"{file.id}:{number}"
                 drafts.append(draft := _Draft(name, f"{path}, line {number}", above, given=draft.given))
+            elif key == "global.columns":  # CoNLL-U Plus has further columns
+                width = max(COLUMNS, len(value.split()))
             elif equals:
                 draft.add_comment(key, value.strip())
         else:
             cells = line.split("\t")
             try:
-                if len(cells) < COLUMNS or any(map(str.strip, cells[COLUMNS:])):
+                if len(cells) < COLUMNS or any(map(str.strip, cells[width:])):
                     raise ValueError
                 if cells[0].partition("-")[0] == "1" and (draft.covered == 0 or "-" in cells[0]):
                     draft.end_sentence()
@@ -101,7 +114,9 @@ def read(file: InputFile) -> list[Document]:
                     f"between; this has {len(cells)} and starts with {cells[0][:20]!r}. "
                     "Mend the row, or give --input-format."
                 ) from None
-    return [draft.document() for draft in drafts[0 if drafts[0].words else 1 :]]
+    drafts = drafts[0 if drafts[0].words else 1 :]
+    firsts = accumulate([0, *(len(draft.words) for draft in drafts)])
+    return [draft.document(Rows(file.text, first)) for draft, first in zip(drafts, firsts, strict=False)]
 
 
 def _comment(line: str) -> str:
@@ -111,23 +126,10 @@ def _comment(line: str) -> str:
     return line[1:]
 
 
-def write(texts: Sequence[Tagged]) -> str:
-    """A line of the source is a sentence. Tags go into XPOS."""
-    parts, sentences = [], count(1)
-    for text in texts:
-        fields = {"newdoc id": text.id} | {k: v for k, v in text.source.metadata.items() if k not in _SENTENCE_FIELDS}
-        parts += [f"# {one_line(key)} = {one_line(value)}\n" for key, value in fields.items() if value and text.forms]
-        for line in text.lines():
-            words = text.words[line]
-            written = one_line(text.source.text[words[0].start : words[-1].end])
-            parts.append(f"# sent_id = {next(sentences)}\n# text = {one_line(' '.join(text.forms[line]))}\n")
-            parts += [f"# written = {written}\n", *map(_row, count(1), words), "\n"]
-    return "".join(parts)
+def misc_of(cell: str) -> dict[str, str]:
+    items = (item.partition("=") for item in cell.strip().split("|"))
+    return {key: _ESCAPE.sub(lambda found: _UNESCAPED[found[0]], value) for key, _, value in items}
 
 
-def _row(number: int, word: TaggedWord) -> str:
-    misc = f"Confidence={word.confidence:.4f}" + ("" if word.part_of is None else f"|{_PART}{word.part_of + 1}")
-    if word.written and word.written != word.form:
-        misc += "|Written=" + one_line(word.written).replace("\\", "\\\\").replace(" ", r"\s").replace("|", r"\p")
-    form, lemma, tag = (one_line(cell) or "_" for cell in (word.form, word.lemma, word.tag))
-    return f"{number}\t{form}\t{lemma}\t_\t{tag}\t_\t_\t_\t_\t{misc}\n"
+def escaped(value: str) -> str:
+    return value.replace("\\", "\\\\").replace(" ", r"\s").replace("|", r"\p")

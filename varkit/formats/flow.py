@@ -20,6 +20,7 @@ JOIN = "\x03"  # any space around it is only the file's layout
 BROKEN = "\x04"  # the end of a line, within a word
 SPACES = " \t\r\n"
 BLANKS = SPACES + LINE + BLOCK + JOIN + BROKEN
+TO_LAST = np.array([0, 1])  # less this, a span is its first and its last character
 
 _RUN = re.compile(f"([{BLANKS}](?:[{BLANKS}]+|(?<! )))")
 _WORD_END = re.compile(r"\s")
@@ -45,12 +46,17 @@ class Flow:
             parts[0] = parts[0][1:]
             self._kept_from[0] = 1
         self._kept_at = _starts(parts)[::2]
+        self._blocks = [n for n, run in enumerate(runs, 1) if BLOCK in run and BROKEN not in run]
         broken = [n for n, run in enumerate(runs, 1) if BROKEN in run] if BROKEN in "".join(runs) else []
         self.text = _with_line_ends("".join(parts).rstrip(" "), self._kept_at[broken].tolist())
 
-    def sources(self, places: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Where these characters of `text` stood."""
-        return _moved(places, self._kept_at, self._kept_from)
+    def fences(self) -> list[int]:
+        """Where each verse or paragraph begins in `text`."""
+        return self._kept_at[self._blocks].tolist()
+
+    def sources(self, spans: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Where these words of `text` started and ended among the characters."""
+        return _moved(spans - TO_LAST, self._kept_at, self._kept_from) + TO_LAST
 
     def places(self, sources: NDArray[np.int64]) -> NDArray[np.int64]:
         """Where these characters stand in `text`; for one that has gone, where the text goes on."""

@@ -4,9 +4,9 @@ Expat is used directly because it tells where in the file each element stands, w
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from html import escape
 from html.entities import html5
@@ -21,6 +21,7 @@ MAX_DEPTH = 256
 MAX_NESTED_ENTITIES = 1000
 MAX_ENTITY_TEXT = 10_000_000  # characters that all uses of entities may add
 OPENING_ELEMENTS = 200
+DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _REFERENCE = re.compile(rb"&([^\s#&;<>\"']{1,200});")
@@ -55,10 +56,11 @@ class Markup:
 
     content: bytes
     path: Path
+    entities: dict[str, str] = field(default_factory=dict)  # as the file declares them, once it has been parsed
 
     def parser(self) -> expat.XMLParserType:
         """Letters such as `&eacute;`, which older files leave to a DTD elsewhere, are read as HTML has them."""
-        parser, entities, doctypes = expat.ParserCreate("utf-8"), dict[str, str](), list[str | None]()
+        parser, entities, doctypes = expat.ParserCreate("utf-8"), self.entities, list[str | None]()
 
         def declare(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
             if not is_parameter:
@@ -87,7 +89,10 @@ class Markup:
 
     def _letters(self) -> str:
         names = {name.decode() for name in set(_REFERENCE.findall(self.content))} - _PREDEFINED
-        letters = {name: "".join(f"&#38;#{ord(c)};" for c in html5.get(f"{name};", "")) for name in sorted(names)}
+        letters = {
+            name: "".join(f"&#{'38;#' * (c in '<&')}{ord(c)};" for c in html5.get(f"{name};", ""))
+            for name in sorted(names)
+        }
         return "".join(f'<!ENTITY {name} "{letter}">' for name, letter in letters.items() if letter)
 
     def _check_growth(self, parser: expat.XMLParserType, entities: dict[str, str]) -> None:
@@ -166,10 +171,26 @@ class Markup:
         found = _TAG.match(self.content, start)
         return found.end() if found else start
 
+    def element_end(self, start: int, close: int) -> int:
+        """The byte after the element that the parser began at `start` and ended at `close`."""
+        end = self.tag_end(start)
+        return end if self.content[end - 2 : end] == b"/>" else self.tag_end(close)
+
 
 @lru_cache(1024)
 def local_name(name: str) -> str:
     return name.rpartition(":")[2]
+
+
+def identifiers(ids: Iterable[str]) -> list[str]:
+    """Each as a distinct name that may be an `xml:id`."""
+    names: dict[str, None] = {}
+    for number, id in enumerate(ids, 1):
+        name = re.sub(r"^(?![A-Za-z_])|[^\w.-]", "_", id, flags=re.ASCII)
+        while name in names:
+            name = f"{name}.{number}"
+        names[name] = None
+    return list(names)
 
 
 @lru_cache(1 << 16)

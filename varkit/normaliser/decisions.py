@@ -98,8 +98,9 @@ class Decisions:
 
     def _apply_entries(self, variants: Mapping[str, str], keep: Collection[str]) -> None:
         """A phrase is replaced only where words may be joined, and nothing that is kept is replaced."""
-        for _, size, starts in found_entries(self.passage, keep) if keep else ():
-            places = (np.array(starts, np.int64)[:, None] + np.arange(size)).ravel()
+        entries = found_entries(self.passage, keep) if keep else ()
+        kept = [(np.array(starts, np.int64)[:, None] + np.arange(size)).ravel() for _, size, starts in entries]
+        for places in [np.flatnonzero(self.passage.foreign), *kept]:
             self.chosen[places] = self.readings.kinds[places] * CHOICES
             self.status[places], self.confidence[places] = KEPT, 1
         for entry, size, starts in reversed(list(found_entries(self.passage, variants))) if variants else ():

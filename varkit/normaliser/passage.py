@@ -76,14 +76,28 @@ class Passage:
     @cached_property
     def incomplete(self) -> Array:
         """For each word, whether it runs into an illegible stretch, as in `gouer〈…〉`."""
-        touching = np.zeros(len(self.token_ids), bool)
+        touching = np.array([bool(ILLEGIBLE_STRETCH.search(token)) for token in self.written], bool)[self.token_ids]
         for text, first in zip(self.texts, self.token_bounds.tolist(), strict=False):
+            own = touching[first : first + len(text.words)]
+            if own.any():  # the stretch is a given token
+                adjoins = lengths(text.gaps[1:-1]) == 0
+                own |= np.append(own[1:] & adjoins, False) | np.append(False, own[:-1] & adjoins)
             if ILLEGIBLE_STRETCH.search("".join(text.gaps)):
-                touching[first : first + len(text.words)] = [
-                    before[-1:] in tuple("\u3009\u232a⟩") or bool(ILLEGIBLE_STRETCH.match(after))
-                    for before, after in pairwise(text.gaps)
-                ]
+                own[:] |= np.array(
+                    [
+                        before[-1:] in tuple("\u3009\u232a⟩") or bool(ILLEGIBLE_STRETCH.match(after))
+                        for before, after in pairwise(text.gaps)
+                    ],
+                    bool,
+                )
         return touching[self.tokens]
+
+    @cached_property
+    def foreign(self) -> Array:
+        """For each word, whether an editor has marked it as another language."""
+        if not any(text.foreign for text in self.texts):
+            return np.zeros(len(self), bool)
+        return np.concatenate([text.foreign_words() for text in self.texts])[self.tokens]
 
     def marked(self, test: Callable[[str], object]) -> Array:
         """For each word, whether its folded form passes the test."""
@@ -91,14 +105,7 @@ class Passage:
 
     def spans(self) -> Array:
         """Where each token stands in its text. One that is not written there has an empty span."""
-        sizes = lengths(self.written)[self.token_ids]
-        ends = np.append(0, np.cumsum(sizes + lengths(self.before)))
-        ends = ends[1:] - np.repeat(ends[self.token_bounds[:-1]], np.diff(self.token_bounds))
-        spans = np.column_stack([ends - sizes, ends])
-        for text, first in zip(self.texts, self.token_bounds.tolist(), strict=False):
-            if text.given_spans:
-                spans[first : first + len(text.words)] = text.given_spans
-        return spans
+        return np.concatenate([np.zeros((0, 2), np.int64), *map(Split.spans, self.texts)])
 
     def beside(self, values: Array, places: Array, offset: int, edge: int = EDGE) -> Array:
         """The values of the words at this offset, within the same text."""

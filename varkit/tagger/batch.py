@@ -56,7 +56,7 @@ class Batch:
     @cached_property
     def spans(self) -> Array:
         """For each word: its start and end in its text, and those of what is written between the scribe's spaces."""
-        tokens = np.concatenate([np.zeros((0, 2), np.int64), *map(_token_spans, self.splits)])[self.tokens]
+        tokens = np.concatenate([np.zeros((0, 2), np.int64), *map(Split.spans, self.splits)])[self.tokens]
         sizes, is_cut = lengths(self.pieces.runs), ~self.pieces.written
         before = np.cumsum(sizes) - sizes
         starts = tokens[:, 0] + before - before[np.searchsorted(self.tokens, self.tokens)]
@@ -92,11 +92,3 @@ class Batch:
 def rounded(chances: Array) -> Array:
     """Downwards, so that they never add up to more than 1."""
     return np.floor(chances.astype(np.float64) * 10_000 + 1e-3) / 10_000
-
-
-def _token_spans(split: Split) -> Array:
-    if split.given_spans is not None:
-        return np.array(split.given_spans, np.int64).reshape(-1, 2)
-    sizes = lengths(split.words)
-    ends = np.cumsum(sizes + lengths(split.gaps[:-1]))
-    return np.column_stack([ends - sizes, ends])

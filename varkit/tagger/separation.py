@@ -40,7 +40,8 @@ class Separator:
         pieces = written_pieces(texts)
         if not pieces.are_open.any():
             return pieces
-        pieces = pieces._replace(chances=1 - self._joins(pieces))
+        fenced = np.roll(np.concatenate([text.fenced() for text in texts]), -1)
+        pieces = pieces._replace(chances=1 - self._joins(pieces) * ~fenced)
         for round_number in range(MAX_CUTS):
             pieces = self._split(pieces, is_first=not round_number)
         return pieces

@@ -1,0 +1,86 @@
+"""A text's words with layers of annotation: what every writer of a file format takes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import accumulate, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varkit.corpus.document import Document
+from varkit.corpus.split import Split
+from varkit.corpus.tokens import cut_at_tokens
+
+Spans = NDArray[np.int64]  # a row of start and end for each word
+_FIELDS = {"norm": "norm", "tag": "tag", "lemma": "lemma", "upos": "universal_tag"}  # of a Word
+
+
+@dataclass(frozen=True)
+class Annotated:
+    """`layers` are what varkit has found, with a value for each of `forms`, which is empty if there is none.
+
+    They are named norm, tag, lemma, upos, semantic, confidence, written and part.
+    """
+
+    document: Document
+    forms: Sequence[str]
+    spans: Spans
+    layers: Mapping[str, Sequence[str]]
+
+    @classmethod
+    def of(cls, document: Document) -> "Annotated":
+        """With nothing added."""
+        split = Split.of(document, punctuation=True)
+        return cls(document, split.words, split.spans(), {})
+
+    def whole(self) -> "Annotated":
+        """For a new file: with any punctuation that was passed over, and the document's own layers under ours."""
+        words = self.document.words
+        if words:
+            own = {name: [getattr(word, field) for word in words] for name, field in _FIELDS.items()}
+            if own["tag"] == own["upos"]:  # it stood in for the tag
+                own["tag"] = []
+            layers = {name: values for name, values in own.items() if any(values)}
+            return Annotated(self.document, self.forms, self.spans, layers | dict(self.layers))
+        spans, given = with_loose_tokens(self.document.text, self.spans)
+        if len(spans) == len(self.spans):
+            return self
+        text, places = self.document.text, given.tolist()
+        forms = [self.forms[n] if n >= 0 else text[a:b] for n, (a, b) in zip(places, spans.tolist(), strict=True)]
+        filled = {name: [values[n] if n >= 0 else "" for n in places] for name, values in self.layers.items()}
+        return Annotated(self.document, forms, spans, filled)
+
+    def layer(self, name: str) -> Sequence[str]:
+        return self.layers.get(name) or [""] * len(self.forms)
+
+    def gaps(self) -> list[str]:
+        """The text between each word and the next."""
+        text = self.document.text
+        return [text[a:b] for a, b in zip(self.spans[:-1, 1].tolist(), self.spans[1:, 0].tolist(), strict=True)]
+
+    def lines(self) -> Iterator[slice]:
+        """The words that begin on each line of the text."""
+        text, starts = self.document.text, self.spans[:, 0].tolist()
+        breaks = (n for n, (a, b) in enumerate(pairwise(starts), 1) if "\n" in text[a:b] or "\r" in text[a:b])
+        return (slice(*bounds) for bounds in pairwise([0, *breaks, len(starts)]) if starts)
+
+
+def with_loose_tokens(text: str, spans: Spans) -> tuple[Spans, NDArray[np.int64]]:
+    """These spans and those of the tokens between them, with each one's number among those given, or -1."""
+    starts, ends = np.append(0, spans[:, 1]).tolist(), np.append(spans[:, 0], len(text)).tolist()
+    loose = [
+        (start + a, start + b)
+        for start, end in zip(starts, ends, strict=True)
+        if start < end and not (gap := text[start:end]).isspace()
+        for a, b in _tokens_in(gap)
+    ]
+    every = np.concatenate([spans, np.array(loose, np.int64).reshape(-1, 2)])
+    order = np.argsort(every[:, 0], kind="stable")
+    return every[order], np.where(order < len(spans), order, -1)
+
+
+@lru_cache(256)
+def _tokens_in(gap: str) -> list[tuple[int, int]]:
+    ends = list(accumulate(map(len, cut_at_tokens(gap))))
+    return list(zip(ends[::2], ends[1::2], strict=False))

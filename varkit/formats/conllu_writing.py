@@ -1,0 +1,81 @@
+"""Annotation into the user's own CoNLL-U, or into a new file. Tags go into XPOS, and what has no column into MISC."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import count, islice
+from typing import cast
+
+from varkit.corpus.annotated import Annotated
+from varkit.corpus.labels import one_line
+from varkit.formats.conllu import COLUMNS, SENTENCE_FIELDS, Rows, escaped, misc_of
+from varkit.formats.splicing import Precedence
+
+_COLUMNS = {"lemma": 2, "upos": 3, "tag": 4}
+_MISC = {"norm": "Norm", "semantic": "Sem"}
+_ABOUT_OURS = {"confidence": "Confidence", "part": "PartOf", "written": "Written"}
+_LAYERS = (*_COLUMNS, *_MISC, *_ABOUT_OURS)
+_WORD_ROW = re.compile(r"(?<![^\r\n]) *\d+ *\t[^\r\n]*")
+
+
+def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
+    """The texts are of one file, in its order. Only the cells that get a value are touched."""
+    source, parts, done, passed = cast(Rows, texts[0].document.original).text, [], 0, 0
+    rows = _WORD_ROW.finditer(source)
+    for text in [text for text in texts if text.layers]:
+        first = cast(Rows, text.document.original).first_word
+        own = islice(rows, first - passed, first - passed + len(text.forms))
+        for row, values in zip(own, _values(text), strict=True):
+            parts += [source[done : row.start()], _completed(row[0], values, precedence)]
+            done = row.end()
+        passed = first + len(text.forms)
+    return "".join([*parts, source[done:]]).encode()
+
+
+def _values(text: Annotated) -> Iterator[dict[str, str]]:
+    names = [name for name in _LAYERS if name in text.layers]
+    for _, *row in zip(text.forms, *(text.layers[name] for name in names), strict=True):
+        yield dict(zip(names, row, strict=True))
+
+
+def _completed(row: str, ours: Mapping[str, str], precedence: Precedence) -> str:
+    cells = row.split("\t")
+    misc, new = misc_of(cells[COLUMNS - 1]), dict[str, str]()
+    for name, key in _MISC.items():
+        if precedence.writes(name, misc.get(key, ""), one_line(ours.get(name, ""))):
+            new[key] = ours[name]
+    written = []
+    for name, column in _COLUMNS.items():
+        if precedence.writes(name, cells[column].strip().removeprefix("_"), one_line(ours.get(name, ""))):
+            cells[column] = one_line(ours[name])
+            written.append(name)
+    # Our confidence is in a tag and lemma together, and says nothing of the user's own.
+    if written and all(cells[_COLUMNS[name]] == (ours.get(name) or cells[_COLUMNS[name]]) for name in ("tag", "lemma")):
+        new |= {key: ours[name] for name, key in _ABOUT_OURS.items() if ours.get(name)}
+    if new:
+        kept = [item for item in cells[COLUMNS - 1].strip().split("|") if item.partition("=")[0] not in (*new, "_", "")]
+        cells[COLUMNS - 1] = "|".join([*kept, *_items(new)])
+    return "\t".join(cells)
+
+
+def _items(misc: Mapping[str, str]) -> list[str]:
+    return [f"{key}={escaped(one_line(value))}" for key, value in misc.items() if value]
+
+
+def write(texts: Sequence[Annotated]) -> str:
+    """A line of the source is a sentence."""
+    parts, sentences = [], count(1)
+    for text in map(Annotated.whole, texts):
+        document, values = text.document, _values(text)
+        fields = {"newdoc id": document.id} | {k: v for k, v in document.metadata.items() if k not in SENTENCE_FIELDS}
+        parts += [f"# {one_line(key)} = {one_line(value)}\n" for key, value in fields.items() if value and text.forms]
+        for line in text.lines():
+            written = one_line(document.text[text.spans[line.start, 0] : text.spans[line.stop - 1, 1]])
+            parts.append(f"# sent_id = {next(sentences)}\n# text = {one_line(' '.join(text.forms[line]))}\n")
+            parts += [f"# written = {written}\n", *map(_row, count(1), text.forms[line], values), "\n"]
+    return "".join(parts)
+
+
+def _row(number: int, form: str, values: Mapping[str, str]) -> str:
+    cells = "\t".join([one_line(cell) or "_" for cell in (form, *(values.get(name, "") for name in _COLUMNS))])
+    misc = _items({key: values.get(name, "") for name, key in (_ABOUT_OURS | _MISC).items()})
+    return f"{number}\t{cells}\t_\t_\t_\t_\t{'|'.join(misc) or '_'}\n"

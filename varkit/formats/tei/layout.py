@@ -1,0 +1,64 @@
+"""The characters of one TEI document, in pieces, and where in the file each piece and each element stands."""
+
+from array import array
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+NOWHERE = -1
+_numbers = partial(array, "q")
+
+
+class Token(NamedTuple):
+    """A `<w>` or `<pc>` that the file has: its pieces, and its own values for the layers in ATTRIBUTES."""
+
+    element: int
+    first: int
+    end: int
+    is_word: bool
+    values: tuple[str, ...]
+    other_tag: str
+
+
+@dataclass(slots=True)
+class Layout:
+    """A piece is some text as the parser gave it, or a sign of `flow`. One that is not read is empty.
+
+    Each piece has its first byte in `at` and its element in `owners`. Each element has its name, its parent, the
+    bytes at which its start and end tags begin, and the range of its pieces. `replaced` are the elements that are
+    read as one piece which is not in the file. `marks` are the marks of abbreviation, or the expansions, that are
+    not read.
+    """
+
+    id: str = ""
+    line: int = 1
+    prefix: str = ""
+    is_p4: bool = False
+    metadata: dict[str, str] = field(default_factory=dict)
+    pieces: list[str] = field(default_factory=list)
+    at: "array[int]" = field(default_factory=_numbers)
+    owners: "array[int]" = field(default_factory=_numbers)
+    names: list[str] = field(default_factory=list)
+    parents: "array[int]" = field(default_factory=_numbers)
+    starts: "array[int]" = field(default_factory=_numbers)
+    closes: "array[int]" = field(default_factory=_numbers)
+    firsts: "array[int]" = field(default_factory=_numbers)
+    ends: "array[int]" = field(default_factory=_numbers)
+    tokens: list[Token] = field(default_factory=list)
+    replaced: set[int] = field(default_factory=set)
+    marks: list[int] = field(default_factory=list)
+    regularised: list[tuple[int, str]] = field(default_factory=list)  # a choice, and the editor's form for it
+    sections: list[int] = field(default_factory=list)  # where each CDATA section begins
+    unknown_glyphs: dict[int, str] = field(default_factory=dict)  # by their pieces
+
+    def add(self, piece: str, owner: int) -> None:
+        """One that is not in the file."""
+        self.pieces.append(piece)
+        self.at.append(NOWHERE)
+        self.owners.append(owner)
+
+    def blank(self, first: int, end: int) -> None:
+        self.pieces[first:end] = [""] * (end - first)
+
+    def characters(self, first: int, end: int) -> str:
+        return "".join(self.pieces[first:end])

@@ -1,0 +1,160 @@
+"""Annotation into the user's own TEI file: a `<w>` around each word, or further attributes on those it has."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain, pairwise
+from typing import cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varkit.corpus.annotated import Annotated, Spans
+from varkit.corpus.labels import one_line
+from varkit.corpus.split import overlapping
+from varkit.corpus.tokens import GAP, cut_at_tokens, is_word
+from varkit.formats.flow import TO_LAST
+from varkit.formats.markup import Markup, content
+from varkit.formats.splicing import Edit, Precedence, attributes, spliced, with_attributes
+from varkit.formats.tei import elements as tei
+from varkit.formats.tei.layout import Token
+from varkit.formats.tei.reading import Edition, Transcript, transcripts_of
+from varkit.formats.tei.wrapping import Wrapper
+
+Values = tuple[str, ...]  # for each of ATTRIBUTES
+_CDATA = re.compile(rb"<!\[CDATA\[(.*?)]]>", re.DOTALL)
+
+
+def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
+    """The texts are of one file, in its order."""
+    editions = [cast(Edition, text.document.original) for text in texts]
+    markup, transcripts = editions[0].markup, editions[0].transcripts
+    if not any(text.layers for text in texts):
+        return markup.content
+    while edits := sorted({edit for one in transcripts for edit in _spelled_out(markup, one)}):
+        markup = Markup(spliced(markup.content, edits), markup.path)
+        transcripts = transcripts_of(markup, editions[0].reading)
+    own = (_edits(markup, transcripts[e.number], text, precedence) for e, text in zip(editions, texts, strict=True))
+    return spliced(markup.content, chain.from_iterable(own))
+
+
+def _spelled_out(markup: Markup, transcript: Transcript) -> Iterator[Edit]:
+    """No tag can go inside a CDATA section, or an entity of several words: they give way to their own text."""
+    raw, layout, starts = markup.content, transcript.layout, transcript.starts
+    if layout.sections:
+        sections = filter(None, (_CDATA.match(raw, start) for start in layout.sections))
+        edits = [(*one.span(), content(one[1].decode()).replace("&#13;", "\r").encode()) for one in sections]
+        if edits:
+            yield from edits
+            return
+    if markup.entities:
+        entities = {start for start in chain(layout.starts, layout.sections) if raw[start] == ord("&")}
+        for piece, (at, following) in enumerate(pairwise(chain(layout.at, [-1]))):
+            if at >= 0 and raw[at] == ord("&"):
+                parts = cut_at_tokens(text := transcript.characters[starts[piece] : starts[piece + 1]])
+                if at == following or (len(text) > 1 and parts != ["", text, ""]):
+                    entities.add(at)
+        for start in entities:
+            end = raw.index(b";", start)
+            yield start, end + 1, markup.entities[raw[start + 1 : end].decode()].encode()
+
+
+def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: Precedence) -> Iterator[Edit]:
+    wrapper, flow = Wrapper(markup, transcript), transcript.flow
+    spans, values = _entries(text, transcript, precedence)
+    for units in (flow.places(wrapper.atomic_spans()), transcript.token_spans):
+        spans, values = _widened(spans, values, units, flow.text)
+    tokens = _numbers_among(spans, transcript.token_spans)
+    new = spans[tokens < 0]
+    extents = wrapper.extents(flow.sources(new))
+    # Without `join`, two words with nothing between them would be read with a space.
+    edges = np.concatenate([spans, transcript.token_spans])
+    joins = np.isin(spans[:, 0], edges[:, 1]) + 2 * np.isin(spans[:, 1], transcript.token_spans[:, 0])
+    prefix, has_pc = transcript.layout.prefix, not transcript.layout.is_p4
+
+    @cache
+    def tags(form: str, own: Values, join: int, part: str) -> tuple[bytes, bytes]:
+        name = "w" if is_word(form) else "pc"
+        if name == "pc" and not has_pc:
+            return b"", b""
+        given = [("part", part), *zip(tei.ATTRIBUTES.values(), own, strict=False)]
+        given += [("join", ("", "left", "right", "both")[join] * (name == "w"))]
+        return f"<{prefix}{name}{attributes(given)}>".encode(), f"</{prefix}{name}>".encode()
+
+    rows = zip(*(map(int, column) for column in (*spans.T, tokens, joins)), values, strict=True)
+    for start, end, token, join, own in rows:
+        if token >= 0:
+            yield from _completed(markup, transcript, transcript.tokens[token], own, precedence)
+            continue
+        found, form = next(extents), flow.text[start:end]
+        if len(found) == 1:
+            elements = [tags(form, own, join, "")]
+        else:
+            middle = [tags(form, (), 0, "M")] * (len(found) - 2)
+            elements = [tags(form, own, join & 1, "I"), *middle, tags(form, (), join & 2, "F")]
+        for (left, right), (opening, closing) in zip(found, elements, strict=True):
+            yield left, left, opening
+            yield right, right, closing
+
+
+def _entries(text: Annotated, transcript: Transcript, precedence: Precedence) -> tuple[Spans, list[Values]]:
+    """The words of which there is something to say. A model has nothing to say of another language."""
+    known: dict[Values, Values] = {}
+    rows = zip(*(text.layer(name) for name in tei.ATTRIBUTES), strict=True)
+    values = [known.get(row) or known.setdefault(row, attribute_values(row)) for row in rows]
+    if text.layers.get("norm") and (regularised := transcript.regularised()):
+        for number, (start, end) in enumerate(text.spans.tolist()):
+            editors, (ours, *rest) = regularised.get((start, end)), values[number]
+            if editors and not precedence.writes("norm", editors, ours):
+                values[number] = (editors, *rest)
+    said = np.array([any(own) and form != GAP for form, own in zip(text.forms, values, strict=True)], bool)
+    said &= (text.spans[:, 0] < text.spans[:, 1]) & ~overlapping(text.spans, text.document.foreign)
+    return text.spans[said], [own for own, wanted in zip(values, said.tolist(), strict=True) if wanted]
+
+
+def attribute_values(layers: Values) -> Values:
+    norm, lemma, tag, universal, semantic = layers
+    return one_line(norm), lemma, tag, universal and tei.UNIVERSAL + universal, ",".join(semantic.split())
+
+
+def _widened(spans: Spans, values: list[Values], units: Spans, text: str) -> tuple[Spans, list[Values]]:
+    """No word starts or ends within a unit. Words that share one become one."""
+    units = units[units[:, 0] < units[:, 1]]
+    if not len(units) or not len(spans):
+        return spans, values
+    holders = units[(np.searchsorted(units[:, 0], spans - TO_LAST, "right") - 1).clip(0)]
+    is_within = (holders[..., 0] < spans) & (spans < holders[..., 1])
+    wide = np.where(is_within, holders[:, [0, 1], [0, 1]], spans)
+    firsts = np.flatnonzero(np.append(True, wide[1:, 0] >= wide[:-1, 1]))
+    if len(firsts) == len(spans):
+        return wide, values
+    bounds = [*firsts.tolist(), len(spans)]
+    joined = [values[a] if b == a + 1 else _joined(spans[a:b], values[a:b], text) for a, b in pairwise(bounds)]
+    return np.column_stack([wide[firsts, 0], wide[np.array(bounds[1:]) - 1, 1]]), joined
+
+
+def _joined(spans: Spans, values: list[Values], text: str) -> Values:
+    norms, lemmas, tags, *others = zip(*values, strict=True)
+    gaps = [text[a:b] for a, b in zip(spans[:-1, 1], spans[1:, 0], strict=True)]
+    norm = one_line("".join(map(str.__add__, norms, [*gaps, ""]))) if any(norms) else ""
+    return norm, "+".join(filter(None, lemmas)), "+".join(filter(None, tags)), *(own[0] for own in others)
+
+
+def _numbers_among(spans: Spans, others: Spans) -> NDArray[np.int64]:
+    """Each span's number among the others, or -1."""
+    if not len(others):
+        return np.full(len(spans), -1)
+    numbers = np.searchsorted(others[:, 0], spans[:, 0]).clip(max=len(others) - 1)
+    return np.where((others[numbers] == spans).all(axis=1), numbers, -1)
+
+
+def _completed(
+    markup: Markup, transcript: Transcript, token: Token, ours: Values, precedence: Precedence
+) -> list[Edit]:
+    layers = zip(tei.ATTRIBUTES.items(), token.values, ours, strict=True)
+    new = {name: value for (layer, name), own, value in layers if value and precedence.writes(layer, own, value)}
+    if not new:
+        return []
+    start = transcript.layout.starts[token.element]
+    end = markup.tag_end(start)
+    return [(start, end, with_attributes(markup.content[start:end], new))]

@@ -1,0 +1,157 @@
+"""From a TEI file to documents."""
+
+import re
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import accumulate, chain
+
+import numpy as np
+
+from varkit.corpus.annotated import Spans, with_loose_tokens
+from varkit.corpus.document import Document, Word
+from varkit.errors import some
+from varkit.formats.flow import BLANKS, Flow
+from varkit.formats.input_file import InputFile
+from varkit.formats.markup import Markup
+from varkit.formats.tei import elements as tei
+from varkit.formats.tei.layout import Layout, Token
+from varkit.formats.tei.scanning import UNKNOWN_GLYPH, Scanner
+from varkit.progress import notes
+
+NAMESPACE = "http://www.tei-c.org/ns/1.0"
+FILLED = re.compile(f"[^{BLANKS}]")
+
+
+class Transcript:
+    """A layout with its running text. `starts` are those of the pieces in `characters`."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.is_tokenised = layout, _is_tokenised(layout)
+        for element in _doubles(layout, self.is_tokenised):
+            layout.blank(layout.firsts[element], layout.ends[element])
+        self.characters = "".join(layout.pieces)
+        self.starts = np.fromiter(accumulate(chain([0], map(len, layout.pieces))), np.int64)
+        layout.pieces = []
+        self.flow = Flow(self.characters)
+        spans = self._spans([(token.first, token.end) for token in layout.tokens])
+        is_read = spans[:, 0] < spans[:, 1]
+        self.tokens = [token for token, read in zip(layout.tokens, is_read.tolist(), strict=True) if read]
+        self.token_spans = spans[is_read]
+
+    def _spans(self, pieces: list[tuple[int, int]]) -> Spans:
+        """In the running text, without any space at either end."""
+        spans, text = self.flow.places(self.starts[np.array(pieces, np.int64).reshape(-1, 2)]), self.flow.text
+        for number, (start, end) in enumerate(spans.tolist()):
+            if start < end and (text[start] in " \n" or text[end - 1] in " \n"):
+                own = text[start:end]
+                spans[number] = end - len(own.lstrip(" \n")), start + len(own.rstrip(" \n"))
+        return spans
+
+    def spans_of(self, elements: list[int]) -> list[tuple[int, int]]:
+        spans = self._spans([(self.layout.firsts[element], self.layout.ends[element]) for element in elements])
+        return [(start, end) for start, end in spans.tolist()]
+
+    def unknown_glyphs(self) -> list[str]:
+        given = self.layout.unknown_glyphs.items()
+        return [name for piece, name in given if self.starts[piece] < self.starts[piece + 1]]
+
+    def regularised(self) -> dict[tuple[int, int], str]:
+        """The editor's own normal forms, by where their originals stand."""
+        given = self.layout.regularised
+        forms = (Flow(form).text.replace("\n", " ") for _, form in given)
+        return dict(zip(self.spans_of([element for element, _ in given]), forms, strict=True))
+
+    def words(self) -> tuple[Word, ...]:
+        text, regularised = self.flow.text, self.regularised()
+        spans, numbers = with_loose_tokens(text, self.token_spans)
+        known: dict[tuple[str, tuple[str, ...], str], Word] = {}
+        words, loose = [], Token(0, 0, 0, False, ("",) * len(tei.ATTRIBUTES), "")
+        for (start, end), number in zip(spans.tolist(), numbers.tolist(), strict=True):
+            token = self.tokens[number] if number >= 0 else loose
+            key = text[start:end], token.values, token.other_tag
+            word = known.get(key) or known.setdefault(key, _word(*key))
+            is_regularised = regularised and not word.norm and (start, end) in regularised
+            words.append(word._replace(norm=regularised[start, end]) if is_regularised else word)
+        return tuple(words)
+
+
+@dataclass(frozen=True)
+class Edition:
+    """What a document keeps of its file. `number` is its place among the `transcripts`."""
+
+    markup: Markup
+    reading: str
+    transcripts: list[Transcript]
+    number: int
+
+
+def recognises(file: InputFile) -> bool:
+    """Some projects give the root a name of their own."""
+    return file.root in tei.ROOTS or any(tag == "teiHeader" for tag, _ in file.opening[:2])
+
+
+def transcripts_of(markup: Markup, reading: str) -> list[Transcript]:
+    return list(map(Transcript, Scanner(markup, reading).scan()))
+
+
+def read(file: InputFile) -> list[Document]:
+    transcripts, documents = transcripts_of(file.markup, file.reading), []
+    for number, transcript in enumerate(transcripts):
+        layout = transcript.layout
+        foreign = [element for element, name in enumerate(layout.names) if name == "foreign"]
+        document = Document(
+            layout.metadata.pop("id", "") or layout.id or file.id + f":{number + 1}" * (len(transcripts) > 1),
+            transcript.flow.text,
+            layout.metadata,
+            transcript.words() if transcript.is_tokenised else (),
+            f"{file.path}, line {layout.line}",
+            original=Edition(file.markup, file.reading, transcripts, number),
+            foreign=transcript.spans_of(foreign),
+            fences=transcript.flow.fences(),
+        )
+        documents += [document] * bool(document.text)
+    _note_glyphs(file, transcripts)
+    return documents
+
+
+def _note_glyphs(file: InputFile, transcripts: list[Transcript]) -> None:
+    names = {name: None for one in transcripts for name in one.unknown_glyphs()}
+    if names:
+        notes.warning(
+            f"{file.path} gives no characters for the glyphs {some(names)}. In a word they are read as "
+            f"{UNKNOWN_GLYPH}, and elsewhere left out. To change that, declare them in its <charDecl>."
+        )
+
+
+def _word(form: str, values: tuple[str, ...], other_tag: str) -> Word:
+    """Before there was `pos`, a tag stood beside the lemma in `type` or `ana`."""
+    norm, lemma, tag, features, _ = values
+    universal = features.partition(tei.UNIVERSAL)[2].partition("|")[0]
+    return Word(form, tag or universal or (other_tag if lemma else ""), lemma, universal, norm=norm)
+
+
+def _is_tokenised(layout: Layout) -> bool:
+    """Some editors use `<w>` only for the odd word, such as one that is broken."""
+    words = [token for token in layout.tokens if token.is_word]
+    if not words or any(any(token.values) for token in words):
+        return bool(words)
+    return 2 * len(words) > len(Flow("".join(layout.pieces)).text.split())
+
+
+def _doubles(layout: Layout, is_tokenised: bool) -> list[int]:
+    """A `<sourceDoc>` beside a `<text>` has the same words, and back matter that was not tokenised is apparatus."""
+    names, doubles = layout.names, []
+    for element in [element for element, name in enumerate(names) if name in ("sourceDoc", "back")]:
+        first, end = layout.firsts[element], layout.ends[element]
+        if names[element] == "sourceDoc":
+            text = names.index("text") if "text" in names else None
+            is_double = text is not None and bool(
+                FILLED.search(layout.characters(layout.firsts[text], layout.ends[text]))
+            )
+        else:
+            following = bisect_left(layout.tokens, first, key=lambda token: token.first)
+            is_double = is_tokenised and not any(
+                token.first < end for token in layout.tokens[following : following + 1]
+            )
+        doubles += [element] * is_double
+    return doubles

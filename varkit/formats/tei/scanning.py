@@ -1,0 +1,237 @@
+"""One pass through a TEI file, without a tree: a large edition would not fit in a laptop's memory as one."""
+
+from collections.abc import Callable
+from xml.etree.ElementTree import TreeBuilder
+
+from varkit.corpus.tokens import GAP
+from varkit.formats.flow import BLANKS, BLOCK, BROKEN, JOIN, LINE
+from varkit.formats.input_file import DIPLOMATIC
+from varkit.formats.markup import MAX_DEPTH, Markup, local_name
+from varkit.formats.tei import elements as tei
+from varkit.formats.tei.header import glyphs_of, metadata_of
+from varkit.formats.tei.layout import Layout
+from varkit.formats.tei.tokens import Tokens
+
+UNKNOWN_GLYPH = "ʼ"  # a letter, so that its word stays whole
+
+Attributes = dict[str, str]
+
+
+class Scanner:
+    """The parser's handlers change with where it is: outside the text, in a header, in the text, or in what is not
+    read. In the text, an element's `_open_…` method says whether its content is to be read."""
+
+    def __init__(self, markup: Markup, reading: str) -> None:
+        self.markup, self.parser, self.is_diplomatic = markup, markup.parser(), reading == DIPLOMATIC
+        self.ranks = {name: rank for rank, name in enumerate(tei.PREFERENCES[reading])}
+        self.layouts: list[Layout] = []
+        self.layout, self.current, self.depth = Layout(), -1, 0
+        self.tokens, self.corpus_metadata, self.glyphs = Tokens(self.layout), dict[str, str](), dict[str, str]()
+        self.opening: dict[str, Callable[[Attributes], bool]] = {
+            **dict.fromkeys(tei.BLOCKS, self._open_block),
+            **dict.fromkeys(tei.LINE_ENDS, self._open_line),
+            **dict.fromkeys(tei.NOT_TEXT, lambda _: False),
+            **dict.fromkeys(tei.COUNTERPARTS, self._open_counterpart),
+            **dict.fromkeys(("w", "pc"), self._open_token),
+            "milestone": lambda given: "break" not in given or self._open_line(given),
+            "space": lambda _: self._sign(" "),
+            "gap": lambda _: self._replace(GAP),
+            "g": self._open_glyph,
+            "head": self._open_heading,
+            "supplied": self._open_supplied,
+            "surplus": lambda _: self.is_diplomatic,
+            "del": lambda _: self._is_within("restore"),
+            "ex": lambda _: not self.is_diplomatic,
+            "am": lambda _: self.is_diplomatic or (self._is_within("abbr") and not self._is_within("expan")),
+        }
+        self.closing: dict[str, Callable[[], object]] = {
+            **dict.fromkeys(tei.BLOCKS, lambda: self._sign(BLOCK)),
+            **dict.fromkeys(tei.ALTERNATIVES, self._close_alternatives),
+            **dict.fromkeys(("w", "pc"), lambda: self.tokens.close(self.current)),
+            "subst": self._close_up,
+            "g": self._close_glyph,
+        }
+        self.glyph = ""
+
+    def scan(self) -> list[Layout]:
+        self._go_outside()
+        self.parser.StartCdataSectionHandler = self._note_section
+        self.markup.run(self.parser)
+        return self.layouts
+
+    def _handle(self, start: Callable[[str, Attributes], object], end: Callable[[str], object], text: object) -> None:
+        self.parser.StartElementHandler, self.parser.EndElementHandler = start, end
+        self.parser.CharacterDataHandler = text  # type: ignore[assignment]
+
+    def _deeper(self, *_: object) -> None:
+        self.depth += 1
+        if self.depth > MAX_DEPTH:
+            self.markup.refuse_depth(self.parser)
+
+    def _go_outside(self) -> None:
+        self._handle(self._start_outside, self._end_outside, None)
+
+    def _start_outside(self, written: str, given: Attributes) -> None:
+        name = local_name(written)
+        if name in tei.DOCUMENTS or (not self.depth and name not in tei.ROOTS):
+            id, line = given.get("xml:id") or given.get("id", ""), self.parser.CurrentLineNumber
+            self.layout = Layout(id, line, is_p4=name == "TEI.2", metadata=dict(self.corpus_metadata))
+            self.tokens = Tokens(self.layout)
+            self.layouts.append(self.layout)
+        if name == "teiHeader":
+            self._read_header()
+        elif name in tei.TEXTS and self.layouts:
+            self.layout.prefix = written.removesuffix(name)
+            self._go_inside()
+            self._start(written, given)
+        else:
+            self._deeper()
+
+    def _end_outside(self, _: str) -> None:
+        self.depth -= 1
+
+    def _read_header(self) -> None:
+        builder, outer = TreeBuilder(), self.depth
+
+        def start(name: str, given: Attributes) -> None:
+            self._deeper()
+            builder.start(local_name(name), given)
+
+        def end(name: str) -> None:
+            builder.end(name)
+            self.depth -= 1
+            if self.depth == outer:
+                header = builder.close()
+                self.glyphs |= glyphs_of(header)
+                (self.layout.metadata if self.layouts else self.corpus_metadata).update(metadata_of(header))
+                self._go_outside()
+
+        self._handle(start, end, builder.data)
+        start("teiHeader", {})
+
+    def _go_inside(self) -> None:
+        add_piece, add_byte, add_owner = self.layout.pieces.append, self.layout.at.append, self.layout.owners.append
+        parser = self.parser
+
+        def text(data: str) -> None:
+            add_piece(data)
+            add_byte(parser.CurrentByteIndex)
+            add_owner(self.current)
+
+        self._handle(self._start, self._end, text)
+
+    def _start(self, written: str, given: Attributes) -> None:
+        layout, name = self.layout, local_name(written)
+        self._deeper()
+        layout.parents.append(self.current)
+        self.current = len(layout.names)
+        layout.names.append(name)
+        layout.starts.append(self.parser.CurrentByteIndex)
+        layout.closes.append(0)
+        layout.firsts.append(len(layout.pieces))
+        layout.ends.append(0)
+        if (opened := self.opening.get(name)) and not opened(given):
+            self._pass_over()
+
+    def _end(self, _: str, *, is_read: bool = True) -> None:
+        layout, element = self.layout, self.current
+        if is_read and (close := self.closing.get(layout.names[element])):
+            close()
+        layout.closes[element], layout.ends[element] = self.parser.CurrentByteIndex, len(layout.pieces)
+        self.current = layout.parents[element]
+        self.depth -= 1
+        if self.current < 0:
+            self._go_outside()
+
+    def _pass_over(self) -> None:
+        own_depth, element = self.depth, self.current
+
+        def end(name: str) -> None:
+            if self.depth > own_depth:
+                self.depth -= 1
+                return
+            if self.layout.names[element] in ("am", "ex"):
+                self.layout.marks.append(element)
+            self._go_inside()
+            self._end(name, is_read=False)
+
+        self._handle(self._deeper, end, None)
+
+    def _note_section(self) -> None:
+        if self.parser.CharacterDataHandler is not None and self.current >= 0:
+            self.layout.sections.append(self.parser.CurrentByteIndex)
+
+    def _sign(self, sign: str) -> bool:
+        self.layout.add(sign, self.current)
+        return True
+
+    def _replace(self, text: str) -> bool:
+        self.layout.replaced.add(self.current)
+        return not self._sign(text)
+
+    def _is_within(self, name: str) -> bool:
+        element = self.layout.parents[self.current]
+        while element >= 0 and self.layout.names[element] != name:
+            element = self.layout.parents[element]
+        return element >= 0
+
+    def _open_block(self, _: Attributes) -> bool:
+        return self._sign(BLOCK)
+
+    def _open_heading(self, given: Attributes) -> bool:
+        is_editors = given.get("type") in ("supplied", "editorial") or "editor" in given.get("resp", "")
+        return self._sign(BLOCK) and not (is_editors and self.is_diplomatic)
+
+    def _open_line(self, given: Attributes) -> bool:
+        breaks = given.get("break")
+        if breaks == "no" or (not breaks and (given.get("type") or given.get("rend", "")).lower() in tei.WITHIN_WORD):
+            return self._sign(JOIN if self.layout.names[self.current] == "milestone" else BROKEN)
+        return self._sign(BLOCK if breaks == "yes" or self.tokens.has_just_ended() else LINE)
+
+    def _open_token(self, given: Attributes) -> bool:
+        self.tokens.open(self.current, given)
+        return True
+
+    def _open_supplied(self, given: Attributes) -> bool:
+        """Unless the scribe left them out, the letters were there once."""
+        return not self.is_diplomatic or ("omi" not in given.get("reason", "") and self._replace(GAP))
+
+    def _open_counterpart(self, given: Attributes) -> bool:
+        name = self.layout.names[self.current]
+        other = tei.COUNTERPARTS[name]
+        return other not in given or self.ranks[name] < self.ranks[other] or self._replace(given[other])
+
+    def _open_glyph(self, given: Attributes) -> bool:
+        self.glyph = given.get("ref") or given.get("type", "")
+        return not (self.glyph.endswith(tei.HYPHENS) and self._sign(BROKEN))
+
+    def _close_glyph(self) -> None:
+        layout = self.layout
+        if layout.firsts[self.current] < len(layout.pieces):
+            return
+        letters = self.glyphs.get(self.glyph.rpartition("#")[2])
+        if letters is None:
+            layout.unknown_glyphs[len(layout.pieces)] = self.glyph or "<g/>"
+            is_in_word = layout.pieces[-1][-1:].isalpha() or self._is_within("abbr") or self._is_within("am")
+            letters = UNKNOWN_GLYPH if is_in_word else " "
+        self._replace(letters)
+
+    def _close_up(self) -> None:
+        """Space between the children of this element is only the file's layout."""
+        layout = self.layout
+        for piece in range(layout.firsts[self.current], len(layout.pieces)):
+            if layout.owners[piece] == self.current and layout.pieces[piece].isspace():
+                layout.pieces[piece] = ""
+
+    def _close_alternatives(self) -> None:
+        layout, parent = self.layout, self.current
+        self._close_up()
+        children = [e for e in range(parent + 1, len(layout.names)) if layout.parents[e] == parent]
+        children = [e for e in children if layout.names[e] not in tei.NOT_TEXT and layout.names[e] not in tei.LINE_ENDS]
+        chosen = min(children, key=lambda e: self.ranks.get(layout.names[e], self.ranks[""]), default=None)
+        for child in children:
+            if child != chosen:
+                if layout.names[child] == "reg":
+                    form = layout.characters(layout.firsts[child], layout.ends[child]).strip(BLANKS)
+                    layout.regularised.append((parent, form))
+                layout.blank(layout.firsts[child], layout.ends[child])

@@ -1,0 +1,134 @@
+"""Where a `<w>` can go, so that the file stays well-formed and as valid as it was."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varkit.corpus.annotated import Spans
+from varkit.formats.flow import TO_LAST
+from varkit.formats.markup import Markup
+from varkit.formats.tei import elements as tei
+from varkit.formats.tei.layout import NOWHERE
+from varkit.formats.tei.reading import FILLED, Transcript
+
+Extent = tuple[int, int]  # in the file's bytes
+Numbers = NDArray[np.int64]
+
+
+class Wrapper:
+    """Spans are those of `Transcript.characters`. A piece is atomic if it is not in the file letter for letter."""
+
+    def __init__(self, markup: Markup, transcript: Transcript) -> None:
+        self.markup, self.layout, self.characters = markup, transcript.layout, transcript.characters
+        self.starts, self.at = transcript.starts, np.frombuffer(transcript.layout.at, np.int64)
+        self.is_atomic = (self.at == NOWHERE) | (np.frombuffer(markup.content, np.uint8)[self.at] == ord("&"))
+        self.mark_ends = {self.layout.starts[mark]: self._after(mark) for mark in self.layout.marks}
+        self.mark_starts = {end: start for start, end in self.mark_ends.items()}
+
+    def atomic_spans(self) -> Spans:
+        pieces = np.flatnonzero(self.is_atomic & (np.diff(self.starts) > 1))
+        return np.column_stack([self.starts[pieces], self.starts[pieces + 1]])
+
+    def extents(self, spans: Spans) -> Iterator[list[Extent]]:
+        """For each word: one, or several if its letters overlap other markup."""
+        pieces = np.searchsorted(self.starts, spans - TO_LAST, "right") - 1
+        further = _further_bytes(self.characters, np.column_stack([spans, self.starts[pieces]]))
+        places = self.at[pieces] + spans - self.starts[pieces] + further[:, :2] - further[:, 2:]
+        first, last = pieces.T
+        is_plain = (first == last) & ~self.is_atomic[first] & ~self._in_word_part()[first]
+        is_plain &= ~np.isin(places[:, 0], list(self.mark_starts)) & ~np.isin(places[:, 1], list(self.mark_ends))
+        others = iter(np.column_stack([spans, pieces, places])[~is_plain].tolist())
+        done = 0
+        for start, end, plain in zip(*(map(int, column) for column in (*places.T, is_plain)), strict=True):
+            found = [(start, end)] if plain else self._among_markup(done, *next(others))
+            done = found[-1][1]
+            yield found
+
+    def _in_word_part(self) -> NDArray[np.bool_]:
+        """For each piece."""
+        layout, changes = self.layout, np.zeros(len(self.starts), np.int64)
+        parts = [element for element, name in enumerate(layout.names) if name in tei.WORD_PARTS]
+        np.add.at(changes, np.frombuffer(layout.firsts, np.int64)[parts], 1)
+        np.add.at(changes, np.frombuffer(layout.ends, np.int64)[parts], -1)
+        return np.cumsum(changes) > 0
+
+    def _among_markup(
+        self, done: int, start: int, end: int, first: int, last: int, left: int, right: int
+    ) -> list[Extent]:
+        whole = self._around(start, end, first, last, left, right)
+        extents = [whole] if whole else list(self._parts(start, end, first, last, left, right))
+        # A mark of abbreviation belongs to the word that it touches, though it is not read.
+        left, right = extents[0][0], extents[-1][1]
+        while self.mark_starts.get(left, -1) >= done:
+            left = self.mark_starts[left]
+        while right in self.mark_ends:
+            right = self.mark_ends[right]
+        extents[0] = left, extents[0][1]
+        extents[-1] = extents[-1][0], right
+        return extents
+
+    def _parts(self, start: int, end: int, first: int, last: int, left: int, right: int) -> Iterator[Extent]:
+        layout, starts = self.layout, self.starts
+        written = (
+            piece
+            for piece in range(first, last + 1)
+            if starts[piece] < starts[piece + 1]
+            and (layout.at[piece] != NOWHERE or layout.owners[piece] in layout.replaced)
+        )
+        for _, run in groupby(written, layout.owners.__getitem__):
+            one, *rest = run
+            other = rest[-1] if rest else one
+            a, b = max(start, int(starts[one])), min(end, int(starts[other + 1]))
+            edges = left if one == first else layout.at[one], right if other == last else self._piece_end(other)
+            if FILLED.search(self.characters, a, b) and (extent := self._around(a, b, one, other, *edges)):
+                yield extent
+
+    def _piece_end(self, piece: int) -> int:
+        at, text = self.layout.at[piece], self.characters[self.starts[piece] : self.starts[piece + 1]]
+        return at + len(text.encode()) + (self.markup.content[at : at + 2] == b"\r\n")
+
+    def _around(self, start: int, end: int, first: int, last: int, left: int, right: int) -> Extent | None:
+        layout = self.layout
+        one, other = layout.owners[first], layout.owners[last]
+        if layout.at[first] == NOWHERE:
+            left, one = layout.starts[one], layout.parents[one]
+        elif self.is_atomic[first]:
+            left = layout.at[first]
+        if layout.at[last] == NOWHERE:
+            right, other = self._after(other), layout.parents[other]
+        elif self.is_atomic[last]:
+            right = self.markup.content.index(b";", layout.at[last]) + 1
+        while one != other:  # the later element cannot hold the earlier
+            if one > other:
+                if not self._begins(one, start):
+                    return None
+                left, one = layout.starts[one], layout.parents[one]
+            else:
+                if not self._ends(other, end):
+                    return None
+                right, other = self._after(other), layout.parents[other]
+        while self._begins(one, start) and self._ends(one, end):
+            if layout.names[one] in tei.WORD_PARTS:
+                left, right = layout.starts[one], self._after(one)
+            one = layout.parents[one]
+        return left, right
+
+    def _begins(self, element: int, start: int) -> bool:
+        """Whether a word that starts here may take in the element's start tag."""
+        own = self.starts[self.layout.firsts[element]]
+        return self.layout.names[element] in tei.IN_A_WORD and not FILLED.search(self.characters, own, start)
+
+    def _ends(self, element: int, end: int) -> bool:
+        own = self.starts[self.layout.ends[element]]
+        return self.layout.names[element] in tei.IN_A_WORD and not FILLED.search(self.characters, end, own)
+
+    def _after(self, element: int) -> int:
+        return self.markup.element_end(self.layout.starts[element], self.layout.closes[element])
+
+
+def _further_bytes(text: str, places: Numbers) -> Numbers:
+    """How many more bytes than characters the text has before each place, in UTF-8."""
+    following = np.flatnonzero(np.frombuffer(text.encode(), np.int8) < -64)  # the bytes that go on with a character
+    return np.searchsorted(following - np.arange(len(following)), places, "right")
