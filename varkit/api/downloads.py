@@ -1,4 +1,4 @@
-"""Models that are trained on the user's machine, because their corpora may not be passed on."""
+"""Models and lexicons that are made on the user's machine, because their sources may not be passed on."""
 
 import os
 import shutil
@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 
 from varkit.api.models import PublishedFile, Recipe, cache_folder, fetched_path, installed_models, recipes
 from varkit.api.normaliser_training import train_normaliser
+from varkit.api.semantic_lexicons import pack_lexicon
 from varkit.api.tagger_training import train_tagger
 from varkit.errors import InputError, UsageError
 from varkit.progress import notes, tracked
@@ -19,12 +20,13 @@ TIMEOUT_SECONDS = 20
 
 def get_model(name: str, *, mirror: PathLike | None = None, force: bool = False) -> Path:
     """Download a model's corpus, check it, train on it, and keep the model, which then goes by its name.
+    A semantic lexicon is only downloaded and checked.
 
     `mirror` is an address or a folder that stands in for the publisher. `force` trains anew.
     """
     recipe, path = recipes().get(name), installed_models().get(name)
     if path and not (force and recipe):
-        notes.info(f"{name} is ready to use." + " Give --force to train it anew." * bool(recipe))
+        notes.info(f"{name} is ready to use." + " Give --force to make it anew." * bool(recipe))
         return path
     if recipe is None:
         raise UsageError(f"There is no model {name!r} to get. Choose from {', '.join(recipes())}.")
@@ -42,6 +44,8 @@ def get_model(name: str, *, mirror: PathLike | None = None, force: bool = False)
     about: dict[str, Any] = {"description": recipe.description, "credit": recipe.credit, "licence": recipe.licence}
     if recipe.kind == "tagger":
         train_tagger(corpus, fetched_path(name), force=True, **about)
+    elif recipe.kind == "lexicon":
+        pack_lexicon(lexicon, fetched_path(name), about)
     else:
         train_normaliser(corpus, fetched_path(name), lexicon=lexicon, force=True, **about)
     notes.info(f"{name} is ready to use, and is kept in {fetched_path(name).parent}.")
@@ -54,7 +58,7 @@ def _is_address(source: str) -> bool:
 
 def _fetched(recipe: Recipe, source: str) -> list[Path]:
     wanted, folder = [*recipe.corpus, *recipe.lexicon], cache_folder() / "corpora"
-    for file in tracked(wanted, "Fetching the corpus"):
+    for file in tracked(wanted, "Fetching the files"):
         try:
             _fetch(file, folder, source)
         except OSError as error:  # which the errors of a request are too

@@ -69,13 +69,20 @@ def find_model(model: PathLike) -> Path:
     if found := _packaged().get(str(model)) or installed_models().get(str(model)):
         return found
     if str(model) in recipes():
-        raise InputError(
-            f"{model} is trained on your own machine, and is not there yet. Run `varkit models get {model}`."
-        )
+        raise InputError(f"{model} is made on your own machine, and is not there yet. Run `varkit models get {model}`.")
     raise InputError(
         f"{model} is neither a model file nor a packaged model ({', '.join(installed_models())}). "
         "Check the path, see `varkit models list`, or make a model with `varkit train`."
     )
+
+
+def kind_of(model: object) -> str | None:
+    """Of a model file or a name. Anything else has none."""
+    if not isinstance(model, str | os.PathLike):
+        return None
+    if not Path(model).is_file() and (recipe := recipes().get(str(model))):
+        return recipe.kind
+    return read_manifest(find_model(model))["kind"] if Path(model).is_file() or model in _packaged() else None
 
 
 def packaged_name(path: Path) -> str | None:

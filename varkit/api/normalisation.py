@@ -1,14 +1,22 @@
 """Normalising texts."""
 
-from varkit.api.normaliser_model import ModelSource, load_normaliser
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_normaliser
 from varkit.api.sources import Source, as_corpus, in_batches
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.split import Split
 from varkit.errors import counted
 from varkit.formats.token_rows import UNTAGGED
-from varkit.normaliser.decisions import DEFAULT_THRESHOLD
+from varkit.normaliser.batch import Batch
+from varkit.normaliser.decisions import DEFAULT_THRESHOLD, Wishes
 from varkit.normaliser.results import Normalised
 from varkit.progress import notes, tracked
+
+if TYPE_CHECKING:
+    from varkit.api.historical_tagger import PipelineSource
 
 BATCH_CHARACTERS = 2_000_000
 
@@ -24,18 +32,22 @@ def normalise(
     tokenised: bool = False,
     modernise: bool = False,
     capitals: str | None = None,
+    modern: "PipelineSource | None" = None,
 ) -> list[Normalised]:
     """Modern spelling, where the best reading is at least as likely as `threshold`.
 
     `keep` outranks `variants`, then `rules`, then the model. Each is a file, or a list or mapping of its content.
+    `modern` is a spaCy pipeline, whose tags the contextual rules then test.
     """
     wishes, loaded = wishes_of(threshold, keep, variants, rules, modernise, capitals), load_normaliser(model)
     corpus = as_corpus(texts, metadata=False, columns=UNTAGGED)
-    if any(rule.tests_tags for rule in wishes.word_rules) and not any(w.tag for d in corpus for w in d.words):
-        notes.warning("Some rules test tags, and the input has none, so those rules do nothing.")
+    apply = partial(loaded.apply, wishes=wishes) if modern is None else _with_tags(loaded, modern, wishes)
+    needs_tags = modern is None and any(rule.tests_tags for rule in wishes.word_rules)
+    if needs_tags and not any(word.tag for document in corpus for word in document.words):
+        notes.warning("Some rules test tags, and the input has none, so those rules do nothing. --modern gives tags.")
     results, words, changed, doubtful = [], 0, 0, 0
     for documents in tracked(list(in_batches(corpus, BATCH_CHARACTERS)), "Normalising"):
-        batch = loaded.apply([Split.of(document, tokenised=tokenised) for document in documents], wishes)
+        batch = apply([Split.of(document, tokenised=tokenised) for document in documents])
         results += [Normalised(document.id, document.text, batch, n) for n, document in enumerate(documents)]
         words, changed, doubtful = (
             words + len(batch.passage),
@@ -47,3 +59,12 @@ def normalise(
         f"Changed {changed:,}, and left {doubtful:,} as doubtful."
     )
     return results
+
+
+def _with_tags(model: NormaliserModel, modern: "PipelineSource", wishes: Wishes) -> Callable[[list[Split]], Batch]:
+    from varkit.api.historical_tagger import HistoricalTagger
+
+    tagger = HistoricalTagger.load(model, modern, wishes)
+    if not tagger.rules_test_tags:
+        notes.warning("No rule tests tags, so --modern changes nothing. Give such rules with --rules.")
+    return tagger.normalise

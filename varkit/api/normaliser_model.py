@@ -62,13 +62,14 @@ class NormaliserModel:
     def word_rules(self, wishes: Wishes) -> list[WordRule]:
         return wishes.word_rules + ([] if self.is_plug_in else self.trained.conventions.rules)
 
-    def apply(self, texts: Sequence[Split], wishes: Wishes) -> Batch:
+    def apply(self, texts: Sequence[Split], wishes: Wishes, readings: Readings | None = None) -> Batch:
+        """`readings` are those of an earlier batch of the same words."""
         passage, conventions = Passage(texts), Conventions() if self.is_plug_in else self.trained.conventions
         if wishes.modernise and not conventions.archaic:
             raise UsageError("This model has no list of archaic words to modernise. Train it with --archaic TABLE.")
         rules = wishes.letter_rules
         respelled = self.trained.matcher.methods.vocabulary.respelled(passage.folded, rules) if rules else {}
-        readings = self.normaliser.read(passage)
+        readings = readings or self.normaliser.read(passage)
         if not isinstance(readings, Readings):
             raise UsageError(f"A normaliser must return varkit.Readings.of(...); got a {type(readings).__name__}.")
         return Batch(Decisions(passage, readings, conventions, wishes, respelled))

@@ -2,27 +2,73 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING, Any, cast
 
+from varkit.api.models import kind_of
 from varkit.api.sources import Source, as_corpus, in_batches, report_read
 from varkit.api.tagger_model import TaggerModel, TaggerSource, load_tagger
 from varkit.corpus.document import Document
 from varkit.corpus.tagged import Tagged
-from varkit.errors import some
+from varkit.errors import InputError, UsageError, some
 from varkit.formats.reading import Corpus
 from varkit.formats.token_rows import UNTAGGED
 from varkit.progress import notes, tracked
 from varkit.tagger.lexicon import folded
 
+if TYPE_CHECKING:  # a tagger of varkit's own needs none of the normaliser
+    from varkit.api.historical_tagger import PipelineSource
+    from varkit.api.normaliser_model import ModelSource
+    from varkit.api.semantic_lexicons import Lexicons
+    from varkit.api.wishes import Rules, Variants, Words
+
 BATCH_CHARACTERS = 1_000_000
 STRANGE_SHARE, SAMPLE, MIN_SAMPLE = 0.45, 500, 20  # of a text's first words, unknown to a model of its language
 
 
-def tag(texts: Source, model: TaggerSource, *, tokenised: bool = False, separate: bool = True) -> list[Tagged]:
-    """Words, tags and lemmas. Given tokens are kept; raw text is joined and split if the model has learned how."""
-    loaded = load_tagger(model)
-    results = _tagged(as_corpus(texts, metadata=False, columns=UNTAGGED), loaded, tokenised, separate)
+def tag(
+    texts: Source,
+    model: "TaggerSource | ModelSource",
+    *,
+    tokenised: bool = False,
+    separate: bool = True,
+    modern: "PipelineSource | None" = None,
+    threshold: float | None = None,
+    keep: "Words" = (),
+    variants: "Variants | None" = None,
+    rules: "Rules" = (),
+    semantic: "Lexicons" = (),
+    date: str | int | None = None,
+) -> list[Tagged]:
+    """Words, tags and lemmas. Given tokens are kept; raw text is joined and split if the model has learned how.
+
+    With `modern`, a spaCy pipeline, the model is a normaliser, and the options after it apply: those of `normalise`,
+    the `semantic` lexicons, and the `date` of texts that have none, which chooses among the lexicons' periods.
+    """
+    options: dict[str, Any] = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
+    if modern is None:
+        _refuse_without_pipeline(model, options | {"semantic": semantic, "date": date})
+        loaded = load_tagger(cast(TaggerSource, model))
+        results = _tagged(as_corpus(texts, metadata=False, columns=UNTAGGED), loaded, tokenised, separate)
+    else:
+        from varkit.api.historical_tagger import HistoricalTagger
+        from varkit.api.historical_tagging import default_year, tag_documents
+
+        year = default_year(date, has_lexicons=bool(semantic))
+        corpus = as_corpus(texts, metadata=bool(semantic), columns=UNTAGGED)
+        tagger = HistoricalTagger.with_options(cast("ModelSource", model), modern, semantic, **options)
+        results = tag_documents(corpus, tagger, year, tokenised=tokenised, separate=separate)
     report_read(len(results), sum(len(result.forms) for result in results))
     return results
+
+
+def _refuse_without_pipeline(model: object, options: dict[str, Any]) -> None:
+    if kind_of(model) == "normaliser" or hasattr(model, "normalise"):
+        raise InputError(
+            f"{model if kind_of(model) else 'The model'} is a normaliser, not a tagger. Choose a tagger, or add a "
+            "spaCy pipeline to tag the normalised words, such as --modern en_core_web_sm."
+        )
+    if given := [f"--{name}" for name, value in options.items() if value or value == 0]:
+        raise UsageError(f"{', '.join(given)} can only be used with --modern and a normaliser.")
 
 
 def with_lemmas(corpus: Corpus, tagger: TaggerSource | None) -> Corpus:

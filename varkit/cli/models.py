@@ -29,9 +29,9 @@ def get(
     mirror: Annotated[
         str | None, Option(metavar="ADDRESS|FOLDER", help="Take the files from here, not from their publisher.")
     ] = None,
-    force: Annotated[bool, Option("--force", help="Train the model anew.")] = False,
+    force: Annotated[bool, Option("--force", help="Make the model anew.")] = False,
 ) -> None:
-    """Download a corpus from its publisher, and train a model on it."""
+    """Download a corpus from its publisher, and train a model on it. Or download a semantic lexicon."""
     varkit.get_model(name, mirror=mirror, force=force)
 
 

@@ -27,6 +27,19 @@ Size = Annotated[str | None, Option("--size", metavar="SIZE", help="Of the neura
 def tag(
     inputs: o.Files,
     model: o.Model,
+    modern: Annotated[
+        str | None, Option(metavar="PIPELINE", help="Normalise with the model, and tag with this spaCy pipeline.")
+    ] = None,
+    threshold: Annotated[
+        float | None, Option(min=0, max=1, metavar="P", help="With --modern: change a word only if this sure.")
+    ] = None,
+    keep: o.Keep = None,
+    variants: o.Variants = None,
+    rules: o.NormalisingRules = None,
+    semantic: Annotated[
+        list[str] | None, Option(metavar="LEXICON", help="Add USAS fields from usas-english or a table. Repeatable.")
+    ] = None,
+    date: Annotated[str | None, Option("--date", metavar="DATE", help="Of undated texts, for --semantic.")] = None,
     tokenised: o.Tokenised = False,
     keep_spacing: Annotated[bool, Option("--keep-spacing", help="Do not join or split the scribe's words.")] = False,
     output: o.FileOrFolder = None,
@@ -37,6 +50,8 @@ def tag(
     force: o.Force = False,
     input_format: o.InputFormat = None,
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
 ) -> None:
     """Find the words of a text, with their tags and lemmas."""
     from varkit.api import tagging  # the whole API would add SciPy's import to every start
@@ -44,25 +59,45 @@ def tag(
     from varkit.formats.reading import read_corpus
 
     reading: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "columns": token_rows.UNTAGGED}
-    corpus, usual = read_corpus(inputs, metadata=False, **reading), "table" if sys.stdout.isatty() else "tsv"
-    out = PerFileOutput(corpus, inputs, [model], output, format, force, ENDINGS, "tsv" if output else usual)
-    writers = {"tsv": token_rows.write, "conllu": conllu.write, "adelheid": adelheid.write, "table": _table}
-    out.write(
-        tagging.tag(corpus, model, tokenised=tokenised, separate=not keep_spacing), writers | {"jsonl": json_lines}
+    corpus = read_corpus(inputs, metadata=metadata or bool(semantic), metadata_encoding=metadata_encoding, **reading)
+    others = [model, keep, variants, *(rules or ()), *(semantic or ())]
+    usual = "table" if sys.stdout.isatty() and not output else "tsv"
+    out = PerFileOutput(corpus, inputs, others, output, format, force, ENDINGS, usual)
+    results = tagging.tag(
+        corpus,
+        model,
+        tokenised=tokenised,
+        separate=not keep_spacing,
+        modern=modern,
+        threshold=threshold,
+        keep=keep or (),
+        variants=variants,
+        rules=rules or (),
+        semantic=semantic or (),
+        date=date,
     )
+    writers = {"tsv": _rows_with_fields if semantic else token_rows.write, "table": _table, "jsonl": json_lines}
+    out.write(results, writers | {"conllu": conllu.write, "adelheid": adelheid.write})
+
+
+def _rows_with_fields(texts: "Sequence[Tagged]") -> str:
+    from varkit.formats import token_rows
+
+    fields = (own for text in texts for own in text.layers["semantic"])
+    return "\n".join(row and f"{row}\t{next(fields)}" for row in token_rows.write(texts).split("\n"))
 
 
 def _table(texts: "Sequence[Tagged]") -> str:
     """Laid out by hand, since a table of rich's takes a millisecond a row."""
     tables = []
     for text in texts:
-        rows = [["word", "written", "tag", "lemma", "sure", "or else"]]
-        for word in text.words:
+        rows = [["word", "written", "tag", "lemma", "sure", *(text.layers or ["or else"])]]
+        for word, *layers in zip(text.words, *text.layers.values(), strict=True):
             others = [other for other in word.alternatives[1:2] if other.probability >= WORTH_SHOWING]
             second = "".join(f"{lemma} {tag} {probability:.0%}" for tag, lemma, probability in others)
             written = "" if word.written == word.form else word.written
             sure = f"{min(word.confidence, 0.99):4.0%}"
-            rows.append([*map(one_line, (word.form, written)), word.tag, word.lemma, sure, second])
+            rows.append([*map(one_line, (word.form, written)), word.tag, word.lemma, sure, *(layers or [second])])
         widths = [min(max(map(len, column)), 44) for column in zip(*rows, strict=True)]
         lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
         tables.append(printable("\n".join([text.id, *lines, ""])))

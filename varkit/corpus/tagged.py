@@ -38,6 +38,8 @@ class Columns(Protocol):
 
     def words(self, text: int) -> list[TaggedWord]: ...
 
+    def layers(self, text: int) -> dict[str, list[str]]: ...
+
 
 @dataclass(frozen=True)
 class Tagged:
@@ -74,6 +76,11 @@ class Tagged:
     def words(self) -> list[TaggedWord]:
         return self._columns.words(self._number)
 
+    @cached_property
+    def layers(self) -> dict[str, list[str]]:
+        """Further columns, a value for each word. A modern pipeline gives `norm`, `upos` and perhaps `semantic`."""
+        return self._columns.layers(self._number)
+
     def lines(self) -> Iterator[slice]:
         """The words of each line of the source, or of each sentence of a token file."""
         starts: Sequence[int] = self._columns.line_starts(self._number)
@@ -81,8 +88,16 @@ class Tagged:
 
     def document(self) -> Document:
         """The source with these words as its annotation."""
-        words = (Word(word.form, word.tag, word.lemma, is_part=word.part_of is not None) for word in self.words)
+        classes, norms = (self.layers.get(name, [""] * len(self.forms)) for name in ("upos", "norm"))
+        words = (
+            Word(word.form, word.tag, word.lemma, upos, word.part_of is not None, norm)
+            for word, upos, norm in zip(self.words, classes, norms, strict=True)
+        )
         return replace(self.source, words=tuple(words))
 
     def to_dict(self) -> dict[str, Any]:
-        return {"id": self.id, "text": self.source.text, "words": [word.to_dict() for word in self.words]}
+        words = [word.to_dict() for word in self.words]
+        for name, values in self.layers.items():
+            for word, value in zip(words, values, strict=True):
+                word[name] = value
+        return {"id": self.id, "text": self.source.text, "words": words}

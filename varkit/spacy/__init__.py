@@ -9,6 +9,7 @@ from varkit.spacy import extensions
 
 if TYPE_CHECKING:
     from varkit.spacy.classifier import ClassifierComponent
+    from varkit.spacy.historical import HistoricalComponent
     from varkit.spacy.normaliser import NormaliserComponent
     from varkit.spacy.tagger import TaggerComponent
 
@@ -72,3 +73,38 @@ def make_tagger(nlp: Language, name: str, model: str | None, separate: bool, ret
     from varkit.spacy.tagger import TaggerComponent
 
     return TaggerComponent(_required(model, "varkit_tagger"), separate=separate, retokenise=retokenise)
+
+
+@Language.factory(
+    "varkit_historical_tagger",
+    assigns=["token.tag", "token.lemma", "token.pos"],
+    default_config={
+        "model": None,
+        "modern": None,
+        "threshold": None,
+        "keep": [],
+        "variants": None,
+        "rules": [],
+        "semantic": [],
+        "date": None,
+    },
+)
+def make_historical_tagger(
+    nlp: Language,
+    name: str,
+    model: str | None,
+    modern: str | None,
+    threshold: float | None,
+    keep: str | list[str],
+    variants: str | dict[str, str] | None,
+    rules: str | list[str],
+    semantic: str | list[str],
+    date: str | int | None,
+) -> "HistoricalComponent":
+    from varkit.spacy.historical import HistoricalComponent
+
+    if not modern:
+        raise UsageError('varkit_historical_tagger needs a modern pipeline: config={"modern": "en_core_web_sm", ...}.')
+    options = {"modern": modern, "semantic": semantic}
+    wishes = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
+    return HistoricalComponent(_required(model, "varkit_historical_tagger"), {**options, **wishes}, date)

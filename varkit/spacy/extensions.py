@@ -8,14 +8,16 @@ from spacy.tokens import Doc, Token
 
 RECORD: Any = ("._.", "varkit_record", None, None)  # where spaCy keeps the value of that extension
 READINGS: Any = ("._.", "varkit_tagging", None, None)
+FIELDS: Any = ("._.", "varkit_fields", None, None)
 
 
 def register() -> None:
-    for record in (RECORD, READINGS):
+    for record in (RECORD, READINGS, FIELDS):
         Doc.set_extension(record[1], default=None, force=True)
-    Doc.set_extension("varkit_verdict", default=None, force=True)
+    for name in ("varkit_verdict", "varkit_date"):
+        Doc.set_extension(name, default=None, force=True)
     Doc.set_extension("varkit_text", getter=text, force=True)
-    for getter in (norm, confidence, status, alternatives, readings):
+    for getter in (norm, confidence, status, alternatives, readings, semantic):
         Token.set_extension(f"varkit_{getter.__name__}", getter=getter, force=True)
 
 
@@ -59,6 +61,11 @@ def alternatives(token: Token) -> list[tuple[str, float]] | None:
     return record and (
         [] if number is None else ranked_choices(record["choices"][number], record["chances"][number].tolist())
     )
+
+
+def semantic(token: Token) -> list[str] | None:
+    record, number = _word(token, FIELDS)
+    return record and ([] if number is None else record["fields"][number].split())
 
 
 def readings(token: Token) -> list[tuple[str, str, float]] | None:

@@ -88,6 +88,9 @@ class Batch:
             )
         ]
 
+    def layers(self, text: int) -> dict[str, list[str]]:
+        return {}
+
 
 def rounded(chances: Array) -> Array:
     """Downwards, so that they never add up to more than 1."""

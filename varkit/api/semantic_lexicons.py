@@ -1,0 +1,41 @@
+"""Finding semantic lexicons: those that `varkit models get` has fetched, and the user's tables."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from varkit.api.models import find_model, recipes
+from varkit.errors import InputError, some
+from varkit.modern.senses import Sense, read_senses
+from varkit.storage.files import DATA, PathLike
+from varkit.storage.model_file import SUFFIX, damage_reported, read_model, write_model
+
+KIND = "lexicon"
+Lexicons = PathLike | Iterable[PathLike]
+
+
+def pack_lexicon(tables: Sequence[Path], path: Path, about: Mapping[str, Any]) -> None:
+    senses = [sense for table in tables for sense in read_senses(table)]
+    phrases = sum(sense.is_phrase for sense in senses)
+    manifest = {"kind": KIND, **about, "entries": {"words": len(senses) - phrases, "phrases": phrases}}
+    write_model(path, manifest, {"senses": senses}, compact=True)
+
+
+def senses_of(lexicons: Lexicons) -> list[Sense]:
+    """In the order given. A fetched lexicon brings varkit's own table of periods for it."""
+    named = [lexicons] if isinstance(lexicons, str | os.PathLike) else lexicons
+    return [sense for lexicon in named for sense in _senses(lexicon)]
+
+
+def _senses(lexicon: PathLike) -> list[Sense]:
+    path, names = Path(lexicon), [name for name, recipe in recipes().items() if recipe.kind == KIND]
+    if path.is_file() and path.suffix != SUFFIX:
+        return read_senses(path)
+    if not path.is_file() and str(lexicon) not in names:
+        raise InputError(f"{lexicon} is neither a table of senses nor a lexicon ({some(names)}). Check the path.")
+    found = find_model(lexicon)
+    with damage_reported(found):
+        senses = [Sense(*sense) for sense in read_model(found, KIND)[1]["senses"]]
+    periods = DATA / "lexicons" / f"{found.stem}-periods.tsv"
+    return senses + (read_senses(periods) if periods.is_file() else [])

@@ -1,0 +1,50 @@
+"""A normalised text as a modern pipeline needs it: each token in order, punctuation too, with its stand-in."""
+
+import regex
+
+from varkit.modern.projection import Written
+from varkit.normaliser.batch import Batch
+from varkit.normaliser.passage import ILLEGIBLE_STRETCH
+from varkit.normaliser.stand_ins import StandIns
+
+_MARK = regex.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\.+|[^\s\p{{Cf}}]")
+_MODERN_MARKS = {"/": ",", "¶": "."}
+
+
+def written_words(batch: Batch, stand_ins: StandIns) -> list[list[Written]]:
+    """For each text of the batch."""
+    passage, gaps = batch.passage, batch.gaps
+    spans, numbers = passage.spans().tolist(), dict(zip(passage.tokens.tolist(), range(len(passage)), strict=True))
+    read = list(zip(stand_ins.words, stand_ins.lemmas.tolist(), stand_ins.chances.tolist(), strict=True))
+    lengths, texts = batch.decisions.length.tolist(), []
+    for split, first, last in zip(passage.texts, batch.bounds, batch.bounds[1:], strict=False):
+        words: list[Written] = []
+        end, has_marks = 0, split.given_spans is None
+        for token in range(first, last):
+            number = numbers.get(token)
+            if number is not None and not lengths[number]:
+                continue
+            gap, form, norm = gaps[token], batch.originals[token], batch.surfaces[token]
+            if has_marks and gap != " ":
+                gap = _add_marks(words, gap, end)
+            start, end = spans[token][0], spans[token + (0 if number is None else lengths[number] - 1)][1]
+            reading = (_MODERN_MARKS.get(form, form), form, 1.0) if number is None else read[number]
+            words.append(Written(form, start, end, _breaks_line(gap), norm, *reading))
+        if has_marks:
+            _add_marks(words, split.gaps[-1], end)
+        texts.append(words)
+    return texts
+
+
+def _add_marks(words: list[Written], gap: str, offset: int) -> str:
+    """The normaliser leaves the punctuation of raw text between the words. Returns what follows the last mark."""
+    done = 0
+    for mark in _MARK.finditer(gap):
+        begins_line, done = _breaks_line(gap[done : mark.start()]), mark.end()
+        stand_in = _MODERN_MARKS.get(mark[0], mark[0])
+        words.append(Written(mark[0], offset + mark.start(), offset + done, begins_line, mark[0], stand_in, mark[0]))
+    return gap[done:]
+
+
+def _breaks_line(gap: str) -> bool:
+    return "\n" in gap or "\r" in gap

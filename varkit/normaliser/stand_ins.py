@@ -1,0 +1,111 @@
+"""What a modern tagger is to read in place of each word. Modern spelling is not enough for it: it has never met *thou*
+or *ghy*, takes a capital for a name's, and does better on the normaliser's best guess than on a form left alone."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from varkit.corpus.split import Split
+from varkit.engine.arrays import distinct, picked
+from varkit.normaliser.decisions import DOUBTFUL, KEPT, RULE, Decisions
+from varkit.normaliser.passage import CHOICES, SENTENCE, Normaliser, Passage
+from varkit.normaliser.word_rules import RuleSites, WordRule
+from varkit.storage.tables import read_table
+
+WORTH_TRYING = 0.02  # a known word, if the best reading is none
+SURE = 0.9
+
+
+class StandIn(NamedTuple):
+    """`lemma` is for a word that the tagger knows only as another: *thou* is read as *you*."""
+
+    rule: WordRule
+    lemma: str
+
+
+def read_stand_ins(path: Path) -> list[StandIn]:
+    rows = read_table(path, [{"word", "to"}])
+    return [StandIn(WordRule.parse(origin, cells), cells.get("lemma", "")) for origin, cells in rows]
+
+
+class StandIns:
+    """For each word of the passage: what stands in for it, any fixed lemma, and the chance that it was read rightly."""
+
+    def __init__(self, decisions: Decisions, normaliser: Normaliser, table: Sequence[StandIn], *, guess: bool) -> None:
+        """With `guess`, a word that was left as doubtful is read as its best reading."""
+        self._decisions, self._passage, self._listed = decisions, decisions.passage, decisions.readings.listed
+        self._modern, self._chosen = list(decisions.modern), decisions.chosen.copy()
+        self.chances = decisions.confidence.copy()
+        self.lemmas = np.full(len(self._passage), "", object)
+        self._is_open = (decisions.status < RULE) & (decisions.length == 1)
+        if guess:
+            self._guess()
+        sites = RuleSites(self._passage, self._modern, self._chosen)
+        self._part_clitics([rule for rule, _ in table if "*" in rule.to], normaliser)
+        self._replace(sites, [entry for entry in table if "*" not in entry.rule.to])
+        self.words = self._written_out()
+
+    def _is_listed(self, words: str) -> bool:
+        return all(word in self._listed for word in words.split())
+
+    def _set(self, place: int, word: str, chance: float) -> None:
+        self._chosen[place], self.chances[place] = len(self._modern), chance
+        self._modern.append(word)
+
+    def _guess(self) -> None:
+        readings, status = self._decisions.readings, self._decisions.status
+        is_settled = self._passage.incomplete | self._passage.marked(lambda form: len(form) == 1)
+        places = np.flatnonzero((status <= DOUBTFUL) & (self.chances < SURE) & ~is_settled)
+        choices = readings.kinds[places, None] * CHOICES + np.arange(CHOICES)
+        in_use, numbers = distinct(choices.ravel())
+        listed = np.array(list(map(self._is_listed, picked(self._modern, in_use))), bool)[numbers]
+        chances = readings.chances[places]
+        best = (chances + (listed.reshape(choices.shape) & (chances >= WORTH_TRYING))).argmax(axis=1)
+        self._chosen[places], self.chances[places] = choices[:, 0] + best, chances[np.arange(len(places)), best]
+
+    def _part_clitics(self, rules: list[WordRule], normaliser: Normaliser) -> None:
+        """*t'volck* is *het volk*, if the rest is read as a known word."""
+        sites = RuleSites(self._passage, self._passage.folded, self._passage.ids)
+        is_unknown = self._is_open & ~self._passage.marked(self._listed.__contains__)
+        found = [
+            (place, rest, rule)
+            for rule in rules
+            for place, rest in sites.apply(rule._replace(to="*"))
+            if is_unknown[place] and len(rest) > 1 and rest.isalpha()
+        ]
+        if not found:
+            return
+        rests = [rest for _, rest, _ in found]
+        readings = normaliser.read(Passage([Split(rests, ["\n"] * (len(rests) + 1))]))
+        words, chances = picked(readings.choices, readings.best()), readings.chances.max(axis=1).tolist()
+        for (place, _, rule), word, chance in zip(found, words, chances, strict=True):
+            if self._is_listed(word):
+                self._set(place, rule.to.replace("*", word), chance)
+
+    def _replace(self, sites: RuleSites, table: list[StandIn]) -> None:
+        """The first row that holds wins. Of a word that the user has settled, only the user's reading counts."""
+        for rule, lemma in reversed(table):
+            for place, word in sites.apply(rule):
+                if self._is_open[place] or self._decisions.modern[self._decisions.chosen[place]] in rule.word.split(
+                    "|"
+                ):
+                    self._set(place, word, 1)
+                    self.lemmas[place] = lemma
+        self.lemmas[self._decisions.status == KEPT] = ""
+        self._chosen = np.where(self._decisions.status == KEPT, self._decisions.chosen, self._chosen)
+
+    def _written_out(self) -> list[str]:
+        """Names and unknown words keep their capital, and so does the first word of a sentence."""
+        conventions, passage = self._decisions.conventions, self._passage
+        always, mostly = conventions.capital_sets
+        flags = passage.capitalised * 2 + (passage.gaps == SENTENCE)
+        cases, places = distinct(self._chosen * 4 + flags)
+        words = []
+        for word, flag in zip(picked(self._modern, cases // 4), (cases % 4).tolist(), strict=True):
+            new = conventions.archaic.get(word, word)
+            is_common = self._is_listed(new) and word not in mostly and word not in self._decisions.readings.names
+            has_capital = new in always or flag == 3 or (flag == 2 and not is_common)
+            words.append(new[:1].upper() + new[1:] if has_capital else new)
+        return picked(words, places)
