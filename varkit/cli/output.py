@@ -12,7 +12,7 @@ from varkit.errors import UsageError, require_choice
 from varkit.storage.files import STANDARD_INPUT, check_output, written_whole
 from varkit.storage.tables import format_table
 
-ENDINGS = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl"}
+ENDINGS = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx"}
 SHOWN_ON_A_TERMINAL = 30
 
 Rows = Iterable[Sequence[object]]
@@ -31,9 +31,12 @@ class Output:
             raise UsageError(
                 f"Cannot tell the format of {self.path}. End it in {', '.join(endings)}, or give --format."
             )
+        is_table = not usual
         usual = usual or ("table" if sys.stdout.isatty() else "tsv")
         self.format = format or (endings[self.path.suffix.lower()] if self.path else usual)
         require_choice("--format", self.format, list(endings.values()))
+        if self.format == "xlsx" and is_table:
+            self._refuse_terminal()
 
     def protect(self, inputs: Iterable[Path | str | None]) -> None:
         if self.path:
@@ -50,12 +53,15 @@ class Output:
         readable: Callable[[], str],
     ) -> None:
         if self.format == "jsonl":
-            text = _as_lines(records)
+            self.write_text(_as_lines(records))
         elif self.format == "table":
-            text = readable()
+            self.write_text(readable())
+        elif self.format == "xlsx":
+            from varkit.storage.spreadsheets import format_xlsx
+
+            self.write_text(format_xlsx(header, rows))
         else:
-            text = format_table(header, rows, "," if self.format == "csv" else "\t")
-        self.write_text(text)
+            self.write_text(format_table(header, rows, "," if self.format == "csv" else "\t"))
 
     def write_sections(self, sections: Mapping[str, Iterable[Mapping[str, Any]]], readable: Callable[[], str]) -> None:
         """Records of several kinds, in one table that has all their columns."""
@@ -68,13 +74,23 @@ class Output:
         rows = [["" if record.get(key) is None else record[key] for key in header] for record in records]
         self.write(header, rows, records, readable)
 
-    def write_text(self, text: str) -> None:
-        if self.path is None:
-            sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\t") if sys.stdout.isatty() else text)
-            sys.stdout.flush()
+    def write_text(self, text: str | bytes) -> None:
+        """Bytes are a binary file."""
+        if self.path:
+            encoding = "utf-8-sig" if self.format == "csv" else "utf-8"  # Excel needs the mark
+            with written_whole(self.path) as file:
+                file.write(text if isinstance(text, bytes) else text.encode(encoding))
             return
-        with written_whole(self.path) as file:
-            file.write(text.encode("utf-8-sig" if self.format == "csv" else "utf-8"))  # Excel needs the mark
+        if isinstance(text, bytes):
+            self._refuse_terminal()
+            sys.stdout.buffer.write(text)
+        else:
+            sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\t") if sys.stdout.isatty() else text)
+        sys.stdout.flush()
+
+    def _refuse_terminal(self) -> None:
+        if not self.path and sys.stdout.isatty():
+            raise UsageError(f"A terminal cannot show {self.format}. Give -o FILE.{self.format}.")
 
 
 def json_lines(results: Iterable[Any]) -> str:

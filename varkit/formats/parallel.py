@@ -7,7 +7,7 @@ from typing import NamedTuple
 from varkit.errors import InputError, counted
 from varkit.formats.token_rows import pair_column
 from varkit.progress import notes
-from varkit.storage.files import read_text, split_lines
+from varkit.storage.tables import read_lines
 
 MAX_LINE_LENGTH = 20_000
 
@@ -18,7 +18,10 @@ class ParallelLine(NamedTuple):
 
 
 def read_parallel(paths: Sequence[Path], encoding: str = "utf-8") -> list[ParallelLine]:
-    files = [split_lines(read_text(path, encoding).rstrip()) for path in paths]
+    files = [read_lines(path, encoding, "--encoding") for path in paths]
+    for lines in files:
+        while len(lines) > 1 and not lines[-1].strip():
+            lines.pop()
     for path, lines in zip(paths, files, strict=True):
         if long := [number for number, line in enumerate(lines, 1) if len(line) > MAX_LINE_LENGTH]:
             raise InputError(

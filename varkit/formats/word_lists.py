@@ -11,7 +11,8 @@ from varkit.corpus.labels import clean
 from varkit.corpus.tokens import fold, is_word
 from varkit.errors import InputError
 from varkit.formats.token_rows import pair_column
-from varkit.storage.files import PathLike, given_or_packaged, read_text, split_lines
+from varkit.storage.files import PathLike, given_or_packaged
+from varkit.storage.tables import read_lines
 
 _COUNTED = re.compile(r"(.*?\S)[\s,;]+(\d{1,30}(?:\.\d+)?)")
 _COUNT_NAMES = {"count", "frequency", "freq", ""}
@@ -89,6 +90,6 @@ def _cells(line: str, separator: str) -> list[str]:
 
 
 def _lines(path: Path) -> Iterator[tuple[int, str]]:
-    for number, line in enumerate(split_lines(read_text(path, option="")), 1):
+    for number, line in enumerate(read_lines(path), 1):
         if line.strip() and not line.startswith(("# ", "sep=")):
             yield number, line.strip(" ").rstrip()

@@ -4,23 +4,46 @@ import csv
 import io
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
-from itertools import groupby, islice
+from contextlib import suppress
+from itertools import dropwhile, groupby, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from varkit.errors import InputError
-from varkit.storage.files import read_text
+from varkit.errors import InputError, some
+from varkit.progress import notes
+from varkit.storage.archive import is_office_file
+from varkit.storage.files import decoded, read_bytes, split_lines
+
+if TYPE_CHECKING:
+    from varkit.storage.spreadsheets import Sheet
 
 SEPARATORS = "\t;,|"
 MAX_TITLE_ROWS = 30
 ROWS_AT_ONCE = 500
+PROSE = "text"  # the column that may hold whole texts
 _FORMULA = re.compile(r"'*[=+\-@]")
+
+Rows = Iterator[tuple[int, list[str]]]  # each with its number
 
 
 class Row(NamedTuple):
     origin: str  # file and line
     cells: dict[str, str]
+
+
+class NoHeaderError(InputError):
+    """The file is not the kind of table that was looked for."""
+
+
+class _Table(NamedTuple):
+    """`where` and a row's number make its origin."""
+
+    where: str
+    line: int
+    names: list[str]
+    rows: Rows
 
 
 def read_table(
@@ -30,41 +53,90 @@ def read_table(
     encoding: str = "utf-8",
     option: str = "",
 ) -> list[Row]:
-    """The rows below the first row that has all the columns of one of `headers`."""
-    text = read_text(path, encoding, option)
-    candidates = []
-    for separator in SEPARATORS:
-        rows = _rows(path, text, separator)
-        try:
-            for _, (line, cells) in zip(range(MAX_TITLE_ROWS), rows, strict=False):
+    """The rows below the first row that has all the columns of one of `headers`, in a spreadsheet or in text."""
+    raw = read_bytes(path)
+    return parse_table(raw if is_office_file(raw) else decoded(raw, path, encoding, option), path, headers, column_name)
+
+
+def parse_table(
+    content: bytes | str, path: Path, headers: Sequence[Set[str]], column_name: Callable[[str], str]
+) -> list[Row]:
+    """Bytes are a spreadsheet. Its sheet with the most columns is the table, which others with the same continue."""
+
+    def headed(where: str, rows: Rows) -> Iterator[_Table]:
+        with suppress(InputError):  # quotes that make no sense with this separator
+            for line, cells in islice(rows, MAX_TITLE_ROWS):
                 names = [column_name(cell) for cell in cells]
                 if any(header <= set(names) for header in headers):
-                    candidates.append((sum(map(bool, names)), line, names, rows))
-                    break
-        except InputError:
-            continue  # quotes that make no sense with this separator
-    if not candidates:
+                    yield _Table(where, line, names, rows)
+                    return
+
+    if isinstance(content, str):
+        options = {mark: (f"{path}, line", _tidied(_rows(path, content, mark))) for mark in SEPARATORS}
+    else:
+        sheets = _sheets(content, path)
+        options = {name: (f"{path}, sheet {name}, row", _tidied(rows)) for name, rows in sheets.items()}
+    tables = {key: table for key, option in options.items() for table in headed(*option)}
+    if not tables:
         wanted = " or ".join(" and ".join(sorted(header)) for header in headers)
-        raise InputError(f"{path}, line 1: found no header with a column {wanted}. Add a row of column names.")
-    _, line, names, rows = max(candidates, key=lambda candidate: candidate[0])
-    if repeated := [name for name in names if name and names.count(name) > 1]:
-        raise InputError(f"{path}, line {line}: two columns both mean {repeated[0]!r}. Rename one.")
-    return [_named(f"{path}, line {line}", names, cells) for line, cells in rows]
+        top = "line" if isinstance(content, str) else "row"
+        raise NoHeaderError(f"{path}, {top} 1: found no header with a column {wanted}. Add a row of column names.")
+    key, best = max(tables.items(), key=lambda item: sum(map(bool, item[1].names)))
+    if isinstance(content, str):
+        if PROSE in best.names:
+            rows = _tidied(_rows(path, content, key, has_prose=True))
+            best = best._replace(rows=dropwhile(lambda row: row[0] <= best.line, rows))
+        return _named_rows(best)
+    alike = {name: table for name, table in tables.items() if {*table.names, ""} == {*best.names, ""}}
+    if others := [name for name in tables if name not in alike]:
+        notes.warning(f"{path}: read sheet {key}, and left out {some(others)}, whose columns differ.")
+    return [row for table in alike.values() for row in _named_rows(table)]
 
 
-def _rows(path: Path, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+def read_lines(path: Path, encoding: str = "utf-8", option: str = "") -> list[str]:
+    """Those of a text, or the rows of a spreadsheet's first sheet, with tabs between the cells."""
+    raw = read_bytes(path)
+    if not is_office_file(raw):
+        return split_lines(decoded(raw, path, encoding, option))
+    rows = dict(next(filter(None, _sheets(raw, path).values()), []))
+    margin = min((next(n for n, cell in enumerate(cells) if cell) for cells in rows.values()), default=0)
+    every = (rows.get(number, [])[margin:] for number in range(1, max(rows, default=1) + 1))
+    return ["\t".join(" ".join(cell.split()) for cell in cells) for cells in every]
+
+
+def _sheets(raw: bytes, path: Path) -> "dict[str, Sheet]":
+    from varkit.storage.spreadsheets import read_sheets
+
+    return read_sheets(raw, path)
+
+
+def _rows(path: Path, text: str, separator: str, *, has_prose: bool = False) -> Rows:
+    """Lines of prose may look like swallowed rows, so there the quotation marks themselves must be in order."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=has_prose)
     line = 1
     try:
-        for raw in reader:
-            cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
-            if any(_swallows_rows(cell, separator) for cell in raw):
+        for cells in reader:
+            if not has_prose and any(_swallows_rows(cell, separator) for cell in cells):
                 raise csv.Error("a quotation mark swallows the rows below")
-            if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
-                yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
+            yield line, [cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for cell in cells]
             line = reader.line_num + 1
     except csv.Error as error:
         raise InputError(f"{path}, line {line}: {error}. Check the quotation marks.") from None
+
+
+def _tidied(rows: Iterable[tuple[int, list[str]]]) -> Rows:
+    for line, raw in rows:
+        cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
+        if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
+            yield line, cells
+
+
+def _named_rows(table: _Table) -> list[Row]:
+    where, line, names, rows = table
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
+        raise InputError(f"{where} {line}: two columns both mean {repeated[0]!r}. Rename one.")
+    return [_named(f"{where} {line}", names, cells) for line, cells in rows]
 
 
 def _swallows_rows(cell: str, separator: str) -> bool:
