@@ -36,13 +36,25 @@ def train(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """Learn place and date, or any other label, from texts that have them."""
     model = varkit.train_classifier(
-        o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True),
+        o.read(
+            inputs,
+            input_format,
+            encoding,
+            metadata,
+            metadata_encoding,
+            where,
+            labelled=True,
+            reading=reading,
+            kloeke=kloeke,
+        ),
         output,
         labels=labels or (),
         features=features,
@@ -74,13 +86,26 @@ def classify(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """Say where, when or by whom texts were written, how sure that is, and why."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=False)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=False,
+        reading=reading,
+        kloeke=kloeke,
+        batch=True,
+    )
     reports.protect([*corpus.files, model, tagger])
     explanation = varkit.explain(corpus, model, tagger=tagger) if reports else None
     verdicts = explanation.verdicts if explanation else varkit.classify(corpus, model, tagger=tagger)
@@ -123,13 +148,25 @@ def evaluate(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=True,
+        reading=reading,
+        kloeke=kloeke,
+    )
     reports.protect([*corpus.files, model, rules, tagger])
     result = varkit.evaluate_classifier(
         corpus,

@@ -75,11 +75,12 @@ def train(
     credit: o.Credit = "",
     licence: o.Licence = "",
     force: o.Force = False,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Learn to normalise, or adapt a model to your corrections."""
     model = varkit.train_normaliser(
-        inputs,
+        inputs if parallel else _pairs(inputs, encoding, reading),
         output,
         lexicon=lexicon or (),
         parallel=parallel,
@@ -116,6 +117,7 @@ def evaluate(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Score a normaliser on gold words, or cross-validate one, beside leaving the text unchanged."""
@@ -123,7 +125,7 @@ def evaluate(
     within = [file for folder in inputs if folder.is_dir() for file in folder.rglob("*")]
     out.protect([*inputs, *within, model, keep, variants, *(lexicon or ()), *(rules or ())])
     result = varkit.evaluate_normaliser(
-        inputs,
+        inputs if parallel else _pairs(inputs, encoding, reading),
         model,
         parallel=parallel,
         lexicon=lexicon or (),
@@ -136,6 +138,12 @@ def evaluate(
     sections: dict[str, list[Any]] = {"score": result.scores, "threshold": result.thresholds, "error": result.mistakes}
     records = {name: [item._asdict() for item in items] for name, items in sections.items()}
     out.write_sections(records, lambda: _readable(result))
+
+
+def _pairs(inputs: list[Path], encoding: str, reading: str) -> "varkit.Corpus":
+    from varkit.formats.input_file import PAIRED
+
+    return varkit.read_corpus(inputs, metadata=False, columns=PAIRED, encoding=encoding, reading=reading)
 
 
 def _readable(result: "NormaliserEvaluation") -> str:

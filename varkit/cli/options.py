@@ -13,10 +13,21 @@ if TYPE_CHECKING:
 
 Inputs = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")]
 Files = Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")]
-InputFormat = Annotated[str | None, Option(metavar="FORMAT", help="text, conllu, tsv, jsonl or adelheid.")]
+InputFormat = Annotated[
+    str | None,
+    Option(
+        metavar="FORMAT",
+        help="text, docx, table, tsv, jsonl, conllu, tei, folia, page, alto, cora, fromdb, charter, charter-lines, "
+        "vard or adelheid.",
+    ),
+]
+Reading = Annotated[
+    str, Option(metavar="WHICH", help="Of an edition: expanded, diplomatic (as abbreviated) or regularised.")
+]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts.")]
 Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
 MetadataEncoding = Annotated[str, Option(metavar="NAME", help="Of the metadata table.")]
+Kloeke = Annotated[Path | None, Option(metavar="TABLE", help="The places and coordinates of Kloeke codes.")]
 Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep only these documents. Repeatable.")]
 
 OutputFile = Annotated[
@@ -27,7 +38,7 @@ FileOrFolder = Annotated[
 ]
 Format = Annotated[
     str | None,
-    Option("--format", metavar="FORMAT", help="table, tsv, csv or jsonl. A terminal gets table, a pipe tsv."),
+    Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl or xlsx. A terminal gets table, a pipe tsv."),
 ]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N. A terminal shows 30.")]
@@ -89,6 +100,9 @@ def read(
     where: list[str] | None,
     *,
     labelled: bool,
+    reading: str,
+    kloeke: Path | None = None,
+    batch: bool = False,
 ) -> "Corpus":
     """A command that needs no labels is not held up by a faulty metadata table."""
     from varkit.formats.reading import read_corpus
@@ -106,4 +120,7 @@ def read(
         metadata=metadata or (labelled or bool(selection)),
         metadata_encoding=metadata_encoding,
         where=selection,
+        reading=reading,
+        kloeke=kloeke,
+        batch=batch,
     )

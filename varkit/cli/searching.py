@@ -40,9 +40,11 @@ def search(
     format: o.Format = None,
     force: o.Force = False,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
     where: o.Where = None,
 ) -> None:
     """Find a word in all its spellings, and count them by place and period."""
@@ -52,7 +54,18 @@ def search(
 
     out = Output(output, format, force)
     require_choice("--as", read_as, READ_AS)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=True,
+        reading=reading,
+        kloeke=kloeke,
+        batch=True,
+    )
     out.protect([model, *corpus.files])
     found = searching.search(
         query, corpus, model, threshold=threshold, read_as=read_as, context=context, thorough=thorough

@@ -33,11 +33,12 @@ def breaks(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Find where the hand or the author changes in one long text."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read([file], input_format, encoding, None, "utf-8", where, labelled=False)
+    corpus = o.read([file], input_format, encoding, None, "utf-8", where, labelled=False, reading=reading)
     reports.protect([*corpus.files, tagger])
     result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
     found = result.breaks

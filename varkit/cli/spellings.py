@@ -70,9 +70,10 @@ def expand(
     top: Annotated[int | None, Option(min=1, metavar="N", help="Spellings for each word. A terminal shows 30.")] = None,
     output: o.OutputFile = None,
     format: Annotated[
-        str | None, Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl, regex or cql.")
+        str | None, Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl, xlsx, regex or cql.")
     ] = None,
     force: o.Force = False,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Give a word's attested and predicted spellings, as a table or as a query."""
@@ -84,7 +85,7 @@ def expand(
     if every == bool(words or lexicon):
         raise UsageError("Give either words or --lexicon WORDS, or else --all.")
     out = Output(output, format, force, ENDINGS | QUERIES)
-    corpus = read_corpus(texts, encoding=encoding, metadata=False, columns=UNTAGGED) if texts else None
+    corpus = read_corpus(texts, encoding=encoding, metadata=False, columns=UNTAGGED, reading=reading) if texts else None
     out.protect([model, lexicon, *(corpus.files if corpus else ())])
     wanted = None if every else [*_words(words or []), *(read_words(lexicon) if lexicon else ())]
     found = spellings.expand(wanted, model, threshold=threshold, top=top, texts=corpus)

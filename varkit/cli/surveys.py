@@ -37,13 +37,25 @@ def dialects(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=True,
+        reading=reading,
+        kloeke=kloeke,
+    )
     reports.protect([*corpus.files, tagger])
     result = varkit.dialects(
         corpus,
@@ -116,13 +128,25 @@ def writers(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=True)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=True,
+        reading=reading,
+        kloeke=kloeke,
+    )
     reports.protect(corpus.files)
     result = varkit.writers(corpus, label=label, group_by=group_by, frequent=frequent, sample=sample)
     records: list[dict[str, Any]] = [

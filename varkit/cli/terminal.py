@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from varkit.errors import InputError, counted
 from varkit.progress import listener, notes
 
 if TYPE_CHECKING:
@@ -28,11 +29,13 @@ class _Reporter(logging.Handler):
     def __init__(self) -> None:
         super().__init__()
         self.last = time.monotonic()
+        self.failures = 0
         self.open: dict[str, tuple[int, int]] = {}
         self.bars: Progress | None = None
         self.shown: dict[str, TaskID] = {}
 
     def emit(self, record: logging.LogRecord) -> None:
+        self.failures += record.levelno >= logging.ERROR
         print(printable(record.getMessage()), file=sys.stderr)
 
     def advance(self, task: str, done: int, total: int) -> None:
@@ -73,12 +76,17 @@ class _Reporter(logging.Handler):
 
 @contextmanager
 def reporting() -> Iterator[None]:
+    """An error among the notes is a file that a batch went past, so the command does not end in success."""
     reporter, level = _Reporter(), notes.level
     notes.addHandler(reporter)
     notes.setLevel(logging.INFO)
     listening = listener.set(reporter.advance)
     try:
         yield
+    except SystemExit as ending:
+        if ending.code or not reporter.failures:
+            raise
+        raise InputError(f"{counted(reporter.failures, 'file')} could not be read. The rest is done.") from None
     finally:
         reporter.stop()
         listener.reset(listening)

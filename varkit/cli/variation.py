@@ -27,13 +27,25 @@ def variants(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """List each word's spellings, and how much it varies."""
     out = Output(output, format, force)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=False)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=False,
+        reading=reading,
+        kloeke=kloeke,
+    )
     out.protect([*corpus.files, tagger])
     report = varkit.variants(
         corpus, groups=groups, name_tags=name_tags or (), min_count=min_count, names=names, tagger=tagger
@@ -96,13 +108,25 @@ def rules(
     force: o.Force = False,
     where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
+    kloeke: o.Kloeke = None,
 ) -> None:
     """Derive spelling rules, with counts and example words."""
     out = Output(output, format, force)
-    corpus = o.read(inputs, input_format, encoding, metadata, metadata_encoding, where, labelled=by is not None)
+    corpus = o.read(
+        inputs,
+        input_format,
+        encoding,
+        metadata,
+        metadata_encoding,
+        where,
+        labelled=by is not None,
+        reading=reading,
+        kloeke=kloeke,
+    )
     out.protect([*corpus.files, table, tagger])
     found = varkit.rules(
         corpus,

@@ -11,6 +11,7 @@ _ALIASES = {
     "file": "filename path bestand bestandsnaam datei",
     "text": "content transcription body tekst",
     "place": "location localisation localization town city placename plaats ort",
+    "kloeke": "kloekecode kloekenumber kloekenummer kloekenr",
     "date": "dating datum datering datierung",
     "year": "jaar jahr",
     "lat": "latitude",
@@ -29,7 +30,9 @@ _UNKNOWN = re.compile(
 )
 _DOUBTFUL = re.compile(r"[?;]| (?:or|of|oder|ou|eller) (?=[A-Z'’])|^(?i:probably|possibly|perhaps|prob\.) ")
 _REGION = re.compile(
-    r"^(?:region|regio|near|bij|bei|omgeving|umgebung|raum)\b[ :_-]|[ (](?:region|regio|area)\)?$", re.IGNORECASE
+    r"^(?:region|regio|near|bij|bei|omgeving|umgebung|raum)\b[ :_-]|[ (](?:region|regio|area)\)?$"
+    r"|^(?-i:[A-Z]\d{3}r)$",  # a region's Kloeke code
+    re.IGNORECASE,
 )
 
 

@@ -1,14 +1,16 @@
 """A table of labels for texts that are kept in other files."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError
+from varkit.storage.files import STANDARD_INPUT, PathLike
 from varkit.storage.tables import Row, read_table
 
-FILE_NAMES = ("metadata.csv", "metadata.tsv")
+FILE_NAMES = ("metadata.csv", "metadata.tsv", "metadata.xlsx", "metadata.ods")
 _KEYS = ("file", "id", "name")
 
 
@@ -21,7 +23,7 @@ class MetadataTable:
         self._key = next((key for key in _KEYS if rows and key in rows[0].cells), "file")
         self._rows: dict[str, Row] = {}
         for row in rows:
-            name = clean(row.cells[self._key]).replace("\\", "/").removeprefix("./")
+            name = clean(row.cells[self._key]).replace("\\", "/").removeprefix("./").removesuffix("/")
             if not name and sum(map(bool, row.cells.values())) > 1:
                 raise InputError(f"{row.origin}: the {self._key} is missing. Fill it in, or remove the row.")
             earlier = self._rows.setdefault(name, row)
@@ -35,28 +37,75 @@ class MetadataTable:
 
     def describe(self, document: Document, source: Path, *, alone: bool) -> Document | None:
         """The document with its row's labels, if it has a row. `alone` says that it fills its file."""
-        names = [clean(name) for name in self._names(document, source, alone)]
-        exact = (name for name in names if name in self._rows)
-        loose = (found[0] for name in names if len(found := self._loose.get(name.casefold(), [])) == 1)
-        name = next(exact, None) or next((name for name in loose if self._may_mean(name, source)), None)
+        name = self.row_name(document.id, source, alone=alone)
         if name is None:
             return None
         self._used.add(name)
         origin, cells = self._rows[name]
-        return document.with_metadata({k: v for k, v in cells.items() if k not in ("file", "id")}, origin)
+        return document.with_metadata({k: v for k, v in cells.items() if k not in ("file", "id", "text")}, origin)
+
+    def row_name(self, id: str, source: Path, *, alone: bool = True) -> str | None:
+        names = [clean(name) for name in self._names(id, source, alone)]
+        exact = (name for name in names if name in self._rows)
+        loose = (found[0] for name in names if len(found := self._loose.get(name.casefold(), [])) == 1)
+        return next(exact, None) or next((name for name in loose if self._may_mean(name, source)), None)
 
     def _may_mean(self, name: str, source: Path) -> bool:
         """A row that names another file which exists is that file's."""
         named = self.path.parent / name
         return not named.is_file() or named.samefile(source)
 
-    def _names(self, document: Document, source: Path, alone: bool) -> Iterator[str]:
+    def _names(self, id: str, source: Path, alone: bool) -> Iterator[str]:
         if not alone:
-            yield document.id
-        if source.resolve().is_relative_to(self.path.parent.resolve()):
+            yield id
+        if self.path.parent.resolve() in source.resolve().parents:
             relative = source.resolve().relative_to(self.path.parent.resolve())
             yield from (relative.as_posix(), relative.with_suffix("").as_posix())
-        yield from (source.name, source.stem, document.id)
+        yield from (source.name, source.stem, id)
 
     def unused(self) -> list[str]:
         return [name for name in self._rows if name not in self._used]
+
+
+class MetadataTables:
+    """The table for each text: the one that was given, or else the nearest. Each is read once."""
+
+    def __init__(self, given: PathLike | bool, encoding: str) -> None:
+        self._given = None if isinstance(given, bool) else Path(given)
+        self._encoding = encoding
+        self._nearest: dict[tuple[Path, Path], Path | None] = {}
+        self._faulty: set[Path] = set()
+        self.read: dict[Path, MetadataTable] = {}
+
+    def of(self, source: Path, root: Path, folder: Path | None = None) -> MetadataTable | None:
+        """The search goes up from `source` to `root`. For a `folder` of pages it goes on to what stands beside that."""
+        path = self._given or (None if source == STANDARD_INPUT else self._above(source.parent, root))
+        if folder and not path:
+            path = self._above(folder, folder.parent)
+        if path is None or (path.name == source.name and path.resolve() == source.resolve()):
+            return None
+        if path not in self.read:
+            self.read[path] = MetadataTable(path, self._encoding)
+        return self.read[path]
+
+    def lists(self, text: Path, source: Path, root: Path, folder: Path) -> bool:
+        """A faulty table lists nothing: it holds up only a command that needs its labels."""
+        if folder not in self._faulty:
+            with suppress(InputError):
+                table = self.of(source, root, folder)
+                return bool(table and table.row_name(text.name, text))
+            self._faulty.add(folder)
+        return False
+
+    def _above(self, folder: Path, root: Path) -> Path | None:
+        if (folder, root) not in self._nearest:
+            tables = tables_in(folder)
+            if len(tables) > 1:
+                raise InputError(f"{folder} holds both {tables[0].name} and {tables[1].name}. Choose with --metadata.")
+            is_last = tables or folder in (root, folder.parent)
+            self._nearest[folder, root] = next(iter(tables), None) if is_last else self._above(folder.parent, root)
+        return self._nearest[folder, root]
+
+
+def tables_in(folder: Path) -> list[Path]:
+    return sorted(file for file in folder.glob("[mM]*") if file.name.lower() in FILE_NAMES)

@@ -1,8 +1,7 @@
 """From files and folders to a corpus, with an account of what was left out."""
 
-import glob
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
@@ -12,11 +11,14 @@ from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, format_of
 from varkit.formats.input_file import EXPANDED, PAIRED, READINGS, TAGGED, InputFile
-from varkit.formats.metadata import FILE_NAMES, MetadataTable
+from varkit.formats.kloeke import located
+from varkit.formats.metadata import MetadataTables, tables_in
+from varkit.formats.page_folders import PAGED, Found, folder_of, with_pages_joined
+from varkit.formats.sources import expanded, sources_of
+from varkit.formats.table import Listed
 from varkit.progress import notes, tracked
-from varkit.storage.files import STANDARD_INPUT, PathLike
-
-_NOT_TEXTS = re.compile(r"(readme|licen[cs]e|metadata)(\..*)?|~\$.*", re.IGNORECASE)
+from varkit.storage.files import PathLike
+from varkit.storage.tables import NoHeaderError
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,7 @@ def read_corpus(
     training: bool = False,
     reading: str = EXPANDED,
     batch: bool = False,
+    kloeke: PathLike | None = None,
 ) -> Corpus:
     """Read files, folders and `-`.
 
@@ -59,122 +62,150 @@ def read_corpus(
     `training` refuses a row of a token file that has too few cells, or too many.
     `reading` is expanded, diplomatic or regularised, for formats that mark abbreviations and an editor's changes.
     `batch` goes on past a file that cannot be read, and names it in `failed`.
+    `kloeke` is a table that gives the place and the coordinates of each Kloeke code.
     """
     if isinstance(where, str):
         raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {where!r}.')
     if input_format is not None:
         require_choice("--input-format", input_format, sorted(FORMATS))
     require_choice("--reading", reading, READINGS)
-    named = [Path(path) for path in (paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths])]
-    sources = _sources(named, any_ending=input_format is not None)
-    tables: dict[Path, MetadataTable] = {}
-    beside: dict[tuple[Path, Path], Path | None] = {}
-    documents: list[Document] = []
-    without_row: list[str] = []
-    failed: dict[Path, str] = {}
-    for source, root in tracked(list(sources.items()), "Reading"):
-        is_wanted = source in named or len(sources) == 1
+    given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+    named = expanded([Path(path) for path in given])
+    options = [Path(table) for table in (metadata, kloeke) if table and table is not True]
+    sources = sources_of(named, any_ending=input_format is not None, tables=options)
+    reader = _Reader(InputFile(Path(), encoding, reading, tuple(columns), training), metadata_encoding, batch)
+    tables, asked = MetadataTables(metadata, metadata_encoding), set(named)
+    found = with_pages_joined(
+        reader.read(sources, asked, input_format),
+        asked,
+        reader.failed,
+        lambda text, page, folder: tables.lists(text, page, sources[page], folder),
+    )
+    if not any(found.values()):
+        raise reader.nothing_read()
+    documents = [document for own in found.values() for document in own]
+    if metadata is not False:
+        documents = _described(found, sources, tables)
+        folders = [path for path in named if path.is_dir()]
+        for path, table in tables.read.items():
+            if (unused := table.unused()) and (metadata is not True or any(map(path.is_relative_to, folders))):
+                notes.warning(f"{path}: no text for {counted(len(unused), 'row')}: {some(unused)}.")
+    searched = {folder for source, root in sources.items() for folder in (source.parent, root)}
+    unread = [table for folder in sorted(searched) for table in tables_in(folder)]
+    files = dict.fromkeys([*sources, *reader.listed, *tables.read, *unread, *options])
+    documents = located(documents, Path(kloeke) if kloeke else None, metadata_encoding)
+    return Corpus(_selected(documents, where or {}), list(files), reader.failed)
+
+
+@dataclass
+class _Reader:
+    """Every file is read with the settings of `template`. `listed` are the files that a table has named, and where."""
+
+    template: InputFile
+    table_encoding: str
+    batch: bool
+    failed: dict[Path, str] = field(default_factory=dict)
+    unknown: list[str] = field(default_factory=list)
+    listed: dict[Path, str] = field(default_factory=dict)
+
+    def read(self, sources: Mapping[Path, Path], asked: set[Path], input_format: str | None) -> Found:
+        found: Found = {}
+        for source in tracked(list(sources), "Reading"):
+            is_wanted = source in asked or len(sources) == 1
+            documents = []
+            with self._going_on(source, is_wanted, is_one_of_many=len(sources) > 1):
+                documents = self._file(source, input_format)
+                if not documents and is_wanted:
+                    raise InputError(f"{source} is empty. Add its text, or leave the file out.")
+                if not documents:
+                    notes.warning(f"Left out {source}, which is empty.")
+            found[source] = [one for row in documents for one in self._with_listed_text(row, source, is_wanted)]
+        return {source: own for source, own in found.items() if not self.listed or source.resolve() not in self.listed}
+
+    def nothing_read(self) -> InputError:
+        if self.failed:
+            return InputError("None of the files could be read.")
+        if self.unknown:
+            return InputError(
+                f"Found no text, and {counted(len(self.unknown), 'file')} in no format that varkit knows: "
+                f"{some(self.unknown)}. Save the texts as plain text, or give --input-format."
+            )
+        return InputError("All the files are empty. Add their texts.")
+
+    @contextmanager
+    def _going_on(self, source: Path, is_wanted: bool, *, is_one_of_many: bool) -> Iterator[None]:
         try:
-            found = _read_file(InputFile(source, encoding, reading, tuple(columns), training), input_format)
-            if not found and is_wanted:
-                raise InputError(f"{source} is empty. Add its text, or leave the file out.")
+            yield
         except InputError as error:
-            if isinstance(error, UnknownFormatError) and not is_wanted:
+            if isinstance(error, UnknownFormatError | NoHeaderError) and not is_wanted:
+                self.unknown.append(source.name)
                 notes.warning(f"Left out {source}, which is in no format that varkit knows.")
-            elif batch and len(sources) > 1:
-                failed[source] = str(error)
-                notes.error(str(error))
-            else:
+            elif not (self.batch and is_one_of_many):
                 raise
-            continue
-        if not found:
-            notes.warning(f"Left out {source}, which is empty.")
-        if metadata is True and source != STANDARD_INPUT and (source.parent, root) not in beside:
-            beside[source.parent, root] = _table_beside(source.parent, root)
-        table = beside.get((source.parent, root)) if isinstance(metadata, bool) else Path(metadata)
-        if table and table not in tables:
-            tables[table] = MetadataTable(table, metadata_encoding)
-        for document in found:
-            described = tables[table].describe(document, source, alone=len(found) == 1) if table else document
+            elif source not in self.failed:
+                self.failed[source] = str(error)
+                notes.error(str(error))
+
+    def _file(self, path: Path, input_format: str | None) -> list[Document]:
+        file, is_csv = replace(self.template, path=path), path.suffix.lower() == ".csv"
+        if is_csv and self.table_encoding != "utf-8":
+            file = replace(file, encoding=self.table_encoding)
+        if _is_blank(file):
+            return []
+        kind = input_format or format_of(file)
+        if is_csv and file.columns == PAIRED and not FORMATS["table"].recognises(file):
+            raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
+        return [replace(document, file=path, format=kind) for document in FORMATS[kind].read(file)]
+
+    def _with_listed_text(self, row: Document, table: Path, is_wanted: bool) -> list[Document]:
+        """The documents in the file or folder that a table's row names, with the labels of that row."""
+        if not isinstance(listed := row.original, Listed):
+            return [row]
+        documents: list[Document] = []
+        with self._going_on(table.parent / listed.name, True, is_one_of_many=True):
+            path = listed.path(row.origin, table.parent, list(ENDINGS))
+            if path is None and listed.is_required and is_wanted:
+                raise InputError(f"{row.origin}: there is no {listed.name} beside the table. Add it, or mend its name.")
+            documents = self._listed(path, row.origin) if path else []
+            if not documents:
+                notes.warning(f"{row.origin}: left out {listed.name}, for which there is no text.")
+        if listed.has_id and len(documents) == 1:
+            documents = [replace(documents[0], id=row.id)]
+        return [document.with_metadata(row.metadata, row.origin) for document in documents]
+
+    def _listed(self, path: Path, origin: str) -> list[Document]:
+        files = sources_of([path], any_ending=False)
+        for file in files:
+            if (earlier := self.listed.setdefault(file.resolve(), origin)) != origin:
+                raise InputError(f"{origin}: {file} also has a row at {earlier}. Keep one row.")
+        found = {file: self._file(file, None) for file in files}
+        if any(isinstance(document.original, Listed) for own in found.values() for document in own):
+            raise InputError(f"{origin}: {path} is itself a list of files. Name the texts.")
+        return [document for own in with_pages_joined(found, [path], (), lambda *_: False).values() for document in own]
+
+
+def _is_blank(file: InputFile) -> bool:
+    if file.is_zip:
+        return False
+    try:
+        return not file.text or file.text.isspace()
+    except InputError:
+        return False  # its format may know better how to decode it, or what to advise
+
+
+def _described(found: Found, sources: Mapping[Path, Path], tables: MetadataTables) -> list[Document]:
+    documents, without_row = [], []
+    for source, own in found.items():
+        for document in own:
+            file = document.file or source
+            table = tables.of(source, sources[source], folder_of(source.parent) if document.format in PAGED else None)
+            described = table.describe(document, file, alone=len(own) == 1) if table else document
             documents.append(described or document)
             if described is None and not document.metadata:
                 without_row.append(document.id)
-    if not documents:
-        raise InputError("None of the files could be read." if failed else "All the files are empty. Add their texts.")
     if without_row:
         notes.warning(f"No row of metadata for {counted(len(without_row), 'document')}: {some(without_row)}.")
-    for path, used in tables.items():
-        if (unused := used.unused()) and (metadata is not True or any(map(Path.is_dir, named))):
-            notes.warning(f"{path}: no text for {counted(len(unused), 'row')}: {some(unused)}.")
-    folders = {folder for source, root in sources.items() for folder in (source.parent, root)}
-    unread = [table for folder in sorted(folders) for table in _tables_in(folder)]
-    return Corpus(_selected(documents, where or {}), list(dict.fromkeys([*sources, *tables, *unread])), failed)
-
-
-def _sources(named: list[Path], *, any_ending: bool) -> dict[Path, Path]:
-    """Each file once, with the folder that bounds the search for its metadata."""
-    sources: dict[Path, tuple[Path, Path]] = {}
-    for given in named:
-        # Windows shells leave wildcards to the program.
-        matches = [] if given.exists() else sorted(map(Path, glob.glob(str(given))))  # noqa: PTH207
-        for path in matches or [given]:
-            if path.is_dir():
-                for file in _folder(path, any_ending):
-                    sources.setdefault(file.resolve(), (file, path))
-            elif path.name.lower() not in FILE_NAMES:
-                sources.setdefault(path.resolve(), (path, path.parent))
-    if not sources:
-        raise InputError("No texts to read. Give the files of text or their folder, not only their metadata.")
-    return dict(sources.values())
-
-
-def _folder(folder: Path, any_ending: bool) -> list[Path]:
-    files = [file for file in _visible_files(folder) if not _NOT_TEXTS.fullmatch(file.name)]
-    # The ending of `H072.1` is a serial number, and says nothing about the format.
-    texts = [
-        file for file in files if any_ending or file.suffix.lower() in ENDINGS or not re.search("[A-Za-z]", file.suffix)
-    ]
-    if not texts:
-        raise InputError(f"{folder} holds no {', '.join(ENDINGS)} files. For other endings, give --input-format.")
-    if others := sorted(file.name for file in {*files} - {*texts}):
-        notes.warning(f"{folder}: left out {counted(len(others), 'file')} of other kinds: {some(others)}.")
-    return texts
-
-
-def _visible_files(folder: Path) -> Iterator[Path]:
-    try:
-        entries = sorted(folder.iterdir(), key=lambda entry: clean(entry.name))
-    except OSError as error:
-        raise InputError(f"{folder}: {error.strerror}.") from None
-    for entry in entries:
-        if entry.name.startswith((".", "__MACOSX")):
-            continue
-        if entry.is_dir() and not entry.is_symlink():
-            yield from _visible_files(entry)
-        elif entry.is_file():
-            yield entry
-
-
-def _tables_in(folder: Path) -> list[Path]:
-    return sorted(file for file in folder.glob("[mM]*") if file.name.lower() in FILE_NAMES)
-
-
-def _table_beside(folder: Path, root: Path) -> Path | None:
-    tables = _tables_in(folder)
-    if len(tables) > 1:
-        raise InputError(f"{folder} holds both {tables[0].name} and {tables[1].name}. Choose with --metadata.")
-    if tables or folder == root:
-        return tables[0] if tables else None
-    return _table_beside(folder.parent, root)
-
-
-def _read_file(file: InputFile, input_format: str | None) -> list[Document]:
-    if not file.is_zip and (not file.text or file.text.isspace()):
-        return []
-    if file.columns == PAIRED and file.path.suffix.lower() == ".csv":
-        raise InputError(f"{file.path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
-    kind = input_format or format_of(file)
-    return [replace(document, file=file.path, format=kind) for document in FORMATS[kind].read(file)]
+    return documents
 
 
 def _selected(documents: list[Document], where: Mapping[str, str | Iterable[str]]) -> list[Document]:
