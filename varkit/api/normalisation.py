@@ -48,7 +48,7 @@ def normalise(
     results, words, changed, doubtful = [], 0, 0, 0
     for documents in tracked(list(in_batches(corpus, BATCH_CHARACTERS)), "Normalising"):
         batch = apply([Split.of(document, tokenised=tokenised) for document in documents])
-        results += [Normalised(document.id, document.text, batch, n) for n, document in enumerate(documents)]
+        results += [Normalised(document, batch, n) for n, document in enumerate(documents)]
         words, changed, doubtful = (
             words + len(batch.passage),
             changed + int(batch.changed.sum()),

@@ -10,6 +10,7 @@ from typing import Any
 
 from varkit.api.models import find_model, packaged_name, plug_in
 from varkit.api.wishes import wishes_of
+from varkit.corpus.document import Document
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold
 from varkit.engine.generation import Generator, with_modern_form
@@ -57,7 +58,7 @@ class NormaliserModel:
         if not isinstance(text, str):
             raise UsageError(f"text must be a string; got a {type(text).__name__}. For several, use varkit.normalise.")
         batch = self.apply([Split.of_text(text, tokenised=tokenised)], wishes_of(**options))
-        return Normalised("text", text, batch, 0)
+        return Normalised(Document("text", text), batch, 0)
 
     def word_rules(self, wishes: Wishes) -> list[WordRule]:
         return wishes.word_rules + ([] if self.is_plug_in else self.trained.conventions.rules)

@@ -9,6 +9,7 @@ from varkit.api.classification import (
     load_classifier,
     train_classifier,
 )
+from varkit.api.conversion import convert
 from varkit.api.dialects import dialects
 from varkit.api.downloads import get_model
 from varkit.api.models import describe_model, list_models
@@ -59,7 +60,7 @@ __all__ = [
     "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord", "Normaliser", "NormaliserEvaluation",
     "NormaliserModel", "Passage", "Reading", "Readings", "Rule", "RuleTable", "RuleUse", "Styles", "Tagged",
     "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel", "Token", "UsageError", "VariantList", "VariantReport",
-    "Variation", "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify",
+    "Variation", "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify", "convert",
     "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand", "explain",
     "get_model", "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
     "read_corpus", "read_rules", "rules", "search", "tag", "tokenise", "train_classifier", "train_normaliser",

@@ -49,10 +49,7 @@ class TaggerModel:
         return self.apply([Document("text", text)], tokenised=tokenised, separate=separate)[0]
 
     def apply(self, documents: Sequence[Document], *, tokenised: bool = False, separate: bool = True) -> list[Tagged]:
-        splits = [
-            Split.of(document, tokenised=True) if tokenised or document.words else Split.of_raw(document.text)
-            for document in documents
-        ]
+        splits = [Split.of(document, tokenised=tokenised, punctuation=True) for document in documents]
         batch = self.batch([document.text for document in documents], splits, separate=separate)
         return [Tagged(document, batch, number) for number, document in enumerate(documents)]
 

@@ -10,6 +10,7 @@ from varkit.api.tagger_model import TaggerModel, TaggerSource, load_tagger
 from varkit.corpus.document import Document
 from varkit.corpus.tagged import Tagged
 from varkit.errors import InputError, UsageError, some
+from varkit.formats.input_file import UNTAGGED
 from varkit.formats.reading import Corpus
 from varkit.progress import notes, tracked
 from varkit.tagger.lexicon import folded

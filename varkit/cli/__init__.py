@@ -12,6 +12,7 @@ import typer
 from varkit import __version__
 from varkit.cli import (
     classification,
+    conversion,
     models,
     normalisation,
     normaliser_training,
@@ -53,6 +54,7 @@ app.command()(segmentation.breaks)
 app.command()(normalisation.normalise)
 app.command("normalize", hidden=True)(normalisation.normalise)
 app.command()(tagging.tag)
+app.command()(conversion.convert)
 app.command()(spellings.match)
 app.command()(spellings.expand)
 app.command()(normaliser_training.align)

@@ -10,11 +10,12 @@ from varkit.cli.output import json_lines
 from varkit.cli.per_file import PerFileOutput
 from varkit.corpus.labels import one_line
 from varkit.formats import vard
+from varkit.formats.endings import ANNOTATED
 
 if TYPE_CHECKING:
     from varkit import Normalised
 
-ENDINGS = {".txt": "text", ".tsv": "tsv", ".jsonl": "jsonl", ".xml": "vard"}
+ENDINGS = {".txt": "text", ".tsv": "tsv", ".jsonl": "jsonl", ".xml": "vard"} | ANNOTATED
 
 
 def normalise(
@@ -31,11 +32,17 @@ def normalise(
         bool, Option("--modernise", "--modernize", help="Also replace archaic forms: hath, -eth, 'tis.")
     ] = False,
     capitals: o.Capitals = None,
+    modern: Annotated[
+        str | None, Option(metavar="PIPELINE", help="A spaCy pipeline, whose tags your contextual rules then test.")
+    ] = None,
     output: o.FileOrFolder = None,
     format: Annotated[
-        str | None, Option("--format", metavar="FORMAT", help="text, tsv, jsonl or vard. Token files get tsv.")
+        str | None,
+        Option("--format", metavar="FORMAT", help="text, tsv, jsonl, vard, tei, folia, conllu, vertical or xlsx."),
     ] = None,
     force: o.Force = False,
+    overwrite: o.Overwrite = False,
+    reading: o.Reading = "expanded",
     input_format: o.InputFormat = None,
     encoding: o.Encoding = "utf-8",
 ) -> None:
@@ -44,7 +51,15 @@ def normalise(
     from varkit.formats.input_file import UNTAGGED
     from varkit.formats.reading import read_corpus
 
-    corpus = read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, columns=UNTAGGED)
+    corpus = read_corpus(
+        inputs,
+        input_format=input_format,
+        encoding=encoding,
+        metadata=False,
+        columns=UNTAGGED,
+        reading=reading,
+        batch=True,
+    )
     usual = "tsv" if all(document.words for document in corpus) else "text"
     others = [model, keep, variants, *(rules or ())]
     out = PerFileOutput(corpus, inputs, others, output, format, force, ENDINGS, usual)
@@ -58,8 +73,9 @@ def normalise(
         tokenised=tokenised,
         modernise=modernise,
         capitals=capitals,
+        modern=modern,
     )
-    out.write(results, WRITERS)
+    out.write(results, WRITERS, overwrite=overwrite)
 
 
 def _text(results: "Sequence[Normalised]") -> str:

@@ -18,7 +18,7 @@ InputFormat = Annotated[
     Option(
         metavar="FORMAT",
         help="text, docx, table, tsv, jsonl, conllu, tei, folia, page, alto, cora, fromdb, charter, charter-lines, "
-        "vard or adelheid.",
+        "vard, vertical or adelheid.",
     ),
 ]
 Reading = Annotated[
@@ -40,6 +40,7 @@ Format = Annotated[
     str | None,
     Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl or xlsx. A terminal gets table, a pipe tsv."),
 ]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the annotation that a file has with the model's.")]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N. A terminal shows 30.")]
 

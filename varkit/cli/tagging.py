@@ -13,12 +13,13 @@ from varkit.cli.output import Output, json_lines, readable_table
 from varkit.cli.per_file import PerFileOutput
 from varkit.cli.terminal import printable
 from varkit.corpus.labels import one_line
+from varkit.formats.endings import ANNOTATED
 from varkit.progress import notes
 
 if TYPE_CHECKING:
     from varkit import Tagged, TaggerEvaluation
 
-ENDINGS = {".tsv": "tsv", ".conllu": "conllu", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"}
+ENDINGS = {".tsv": "tsv", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"} | ANNOTATED
 WORTH_SHOWING = 0.1  # a second reading
 Method = Annotated[str | None, Option(metavar="NAME", help="default, neural, or combined for both.")]
 Size = Annotated[str | None, Option("--size", metavar="SIZE", help="Of the neural method: laptop, or paper.")]
@@ -45,9 +46,11 @@ def tag(
     output: o.FileOrFolder = None,
     format: Annotated[
         str | None,
-        Option("--format", metavar="FORMAT", help="table, tsv, conllu, jsonl or adelheid. A pipe gets tsv."),
+        Option("--format", metavar="FORMAT", help="table, tsv, jsonl, adelheid, tei, folia, conllu, vertical or xlsx."),
     ] = None,
     force: o.Force = False,
+    overwrite: o.Overwrite = False,
+    reading: o.Reading = "expanded",
     input_format: o.InputFormat = None,
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
@@ -55,11 +58,14 @@ def tag(
 ) -> None:
     """Find the words of a text, with their tags and lemmas."""
     from varkit.api import tagging  # the whole API would add SciPy's import to every start
-    from varkit.formats import adelheid, conllu, token_rows
+    from varkit.formats import adelheid, token_rows
+    from varkit.formats.input_file import UNTAGGED
     from varkit.formats.reading import read_corpus
 
-    reading: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "columns": token_rows.UNTAGGED}
-    corpus = read_corpus(inputs, metadata=metadata or bool(semantic), metadata_encoding=metadata_encoding, **reading)
+    settings: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "reading": reading, "batch": True}
+    corpus = read_corpus(
+        inputs, metadata=metadata or bool(semantic), metadata_encoding=metadata_encoding, columns=UNTAGGED, **settings
+    )
     others = [model, keep, variants, *(rules or ()), *(semantic or ())]
     usual = "table" if sys.stdout.isatty() and not output else "tsv"
     out = PerFileOutput(corpus, inputs, others, output, format, force, ENDINGS, usual)
@@ -77,7 +83,7 @@ def tag(
         date=date,
     )
     writers = {"tsv": _rows_with_fields if semantic else token_rows.write, "table": _table, "jsonl": json_lines}
-    out.write(results, writers | {"conllu": conllu.write, "adelheid": adelheid.write})
+    out.write(results, writers | {"adelheid": adelheid.write}, overwrite=overwrite)
 
 
 def _rows_with_fields(texts: "Sequence[Tagged]") -> str:

@@ -1,8 +1,8 @@
 """A text's words with layers of annotation: what every writer of a file format takes."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -24,32 +24,40 @@ class Annotated:
     """
 
     document: Document
-    forms: Sequence[str]
-    spans: Spans
-    layers: Mapping[str, Sequence[str]]
+    layers: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    found: tuple[Sequence[str], Spans] | None = None  # the forms and their spans, unless they are the document's own
 
-    @classmethod
-    def of(cls, document: Document) -> "Annotated":
-        """With nothing added."""
-        split = Split.of(document, punctuation=True)
-        return cls(document, split.words, split.spans(), {})
+    @cached_property
+    def _words(self) -> tuple[Sequence[str], Spans]:
+        if self.found is not None:
+            return self.found
+        split = Split.of(self.document, punctuation=True)
+        return split.words, split.spans()
+
+    @property
+    def forms(self) -> Sequence[str]:
+        return self._words[0]
+
+    @property
+    def spans(self) -> Spans:
+        return self._words[1]
 
     def whole(self) -> "Annotated":
         """For a new file: with any punctuation that was passed over, and the document's own layers under ours."""
         words = self.document.words
         if words:
-            own = {name: [getattr(word, field) for word in words] for name, field in _FIELDS.items()}
+            own = {name: [getattr(word, own) for word in words] for name, own in _FIELDS.items()}
             if own["tag"] == own["upos"]:  # it stood in for the tag
                 own["tag"] = []
             layers = {name: values for name, values in own.items() if any(values)}
-            return Annotated(self.document, self.forms, self.spans, layers | dict(self.layers))
+            return Annotated(self.document, layers | dict(self.layers), self._words)
         spans, given = with_loose_tokens(self.document.text, self.spans)
         if len(spans) == len(self.spans):
             return self
         text, places = self.document.text, given.tolist()
         forms = [self.forms[n] if n >= 0 else text[a:b] for n, (a, b) in zip(places, spans.tolist(), strict=True)]
         filled = {name: [values[n] if n >= 0 else "" for n in places] for name, values in self.layers.items()}
-        return Annotated(self.document, forms, spans, filled)
+        return Annotated(self.document, filled, (forms, spans))
 
     def layer(self, name: str) -> Sequence[str]:
         return self.layers.get(name) or [""] * len(self.forms)

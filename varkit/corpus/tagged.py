@@ -6,6 +6,9 @@ from functools import cached_property
 from itertools import pairwise
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
+from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document, Reading, Word
 
 
@@ -94,6 +97,18 @@ class Tagged:
             for word, upos, norm in zip(self.words, classes, norms, strict=True)
         )
         return replace(self.source, words=tuple(words))
+
+    def annotated(self) -> Annotated:
+        words = self.words
+        layers = {
+            "tag": self.tags,
+            "lemma": self.lemmas,
+            "confidence": [f"{word.confidence:.4f}" for word in words],
+            "part": ["" if word.part_of is None else str(word.part_of + 1) for word in words],
+            "written": [word.written * (word.written != word.form) for word in words],
+        }
+        spans = np.array([(word.start, word.end) for word in words], np.int64).reshape(-1, 2)
+        return Annotated(self.source, layers | self.layers, (self.forms, spans))
 
     def to_dict(self) -> dict[str, Any]:
         words = [word.to_dict() for word in self.words]

@@ -1,6 +1,7 @@
 """Splitting old text into tokens, and folding a token to the form that is counted."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -58,6 +59,10 @@ def chunks(text: str) -> list[str]:
 def written_words(text: str) -> list[str]:
     """The text of the tokens that are words, without the cost of their offsets."""
     return [text] if text.isalpha() else _WORDS.findall(text)
+
+
+def count_words(text: str) -> int:
+    return sum(len(written_words(chunk)) * times for chunk, times in Counter(chunks(text)).items())
 
 
 def cut_at_words(text: str) -> list[str]:

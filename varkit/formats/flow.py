@@ -6,7 +6,7 @@ A reader puts the signs below among the characters. XML cannot hold any of them.
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, chain
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 import regex
@@ -35,8 +35,8 @@ class Flow:
         self._kept_from = _starts(parts)[::2]
         # Only an empty line keeps a hyphen from joining the lines.
         parts[1::2] = [
-            "\n\n" if BLOCK in run and BROKEN not in run and before[-1:] in BREAK_MARKS else _spacing(run)
-            for before, run in zip(kept, runs, strict=False)
+            "\n\n" if before[-1:] in BREAK_MARKS and _spacing(run) == "\n" and after[:1].isalnum() else _spacing(run)
+            for (before, after), run in zip(pairwise(kept), runs, strict=True)
         ]
         if runs and not kept[0]:
             parts[1] = ""

@@ -37,6 +37,8 @@ def _document(line: str, default_id: str, origin: str) -> Document:
     pairs.sort(key=lambda pair: pair[0].strip().lower() == field_name(pair[0]))
     fields = {field_name(key): value for key, value in pairs}
     text = fields.pop("text", None)
+    if isinstance(fields.get("words"), list):  # varkit's own annotation, and no label
+        del fields["words"]
     if not isinstance(text, str):
         raise InputError(f'{origin}: no "text" that is a string. {_CURE}')
     metadata = {name: _scalar(value) for name, value in fields.items() if not isinstance(value, dict)}

@@ -19,7 +19,7 @@ _OLD = ("old", "original", "orig", "variant", "historical", "source", "from", "s
 _NEW = ("new", "normal", "normalisation", "normalization", "standard", "target", "to", "gold", "correction")
 _PAIR_NAMES = dict.fromkeys(_OLD, "form") | dict.fromkeys(_NEW, "norm") | {"count": "count"}
 _COLUMN_NAMES = {*FIELDS.values(), "upos", "feats", "scribe", "author", "sentence", "count"}
-_DOCUMENT_FIELDS = ("place", "date", "year", "lat", "lon", "scribe", "author")
+DOCUMENT_FIELDS = ("place", "date", "year", "lat", "lon", "scribe", "author")
 _HEADER_CURE = "Put a header above the columns, such as form, tag and lemma with tabs between"
 
 
@@ -56,7 +56,7 @@ def read(file: InputFile) -> list[Document]:
         block = [words.get(line) for line in lines[start:end]]
         if any(block):
             first = next(rows[line] for line in lines[start:end] if line in words)
-            metadata = {field: first[field] for field in _DOCUMENT_FIELDS if field in first}
+            metadata = {field: first[field] for field in DOCUMENT_FIELDS if field in first}
             sentences = (" ".join(w.form for w in run if w) for filled, run in groupby(block, bool) if filled)
             origin = f"{path}, line {start + 1}"
             documents.append(Document(name, "\n".join(sentences), metadata, tuple(filter(None, block)), origin))

@@ -6,12 +6,14 @@ from typing import NamedTuple
 
 from varkit.corpus.annotated import Annotated
 from varkit.errors import UsageError, counted, some
-from varkit.formats import conllu_writing, vertical
+from varkit.formats import conllu_writing, flat, vertical
 from varkit.formats.folia import writing as folia
 from varkit.formats.splicing import Precedence
 from varkit.formats.tei import merging as tei_merging
 from varkit.formats.tei import writing as tei
 from varkit.progress import notes
+from varkit.storage.spreadsheets import format_xlsx
+from varkit.storage.tables import format_table
 
 _LAYER_NAMES = {"norm": "normal form", "tag": "tag", "lemma": "lemma", "upos": "UD tag", "semantic": "semantic tag"}
 
@@ -19,7 +21,7 @@ _LAYER_NAMES = {"norm": "normal form", "tag": "tag", "lemma": "lemma", "upos": "
 class Writer(NamedTuple):
     """`merge` takes the texts of one file of this same format."""
 
-    write: Callable[[Sequence[Annotated]], str]
+    write: Callable[[Sequence[Annotated]], str | bytes]
     merge: Callable[[Sequence[Annotated], Precedence], bytes] | None = None
 
 
@@ -28,6 +30,11 @@ WRITERS = {
     "folia": Writer(folia.write, folia.merge),
     "conllu": Writer(conllu_writing.write, conllu_writing.merge),
     "vertical": Writer(vertical.write),
+    "text": Writer(flat.text),
+    "tsv": Writer(flat.token_rows),
+    "jsonl": Writer(flat.records),
+    "csv": Writer(lambda texts: "\ufeff" + format_table(*flat.table(texts), ",")),  # Excel needs the mark
+    "xlsx": Writer(lambda texts: format_xlsx(*flat.table(texts))),
 }
 
 
@@ -35,14 +42,18 @@ def written(texts: Sequence[Annotated], format: str, *, overwrite: bool = False)
     write, merge = WRITERS[format]
     files = [list(own) for _, own in groupby(texts, lambda text: text.document.format == format and text.document.file)]
     if merge is None or not any(own[0].document.format == format for own in files):
-        return write(texts).encode()
+        return _encoded(write(texts))
     if len(files) > 1 and format != "conllu":
         names = some([str(own[0].document.file) for own in files])
         raise UsageError(f"Each file is handed back whole, so {names} cannot go into one. Give a folder to -o.")
     parts = [
-        _merged(own, merge, overwrite) if own[0].document.format == format else write(own).encode() for own in files
+        _merged(own, merge, overwrite) if own[0].document.format == format else _encoded(write(own)) for own in files
     ]
     return parts[0] if len(parts) == 1 else b"".join(part.rstrip(b"\r\n") + b"\n\n" for part in parts)
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content.encode() if isinstance(content, str) else content
 
 
 def _merged(

@@ -8,12 +8,17 @@ from itertools import starmap
 from operator import itemgetter
 from typing import Any
 
+import numpy as np
+
+from varkit.corpus.annotated import Annotated
+from varkit.corpus.document import Document
 from varkit.engine.arrays import picked
 from varkit.normaliser.batch import Batch
 from varkit.normaliser.decisions import STATUSES
 from varkit.normaliser.passage import ILLEGIBLE_STRETCH
 
 MIN_ALTERNATIVE = 0.005
+_CHANCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
 _MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
 
 
@@ -41,8 +46,14 @@ def ranked_choices(choices: Sequence[str], chances: Sequence[float]) -> list[tup
 class Normalised:
     """One text. `text` has the source's lines, spacing and punctuation, and `words` link it to the `source`."""
 
-    def __init__(self, id: str, source: str, batch: Batch, number: int) -> None:
-        self.id, self.source, self._batch, self._number = id, source, batch, number
+    def __init__(self, document: Document, batch: Batch, number: int) -> None:
+        self.id, self.source, self._document, self._batch, self._number = (
+            document.id,
+            document.text,
+            document,
+            batch,
+            number,
+        )
         self.is_tokens = batch.passage.texts[number].given_spans is not None
 
     def __repr__(self) -> str:
@@ -79,6 +90,19 @@ class Normalised:
                 yield from ((mark, mark) for mark in _MARK.findall(gap))
             if original:
                 yield original, surface
+
+    def annotated(self) -> Annotated:
+        """Given tokens that are punctuation have no normal form."""
+        batch, number = self._batch, self._number
+        own = batch.columns_of(number)
+        layers = {"norm": own.norms, "confidence": picked(_CHANCES, np.rint(own.confidence * 1000).astype(np.int64))}
+        if not self._document.words:
+            return Annotated(self._document, layers, (own.originals, np.column_stack([own.starts, own.ends])))
+        places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - batch.bounds[number]
+        spread = np.full((len(layers), len(self._document.words)), "", object)
+        spread[:, places] = np.array(list(layers.values()), object)
+        split = batch.passage.texts[number]
+        return Annotated(self._document, dict(zip(layers, spread.tolist(), strict=True)), (split.words, split.spans()))
 
     def to_dict(self) -> dict[str, Any]:
         """As `varkit normalise --format jsonl` writes it."""

@@ -20,6 +20,7 @@ BLOCKS = {
 }  # fmt: skip
 LINE_ENDS = {"lb", "pb", "cb", "gb", "line"}
 WITHIN_WORD = {"inword", "worddiv", "nobreak", "hyphen", "shy"}  # the type or rend of a line end, before P5 had `break`
+TURNED_OVER = ("turnover", "turnunder")  # the bracket before the end of a verse that did not fit its line
 HYPHENS = ("EOLhyphen", "EOLunhyphen")  # the Text Creation Partnership's glyphs for a broken word
 
 # Of the children of these, one is read: the first of the best rank.

@@ -18,6 +18,7 @@ class Token(NamedTuple):
     is_word: bool
     values: tuple[str, ...]
     other_tag: str
+    part: str
 
 
 @dataclass(slots=True)

@@ -105,7 +105,7 @@ def _entries(text: Annotated, transcript: Transcript, precedence: Precedence) ->
     if text.layers.get("norm") and (regularised := transcript.regularised()):
         for number, (start, end) in enumerate(text.spans.tolist()):
             editors, (ours, *rest) = regularised.get((start, end)), values[number]
-            if editors and not precedence.writes("norm", editors, ours):
+            if editors and ours and not precedence.writes("norm", editors, ours):
                 values[number] = (editors, *rest)
     said = np.array([any(own) and form != GAP for form, own in zip(text.forms, values, strict=True)], bool)
     said &= (text.spans[:, 0] < text.spans[:, 1]) & ~overlapping(text.spans, text.document.foreign)

@@ -16,6 +16,7 @@ from varkit.formats.markup import Markup
 from varkit.formats.tei import elements as tei
 from varkit.formats.tei.layout import Layout, Token
 from varkit.formats.tei.scanning import UNKNOWN_GLYPH, Scanner
+from varkit.formats.tei.tokens import join_parts
 from varkit.progress import notes
 
 NAMESPACE = "http://www.tei-c.org/ns/1.0"
@@ -26,6 +27,7 @@ class Transcript:
     """A layout with its running text. `starts` are those of the pieces in `characters`."""
 
     def __init__(self, layout: Layout) -> None:
+        join_parts(layout)
         self.layout, self.is_tokenised = layout, _is_tokenised(layout)
         for element in _doubles(layout, self.is_tokenised):
             layout.blank(layout.firsts[element], layout.ends[element])
@@ -65,7 +67,7 @@ class Transcript:
         text, regularised = self.flow.text, self.regularised()
         spans, numbers = with_loose_tokens(text, self.token_spans)
         known: dict[tuple[str, tuple[str, ...], str], Word] = {}
-        words, loose = [], Token(0, 0, 0, False, ("",) * len(tei.ATTRIBUTES), "")
+        words, loose = [], Token(0, 0, 0, False, ("",) * len(tei.ATTRIBUTES), "", "")
         for (start, end), number in zip(spans.tolist(), numbers.tolist(), strict=True):
             token = self.tokens[number] if number >= 0 else loose
             key = text[start:end], token.values, token.other_tag

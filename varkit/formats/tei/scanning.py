@@ -189,6 +189,8 @@ class Scanner:
         return self._sign(BLOCK if breaks == "yes" or self.tokens.has_just_ended() else LINE)
 
     def _open_token(self, given: Attributes) -> bool:
+        if given.get("rend") in tei.TURNED_OVER and self.layout.names[self.current] == "pc":
+            return False
         self.tokens.open(self.current, given)
         return True
 
@@ -212,7 +214,8 @@ class Scanner:
         letters = self.glyphs.get(self.glyph.rpartition("#")[2])
         if letters is None:
             layout.unknown_glyphs[len(layout.pieces)] = self.glyph or "<g/>"
-            is_in_word = layout.pieces[-1][-1:].isalpha() or self._is_within("abbr") or self._is_within("am")
+            before = "".join(layout.pieces[-2:])
+            is_in_word = before.rstrip(JOIN)[-1:].isalpha() or self._is_within("abbr") or self._is_within("am")
             letters = UNKNOWN_GLYPH if is_in_word else " "
         self._replace(letters)
 
