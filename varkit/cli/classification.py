@@ -44,17 +44,7 @@ def train(
 ) -> None:
     """Learn place and date, or any other label, from texts that have them."""
     model = varkit.train_classifier(
-        o.read(
-            inputs,
-            input_format,
-            encoding,
-            metadata,
-            metadata_encoding,
-            where,
-            labelled=True,
-            reading=reading,
-            kloeke=kloeke,
-        ),
+        o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True),
         output,
         labels=labels or (),
         features=features,
@@ -95,16 +85,7 @@ def classify(
     """Say where, when or by whom texts were written, how sure that is, and why."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=False,
-        reading=reading,
-        kloeke=kloeke,
-        batch=True,
+        inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=False, batch=True
     )
     reports.protect([*corpus.files, model, tagger])
     explanation = varkit.explain(corpus, model, tagger=tagger) if reports else None
@@ -156,17 +137,7 @@ def evaluate(
 ) -> None:
     """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=True,
-        reading=reading,
-        kloeke=kloeke,
-    )
+    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True)
     reports.protect([*corpus.files, model, rules, tagger])
     result = varkit.evaluate_classifier(
         corpus,

@@ -94,14 +94,14 @@ GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together 
 def read(
     inputs: list[Path],
     input_format: str | None,
+    reading: str,
     encoding: str,
     metadata: Path | None,
     metadata_encoding: str,
+    kloeke: Path | None,
     where: list[str] | None,
     *,
     labelled: bool,
-    reading: str,
-    kloeke: Path | None = None,
     batch: bool = False,
 ) -> "Corpus":
     """A command that needs no labels is not held up by a faulty metadata table."""

@@ -55,16 +55,7 @@ def search(
     out = Output(output, format, force)
     require_choice("--as", read_as, READ_AS)
     corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=True,
-        reading=reading,
-        kloeke=kloeke,
-        batch=True,
+        inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True, batch=True
     )
     out.protect([model, *corpus.files])
     found = searching.search(

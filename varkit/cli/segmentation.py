@@ -38,7 +38,7 @@ def breaks(
 ) -> None:
     """Find where the hand or the author changes in one long text."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read([file], input_format, encoding, None, "utf-8", where, labelled=False, reading=reading)
+    corpus = o.read([file], input_format, reading, encoding, None, "utf-8", None, where, labelled=False)
     reports.protect([*corpus.files, tagger])
     result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
     found = result.breaks

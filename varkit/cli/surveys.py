@@ -45,17 +45,7 @@ def dialects(
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=True,
-        reading=reading,
-        kloeke=kloeke,
-    )
+    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True)
     reports.protect([*corpus.files, tagger])
     result = varkit.dialects(
         corpus,
@@ -136,17 +126,7 @@ def writers(
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=True,
-        reading=reading,
-        kloeke=kloeke,
-    )
+    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True)
     reports.protect(corpus.files)
     result = varkit.writers(corpus, label=label, group_by=group_by, frequent=frequent, sample=sample)
     records: list[dict[str, Any]] = [

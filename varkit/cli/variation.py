@@ -35,17 +35,7 @@ def variants(
 ) -> None:
     """List each word's spellings, and how much it varies."""
     out = Output(output, format, force)
-    corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=False,
-        reading=reading,
-        kloeke=kloeke,
-    )
+    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=False)
     out.protect([*corpus.files, tagger])
     report = varkit.variants(
         corpus, groups=groups, name_tags=name_tags or (), min_count=min_count, names=names, tagger=tagger
@@ -117,15 +107,7 @@ def rules(
     """Derive spelling rules, with counts and example words."""
     out = Output(output, format, force)
     corpus = o.read(
-        inputs,
-        input_format,
-        encoding,
-        metadata,
-        metadata_encoding,
-        where,
-        labelled=by is not None,
-        reading=reading,
-        kloeke=kloeke,
+        inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=by is not None
     )
     out.protect([*corpus.files, table, tagger])
     found = varkit.rules(

@@ -29,7 +29,7 @@ _LINE_NUMBER = re.compile(r"\s*<L\s+(\w+):(\d{1,9})")
 _HEADER_FIELDS = {"docId": "id", "genre": "genre", "bron_afk": "source", "bron_oms": "title"}
 _EXPANSION = re.compile(r"<A\s*>.*?(?:</A>|$)")
 _LOST = re.compile(r"\[[.\s]*\.\]|\.{3,}")
-_PUNCTUATED = re.compile(r"([^.].*?)([.,;:/?!]+)")
+_PUNCTUATION = ".,;:/?!"
 
 
 def recognises(file: InputFile) -> bool:
@@ -106,9 +106,9 @@ def _words(written: str, analysis: str, reading: str) -> tuple[str, tuple[Word, 
         return text, ()
     tag, _, lemma = analysis.strip().partition("_")
     bare = re.sub("[#*@]", "", tag)  # these link the parts of one word
-    punctuated = _PUNCTUATED.fullmatch(text)
-    word = Word(punctuated[1] if punctuated else text, bare, lemma.lower(), is_part=bare != tag)
-    return text, (word, Word(punctuated[2])) if punctuated else (word,)
+    form = text if text.startswith(".") else text.rstrip(_PUNCTUATION + " ") or text  # .xij. keeps its dots
+    word, after = Word(form, bare, lemma.lower(), is_part=bare != tag), text[len(form) :].strip()
+    return text, (word, Word(after)) if after else (word,)
 
 
 def _labels(tag: str) -> dict[str, str]:

@@ -77,11 +77,14 @@ class MetadataTables:
         self._faulty: set[Path] = set()
         self.read: dict[Path, MetadataTable] = {}
 
-    def of(self, source: Path, root: Path, folder: Path | None = None) -> MetadataTable | None:
-        """The search goes up from `source` to `root`. For a `folder` of pages it goes on to what stands beside that."""
-        path = self._given or (None if source == STANDARD_INPUT else self._above(source.parent, root))
-        if folder and not path:
-            path = self._above(folder, folder.parent)
+    def of(self, text: Path, source: Path, root: Path, folder: Path | None = None) -> MetadataTable | None:
+        """The search goes up from `source` to `root`. For a page it goes on to the `folder` that its book is named
+        after, and if `text` is that whole folder, to what stands beside it."""
+        path = self._given
+        if not path and source != STANDARD_INPUT:
+            path = self._above(source.parent, root)
+            if folder and not path:
+                path = self._above(folder, folder.parent if text == folder else folder)
         if path is None or (path.name == source.name and path.resolve() == source.resolve()):
             return None
         if path not in self.read:
@@ -92,7 +95,7 @@ class MetadataTables:
         """A faulty table lists nothing: it holds up only a command that needs its labels."""
         if folder not in self._faulty:
             with suppress(InputError):
-                table = self.of(source, root, folder)
+                table = self.of(text, source, root, folder)
                 return bool(table and table.row_name(text.name, text))
             self._faulty.add(folder)
         return False

@@ -198,7 +198,8 @@ def _described(found: Found, sources: Mapping[Path, Path], tables: MetadataTable
     for source, own in found.items():
         for document in own:
             file = document.file or source
-            table = tables.of(source, sources[source], folder_of(source.parent) if document.format in PAGED else None)
+            folder = folder_of(source.parent) if document.format in PAGED else None
+            table = tables.of(file, source, sources[source], folder)
             described = table.describe(document, file, alone=len(own) == 1) if table else document
             documents.append(described or document)
             if described is None and not document.metadata:
