@@ -27,7 +27,9 @@ def timed(work, repeats=1):
     return min(times), result
 
 
-def command(job, *arguments, repeats=1):
+def measured(*arguments, repeats=1):
+    """The seconds and megabytes that a command takes."""
+
     def run():
         process = subprocess.Popen(
             [sys.executable, "-m", "varkit", *map(str, arguments)],
@@ -38,7 +40,11 @@ def command(job, *arguments, repeats=1):
         assert status == 0, arguments
         return usage.ru_maxrss / 1024
 
-    seconds, megabytes = timed(run, repeats)
+    return timed(run, repeats)
+
+
+def command(job, *arguments, repeats=1):
+    seconds, megabytes = measured(*arguments, repeats=repeats)
     print(f"| {job} | command | {seconds:.2f} s, {megabytes:.0f} MB | | |", flush=True)
 
 

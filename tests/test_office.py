@@ -207,7 +207,7 @@ def test_a_batch_goes_past_a_bad_file(write, run):
     result = run("search", "wi", folder)
     assert (result.status, result.out.count("\nb\t")) == (1, 1)
     assert "a.docx is in an old format" in result.err
-    assert result.err.endswith("varkit: 1 file could not be read. The rest is done.\n")
+    assert result.err.endswith("varkit: 1 file failed. The rest is done.\n")
     assert run("variants", folder)[:2] == (1, "")
 
 

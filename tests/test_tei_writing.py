@@ -67,7 +67,7 @@ def test_where_a_w_goes(write, english, given, expected):
 def test_the_users_annotation_gives_way_only_if_asked(run, write):
     path = write("a.xml", tei("""<p><w n=' norm="x"' norm='mine'>haue</w></p>"""))
     kept = run("normalise", path, "-m", "early-modern-english")
-    assert (kept.out, "kept 1 normal form" in kept.err) == (path.read_text(), True)
+    assert (kept.out, "kept its own 1 normal form" in kept.err) == (path.read_text(), True)
     replaced = run("normalise", path, "-m", "early-modern-english", "--overwrite")
     assert body(replaced.out.encode()) == """<w n=' norm="x"' norm="have">haue</w>"""
 

@@ -36,8 +36,8 @@ def convert(
     """Write texts in another format, or without -o show what is read from them."""
     from varkit.corpus.tokens import count_words
 
-    settings = (inputs, input_format, encoding, metadata, metadata_encoding, where)
-    corpus = o.read(*settings, labelled=True, reading=reading, kloeke=kloeke, batch=True)
+    settings = (inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where)
+    corpus = o.read(*settings, labelled=True, batch=True)
     if format is None and output is None:
         format = "table" if sys.stdout.isatty() else "text"
     out = PerFileOutput(corpus, inputs, [], output, format, force, CONVERTED | {".table.txt": "table"}, "text")

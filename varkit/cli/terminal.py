@@ -86,7 +86,7 @@ def reporting() -> Iterator[None]:
     except SystemExit as ending:
         if ending.code or not reporter.failures:
             raise
-        raise InputError(f"{counted(reporter.failures, 'file')} could not be read. The rest is done.") from None
+        raise InputError(f"{counted(reporter.failures, 'file')} failed. The rest is done.") from None
     finally:
         reporter.stop()
         listener.reset(listening)

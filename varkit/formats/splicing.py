@@ -53,4 +53,5 @@ def with_attributes(start_tag: bytes, values: Mapping[str, str]) -> bytes:
 
     if any(name.encode() in start_tag for name in values):
         start_tag = _ATTRIBUTE.sub(replaced, start_tag)
-    return start_tag[:-1] + attributes(new.items()).encode() + b">"
+    end = -2 if start_tag.endswith(b"/>") else -1
+    return start_tag[:end] + attributes(new.items()).encode() + start_tag[end:]

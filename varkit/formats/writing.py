@@ -62,5 +62,5 @@ def _merged(
     content = merge(texts, precedence := Precedence(overwrite))
     if precedence.kept:
         kept = " and ".join(counted(number, _LAYER_NAMES[layer]) for layer, number in precedence.kept.items())
-        notes.info(f"{texts[0].document.file}: kept {kept} that differ from the model's. --overwrite replaces them.")
+        notes.info(f"{texts[0].document.file}: kept its own {kept} where the model differs. --overwrite replaces them.")
     return content
