@@ -120,6 +120,8 @@ class HistoricalTagger:
                 pieces = parses[words].pieces
                 fields = [""] * len(pieces) if years is None else self._semantic_tagger.fields(pieces, years[number])
                 texts[number].add(parses[words], fields)
+            if not self.rules_test_tags:
+                parses.clear()
         return texts
 
     def __getstate__(self) -> dict[str, Any]:

@@ -10,7 +10,7 @@ from varkit.corpus.split import Split
 from varkit.corpus.tagged import Tagged
 from varkit.errors import InputError, UsageError, some
 from varkit.modern.projection import Projection
-from varkit.progress import notes
+from varkit.progress import notes, tracked
 
 BATCH_CHARACTERS = 2_000_000
 
@@ -34,8 +34,8 @@ def tag_documents(
     has_periods = any(sense.first is not None for sense in tagger.senses)
     if undated := [d.id for d in documents if has_periods and not d.date and year is None]:
         notes.warning(f"No date for {some(undated)}, so no senses of a period apply. Give --date, or metadata.")
-    results = []
-    for batch in in_batches(documents, BATCH_CHARACTERS):
+    results, batches = [], list(in_batches(documents, BATCH_CHARACTERS))
+    for batch in tracked(batches, "Texts") if len(batches) > 1 else batches:
         splits = [Split.of(document, tokenised=tokenised) for document in batch]
         years = [document.date.year if has_periods and document.date else year for document in batch]
         found = Projection(tagger.tag(splits if separate else [s._replace(joinable=False) for s in splits], years))

@@ -16,10 +16,12 @@ Lexicons = PathLike | Iterable[PathLike]
 
 
 def pack_lexicon(tables: Sequence[Path], path: Path, about: Mapping[str, Any]) -> None:
-    senses = [sense for table in tables for sense in read_senses(table)]
+    """A phrase outranks its words, so one vague template would give every *give me* and *see him* the same field."""
+    published = [sense for table in tables for sense in read_senses(table)]
+    senses = [sense for sense in published if not sense.is_vague]
     phrases = sum(sense.is_phrase for sense in senses)
-    manifest = {"kind": KIND, **about, "entries": {"words": len(senses) - phrases, "phrases": phrases}}
-    write_model(path, manifest, {"senses": senses}, compact=True)
+    entries = {"words": len(senses) - phrases, "phrases": phrases, "left_out_as_vague": len(published) - len(senses)}
+    write_model(path, {"kind": KIND, **about, "entries": entries}, {"senses": senses}, compact=True)
 
 
 def senses_of(lexicons: Lexicons) -> list[Sense]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
+from sys import intern
 from typing import NamedTuple
 
 from varkit.corpus.document import Reading
@@ -55,17 +57,12 @@ def passages(words: Sequence[Written]) -> Iterator[slice]:
         yield slice(start, len(words))
 
 
-def analyses(parse: Parse, fields: Sequence[str]) -> list[list[Analysis]]:
-    """For each word, those of its pieces. `fields` are the pieces' semantic fields."""
-    found = [_analysis(piece, own) for piece, own in zip(parse.pieces, fields, strict=True)]
-    return [found[share] for share in parse.shares]
-
-
 def _analysis(piece: Piece, fields: str) -> Analysis:
-    return Analysis(piece.tag, piece.lemma, piece.upos, fields, piece.chance)
+    """spaCy makes a new string each time, which adds up in a long text."""
+    return Analysis(intern(piece.tag), intern(piece.lemma), intern(piece.upos), intern(fields), piece.chance)
 
 
-def with_lemma(parts: list[Analysis], lemma: str) -> list[Analysis]:
+def _with_lemma(parts: list[Analysis], lemma: str) -> list[Analysis]:
     """A lemma has a part for each piece, with + between."""
     lemmas = lemma.split("+")
     if not lemma or len(lemmas) != len(parts):
@@ -93,14 +90,15 @@ class Projected:
     wholes: dict[int, int] = field(default_factory=dict)
 
     def add(self, parse: Parse, fields: Sequence[str]) -> None:
-        """The next passage."""
-        first, shares = len(self.parts), parse.shares
-        for number, parts in enumerate(analyses(parse, fields), first):
-            self.parts.append(with_lemma(parts, self.written[number].lemma))
-            if number > first and shares[number - first].start < shares[number - first - 1].stop:
+        """The next passage, with the semantic fields of its pieces."""
+        found, taken = list(map(_analysis, parse.pieces, fields)), 0
+        for number, share in enumerate(parse.shares, len(self.parts)):
+            self.parts.append(_with_lemma(found[share], self.written[number].lemma))
+            if share.start < taken:
                 self.wholes[number] = self.wholes.setdefault(number - 1, number - 1)
+            taken = share.stop
 
-    @property
+    @cached_property
     def analyses(self) -> list[Analysis]:
         return list(map(joined, self.parts))
 

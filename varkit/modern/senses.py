@@ -9,6 +9,7 @@ from varkit.storage.tables import read_table
 
 _ALIASES = {"word": "lemma", "upos": "pos", "tags": "semantic_tags", "semantic": "semantic_tags", "date": "period"}
 CLASSES = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+FUNCTION_CLASSES = {"ADP", "CCONJ", "DET", "PART", "PRON", "PUNCT", "SCONJ"}
 
 
 class Sense(NamedTuple):
@@ -23,6 +24,13 @@ class Sense(NamedTuple):
     @property
     def is_phrase(self) -> bool:
         return " " in self.entry
+
+    @property
+    def is_vague(self) -> bool:
+        """A template that fits any noun, verb or adjective, and names no word with content: `*_VERB *_PRON`."""
+        words = [word.rpartition("_")[::2] for word in self.entry.split()]
+        is_open = any(word == "*" and pos in ("NOUN", "VERB", "ADJ") for word, pos in words)
+        return is_open and all(word == "*" or pos in FUNCTION_CLASSES for word, pos in words)
 
 
 def read_senses(path: Path) -> list[Sense]:
