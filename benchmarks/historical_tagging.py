@@ -6,7 +6,7 @@ Bredero is only ever scored. Designs were chosen on the training splits of the c
 import re
 import sys
 import time
-from itertools import islice
+from itertools import islice, pairwise
 
 import spacy
 from lxml import etree
@@ -15,6 +15,7 @@ from spacy.tokens import Doc
 import varkit
 from benchmarks.corpora import DATA
 from varkit.api.models import installed_models
+from varkit.corpus.split import Split
 from varkit.corpus.tokens import is_word
 
 CORPORA = ("dbnl-excerpts-17", "dictionary-quotations-17", "letters-as-loot", "clvn")
@@ -39,8 +40,8 @@ def alone(nlp, lines):
     for line in lines:
         parts = [token.split("_") if token.strip("_") == token else [token] for token in line]
         tokens = iter(nlp(Doc(nlp.vocab, [word or "_" for words in parts for word in words])))
-        for own in (list(islice(tokens, len(words))) for words in parts):
-            found.append(("+".join(token.tag_ for token in own), "+".join(token.lemma_ for token in own)))
+        pieces = [list(islice(tokens, len(words))) for words in parts]
+        found += [("+".join(one.tag_ for one in own), "+".join(one.lemma_ for one in own)) for own in pieces]
     return found
 
 
@@ -73,9 +74,7 @@ def print_corpora(nlp):
     confident = []
     for name in CORPORA:
         (document,) = varkit.read_corpus(DATA / "tagging" / f"{name}.dev.tsv")
-        forms = iter(word.form for word in document.words)
-        sizes = [len(list(line)) for line in _lines(document)]
-        lines = [list(islice(forms, size)) for size in sizes]
+        lines = _lines(document)
         tagged = ours(nlp, "early-modern-dutch", lines)
         scored = [(n, word) for n, word in enumerate(document.words) if is_word(word.form) and not word.is_part]
         sources = alone(nlp, lines), list(zip(tagged.tags, tagged.lemmas, strict=True))
@@ -90,14 +89,9 @@ def print_corpora(nlp):
 
 
 def _lines(document):
-    line, end = [], 0
-    for span in document.word_spans():
-        if "\n" in document.text[end : span[0]]:
-            yield line
-            line = []
-        line.append(span)
-        end = span[1]
-    yield line
+    split = Split.of(document)
+    starts = [number for number, gap in enumerate(split.gaps[:-1]) if "\n" in gap]
+    return [split.words[start:end] for start, end in pairwise([0, *starts, len(split.words)])]
 
 
 def _has_class(tag, gold):

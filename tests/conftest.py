@@ -1,5 +1,6 @@
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ from tests import made_up_grammar, made_up_language
 from varkit.cli import main
 
 ROOT = Path(__file__).parents[1]
+PIPELINES = ("en_core_web_sm", "nl_core_news_md")
 # The workers that run the tests inherit this, and have a core each.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -21,9 +23,12 @@ settings.load_profile("seeded")
 
 
 def pytest_runtest_setup(item):
+    cannot_run = pytest.fail if os.environ.get("CI") else pytest.skip
     if item.get_closest_marker("real_data") and not DATA.is_dir():
-        reason = "needs the corpora: set VARKIT_DATA to their folder"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+        cannot_run("needs the corpora: set VARKIT_DATA to their folder")
+    for name in PIPELINES if item.get_closest_marker("pipelines") else ():
+        if not find_spec(name):
+            cannot_run(f"needs a spaCy pipeline: python -m spacy download {name}")
 
 
 class Run(NamedTuple):

@@ -8,13 +8,20 @@ import pytest
 
 import varkit
 from examples import make_charters
-from tests.conftest import ROOT
+from tests.conftest import PIPELINES, ROOT
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if EXAMPLE.search(p.read_text("utf-8"))], ids=lambda page: page.name)
+def with_examples():
+    for page in PAGES:
+        if examples := str(EXAMPLE.findall(page.read_text("utf-8")) or ""):
+            marks = [pytest.mark.pipelines] * any(name in examples for name in PIPELINES)
+            yield pytest.param(page, id=page.name, marks=marks)
+
+
+@pytest.mark.parametrize("page", list(with_examples()))
 def test_examples_run(page, run, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)

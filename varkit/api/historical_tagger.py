@@ -50,9 +50,9 @@ class HistoricalTagger:
     def load(
         cls, model: ModelSource, modern: PipelineSource, wishes: Wishes, semantic: Lexicons = (), *, guess: bool = True
     ) -> "HistoricalTagger":
-        if kind_of(model) == "tagger":
+        if kind_of(model) == "tagger" or hasattr(model, "analyse"):
             raise UsageError(
-                f"{model} is a tagger, and --modern follows a normaliser. Give one, or leave out --modern."
+                "The model is a tagger, and --modern follows a normaliser. Give one, or leave out --modern."
             )
         normaliser, senses = load_normaliser(model), senses_of(semantic)
         if senses:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from varkit.api.models import find_model, recipes
-from varkit.errors import InputError, some
+from varkit.errors import InputError, UsageError, some
 from varkit.modern.senses import Sense, read_senses
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.model_file import SUFFIX, damage_reported, read_model, write_model
@@ -26,6 +26,8 @@ def pack_lexicon(tables: Sequence[Path], path: Path, about: Mapping[str, Any]) -
 
 def senses_of(lexicons: Lexicons) -> list[Sense]:
     """In the order given. A fetched lexicon brings varkit's own table of periods for it."""
+    if not isinstance(lexicons, os.PathLike | Iterable):
+        raise UsageError(f'semantic names one or more lexicons, such as "usas-english"; got {lexicons!r}.')
     named = [lexicons] if isinstance(lexicons, str | os.PathLike) else lexicons
     return [sense for lexicon in named for sense in _senses(lexicon)]
 

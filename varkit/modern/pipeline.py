@@ -63,7 +63,7 @@ class Pipeline:
             raise UsageError(f"modern is a spaCy pipeline, its name or its folder; got a {type(source).__name__}.")
         name = os.fspath(source)
         installed = spacy.util.get_installed_models()
-        if name not in installed and not name.startswith("blank:") and not (os.path.isfile(f"{name}/config.cfg")):  # noqa: PTH113
+        if name not in installed and not os.path.isfile(f"{name}/config.cfg"):  # noqa: PTH113
             choices = f", or choose from {some(sorted(installed))}" * bool(installed)
             raise InputError(
                 f"{name!r} is neither an installed spaCy pipeline nor the folder of one. "
@@ -121,7 +121,7 @@ class Pipeline:
             Piece(token.text, token.tag_ or token.pos_, token.pos_ or "X", token.lemma_, chance)
             for token, chance in zip(doc, chances, strict=True)
         ]
-        if len(pieces) > 1 and not any(piece.tag for piece in pieces):
+        if not any(piece.tag for piece in pieces):
             raise self._no_tagger()
         starts = list(accumulate((sum(map(len, tokens)) + len(tokens) for tokens in words), initial=0))
         spans = [(start, end - 1) for start, end in pairwise(starts)]
@@ -140,8 +140,7 @@ class Pipeline:
         for doc, scores in zip(docs, tagger.model.predict(docs), strict=True):
             rows = _probabilities(tagger.model.ops.to_numpy(scores))
             chosen = np.array([columns.get(token.tag_, -1) for token in doc])
-            is_usable = (chosen >= 0) & (len(rows) == len(doc))
-            found.append(np.where(is_usable, rows[np.arange(len(doc)) % len(rows), chosen], 1).tolist())
+            found.append(np.where(chosen >= 0, rows[np.arange(len(doc)), chosen], 1).tolist())
         return found
 
     def _no_tagger(self) -> InputError:

@@ -105,12 +105,13 @@ class Projected:
 
 def shared_out(text: Projected, tokens: Sequence[Span]) -> list[list[Analysis]]:
     """The analyses that fall to other tokens of the same text. A word that is as many of those as it has parts gives
-    one to each (*king* and *'s*), and any other gives all its parts to each of its tokens."""
+    one to each (*king* and *'s*), and any other gives all its parts to each of its tokens. A stop adds nothing to
+    the token *Mr.*"""
     found: list[list[Analysis]] = [[] for _ in tokens]
     for parts, share in zip(text.parts, overlaps([word.span for word in text.written], tokens), strict=True):
         for number, own in enumerate(found[share]):
             own.extend([parts[number]] if len(parts) == share.stop - share.start else parts)
-    return found
+    return [[part for part in own if part.upos != "PUNCT"] or own[:1] for own in found]
 
 
 class Projection:

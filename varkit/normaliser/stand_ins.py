@@ -14,7 +14,7 @@ from varkit.normaliser.passage import CHOICES, SENTENCE, Normaliser, Passage
 from varkit.normaliser.word_rules import RuleSites, WordRule
 from varkit.storage.tables import read_table
 
-WORTH_TRYING = 0.02  # a known word, if the best reading is none
+WORTH_TRYING = 0.02
 SURE = 0.9
 
 
@@ -55,6 +55,7 @@ class StandIns:
         self._modern.append(word)
 
     def _guess(self) -> None:
+        """A known word comes before a likelier one that is not known. A single letter is often a label."""
         readings, status = self._decisions.readings, self._decisions.status
         is_settled = self._passage.incomplete | self._passage.marked(lambda form: len(form) == 1)
         places = np.flatnonzero((status <= DOUBTFUL) & (self.chances < SURE) & ~is_settled)
@@ -86,26 +87,24 @@ class StandIns:
 
     def _replace(self, sites: RuleSites, table: list[StandIn]) -> None:
         """The first row that holds wins. Of a word that the user has settled, only the user's reading counts."""
+        decisions = self._decisions
         for rule, lemma in reversed(table):
             for place, word in sites.apply(rule):
-                if self._is_open[place] or self._decisions.modern[self._decisions.chosen[place]] in rule.word.split(
-                    "|"
-                ):
+                is_named = decisions.modern[decisions.chosen[place]] in rule.word.split("|")
+                if self._is_open[place] or (is_named and decisions.status[place] != KEPT):
                     self._set(place, word, 1)
                     self.lemmas[place] = lemma
-        self.lemmas[self._decisions.status == KEPT] = ""
-        self._chosen = np.where(self._decisions.status == KEPT, self._decisions.chosen, self._chosen)
 
     def _written_out(self) -> list[str]:
         """Names and unknown words keep their capital, and so does the first word of a sentence."""
         conventions, passage = self._decisions.conventions, self._passage
         always, mostly = conventions.capital_sets
-        flags = passage.capitalised * 2 + (passage.gaps == SENTENCE)
-        cases, places = distinct(self._chosen * 4 + flags)
+        cases, places = distinct(self._chosen * 4 + passage.capitalised * 2 + (passage.gaps == SENTENCE))
         words = []
-        for word, flag in zip(picked(self._modern, cases // 4), (cases % 4).tolist(), strict=True):
+        for word, flags in zip(picked(self._modern, cases // 4), (cases % 4).tolist(), strict=True):
             new = conventions.archaic.get(word, word)
             is_common = self._is_listed(new) and word not in mostly and word not in self._decisions.readings.names
-            has_capital = new in always or flag == 3 or (flag == 2 and not is_common)
+            had_capital, opens_sentence = divmod(flags, 2)
+            has_capital = new in always or (had_capital and (opens_sentence or not is_common))
             words.append(new[:1].upper() + new[1:] if has_capital else new)
         return picked(words, places)
