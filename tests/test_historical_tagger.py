@@ -49,8 +49,8 @@ def made_up_retokeniser(doc):
     return doc
 
 
-def pipeline(*components, language="en"):
-    nlp = spacy.blank(language)
+def pipeline(*components):
+    nlp = spacy.blank("en")
     for name in components:
         nlp.add_pipe(name)
     return nlp
@@ -141,12 +141,13 @@ def test_needless_components_are_skipped():
     assert Pipeline(nlp).unused == []
 
 
-def test_pipelines_that_cannot_serve(tag):
+def test_pipelines_that_cannot_serve(tag, monkeypatch):
     for components in ([], ["merge_entities"]):
         with pytest.raises(varkit.InputError, match="gives no tags"):
             tag("loue", modern=pipeline(*components))
+    monkeypatch.setattr(Pipeline, "stop_words", spacy.util.get_lang_class("nl").Defaults.stop_words)
     with pytest.raises(varkit.InputError, match="another language"):
-        tag("loue", modern=pipeline("made_up_tagger", language="nl"))
+        tag("loue")
 
 
 @pytest.mark.parametrize(
@@ -188,6 +189,7 @@ our horse,,M3,
 def test_the_senses_of_a_texts_period_come_first(tag, write, metadata, date, field):
     result = tag("want golde, our Horse qqq", metadata, semantic=write("senses.csv", SENSES), date=date)
     assert result.layers["semantic"] == [field, "O1.1", "PUNCT", "M3", "M3", "Z99"]
+    assert result.to_dict()["words"][1].items() >= {"norm": "gold", "upos": "NOUN", "semantic": "O1.1"}.items()
 
 
 @pytest.mark.parametrize("row", ["want,verbs,A1,", "want,,,", "want,,A1,soon", "a_b_c d,,A1,"])
@@ -214,8 +216,6 @@ def test_the_command_with_a_fetched_lexicon(run, write, saved, monkeypatch):
     write("texts/metadata.csv", "id,date\na,1600\n")
     command = "tag", write("texts/a.txt", "want our\nhorses"), *ENGLISH, "--modern", saved, "--semantic", "usas-english"
     assert run(*command).out == "want\tVB\twant\tA9- S6+ X7+\nour\tPRP$\tour\tM3\n\nhorses\tNNS\thorses\tM3\n"
-    word = run(*command, "--format", "jsonl").records()[0]["words"][1]
-    assert (word["norm"], word["upos"], word["semantic"]) == ("our", "PRON", "M3")
 
 
 def test_other_taggers_have_no_layers():
