@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from varkit.api.models import find_model, recipes
-from varkit.errors import InputError, some
+from varkit.errors import InputError, UsageError, some
 from varkit.modern.senses import Sense, read_senses
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.model_file import SUFFIX, damage_reported, read_model, write_model
@@ -16,14 +16,18 @@ Lexicons = PathLike | Iterable[PathLike]
 
 
 def pack_lexicon(tables: Sequence[Path], path: Path, about: Mapping[str, Any]) -> None:
-    senses = [sense for table in tables for sense in read_senses(table)]
+    """A phrase outranks its words, so one vague template would give every *give me* and *see him* the same field."""
+    published = [sense for table in tables for sense in read_senses(table)]
+    senses = [sense for sense in published if not sense.is_vague]
     phrases = sum(sense.is_phrase for sense in senses)
-    manifest = {"kind": KIND, **about, "entries": {"words": len(senses) - phrases, "phrases": phrases}}
-    write_model(path, manifest, {"senses": senses}, compact=True)
+    entries = {"words": len(senses) - phrases, "phrases": phrases, "left_out_as_vague": len(published) - len(senses)}
+    write_model(path, {"kind": KIND, **about, "entries": entries}, {"senses": senses}, compact=True)
 
 
 def senses_of(lexicons: Lexicons) -> list[Sense]:
     """In the order given. A fetched lexicon brings varkit's own table of periods for it."""
+    if not isinstance(lexicons, os.PathLike | Iterable):
+        raise UsageError(f'semantic names one or more lexicons, such as "usas-english"; got {lexicons!r}.')
     named = [lexicons] if isinstance(lexicons, str | os.PathLike) else lexicons
     return [sense for lexicon in named for sense in _senses(lexicon)]
 

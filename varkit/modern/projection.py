@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import prod
+from sys import intern
 from typing import NamedTuple
 
 from varkit.corpus.document import Reading
@@ -55,17 +57,12 @@ def passages(words: Sequence[Written]) -> Iterator[slice]:
         yield slice(start, len(words))
 
 
-def analyses(parse: Parse, fields: Sequence[str]) -> list[list[Analysis]]:
-    """For each word, those of its pieces. `fields` are the pieces' semantic fields."""
-    found = [_analysis(piece, own) for piece, own in zip(parse.pieces, fields, strict=True)]
-    return [found[share] for share in parse.shares]
-
-
 def _analysis(piece: Piece, fields: str) -> Analysis:
-    return Analysis(piece.tag, piece.lemma, piece.upos, fields, piece.chance)
+    """spaCy makes a new string each time, which adds up in a long text."""
+    return Analysis(intern(piece.tag), intern(piece.lemma), intern(piece.upos), intern(fields), piece.chance)
 
 
-def with_lemma(parts: list[Analysis], lemma: str) -> list[Analysis]:
+def _with_lemma(parts: list[Analysis], lemma: str) -> list[Analysis]:
     """A lemma has a part for each piece, with + between."""
     lemmas = lemma.split("+")
     if not lemma or len(lemmas) != len(parts):
@@ -93,26 +90,28 @@ class Projected:
     wholes: dict[int, int] = field(default_factory=dict)
 
     def add(self, parse: Parse, fields: Sequence[str]) -> None:
-        """The next passage."""
-        first, shares = len(self.parts), parse.shares
-        for number, parts in enumerate(analyses(parse, fields), first):
-            self.parts.append(with_lemma(parts, self.written[number].lemma))
-            if number > first and shares[number - first].start < shares[number - first - 1].stop:
+        """The next passage, with the semantic fields of its pieces."""
+        found, taken = list(map(_analysis, parse.pieces, fields)), 0
+        for number, share in enumerate(parse.shares, len(self.parts)):
+            self.parts.append(_with_lemma(found[share], self.written[number].lemma))
+            if share.start < taken:
                 self.wholes[number] = self.wholes.setdefault(number - 1, number - 1)
+            taken = share.stop
 
-    @property
+    @cached_property
     def analyses(self) -> list[Analysis]:
         return list(map(joined, self.parts))
 
 
 def shared_out(text: Projected, tokens: Sequence[Span]) -> list[list[Analysis]]:
     """The analyses that fall to other tokens of the same text. A word that is as many of those as it has parts gives
-    one to each (*king* and *'s*), and any other gives all its parts to each of its tokens."""
+    one to each (*king* and *'s*), and any other gives all its parts to each of its tokens. A stop adds nothing to
+    the token *Mr.*"""
     found: list[list[Analysis]] = [[] for _ in tokens]
     for parts, share in zip(text.parts, overlaps([word.span for word in text.written], tokens), strict=True):
         for number, own in enumerate(found[share]):
             own.extend([parts[number]] if len(parts) == share.stop - share.start else parts)
-    return found
+    return [[part for part in own if part.upos != "PUNCT"] or own[:1] for own in found]
 
 
 class Projection:
