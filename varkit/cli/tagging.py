@@ -17,7 +17,7 @@ from varkit.formats.endings import ANNOTATED
 from varkit.progress import notes
 
 if TYPE_CHECKING:
-    from varkit import Tagged, TaggerEvaluation
+    from varkit import Corpus, Tagged, TaggerEvaluation
 
 ENDINGS = {".tsv": "tsv", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"} | ANNOTATED
 WORTH_SHOWING = 0.1  # a second reading
@@ -110,6 +110,12 @@ def _table(texts: "Sequence[Tagged]") -> str:
     return "\n".join(tables)
 
 
+def _gold(inputs: list[Path], input_format: str | None, reading: str, encoding: str) -> "Corpus":
+    return varkit.read_corpus(
+        inputs, input_format=input_format, reading=reading, encoding=encoding, metadata=False, training=True
+    )
+
+
 def train(
     inputs: o.Inputs,
     output: o.ModelFile,
@@ -121,10 +127,11 @@ def train(
     licence: o.Licence = "",
     force: o.Force = False,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Learn tags, lemmas and word separation, or adapt a model to your corrections."""
-    corpus = varkit.read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, training=True)
+    corpus = _gold(inputs, input_format, reading, encoding)
     about = {"description": description, "credit": credit, "licence": licence}
     model = varkit.train_tagger(corpus, output, method=method, size=size, base=base, force=force, **about)
     shares = [f"{share:.0%} of {name.removesuffix('_accuracy')}s" for name, share in model.manifest["quality"].items()]
@@ -141,11 +148,12 @@ def evaluate(
     format: o.Format = None,
     force: o.Force = False,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Score a tagger on gold words, or cross-validate one."""
     out = Output(output, format, force)
-    corpus = varkit.read_corpus(inputs, input_format=input_format, encoding=encoding, metadata=False, training=True)
+    corpus = _gold(inputs, input_format, reading, encoding)
     out.protect([*corpus.files, model])
     result = varkit.evaluate_tagger(corpus, model, method=method, size=size, folds=folds)
     sections: dict[str, list[Any]] = {"score": result.scores, "lexicon": result.lexicon}

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -72,6 +72,11 @@ class Annotated:
         text, starts = self.document.text, self.spans[:, 0].tolist()
         breaks = (n for n, (a, b) in enumerate(pairwise(starts), 1) if "\n" in text[a:b] or "\r" in text[a:b])
         return (slice(*bounds) for bounds in pairwise([0, *breaks, len(starts)]) if starts)
+
+
+def rows_of(numbers: NDArray[np.int64]) -> Iterator[list[int]]:
+    """As fast as `tolist`, without its memory."""
+    return chain.from_iterable(numbers[start : start + 10_000].tolist() for start in range(0, len(numbers), 10_000))
 
 
 def with_loose_tokens(text: str, spans: Spans) -> tuple[Spans, NDArray[np.int64]]:

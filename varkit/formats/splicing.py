@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from varkit.formats.markup import attribute
 
 Edit = tuple[int, int, bytes]  # what takes the place of the bytes from start to end
+Attributes = tuple[tuple[str, str], ...]
 
 _ATTRIBUTE = re.compile(rb"""([^\s=<]+)\s*=\s*("[^"]*"|'[^']*')""")
 
@@ -44,14 +46,18 @@ def attributes(values: Iterable[tuple[str, str]]) -> str:
     return "".join([f' {name}="{attribute(value)}"' for name, value in values if value])
 
 
-def with_attributes(start_tag: bytes, values: Mapping[str, str]) -> bytes:
-    new = dict(values)
+@lru_cache(1 << 16)
+def _written(values: Attributes) -> bytes:
+    return attributes(values).encode()
 
-    def replaced(found: re.Match[bytes]) -> bytes:
-        name = found[1].decode()
-        return attributes([(name, new.pop(name))])[1:].encode() if name in new else found[0]
 
-    if any(name.encode() in start_tag for name in values):
-        start_tag = _ATTRIBUTE.sub(replaced, start_tag)
+def with_attributes(start_tag: bytes, values: Attributes) -> bytes:
+    """In the place of any that it has of the same name."""
+    for name, value in values:
+        for found in _ATTRIBUTE.finditer(start_tag) if name.encode() in start_tag else ():
+            if found[1] == name.encode():
+                start_tag = start_tag[: found.start()] + _written(((name, value),))[1:] + start_tag[found.end() :]
+                values = tuple(other for other in values if other[0] != name)
+                break
     end = -2 if start_tag.endswith(b"/>") else -1
-    return start_tag[:end] + attributes(new.items()).encode() + start_tag[end:]
+    return start_tag[:end] + _written(values) + start_tag[end:]

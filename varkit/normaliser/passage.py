@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Protocol, runtime_checkable
 
 import numpy as np
@@ -83,13 +83,9 @@ class Passage:
                 adjoins = lengths(text.gaps[1:-1]) == 0
                 own |= np.append(own[1:] & adjoins, False) | np.append(False, own[:-1] & adjoins)
             if ILLEGIBLE_STRETCH.search("".join(text.gaps)):
-                own[:] |= np.array(
-                    [
-                        before[-1:] in tuple("\u3009\u232a⟩") or bool(ILLEGIBLE_STRETCH.match(after))
-                        for before, after in pairwise(text.gaps)
-                    ],
-                    bool,
-                )
+                gaps, places = numbered(text.gaps)
+                own |= np.array([gap[-1:] in tuple("\u3009\u232a⟩") for gap in gaps])[places[:-1]]
+                own |= np.array([bool(ILLEGIBLE_STRETCH.match(gap)) for gap in gaps])[places[1:]]
         return touching[self.tokens]
 
     @cached_property

@@ -69,7 +69,7 @@ class Declarations:
         for own in self.root.every(name):
             if "processor" not in own.attrib and self._declaration(name, own.get("set", "")) is declaration:
                 end = self.markup.tag_end(own.start)
-                yield own.start, end, with_attributes(self.markup.content[own.start : end], {"processor": maker})
+                yield own.start, end, with_attributes(self.markup.content[own.start : end], (("processor", maker),))
 
     def _within(self, parent: Element, new: str) -> Edit:
         end = self.markup.tag_end(parent.start)

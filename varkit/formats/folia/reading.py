@@ -11,7 +11,7 @@ import numpy as np
 from varkit.corpus.annotated import Spans, with_loose_tokens
 from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import GAP
-from varkit.formats.flow import BLOCK, BROKEN, LINE, Flow
+from varkit.formats.flow import BLANKS, BLOCK, BROKEN, LINE, Flow
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Element, Markup
 
@@ -109,14 +109,14 @@ def _pieces(element: Element) -> Iterator[tuple[str, Element | None]]:
     """Each text is taken from the deepest element that has it."""
     text = own_text(element)
     if element.tag == "w":
-        if text is not None and (form := "".join(_characters(text)).strip()):
+        if text is not None and (form := "".join(_characters(text)).strip(BLANKS)):
             yield form.replace(LINE, BROKEN), element
             yield " " * (element.get("space") != "no"), None
         return
     edge = "" if element.tag in _INLINE else LINE if element.tag == "br" else BLOCK
     inner = [piece for child in in_force(element) if child.tag not in _NOT_TEXT for piece in _pieces(child)]
     if text is not None and not any(unit is not None for _, unit in inner):
-        inner = [("".join(_characters(text)), element), (" " * (element.get("space") != "no"), None)]
+        inner = [("".join(_characters(text)).strip(BLANKS), element), (" " * (element.get("space") != "no"), None)]
     if element.tag == "gap":
         inner = [(GAP, None)]
     if inner or element.tag in ("br", "whitespace"):

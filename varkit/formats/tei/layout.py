@@ -3,22 +3,23 @@
 from array import array
 from dataclasses import dataclass, field
 from functools import partial
-from typing import NamedTuple
+
+from varkit.formats.tei.elements import ATTRIBUTES
 
 NOWHERE = -1
 _numbers = partial(array, "q")
 
 
-class Token(NamedTuple):
-    """A `<w>` or `<pc>` that the file has: its pieces, and its own values for the layers in ATTRIBUTES."""
+@dataclass(frozen=True, eq=False)
+class Token:
+    """What a `<w>` or `<pc>` says of itself; those that say the same share one. `values` are for ATTRIBUTES."""
 
-    element: int
-    first: int
-    end: int
-    is_word: bool
-    values: tuple[str, ...]
-    other_tag: str
-    part: str
+    is_word: bool = False
+    values: tuple[str, ...] = ("",) * len(ATTRIBUTES)
+    other_tag: str = ""
+    part: str = ""
+    joins_left: bool = False
+    joins_right: bool = False
 
 
 @dataclass(slots=True)
@@ -45,7 +46,8 @@ class Layout:
     closes: "array[int]" = field(default_factory=_numbers)
     firsts: "array[int]" = field(default_factory=_numbers)
     ends: "array[int]" = field(default_factory=_numbers)
-    tokens: list[Token] = field(default_factory=list)
+    tokens: dict[int, Token] = field(default_factory=dict)  # by element
+    last_parts: dict[int, int] = field(default_factory=dict)  # of the tokens that are in several elements
     replaced: set[int] = field(default_factory=set)
     marks: list[int] = field(default_factory=list)
     regularised: list[tuple[int, str]] = field(default_factory=list)  # a choice, and the editor's form for it

@@ -1,23 +1,23 @@
 """Annotation into the user's own TEI file: a `<w>` around each word, or further attributes on those it has."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import chain, pairwise
+from itertools import chain, compress, pairwise
 from typing import cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from varkit.corpus.annotated import Annotated, Spans
+from varkit.corpus.annotated import Annotated, Spans, rows_of
 from varkit.corpus.labels import one_line
 from varkit.corpus.split import overlapping
 from varkit.corpus.tokens import GAP, cut_at_tokens, is_word
 from varkit.formats.flow import TO_LAST
 from varkit.formats.markup import Markup, content
-from varkit.formats.splicing import Edit, Precedence, attributes, spliced, with_attributes
+from varkit.formats.splicing import Attributes, Edit, Precedence, attributes, spliced, with_attributes
 from varkit.formats.tei import elements as tei
-from varkit.formats.tei.layout import Token
 from varkit.formats.tei.reading import Edition, Transcript, transcripts_of
 from varkit.formats.tei.wrapping import Wrapper
 
@@ -81,35 +81,42 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
         given += [("join", ("", "left", "right", "both")[join] * (name == "w"))]
         return f"<{prefix}{name}{attributes(given)}>".encode(), f"</{prefix}{name}>".encode()
 
-    rows = zip(*(map(int, column) for column in (*spans.T, tokens, joins)), values, strict=True)
-    for start, end, token, join, own in rows:
+    @cache
+    def additions(own: Values, ours: Values) -> tuple[Attributes, Counter[str]]:
+        decided, layers = Precedence(precedence.overwrite), zip(tei.ATTRIBUTES.items(), own, ours, strict=True)
+        return tuple((name, new) for (layer, name), old, new in layers if decided.writes(layer, old, new)), decided.kept
+
+    raw, running = markup.content, flow.text
+    for (start, end, token, join), ours in zip(rows_of(np.column_stack([spans, tokens, joins])), values, strict=True):
         if token >= 0:
-            yield from _completed(markup, transcript, transcript.tokens[token], own, precedence)
-            continue
-        found, form = next(extents), flow.text[start:end]
-        if len(found) == 1:
-            elements = [tags(form, own, join, "")]
+            element = transcript.token_elements[token]
+            added, kept = additions(transcript.layout.tokens[element].values, ours)
+            if kept:
+                precedence.kept.update(kept)
+            if added:
+                right = markup.tag_end(left := transcript.layout.starts[element])
+                yield left, right, with_attributes(raw[left:right], added)
+        elif len(found := next(extents)) == 1:
+            (left, right), (opening, closing) = found[0], tags(running[start:end], ours, join, "")
+            yield left, right, opening + raw[left:right] + closing
         else:
-            middle = [tags(form, (), 0, "M")] * (len(found) - 2)
-            elements = [tags(form, own, join & 1, "I"), *middle, tags(form, (), join & 2, "F")]
-        for (left, right), (opening, closing) in zip(found, elements, strict=True):
-            yield left, left, opening
-            yield right, right, closing
+            parts = [(ours, join & 1, "I"), *[((), 0, "M")] * (len(found) - 2), ((), join & 2, "F")]
+            for (left, right), part in zip(found, parts, strict=True):
+                yield left, right, raw[left:right].join(tags(running[start:end], *part))
 
 
 def _entries(text: Annotated, transcript: Transcript, precedence: Precedence) -> tuple[Spans, list[Values]]:
     """The words of which there is something to say. A model has nothing to say of another language."""
-    known: dict[Values, Values] = {}
     rows = zip(*(text.layer(name) for name in tei.ATTRIBUTES), strict=True)
-    values = [known.get(row) or known.setdefault(row, attribute_values(row)) for row in rows]
+    values = list(map(cache(attribute_values), rows))
     if text.layers.get("norm") and (regularised := transcript.regularised()):
         for number, (start, end) in enumerate(text.spans.tolist()):
             editors, (ours, *rest) = regularised.get((start, end)), values[number]
             if editors and ours and not precedence.writes("norm", editors, ours):
                 values[number] = (editors, *rest)
-    said = np.array([any(own) and form != GAP for form, own in zip(text.forms, values, strict=True)], bool)
+    said = np.fromiter(map(any, values), bool) & np.fromiter(map(GAP.__ne__, text.forms), bool)
     said &= (text.spans[:, 0] < text.spans[:, 1]) & ~overlapping(text.spans, text.document.foreign)
-    return text.spans[said], [own for own, wanted in zip(values, said.tolist(), strict=True) if wanted]
+    return text.spans[said], list(compress(values, said.tolist()))
 
 
 def attribute_values(layers: Values) -> Values:
@@ -146,15 +153,3 @@ def _numbers_among(spans: Spans, others: Spans) -> NDArray[np.int64]:
         return np.full(len(spans), -1)
     numbers = np.searchsorted(others[:, 0], spans[:, 0]).clip(max=len(others) - 1)
     return np.where((others[numbers] == spans).all(axis=1), numbers, -1)
-
-
-def _completed(
-    markup: Markup, transcript: Transcript, token: Token, ours: Values, precedence: Precedence
-) -> list[Edit]:
-    layers = zip(tei.ATTRIBUTES.items(), token.values, ours, strict=True)
-    new = {name: value for (layer, name), own, value in layers if value and precedence.writes(layer, own, value)}
-    if not new:
-        return []
-    start = transcript.layout.starts[token.element]
-    end = markup.tag_end(start)
-    return [(start, end, with_attributes(markup.content[start:end], new))]

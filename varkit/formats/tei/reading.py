@@ -3,11 +3,12 @@
 import re
 from bisect import bisect_left
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from functools import cache
+from itertools import accumulate, chain, compress
 
 import numpy as np
 
-from varkit.corpus.annotated import Spans, with_loose_tokens
+from varkit.corpus.annotated import Spans, rows_of, with_loose_tokens
 from varkit.corpus.document import Document, Word
 from varkit.errors import some
 from varkit.formats.flow import BLANKS, Flow
@@ -35,23 +36,23 @@ class Transcript:
         self.starts = np.fromiter(accumulate(chain([0], map(len, layout.pieces))), np.int64)
         layout.pieces = []
         self.flow = Flow(self.characters)
-        spans = self._spans([(token.first, token.end) for token in layout.tokens])
+        elements = list(layout.tokens)
+        spans = self._spans(elements, list(map(layout.last_parts.get, elements, elements)))
         is_read = spans[:, 0] < spans[:, 1]
-        self.tokens = [token for token, read in zip(layout.tokens, is_read.tolist(), strict=True) if read]
-        self.token_spans = spans[is_read]
+        self.token_elements, self.token_spans = list(compress(elements, is_read.tolist())), spans[is_read]
 
-    def _spans(self, pieces: list[tuple[int, int]]) -> Spans:
-        """In the running text, without any space at either end."""
-        spans, text = self.flow.places(self.starts[np.array(pieces, np.int64).reshape(-1, 2)]), self.flow.text
-        for number, (start, end) in enumerate(spans.tolist()):
+    def _spans(self, firsts: list[int], lasts: list[int]) -> Spans:
+        """From some elements to others, in the running text and without any space at either end."""
+        starts, ends = (np.frombuffer(pieces, np.int64) for pieces in (self.layout.firsts, self.layout.ends))
+        spans, text = self.flow.places(self.starts[np.column_stack([starts[firsts], ends[lasts]])]), self.flow.text
+        for number, (start, end) in enumerate(rows_of(spans)):
             if start < end and (text[start] in " \n" or text[end - 1] in " \n"):
                 own = text[start:end]
                 spans[number] = end - len(own.lstrip(" \n")), start + len(own.rstrip(" \n"))
         return spans
 
     def spans_of(self, elements: list[int]) -> list[tuple[int, int]]:
-        spans = self._spans([(self.layout.firsts[element], self.layout.ends[element]) for element in elements])
-        return [(start, end) for start, end in spans.tolist()]
+        return [(start, end) for start, end in rows_of(self._spans(elements, elements))]
 
     def unknown_glyphs(self) -> list[str]:
         given = self.layout.unknown_glyphs.items()
@@ -66,14 +67,12 @@ class Transcript:
     def words(self) -> tuple[Word, ...]:
         text, regularised = self.flow.text, self.regularised()
         spans, numbers = with_loose_tokens(text, self.token_spans)
-        known: dict[tuple[str, tuple[str, ...], str], Word] = {}
-        words, loose = [], Token(0, 0, 0, False, ("",) * len(tei.ATTRIBUTES), "", "")
-        for (start, end), number in zip(spans.tolist(), numbers.tolist(), strict=True):
-            token = self.tokens[number] if number >= 0 else loose
-            key = text[start:end], token.values, token.other_tag
-            word = known.get(key) or known.setdefault(key, _word(*key))
-            is_regularised = regularised and not word.norm and (start, end) in regularised
-            words.append(word._replace(norm=regularised[start, end]) if is_regularised else word)
+        tokens = [*map(self.layout.tokens.__getitem__, self.token_elements), Token()]
+        forms = [text[start:end] for start, end in rows_of(spans)]
+        words = list(map(cache(_word), forms, map(tokens.__getitem__, numbers.tolist())))
+        for number, (start, end) in enumerate(rows_of(spans) if regularised else ()):
+            if not words[number].norm and (start, end) in regularised:
+                words[number] = words[number]._replace(norm=regularised[start, end])
         return tuple(words)
 
 
@@ -125,16 +124,15 @@ def _note_glyphs(file: InputFile, transcripts: list[Transcript]) -> None:
         )
 
 
-def _word(form: str, values: tuple[str, ...], other_tag: str) -> Word:
-    """Before there was `pos`, a tag stood beside the lemma in `type` or `ana`."""
-    norm, lemma, tag, features, _ = values
+def _word(form: str, token: Token) -> Word:
+    norm, lemma, tag, features, _ = token.values
     universal = features.partition(tei.UNIVERSAL)[2].partition("|")[0]
-    return Word(form, tag or universal or (other_tag if lemma else ""), lemma, universal, norm=norm)
+    return Word(form, tag or universal or (token.other_tag if lemma else ""), lemma, universal, norm=norm)
 
 
 def _is_tokenised(layout: Layout) -> bool:
     """Some editors use `<w>` only for the odd word, such as one that is broken."""
-    words = [token for token in layout.tokens if token.is_word]
+    words = [token for token in layout.tokens.values() if token.is_word]
     if not words or any(any(token.values) for token in words):
         return bool(words)
     return 2 * len(words) > len(Flow("".join(layout.pieces)).text.split())
@@ -142,18 +140,15 @@ def _is_tokenised(layout: Layout) -> bool:
 
 def _doubles(layout: Layout, is_tokenised: bool) -> list[int]:
     """A `<sourceDoc>` beside a `<text>` has the same words, and back matter that was not tokenised is apparatus."""
-    names, doubles = layout.names, []
+    names, doubles, tokens = layout.names, [], list(layout.tokens)
     for element in [element for element, name in enumerate(names) if name in ("sourceDoc", "back")]:
-        first, end = layout.firsts[element], layout.ends[element]
         if names[element] == "sourceDoc":
             text = names.index("text") if "text" in names else None
             is_double = text is not None and bool(
                 FILLED.search(layout.characters(layout.firsts[text], layout.ends[text]))
             )
         else:
-            following = bisect_left(layout.tokens, first, key=lambda token: token.first)
-            is_double = is_tokenised and not any(
-                token.first < end for token in layout.tokens[following : following + 1]
-            )
+            following = tokens[bisect_left(tokens, element) :][:1]
+            is_double = is_tokenised and not any(layout.firsts[token] < layout.ends[element] for token in following)
         doubles += [element] * is_double
     return doubles

@@ -1,10 +1,11 @@
 """One pass through a TEI file, without a tree: a large edition would not fit in a laptop's memory as one."""
 
+from array import array
 from collections.abc import Callable
 from xml.etree.ElementTree import TreeBuilder
 
 from varkit.corpus.tokens import GAP
-from varkit.formats.flow import BLANKS, BLOCK, BROKEN, JOIN, LINE
+from varkit.formats.flow import BLOCK, BROKEN, JOIN, LINE
 from varkit.formats.input_file import DIPLOMATIC
 from varkit.formats.markup import MAX_DEPTH, Markup, local_name
 from varkit.formats.tei import elements as tei
@@ -13,6 +14,8 @@ from varkit.formats.tei.layout import Layout
 from varkit.formats.tei.tokens import Tokens
 
 UNKNOWN_GLYPH = "ʼ"  # a letter, so that its word stays whole
+_NO_ALTERNATIVE = tei.NOT_TEXT | tei.LINE_ENDS
+_ROOM = array("q", [0] * 256)
 
 Attributes = dict[str, str]
 
@@ -82,8 +85,8 @@ class Scanner:
             self._read_header()
         elif name in tei.TEXTS and self.layouts:
             self.layout.prefix = written.removesuffix(name)
-            self._go_inside()
-            self._start(written, given)
+            self._begin_text()
+            self.inside[0](written, given)
         else:
             self._deeper()
 
@@ -109,39 +112,44 @@ class Scanner:
         self._handle(start, end, builder.data)
         start("teiHeader", {})
 
-    def _go_inside(self) -> None:
-        add_piece, add_byte, add_owner = self.layout.pieces.append, self.layout.at.append, self.layout.owners.append
-        parser = self.parser
+    def _begin_text(self) -> None:
+        """These three handlers do nearly all the work, so they look nothing up that can be at hand."""
+        layout, parser, opening, closing = self.layout, self.parser, self.opening.get, self.closing.get
+        pieces, names, parents, closes, ends = layout.pieces, layout.names, layout.parents, layout.closes, layout.ends
+        add_piece, add_byte, add_owner = pieces.append, layout.at.append, layout.owners.append
+        add_parent, add_start, add_first = parents.append, layout.starts.append, layout.firsts.append
 
         def text(data: str) -> None:
             add_piece(data)
             add_byte(parser.CurrentByteIndex)
             add_owner(self.current)
 
-        self._handle(self._start, self._end, text)
+        def start(name: str, given: Attributes) -> None:
+            self.depth += 1
+            if self.depth > MAX_DEPTH:
+                self.markup.refuse_depth(parser)
+            add_parent(self.current)
+            self.current = len(names)
+            names.append(name := local_name(name) if ":" in name else name)
+            add_start(parser.CurrentByteIndex)
+            add_first(len(pieces))
+            if self.current == len(ends):
+                closes.extend(_ROOM)
+                ends.extend(_ROOM)
+            if (opened := opening(name)) and not opened(given):
+                self._pass_over()
 
-    def _start(self, written: str, given: Attributes) -> None:
-        layout, name = self.layout, local_name(written)
-        self._deeper()
-        layout.parents.append(self.current)
-        self.current = len(layout.names)
-        layout.names.append(name)
-        layout.starts.append(self.parser.CurrentByteIndex)
-        layout.closes.append(0)
-        layout.firsts.append(len(layout.pieces))
-        layout.ends.append(0)
-        if (opened := self.opening.get(name)) and not opened(given):
-            self._pass_over()
+        def end(_: str, is_read: bool = True) -> None:
+            element = self.current
+            if is_read and (close := closing(names[element])):
+                close()
+            closes[element], ends[element], self.current = parser.CurrentByteIndex, len(pieces), parents[element]
+            self.depth -= 1
+            if self.current < 0:
+                self._go_outside()
 
-    def _end(self, _: str, *, is_read: bool = True) -> None:
-        layout, element = self.layout, self.current
-        if is_read and (close := self.closing.get(layout.names[element])):
-            close()
-        layout.closes[element], layout.ends[element] = self.parser.CurrentByteIndex, len(layout.pieces)
-        self.current = layout.parents[element]
-        self.depth -= 1
-        if self.current < 0:
-            self._go_outside()
+        self.inside = start, end, text
+        self._handle(*self.inside)
 
     def _pass_over(self) -> None:
         own_depth, element = self.depth, self.current
@@ -152,8 +160,8 @@ class Scanner:
                 return
             if self.layout.names[element] in ("am", "ex"):
                 self.layout.marks.append(element)
-            self._go_inside()
-            self._end(name, is_read=False)
+            self._handle(*self.inside)
+            self.inside[1](name, False)
 
         self._handle(self._deeper, end, None)
 
@@ -189,7 +197,7 @@ class Scanner:
         return self._sign(BLOCK if breaks == "yes" or self.tokens.has_just_ended() else LINE)
 
     def _open_token(self, given: Attributes) -> bool:
-        if given.get("rend") in tei.TURNED_OVER and self.layout.names[self.current] == "pc":
+        if "rend" in given and given["rend"] in tei.TURNED_OVER and self.layout.names[self.current] == "pc":
             return False
         self.tokens.open(self.current, given)
         return True
@@ -221,20 +229,21 @@ class Scanner:
 
     def _close_up(self) -> None:
         """Space between the children of this element is only the file's layout."""
-        layout = self.layout
-        for piece in range(layout.firsts[self.current], len(layout.pieces)):
+        layout, first = self.layout, self.layout.firsts[self.current]
+        for piece in range(first, len(layout.pieces)) if self.current in layout.owners[first:] else ():
             if layout.owners[piece] == self.current and layout.pieces[piece].isspace():
                 layout.pieces[piece] = ""
 
     def _close_alternatives(self) -> None:
         layout, parent = self.layout, self.current
         self._close_up()
-        children = [e for e in range(parent + 1, len(layout.names)) if layout.parents[e] == parent]
-        children = [e for e in children if layout.names[e] not in tei.NOT_TEXT and layout.names[e] not in tei.LINE_ENDS]
-        chosen = min(children, key=lambda e: self.ranks.get(layout.names[e], self.ranks[""]), default=None)
-        for child in children:
-            if child != chosen:
-                if layout.names[child] == "reg":
-                    form = layout.characters(layout.firsts[child], layout.ends[child]).strip(BLANKS)
-                    layout.regularised.append((parent, form))
-                layout.blank(layout.firsts[child], layout.ends[child])
+        names, parents, rank, middling = layout.names, layout.parents, self.ranks.get, self.ranks[""]
+        children = [
+            (rank(names[child], middling), child)
+            for child in range(parent + 1, len(names))
+            if parents[child] == parent and names[child] not in _NO_ALTERNATIVE
+        ]
+        for _, child in sorted(children)[1:]:
+            if names[child] == "reg":
+                layout.regularised.append((parent, layout.characters(layout.firsts[child], layout.ends[child])))
+            layout.blank(layout.firsts[child], layout.ends[child])

@@ -2,43 +2,42 @@
 
 from varkit.corpus.tokens import BREAK_MARKS
 from varkit.formats.flow import BLANKS, BLOCK, BROKEN, JOIN, LINE
+from varkit.formats.tei.elements import ATTRIBUTES
 from varkit.formats.tei.layout import Layout, Token
 
 REACH = 40  # pieces that may stand between a word and the end of its line
+_READ = (*ATTRIBUTES.values(), "reg", "type", "ana", "part", "join")
+_LATER_PARTS = ("M", "F")
 
 
 class Tokens:
     """Of nested ones the outermost is the token."""
 
     def __init__(self, layout: Layout) -> None:
-        self.layout, self.given, self.element = layout, dict[str, str](), -1
+        self.layout, self.element, self.token = layout, -1, Token()
         self.word_end = -REACH  # the piece after the last word
-        self.known: dict[tuple[str, ...], tuple[str, ...]] = {}
+        self.known: dict[tuple[str | None, ...], Token] = {}
 
     def open(self, element: int, given: dict[str, str]) -> None:
         if self.element >= 0:
             return
-        layout, self.given, self.element = self.layout, given, element
-        if given.get("join") in ("left", "both"):
+        layout, key = self.layout, (self.layout.names[element], *map(given.get, _READ))
+        token = self.known.get(key) or self.known.setdefault(key, _token(*(value or "" for value in key)))
+        self.element, self.token, layout.tokens[element] = element, token, token
+        if token.joins_left:
             layout.add(JOIN, element)
-        elif self.word_end == len(layout.pieces) and layout.names[element] == "w" and not _goes_on(given.get("part")):
+        elif self.word_end == len(layout.pieces) and token.is_word and token.part not in _LATER_PARTS:
             layout.add(" ", element)  # a file without layout has no spaces
 
     def close(self, element: int) -> None:
         if element != self.element:
             return
-        layout, get, self.element = self.layout, self.given.get, -1
-        first, end, is_word = layout.firsts[element], len(layout.pieces), layout.names[element] == "w"
-        if is_word:
-            self.word_end = end
+        layout, self.element = self.layout, -1
+        if self.token.is_word:
+            self.word_end = len(layout.pieces)
             if len(layout.names) > element + 1:
-                self._close_up(element, first, end)
-        own = get("norm") or get("reg", ""), get("lemma", ""), get("pos", ""), get("msd", ""), get("function", "")
-        values = self.known.setdefault(own, own)
-        layout.tokens.append(
-            Token(element, first, end, is_word, values, get("type") or get("ana", ""), get("part", ""))
-        )
-        if get("join") in ("right", "both"):
+                self._close_up(element, layout.firsts[element], self.word_end)
+        if self.token.joins_right:
             layout.add(JOIN, element)
 
     def has_just_ended(self) -> bool:
@@ -62,23 +61,29 @@ class Tokens:
 
 def join_parts(layout: Layout) -> None:
     """The parts of a word, `part="I"` to `part="F"`, become one token, unless other text stands between them."""
-    if not any(token.part for token in layout.tokens):
+    if not any(token.part for token in set(layout.tokens.values())):
         return
-    tokens, pieces, begun = list[Token](), layout.pieces, None
-    for token in layout.tokens:
-        if not layout.characters(token.first, token.end).strip(BLANKS):
+    kept, pieces, begun = list[int](), layout.pieces, None
+    for element, token in layout.tokens.items():
+        if not layout.characters(layout.firsts[element], layout.ends[element]).strip(BLANKS):
             continue
-        between = range(tokens[begun].end, token.first) if begun is not None and _goes_on(token.part) else None
-        if begun is None or between is None or any(pieces[piece].strip(BLANKS + BREAK_MARKS) for piece in between):
-            tokens.append(token)
-            begun = len(tokens) - 1 if token.part in ("I", "M") else None if token.is_word else begun
-            continue
-        for piece in between:
-            pieces[piece] = BROKEN if pieces[piece] in (LINE, BLOCK, BROKEN) else pieces[piece].strip(BLANKS)
-        tokens[begun:] = [tokens[begun]._replace(end=token.end)]
-        begun = begun if token.part == "M" else None
-    layout.tokens = tokens
+        if begun is not None and token.part in _LATER_PARTS:
+            between = range(layout.ends[layout.last_parts.get(begun, begun)], layout.firsts[element])
+            if not any(pieces[piece].strip(BLANKS + BREAK_MARKS) for piece in between):
+                for piece in between:
+                    pieces[piece] = BROKEN if pieces[piece] in (LINE, BLOCK, BROKEN) else pieces[piece].strip(BLANKS)
+                while kept[-1] != begun:  # a hyphen in a <pc>
+                    kept.pop()
+                layout.last_parts[begun], begun = element, begun if token.part == "M" else None
+                continue
+        kept.append(element)
+        begun = element if token.part in ("I", "M") else None if token.is_word else begun
+    layout.tokens = {element: layout.tokens[element] for element in kept}
 
 
-def _goes_on(part: str | None) -> bool:
-    return part in ("M", "F")
+def _token(name: str, *attributes: str) -> Token:
+    """EarlyPrint's `reg` is a normal form, and before there was `pos` a tag stood in `type` or `ana`."""
+    given = dict(zip(_READ, attributes, strict=True))
+    values = given["norm"] or given["reg"], *attributes[1 : len(ATTRIBUTES)]
+    joins = (given["join"] in (side, "both") for side in ("left", "right"))
+    return Token(name == "w", values, given["type"] or given["ana"], given["part"], *joins)

@@ -1,12 +1,13 @@
 """Where a `<w>` can go, so that the file stays well-formed and as valid as it was."""
 
+from array import array
 from collections.abc import Iterator
 from itertools import groupby
 
 import numpy as np
 from numpy.typing import NDArray
 
-from varkit.corpus.annotated import Spans
+from varkit.corpus.annotated import Spans, rows_of
 from varkit.formats.flow import TO_LAST
 from varkit.formats.markup import Markup
 from varkit.formats.tei import elements as tei
@@ -23,6 +24,7 @@ class Wrapper:
     def __init__(self, markup: Markup, transcript: Transcript) -> None:
         self.markup, self.layout, self.characters = markup, transcript.layout, transcript.characters
         self.starts, self.at = transcript.starts, np.frombuffer(transcript.layout.at, np.int64)
+        self.start_of = array("q", self.starts.tobytes())  # quicker, one at a time
         self.is_atomic = (self.at == NOWHERE) | (np.frombuffer(markup.content, np.uint8)[self.at] == ord("&"))
         self.mark_ends = {self.layout.starts[mark]: self._after(mark) for mark in self.layout.marks}
         self.mark_starts = {end: start for start, end in self.mark_ends.items()}
@@ -39,9 +41,8 @@ class Wrapper:
         first, last = pieces.T
         is_plain = (first == last) & ~self.is_atomic[first] & ~self._in_word_part()[first]
         is_plain &= ~np.isin(places[:, 0], list(self.mark_starts)) & ~np.isin(places[:, 1], list(self.mark_ends))
-        others = iter(np.column_stack([spans, pieces, places])[~is_plain].tolist())
-        done = 0
-        for start, end, plain in zip(*(map(int, column) for column in (*places.T, is_plain)), strict=True):
+        others, done = rows_of(np.column_stack([spans, pieces, places])[~is_plain]), 0
+        for start, end, plain in rows_of(np.column_stack([places, is_plain])):
             found = [(start, end)] if plain else self._among_markup(done, *next(others))
             done = found[-1][1]
             yield found
@@ -70,7 +71,7 @@ class Wrapper:
         return extents
 
     def _parts(self, start: int, end: int, first: int, last: int, left: int, right: int) -> Iterator[Extent]:
-        layout, starts = self.layout, self.starts
+        layout, starts = self.layout, self.start_of
         written = (
             piece
             for piece in range(first, last + 1)
@@ -80,7 +81,7 @@ class Wrapper:
         for _, run in groupby(written, layout.owners.__getitem__):
             one, *rest = run
             other = rest[-1] if rest else one
-            a, b = max(start, int(starts[one])), min(end, int(starts[other + 1]))
+            a, b = max(start, starts[one]), min(end, starts[other + 1])
             edges = left if one == first else layout.at[one], right if other == last else self._piece_end(other)
             if FILLED.search(self.characters, a, b) and (extent := self._around(a, b, one, other, *edges)):
                 yield extent
@@ -109,20 +110,23 @@ class Wrapper:
                 if not self._ends(other, end):
                     return None
                 right, other = self._after(other), layout.parents[other]
+        outermost = -1
         while self._begins(one, start) and self._ends(one, end):
-            if layout.names[one] in tei.WORD_PARTS:
-                left, right = layout.starts[one], self._after(one)
-            one = layout.parents[one]
-        return left, right
+            outermost, one = one if layout.names[one] in tei.WORD_PARTS else outermost, layout.parents[one]
+        return (left, right) if outermost < 0 else (layout.starts[outermost], self._after(outermost))
 
     def _begins(self, element: int, start: int) -> bool:
         """Whether a word that starts here may take in the element's start tag."""
-        own = self.starts[self.layout.firsts[element]]
-        return self.layout.names[element] in tei.IN_A_WORD and not FILLED.search(self.characters, own, start)
+        if self.layout.names[element] not in tei.IN_A_WORD:
+            return False
+        own = self.start_of[self.layout.firsts[element]]
+        return own == start or not FILLED.search(self.characters, own, start)
 
     def _ends(self, element: int, end: int) -> bool:
-        own = self.starts[self.layout.ends[element]]
-        return self.layout.names[element] in tei.IN_A_WORD and not FILLED.search(self.characters, end, own)
+        if self.layout.names[element] not in tei.IN_A_WORD:
+            return False
+        own = self.start_of[self.layout.ends[element]]
+        return own == end or not FILLED.search(self.characters, end, own)
 
     def _after(self, element: int) -> int:
         return self.markup.element_end(self.layout.starts[element], self.layout.closes[element])
