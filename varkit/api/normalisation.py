@@ -8,12 +8,14 @@ from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_norma
 from varkit.api.sources import Source, as_corpus, in_batches
 from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.split import Split
+from varkit.editing.decisions import read_log
 from varkit.errors import counted
 from varkit.formats.input_file import UNTAGGED
 from varkit.normaliser.batch import Batch
 from varkit.normaliser.decisions import DEFAULT_THRESHOLD, Wishes
 from varkit.normaliser.results import Normalised
 from varkit.progress import notes, tracked
+from varkit.storage.files import PathLike
 
 if TYPE_CHECKING:
     from varkit.api.historical_tagger import PipelineSource
@@ -33,13 +35,16 @@ def normalise(
     modernise: bool = False,
     capitals: str | None = None,
     modern: "PipelineSource | None" = None,
+    decisions: PathLike | None = None,
 ) -> list[Normalised]:
     """Modern spelling, where the best reading is at least as likely as `threshold`.
 
     `keep` outranks `variants`, then `rules`, then the model. Each is a file, or a list or mapping of its content.
-    `modern` is a spaCy pipeline, whose tags the contextual rules then test.
+    `modern` is a spaCy pipeline, whose tags the contextual rules then test. `decisions` is a log from a review,
+    which outranks all else.
     """
     wishes, loaded = wishes_of(threshold, keep, variants, rules, modernise, capitals), load_normaliser(model)
+    log = None if decisions is None else read_log(decisions)
     corpus = as_corpus(texts, metadata=False, columns=UNTAGGED)
     apply = partial(loaded.apply, wishes=wishes) if modern is None else _with_tags(loaded, modern, wishes)
     needs_tags = modern is None and any(rule.tests_tags for rule in wishes.word_rules)
@@ -58,7 +63,11 @@ def normalise(
         f"Read {counted(len(corpus), 'document')} with {counted(words, 'word')}. "
         f"Changed {changed:,}, and left {doubtful:,} as doubtful."
     )
-    return results
+    if log is None:
+        return results
+    from varkit.api.decision_logs import decided_norms
+
+    return decided_norms(results, log, loaded, tokenised=tokenised)
 
 
 def _with_tags(model: NormaliserModel, modern: "PipelineSource", wishes: Wishes) -> Callable[[list[Split]], Batch]:

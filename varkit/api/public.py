@@ -17,6 +17,7 @@ from varkit.api.normalisation import normalise
 from varkit.api.normaliser_evaluation import evaluate_normaliser
 from varkit.api.normaliser_model import NormaliserModel, load_normaliser
 from varkit.api.normaliser_training import train_normaliser
+from varkit.api.project import Project
 from varkit.api.searching import search
 from varkit.api.segmentation import breaks
 from varkit.api.spellings import Expansion, expand, match
@@ -31,12 +32,16 @@ from varkit.corpus.dates import Date, parse_date
 from varkit.corpus.document import Document, Reading, Word
 from varkit.corpus.tagged import Tagged, TaggedWord
 from varkit.corpus.tokens import Token, tokenise
+from varkit.editing.edits import ConflictError, Edit
+from varkit.editing.surveys import Query
+from varkit.editing.view import ReviewedWord
 from varkit.engine.corpus_rules import RuleUse
 from varkit.engine.matching import Match
 from varkit.engine.rules import Rule, read_rules
 from varkit.engine.variants import VariantList, Variation
 from varkit.errors import InputError, UsageError, VarkitError
 from varkit.formats.reading import Corpus, read_corpus
+from varkit.formats.uploads import Upload
 from varkit.normaliser.evaluation import NormaliserEvaluation
 from varkit.normaliser.passage import Normaliser, Passage, Readings
 from varkit.normaliser.results import Normalised, NormalisedWord
@@ -55,14 +60,14 @@ from varkit.verify.verdicts import DateVerdict, LabelVerdict, Verdict
 from varkit.verify.verifier import Verifier
 
 __all__ = [
-    "Alignment", "Analyses", "Break", "BreakReport", "Classifier", "ClassifierModel", "Concordance", "Corpus", "Date",
-    "DateVerdict", "Dater", "Dialects", "Document", "Evaluation", "Expansion", "Explanation", "Features", "Hit",
-    "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord", "Normaliser", "NormaliserEvaluation",
-    "NormaliserModel", "Passage", "Reading", "Readings", "Rule", "RuleTable", "RuleUse", "Styles", "Tagged",
-    "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel", "Token", "UsageError", "VariantList", "VariantReport",
-    "Variation", "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify", "convert",
-    "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand", "explain",
-    "get_model", "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
-    "read_corpus", "read_rules", "rules", "search", "tag", "tokenise", "train_classifier", "train_normaliser",
-    "train_tagger", "variants", "writers",
+    "Alignment", "Analyses", "Break", "BreakReport", "Classifier", "ClassifierModel", "Concordance", "ConflictError",
+    "Corpus", "Date", "DateVerdict", "Dater", "Dialects", "Document", "Edit", "Evaluation", "Expansion", "Explanation",
+    "Features", "Hit", "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord", "Normaliser",
+    "NormaliserEvaluation", "NormaliserModel", "Passage", "Project", "Query", "Reading", "Readings", "ReviewedWord",
+    "Rule", "RuleTable", "RuleUse", "Styles", "Tagged", "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel",
+    "Token", "Upload", "UsageError", "VariantList", "VariantReport", "Variation", "VarkitError", "Verdict", "Verifier",
+    "Word", "WordRule", "align", "breaks", "classify", "convert", "describe_model", "dialects", "evaluate_classifier",
+    "evaluate_normaliser", "evaluate_tagger", "expand", "explain", "get_model", "list_models", "load_classifier",
+    "load_normaliser", "load_tagger", "match", "normalise", "parse_date", "read_corpus", "read_rules", "rules",
+    "search", "tag", "tokenise", "train_classifier", "train_normaliser", "train_tagger", "variants", "writers",
 ]  # fmt: skip

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, cast
 
 from varkit.api.models import kind_of
@@ -9,10 +10,12 @@ from varkit.api.sources import Source, as_corpus, in_batches, report_read
 from varkit.api.tagger_model import TaggerModel, TaggerSource, load_tagger
 from varkit.corpus.document import Document
 from varkit.corpus.tagged import Tagged
+from varkit.editing.decisions import read_log
 from varkit.errors import InputError, UsageError, some
 from varkit.formats.input_file import UNTAGGED
 from varkit.formats.reading import Corpus
 from varkit.progress import notes, tracked
+from varkit.storage.files import PathLike
 from varkit.tagger.lexicon import folded
 
 if TYPE_CHECKING:  # a tagger of varkit's own needs none of the normaliser
@@ -38,17 +41,21 @@ def tag(
     rules: "Rules" = (),
     semantic: "Lexicons" = (),
     date: str | int | None = None,
+    decisions: PathLike | None = None,
 ) -> list[Tagged]:
     """Words, tags and lemmas. Given tokens are kept; raw text is joined and split if the model has learned how.
 
     With `modern`, a spaCy pipeline, the model is a normaliser, and the options after it apply: those of `normalise`,
     the `semantic` lexicons, and the `date` of texts that have none, which chooses among the lexicons' periods.
+    `decisions` is a log from a review, which outranks the model.
     """
     options: dict[str, Any] = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
+    log = None if decisions is None else read_log(decisions)
     if modern is None:
         _refuse_without_pipeline(model, options | {"semantic": semantic, "date": date})
         loaded = load_tagger(cast(TaggerSource, model))
         results = _tagged(as_corpus(texts, metadata=False, columns=UNTAGGED), loaded, tokenised, separate)
+        again = partial(loaded.apply, separate=False)
     else:
         from varkit.api.historical_tagger import HistoricalTagger
         from varkit.api.historical_tagging import default_year, tag_documents
@@ -57,8 +64,13 @@ def tag(
         corpus = as_corpus(texts, metadata=bool(semantic), columns=UNTAGGED)
         tagger = HistoricalTagger.with_options(cast("ModelSource", model), modern, semantic, **options)
         results = tag_documents(corpus, tagger, year, tokenised=tokenised, separate=separate)
+        again = partial(tag_documents, tagger=tagger, year=year, tokenised=False, separate=False)
     report_read(len(results), sum(len(result.forms) for result in results))
-    return results
+    if log is None:
+        return results
+    from varkit.api.decision_logs import decided_tags
+
+    return decided_tags(results, log, again, tokenised=tokenised)
 
 
 def _refuse_without_pipeline(model: object, options: dict[str, Any]) -> None:

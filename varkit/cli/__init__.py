@@ -16,6 +16,7 @@ from varkit.cli import (
     models,
     normalisation,
     normaliser_training,
+    review,
     searching,
     segmentation,
     spellings,
@@ -55,6 +56,7 @@ app.command()(normalisation.normalise)
 app.command("normalize", hidden=True)(normalisation.normalise)
 app.command()(tagging.tag)
 app.command()(conversion.convert)
+app.command()(review.review)
 app.command()(spellings.match)
 app.command()(spellings.expand)
 app.command()(normaliser_training.align)

@@ -27,6 +27,7 @@ def normalise(
     keep: o.Keep = None,
     variants: o.Variants = None,
     rules: o.NormalisingRules = None,
+    decisions: o.Decisions = None,
     tokenised: o.Tokenised = False,
     modernise: Annotated[
         bool, Option("--modernise", "--modernize", help="Also replace archaic forms: hath, -eth, 'tis.")
@@ -61,7 +62,7 @@ def normalise(
         batch=True,
     )
     usual = "tsv" if all(document.words for document in corpus) else "text"
-    others = [model, keep, variants, *(rules or ())]
+    others = [model, keep, variants, decisions, *(rules or ())]
     out = PerFileOutput(corpus, inputs, others, output, format, force, ENDINGS, usual)
     results = normalisation.normalise(
         corpus,
@@ -70,6 +71,7 @@ def normalise(
         keep=keep or (),
         variants=variants,
         rules=rules or (),
+        decisions=decisions,
         tokenised=tokenised,
         modernise=modernise,
         capitals=capitals,

@@ -56,6 +56,7 @@ Credit = Annotated[str, Option(metavar="TEXT", help="Who made the corpus.")]
 Licence = Annotated[str, Option(metavar="TEXT", help="The terms of the model.")]
 
 Tokenised = Annotated[bool, Option("--tokenised", "--tokenized", help="Split plain text at spaces only.")]
+Decisions = Annotated[Path | None, Option(metavar="LOG", help="Apply the decisions that `varkit review` exported.")]
 Keep = Annotated[Path | None, Option(metavar="WORDS", help="A file of words to leave as they are.")]
 Variants = Annotated[Path | None, Option(metavar="TABLE", help="Your own old forms and their modern words.")]
 NormalisingRules = Annotated[

@@ -37,6 +37,7 @@ def tag(
     keep: o.Keep = None,
     variants: o.Variants = None,
     rules: o.NormalisingRules = None,
+    decisions: o.Decisions = None,
     semantic: Annotated[
         list[str] | None, Option(metavar="LEXICON", help="Add USAS fields from usas-english or a table. Repeatable.")
     ] = None,
@@ -66,7 +67,7 @@ def tag(
     corpus = read_corpus(
         inputs, metadata=metadata or bool(semantic), metadata_encoding=metadata_encoding, columns=UNTAGGED, **settings
     )
-    others = [model, keep, variants, *(rules or ()), *(semantic or ())]
+    others = [model, keep, variants, decisions, *(rules or ()), *(semantic or ())]
     usual = "table" if sys.stdout.isatty() and not output else "tsv"
     out = PerFileOutput(corpus, inputs, others, output, format, force, ENDINGS, usual)
     results = tagging.tag(
@@ -79,6 +80,7 @@ def tag(
         keep=keep or (),
         variants=variants,
         rules=rules or (),
+        decisions=decisions,
         semantic=semantic or (),
         date=date,
     )

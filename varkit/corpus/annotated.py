@@ -20,7 +20,8 @@ _FIELDS = {"norm": "norm", "tag": "tag", "lemma": "lemma", "upos": "universal_ta
 class Annotated:
     """`layers` are what varkit has found, with a value for each of `forms`, which is empty if there is none.
 
-    They are named norm, tag, lemma, upos, semantic, confidence, written and part.
+    They are named norm, tag, lemma, upos, semantic, confidence, written and part. `decided` names, for each word, the
+    layers that an editor has chosen, which outrank the file's own.
     """
 
     document: Document
@@ -66,6 +67,21 @@ class Annotated:
         """The text between each word and the next."""
         text = self.document.text
         return [text[a:b] for a, b in zip(self.spans[:-1, 1].tolist(), self.spans[1:, 0].tolist(), strict=True)]
+
+    def pieces(self) -> Iterator[tuple[str, str, str]]:
+        """The text before each word, its form and its normal form; and last the text that is left."""
+        text, end = self.document.text, 0
+        for form, norm, (start, own_end) in zip(self.forms, self.layer("norm"), rows_of(self.spans), strict=True):
+            yield text[end:start] if start < own_end else " ", form, norm or form
+            end = own_end
+        yield text[end:], "", ""
+
+    def normalised_text(self) -> str:
+        """A word that was broken over two lines stands whole on the second."""
+        return "".join(
+            gap.rstrip(" ") + "\n" + norm if "\n" in form and "\n" not in norm else gap + norm
+            for gap, form, norm in self.pieces()
+        )
 
     def lines(self) -> Iterator[slice]:
         """The words that begin on each line of the text."""

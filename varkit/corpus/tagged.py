@@ -108,6 +108,8 @@ class Tagged:
             "written": [word.written * (word.written != word.form) for word in words],
         }
         spans = np.array([(word.start, word.end) for word in words], np.int64).reshape(-1, 2)
+        if decided := getattr(self._columns, "decided", None):
+            layers["decided"] = decided(self._number)
         return Annotated(self.source, layers | self.layers, (self.forms, spans))
 
     def to_dict(self) -> dict[str, Any]:

@@ -75,7 +75,7 @@ def cheapest(groups: Array, costs: Array, most: int) -> Array:
     """The positions of the lowest costs in each group, by group and then by cost. Costs lie within ±250."""
     # One sort of packed integers is several times as fast as a sort on two keys.
     keys = (groups.astype(np.int64) << 18) + (costs * 512).astype(np.int64) + (1 << 17)
-    place_bits = len(keys).bit_length()
+    place_bits, keys = len(keys).bit_length(), keys if keys.itemsize == 8 else keys.astype(np.int64)
     order = np.sort((keys << place_bits) | np.arange(len(keys))) & ((1 << place_bits) - 1)
     ranked = groups.take(order)
     kept = np.ones(len(order), bool)

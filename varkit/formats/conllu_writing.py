@@ -13,7 +13,7 @@ from varkit.formats.splicing import Precedence
 _COLUMNS = {"lemma": 2, "upos": 3, "tag": 4}
 _MISC = {"norm": "Norm", "semantic": "Sem"}
 _ABOUT_OURS = {"confidence": "Confidence", "part": "PartOf", "written": "Written"}
-_LAYERS = (*_COLUMNS, *_MISC, *_ABOUT_OURS)
+_LAYERS = (*_COLUMNS, *_MISC, *_ABOUT_OURS, "decided")
 _WORD_ROW = re.compile(r"(?<![^\r\n]) *\d+ *\t[^\r\n]*")
 
 
@@ -41,11 +41,13 @@ def _completed(row: str, ours: Mapping[str, str], precedence: Precedence) -> str
     cells = row.split("\t")
     misc, new = misc_of(cells[COLUMNS - 1]), dict[str, str]()
     for name, key in _MISC.items():
-        if precedence.writes(name, misc.get(key, ""), one_line(ours.get(name, ""))):
+        if precedence.writes(name, misc.get(key, ""), one_line(ours.get(name, "")), ours.get("decided", "")):
             new[key] = ours[name]
     written = []
     for name, column in _COLUMNS.items():
-        if precedence.writes(name, cells[column].strip().removeprefix("_"), one_line(ours.get(name, ""))):
+        if precedence.writes(
+            name, cells[column].strip().removeprefix("_"), one_line(ours.get(name, "")), ours.get("decided", "")
+        ):
             cells[column] = one_line(ours[name])
             written.append(name)
     # Our confidence is in a tag and lemma together, and says nothing of the user's own.

@@ -33,6 +33,7 @@ class InputFile:
     reading: str = EXPANDED
     columns: Sequence[str] = field(default=TAGGED)
     training: bool = False
+    content: bytes | None = field(default=None, repr=False)  # if it is not to be read from `path`
 
     @property
     def id(self) -> str:
@@ -40,7 +41,7 @@ class InputFile:
 
     @cached_property
     def raw(self) -> bytes:
-        return read_bytes(self.path)
+        return read_bytes(self.path) if self.content is None else self.content
 
     @property
     def is_zip(self) -> bool:

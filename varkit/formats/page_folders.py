@@ -39,7 +39,7 @@ def with_pages_joined(
         if twins:
             notes.info(f"{folder}: left out {counted(len(twins), 'file')} with the same pages in another format.")
             kept |= {twin: [] for twin in twins}
-        pages = sorted((page for page in pages if page not in twins), key=_natural)
+        pages = sorted((page for page in pages if page not in twins), key=natural)
         bad = [file.name for file in failed if _was_page(file, pages)]
         is_alone = len(pages) == 1 and pages[0] in named and not bad
         is_mixed = len(files) - len(twins) >= 2 * len(pages) or len({found[page][0].format for page in pages}) > 1
@@ -104,7 +104,7 @@ def _are_series(pages: list[Path]) -> bool:
     return all(name.lower() in ABOUT_TEXTS for name in alike)
 
 
-def _natural(file: Path) -> list[tuple[str, int]]:
+def natural(file: Path) -> list[tuple[str, int]]:
     """Page 2 comes before page 10."""
     return [(text, int(number or -1)) for text, number in re.findall(r"(\D*)(\d*)", file.stem.casefold())]
 

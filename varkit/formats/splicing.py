@@ -21,10 +21,11 @@ class Precedence:
     overwrite: bool = False
     kept: Counter[str] = field(default_factory=Counter)
 
-    def writes(self, layer: str, own: str, ours: str) -> bool:
+    def writes(self, layer: str, own: str, ours: str, decided: str = "") -> bool:
+        """`decided` names the layers in which ours is an editor's choice."""
         if not ours or ours == own:
             return False
-        if own and not self.overwrite:
+        if own and not self.overwrite and layer not in decided:
             self.kept[layer] += 1
             return False
         return True

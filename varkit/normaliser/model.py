@@ -1,7 +1,8 @@
 """varkit's own normaliser: the engine's matcher for each form, then the context of each word."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -67,6 +68,14 @@ class TrainedNormaliser:
     def decide(self, form: str, word: str) -> None:
         self.matcher.decide(form, word)
         self._remembered.clear()
+
+    def reweighed(self, answers: Mapping[str, str]) -> "TrainedNormaliser":
+        """A copy that trusts the methods which were for these answers a little more."""
+        new = copy(self)
+        new.matcher = copy(self.matcher)
+        new.matcher.ranker = self.matcher.reweighed(answers, search_all=True)
+        vars(new).pop("_remembered", None)
+        return new
 
     def read(self, passage: Passage) -> Readings:
         forms = self.read_forms(passage.folded)

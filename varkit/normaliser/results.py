@@ -96,13 +96,17 @@ class Normalised:
         batch, number = self._batch, self._number
         own = batch.columns_of(number)
         layers = {"norm": own.norms, "confidence": picked(_CHANCES, np.rint(own.confidence * 1000).astype(np.int64))}
-        if not self._document.words:
-            return Annotated(self._document, layers, (own.originals, np.column_stack([own.starts, own.ends])))
-        places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - batch.bounds[number]
-        spread = np.full((len(layers), len(self._document.words)), "", object)
-        spread[:, places] = np.array(list(layers.values()), object)
-        split = batch.passage.texts[number]
-        return Annotated(self._document, dict(zip(layers, spread.tolist(), strict=True)), (split.words, split.spans()))
+        tokens = slice(*batch.bounds[number : number + 2])
+        places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - tokens.start
+        forms, spans = np.array(batch.originals[tokens], object), batch.passage.texts[number].spans()
+        spread = np.full((len(layers), len(forms)), "", object)
+        spread[:, places], spans[places, 1] = np.array(list(layers.values()), object), own.ends
+        kept = forms != ""  # a join leaves empty ones behind
+        return Annotated(
+            self._document,
+            dict(zip(layers, spread[:, kept].tolist(), strict=True)),
+            (forms[kept].tolist(), spans[kept]),
+        )
 
     def to_dict(self) -> dict[str, Any]:
         """As `varkit normalise --format jsonl` writes it."""

@@ -44,11 +44,11 @@ class _Merger:
         units = np.searchsorted(transcript.spans[:, 1], spans[:, 0], "right")
         within = np.append(transcript.spans[:, 0], len(text.document.text))[units] <= spans[:, 0]
         written = [transcript.characters[start:end] for start, end in transcript.flow.sources(spans).tolist()]
-        rows, spaced = _rows(text), [*map(bool, text.gaps()), True]
+        rows, spaced, decided = _rows(text), [*map(bool, text.gaps()), True], text.layer("decided")
         for unit, numbers in groupby(np.flatnonzero(within).tolist(), units.__getitem__):
             parent = transcript.units[unit].element
             if parent.tag == "w":
-                yield from self._completed(parent, rows[next(numbers)])
+                yield from self._completed(parent, rows[first := next(numbers)], decided[first])
             else:
                 words = [self._word(parent, written[n], rows[n], spaced[n]) for n in numbers]
                 yield parent.close, parent.close, "\n".join(["", *words, ""]).encode()
@@ -64,11 +64,11 @@ class _Merger:
         given = attributes([("xml:id", next(self.ids)), ("space", "no" * (not is_spaced))])
         return element(f"{self.prefix}w", given + self.declarations.credit("w"), "".join(inner))
 
-    def _completed(self, word: Element, ours: Mapping[str, str]) -> Iterator[Edit]:
+    def _completed(self, word: Element, ours: Mapping[str, str], decided: str) -> Iterator[Edit]:
         found, markup = annotations(word), self.transcript.markup
         for layer, value in ours.items():
             own = found.get(layer, [])[: None if layer == "semantic" else 1]
-            if self.precedence.writes(layer, " ".join(map(value_of, own)), value):
+            if self.precedence.writes(layer, " ".join(map(value_of, own)), value, decided):
                 new = self._annotation(layer, value, own[0].attrib if own else {}).encode()
                 places = [(one.start, markup.element_end(one.start, one.close)) for one in own]
                 for number, (start, end) in enumerate(places or [(word.close, word.close)]):

@@ -21,7 +21,7 @@ from varkit.formats.tei import elements as tei
 from varkit.formats.tei.reading import Edition, Transcript, transcripts_of
 from varkit.formats.tei.wrapping import Wrapper
 
-Values = tuple[str, ...]  # for each of ATTRIBUTES
+Values = tuple[str, ...]  # for each of ATTRIBUTES, and then perhaps which were decided
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)]]>", re.DOTALL)
 
 
@@ -83,8 +83,10 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
 
     @cache
     def additions(own: Values, ours: Values) -> tuple[Attributes, Counter[str]]:
-        decided, layers = Precedence(precedence.overwrite), zip(tei.ATTRIBUTES.items(), own, ours, strict=True)
-        return tuple((name, new) for (layer, name), old, new in layers if decided.writes(layer, old, new)), decided.kept
+        decided, layers = Precedence(precedence.overwrite), zip(tei.ATTRIBUTES.items(), own, ours, strict=False)
+        return tuple(
+            (name, new) for (layer, name), old, new in layers if decided.writes(layer, old, new, ours[-1])
+        ), decided.kept
 
     raw, running = markup.content, flow.text
     for (start, end, token, join), ours in zip(rows_of(np.column_stack([spans, tokens, joins])), values, strict=True):
@@ -107,12 +109,12 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
 
 def _entries(text: Annotated, transcript: Transcript, precedence: Precedence) -> tuple[Spans, list[Values]]:
     """The words of which there is something to say. A model has nothing to say of another language."""
-    rows = zip(*(text.layer(name) for name in tei.ATTRIBUTES), strict=True)
+    rows = zip(*(text.layer(name) for name in (*tei.ATTRIBUTES, "decided")), strict=True)
     values = list(map(cache(attribute_values), rows))
     if text.layers.get("norm") and (regularised := transcript.regularised()):
         for number, (start, end) in enumerate(text.spans.tolist()):
             editors, (ours, *rest) = regularised.get((start, end)), values[number]
-            if editors and ours and not precedence.writes("norm", editors, ours):
+            if editors and ours and not precedence.writes("norm", editors, ours, rest[-1]):
                 values[number] = (editors, *rest)
     said = np.fromiter(map(any, values), bool) & np.fromiter(map(GAP.__ne__, text.forms), bool)
     said &= (text.spans[:, 0] < text.spans[:, 1]) & ~overlapping(text.spans, text.document.foreign)
@@ -120,8 +122,8 @@ def _entries(text: Annotated, transcript: Transcript, precedence: Precedence) ->
 
 
 def attribute_values(layers: Values) -> Values:
-    norm, lemma, tag, universal, semantic = layers
-    return one_line(norm), lemma, tag, universal and tei.UNIVERSAL + universal, ",".join(semantic.split())
+    norm, lemma, tag, universal, semantic, *decided = layers
+    return one_line(norm), lemma, tag, universal and tei.UNIVERSAL + universal, ",".join(semantic.split()), *decided
 
 
 def _widened(spans: Spans, values: list[Values], units: Spans, text: str) -> tuple[Spans, list[Values]]:

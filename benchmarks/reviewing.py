@@ -1,0 +1,183 @@
+"""The review tool's queue, and its times on a million words: python -m benchmarks.reviewing [queue|speed]"""
+
+import json
+import random
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections import Counter
+from contextlib import contextmanager
+from functools import partial
+from http.client import HTTPConnection
+from pathlib import Path
+from urllib.parse import urlencode, urlsplit
+
+import varkit
+from benchmarks.corpora import DATA
+from benchmarks.speed import timed
+from varkit.corpus.tokens import fold
+from varkit.progress import quietly
+
+MODEL, GOAL = "early-modern-english", 0.99
+
+
+class Editor:
+    """The gold stands in for her. The project is given only the old forms."""
+
+    def __init__(self, gold, path):
+        lines = gold.read_text("utf-8").splitlines()
+        self.gold = [fold(line.split("\t")[1]) for line in lines if line]
+        self.project = varkit.Project(path)
+        self.project.use(MODEL)
+        tokens = "\n".join(line.split("\t")[0] for line in lines)
+        (self.name,) = self.project.add(varkit.Upload("text.tsv", tokens.encode()))
+        self.words = self.project.words(self.name, 0, len(self.gold)).words
+        self.allowed = int((1 - GOAL) * sum(word.is_word for word in self.words))
+        self.decisions = self.corrections = 0
+
+    def wrong(self):
+        return [word for word in self.words if word.is_word and fold(word.norm) != self.gold[word.index]]
+
+    def same_form(self, word):
+        return self.project.search(varkit.Query(form=word.form), limit=5000).words
+
+    def decide(self, word, norm, scope):
+        self.decisions += 1
+        self.corrections += fold(word.norm) != norm
+        self.project.edit(self.words[word.index], norm=norm, scope=scope)
+        for changed in self.same_form(word):
+            self.words[changed.index] = changed
+
+    def by_queue(self):
+        """She reads the group's concordance, settles it by what most of it is, and then each exception."""
+        read = 0
+        while len(self.wrong()) > self.allowed:
+            word = self.project.queue(limit=1).groups[0].word
+            alike = [w for w in self.same_form(word) if fold(w.norm) == fold(word.norm) and w.norm_status != "decided"]
+            ((norm, _),) = Counter(self.gold[w.index] for w in alike).most_common(1)
+            self.decide(word, norm, "alike")
+            for exception in [w for w in alike if self.gold[w.index] != norm]:
+                self.decide(exception, self.gold[exception.index], "one")
+            read += len(alike)
+        return read
+
+    def in_order(self, scope, below):
+        """She is asked about each open word that is less sure than `below`, and corrects any other wrong one."""
+        for index, gold in enumerate(self.gold):
+            word = self.words[index]
+            is_asked = word.norm_status != "decided" and word.norm_confidence < below
+            if word.is_word and (is_asked or fold(word.norm) != gold):
+                is_same = all(self.gold[w.index] == gold for w in self.same_form(word))
+                self.decide(word, gold, scope if is_same else "one")
+                if len(self.wrong()) <= self.allowed:
+                    return index + 1
+        return len(self.gold)
+
+
+def queue(folder):
+    print("| Text | Order | Decisions | Of which corrections | Words read |")
+    ways = {
+        "The queue": Editor.by_queue,
+        "Reading order, a decision for each form": lambda editor: editor.in_order("all", 2),
+        "Reading order, for each form under 95% sure, and each error": lambda editor: editor.in_order("all", 0.95),
+        "Reading order, for each error only": lambda editor: editor.in_order("one", 0),
+    }
+    for text in ("pulter", "tempest"):
+        for number, (name, way) in enumerate(ways.items()):
+            editor = Editor(DATA / "normalise" / f"english-{text}.dev.tsv", folder / f"{text}{number}.review")
+            read = way(editor)
+            print(f"| {text} | {name} | {editor.decisions:,} | {editor.corrections:,} | {read:,} |", flush=True)
+
+
+@contextmanager
+def served(path):
+    """A function that asks the server, and gives the seconds and the answer."""
+    arguments = [sys.executable, "-m", "varkit", "review", path, "--port", "0", "--no-browser"]
+    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server:
+        address = urlsplit(next(line for line in server.stderr if "http://" in line).split()[-1])
+
+        def ask(route, body=None, **query):
+            connection, start = HTTPConnection(address.hostname, address.port), time.perf_counter()
+            method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
+            connection.request(
+                method, f"/api/{route}?{urlencode(query)}", content, {"content-type": "application/json"}
+            )
+            response = connection.getresponse()
+            answer = response.read()
+            assert response.status == 200, answer
+            return time.perf_counter() - start, json.loads(answer)
+
+        try:
+            yield ask
+        finally:
+            server.terminate()
+
+
+def speed(folder):
+    lines = [line.split("\t")[0] for name in ("folio", "kjv") for line in (DATA / "parallel" / f"{name}.tsv").open()]
+    words = 0
+    lines = [line for line in lines if (words := words + line.count(" ") + 1) <= 1_000_000]
+    for documents in (100, 1):
+        path, size, chance = folder / f"{documents}.review", len(lines) // documents + 1, random.Random(0)
+        texts = ["\n".join(lines[start : start + size]) for start in range(0, len(lines), size)]
+        with varkit.Project(path) as project:
+            project.use(MODEL)
+            adding, names = timed(
+                partial(project.add, [varkit.Upload(f"{n}.txt", t.encode()) for n, t in enumerate(texts)])
+            )
+            for word in chance.sample(project.search(varkit.Query(below=0.99), limit=20_000).words, 2000):
+                project.edit(
+                    project.words(word.document, word.index, 1).words[0],
+                    norm=word.norm,
+                    scope=chance.choice(["one", "all"]),
+                )
+        opening, _ = timed(lambda: varkit.Project(path).close())  # noqa: B023
+        print(
+            f"\n{documents} documents, 2,000 decisions: added in {adding:.1f} s, "
+            f"opened in {opening:.1f} s, {path.stat().st_size / 1e6:.0f} MB"
+        )
+        with served(path) as ask:
+            time.sleep(5)  # it loads its models
+            _print_times(ask, names, chance)
+
+
+def _print_times(ask, names, chance):
+    times = {}
+
+    def note(job, route, body=None, **query):
+        seconds, answer = ask(route, body, **query)
+        times.setdefault(job, []).append(seconds)
+        return answer
+
+    def edit(job, word, **values):
+        note(job, "edit", {name: word[name] for name in ("document", "start", "end", "version")} | values)
+
+    for _ in range(15):
+        page = note(
+            "Open a document", "words", document=chance.choice(names), offset=chance.randrange(5000), limit=1500
+        )
+        word, other, third, fourth = chance.sample(
+            list({w["form"].lower(): w for w in page["words"] if len(w["form"]) > 2}.values()), 4
+        )
+        note("A word's alternatives", "choices", **{name: word[name] for name in ("document", "start", "end")})
+        edit("Edit one word", word, norm="changed")
+        note("Search, after an edit", "search", form="th*", norm="*e")
+        edit("Edit all words of a form", other, norm="changed", scope="all")
+        top = note("The queue, after an edit", "queue")["groups"][0]["word"]
+        edit("Settle the queue's first group", top, norm=top["norm"], scope="alike")
+        note("Undo", "undo", {})
+        edit("Split a word", third, action="split", at=1)
+        note("The list of variants, after an edit", "variants")
+        edit("Edit one word", fourth, norm="changed")
+        note("The list of documents, after an edit", "documents")
+    print("| Request | Median | Slowest |")
+    for job, own in times.items():
+        print(f"| {job} | {statistics.median(own) * 1000:.0f} ms | {max(own) * 1000:.0f} ms |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, quietly():
+        for part in sys.argv[1:] or ["queue", "speed"]:
+            {"queue": queue, "speed": speed}[part](Path(scratch))

@@ -1,0 +1,144 @@
+"""An exported log of decisions, laid over what `normalise` or `tag` has found."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from typing import Any
+
+from varkit.api.normaliser_model import NormaliserModel
+from varkit.api.review_models import Models
+from varkit.corpus.annotated import Annotated
+from varkit.corpus.document import Document, Reading
+from varkit.corpus.tagged import Tagged, TaggedWord
+from varkit.editing.decisions import MERGE, SET, SPLIT, Decision, Step
+from varkit.editing.desk import Desk
+from varkit.editing.sheet import Sheet, Strings, rows_for
+from varkit.editing.view import View
+from varkit.errors import counted, some
+from varkit.normaliser.results import Normalised
+from varkit.progress import notes
+
+
+def _applied(texts: Sequence[Annotated], log: list[Decision], models: Models, *, tokenised: bool) -> list[Annotated]:
+    """Only what was decided changes: nothing is learned from it, and the threshold has had its say."""
+    strings, names = Strings(), [text.document.id for text in texts]
+    sheets = [_sheet(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
+    if len(texts) == len({decision.document for decision in log}) == 1:  # the file may have been renamed
+        log = [decision._replace(document=names[0]) for decision in log]
+    desk, present = Desk(strings, sheets, models.suggest, learns=False), set(names)
+    own = [decision for decision in log if decision.scope == "all" or decision.document in present]
+    misfits = desk.take(Step(1, "", "", tuple(own), threshold=0)).misfits
+    notes.info(f"Applied {counted(len(own) - len(misfits), 'decision')}.")
+    if others := dict.fromkeys(
+        decision.document for decision in log if decision.scope == "one" and decision.document not in present
+    ):
+        notes.warning(f"The log also has decisions for {some(others)}, which are not among these texts.")
+    for one in misfits:
+        where = " ".join(f"{one.before[-20:]}[{one.form}]{one.after[:20]}".split())
+        notes.warning(f"{one.document}: a decision no longer fits, and was not applied: {where}")
+    return [
+        View.of(desk, [(sheet, slice(None))]).annotated(text.document)
+        for sheet, text in zip(sheets, texts, strict=True)
+    ]
+
+
+def _sheet(text: Annotated, name: str, strings: Strings, tokenised: bool) -> Sheet:
+    chances = [float(chance or 0) for chance in text.layer("confidence")]
+    rows = rows_for(strings, text.forms, text.spans, {**text.layers, "norm_chance": chances, "tag_chance": chances})
+    return Sheet(name, text.document.text, rows, tokenised or bool(text.document.words))
+
+
+def _about(log: list[Decision], layers: Collection[str]) -> list[Decision]:
+    """Any other would only cut the words as another model did."""
+    return [
+        one
+        for one in log
+        if one.action in (MERGE, SPLIT)
+        or any(getattr(one, layer) is not None for layer in layers)
+        or (one.action != SET and "norm" in layers)
+    ]
+
+
+def decided_norms(
+    results: list[Normalised], log: list[Decision], model: NormaliserModel, *, tokenised: bool
+) -> list[Normalised]:
+    models = Models.of(model)
+    norms = [one._replace(tag=None, lemma=None, semantic=None) for one in _about(log, ["norm"])]
+    texts = _applied([result.annotated() for result in results], norms, models, tokenised=tokenised)
+    return list(map(_DecidedNorms, results, texts))
+
+
+def decided_tags(
+    results: list[Tagged], log: list[Decision], tag: Callable[[Sequence[Document]], list[Tagged]], *, tokenised: bool
+) -> list[Tagged]:
+    """`tag` is for the words that a merge or a split makes."""
+    models = Models.of(tag=lambda documents, _: tag(documents))
+    further = list(results[0].layers) if results else []
+    unused: dict[str, Any] = {layer: None for layer in ("norm", "semantic") if layer not in further}
+    tags = [one._replace(**unused) for one in _about(log, {"tag", "lemma", "norm", "semantic"} - unused.keys())]
+    texts = _applied([result.annotated() for result in results], tags, models, tokenised=tokenised)
+    return [Tagged(old.source, _DecidedTags(old, new), 0) for old, new in zip(results, texts, strict=True)]
+
+
+class _DecidedNorms(Normalised):
+    def __init__(self, original: Normalised, text: Annotated) -> None:
+        vars(self).update(vars(original))
+        self._original, self._text = original, text
+
+    @property
+    def text(self) -> str:
+        return self._text.normalised_text()
+
+    def annotated(self) -> Annotated:
+        return self._text
+
+    def pieces(self) -> Iterator[tuple[str, str, str]]:
+        return self._text.pieces()
+
+    def _rows(self) -> Iterator[tuple[Any, ...]]:
+        before, text = {row[2:4]: row for row in self._original._rows()}, self._text
+        for form, norm, (start, end), chance, decided in zip(
+            text.forms,
+            text.layer("norm"),
+            text.spans.tolist(),
+            text.layer("confidence"),
+            text.layer("decided"),
+            strict=True,
+        ):
+            old = before.get((start, end))
+            if old and not decided:
+                yield old
+            elif norm:
+                status = "decided" if decided else "unchanged" if norm == form else "changed"
+                yield form, norm, start, end, float(chance), status, old[-1] if old else []
+
+
+class _DecidedTags:
+    """The `Columns` of one text."""
+
+    def __init__(self, original: Tagged, text: Annotated) -> None:
+        self.original, self.text = original, text
+
+    def plain(self, text: int) -> tuple[list[str], list[str], list[str]]:
+        return list(self.text.forms), list(self.text.layer("tag")), list(self.text.layer("lemma"))
+
+    def line_starts(self, text: int) -> list[int]:
+        return [line.start for line in self.text.lines()]
+
+    def layers(self, text: int) -> dict[str, list[str]]:
+        return {name: list(self.text.layer(name)) for name in self.original.layers}
+
+    def decided(self, text: int) -> Sequence[str]:
+        return self.text.layer("decided")
+
+    def words(self, text: int) -> list[TaggedWord]:
+        earlier, spans = self.original.words, list(map(tuple, self.text.spans.tolist()))
+        before, places, words = {(w.start, w.end): w for w in earlier}, {span: n for n, span in enumerate(spans)}, []
+        for form, tag, lemma, span, chance in zip(*self.plain(0), spans, self.text.layer("confidence"), strict=True):
+            reading, old = Reading(tag, lemma, float(chance or 0)), before.get(span)
+            if old and (old.tag, old.lemma) == (tag, lemma) and reading.probability < 1:
+                whole = old.part_of is not None and earlier[old.part_of]
+                words.append(old._replace(part_of=places.get((whole.start, whole.end)) if whole else None))
+            else:
+                words.append(
+                    TaggedWord(form, *reading, old.written if old else form, span[0], span[1], (reading,), None)
+                )
+        return words

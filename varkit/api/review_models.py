@@ -1,0 +1,172 @@
+"""The models of a review project, and what they make of a document or of one word."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from varkit.api.normaliser_model import NormaliserModel, load_normaliser
+from varkit.api.tagger_model import TaggerModel, load_tagger
+from varkit.corpus.annotated import Annotated, with_loose_tokens
+from varkit.corpus.document import Document, Reading, Word
+from varkit.corpus.split import Split
+from varkit.corpus.tagged import Tagged
+from varkit.corpus.tokens import fold
+from varkit.editing import sheet as s
+from varkit.editing.sheet import Layers
+from varkit.engine.arrays import Array
+from varkit.engine.matching import Match, is_matchable
+from varkit.errors import UsageError
+from varkit.normaliser.decisions import Wishes
+
+BEST_READING = Wishes(threshold=0)
+ALTERNATIVES = 6
+MOST_RECENT = 300  # decisions that move the weights when a project is opened
+
+Tag = Callable[[Sequence[Document], bool], list[Tagged]]  # of documents, and whether each is one word
+Words = tuple[Sequence[str], Array, Layers]  # forms, spans and layers, for `rows_for`
+
+
+@dataclass(frozen=True)
+class ModelChoice:
+    """Names or paths. `modern` is a spaCy pipeline that tags the normalised words, and `semantic` a lexicon for it."""
+
+    normaliser: str = ""
+    tagger: str = ""
+    modern: str = ""
+    semantic: str = ""
+
+    def check(self) -> None:
+        if self.modern and (self.tagger or not self.normaliser):
+            raise UsageError("A modern pipeline follows a normaliser, in the place of a tagger.")
+        if self.semantic and not self.modern:
+            raise UsageError("Semantic fields need a modern pipeline.")
+
+
+class Models:
+    """Each is loaded when it is first needed. `source` gives the content of those that the project holds."""
+
+    def __init__(self, choice: ModelChoice, source: Callable[[str], str | bytes]) -> None:
+        choice.check()
+        self.choice, self._source = choice, source
+        self._taught: list[tuple[str, str]] = []
+        self._learned: NormaliserModel | None = None
+
+    @cached_property
+    def normaliser(self) -> NormaliserModel | None:
+        return load_normaliser(self._source(self.choice.normaliser)) if self.choice.normaliser else None
+
+    @cached_property
+    def tagger(self) -> TaggerModel | None:
+        return load_tagger(self._source(self.choice.tagger)) if self.choice.tagger else None
+
+    @cached_property
+    def _tag(self) -> Tag | None:
+        if tagger := self.tagger:
+            return lambda documents, alone: tagger.apply(documents, separate=not alone)
+        if not (self.choice.modern and self.normaliser):
+            return None
+        from varkit.api.historical_tagger import HistoricalTagger
+        from varkit.api.historical_tagging import tag_documents
+
+        lexicons = [self.choice.semantic] * bool(self.choice.semantic)
+        historical = HistoricalTagger.load(self.normaliser, self.choice.modern, Wishes(), lexicons)
+        return lambda documents, alone: tag_documents(documents, historical, None, tokenised=False, separate=not alone)
+
+    @classmethod
+    def of(cls, normaliser: NormaliserModel | None = None, tag: Tag | None = None) -> "Models":
+        """Those that are loaded already."""
+        models = cls(ModelChoice(), str)
+        vars(models).update(normaliser=normaliser, _tag=tag)
+        return models
+
+    def load(self) -> None:
+        _ = self.normaliser, self._tag
+
+    def learn(self, taught: list[tuple[str, str]]) -> None:
+        """Trusts the methods that were for these readings a little more. After an undo it starts anew."""
+        if self.normaliser is None or self.normaliser.is_plug_in or taught == self._taught:
+            return
+        goes_on = self._learned is not None and taught[: len(self._taught)] == self._taught
+        start, new = (self._learned, taught[len(self._taught) :]) if goes_on else (None, taught)
+        answers = {form: word for form, word in new[-MOST_RECENT:] if is_matchable(form)}
+        self._learned = replace(self.normaliser, normaliser=(start or self.normaliser).trained.reweighed(answers))
+        self._taught = taught
+
+    def read(self, documents: Sequence[Document], *, alone: bool = False) -> list[Words]:
+        """The file's own annotation outranks the models'."""
+        tagged = [text.annotated() for text in self._tag(documents, alone)] if self._tag else None
+        texts = tagged or list(map(Annotated, documents))
+        normaliser = self._learned or self.normaliser
+        if normaliser is None:
+            return [_with_own(text.document, text.forms, text.spans, _tag_layers(text)) for text in texts]
+        splits = list(map(_split, texts)) if tagged else list(map(Split.of, documents))
+        batch, found = normaliser.apply(splits, BEST_READING), []
+        for number, (text, split) in enumerate(zip(texts, splits, strict=True)):
+            own = batch.columns_of(number)
+            words = np.column_stack([own.starts, own.ends])
+            spans = split.spans() if split.given_spans is not None else with_loose_tokens(text.document.text, words)[0]
+            forms = (
+                split.words if split.given_spans is not None else [text.document.text[a:b] for a, b in spans.tolist()]
+            )
+            places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - batch.bounds[number]
+            places = places if split.given_spans is not None else np.searchsorted(spans[:, 0], own.starts)
+            norms, numbers = np.full(len(forms), "", object), np.zeros((3, len(forms)))
+            listed = batch.decisions.readings.listed
+            is_modern = {form: fold(form) in listed for form in set(own.originals)}
+            norms[places] = own.norms
+            numbers[:, places] = own.confidence, own.chances[:, 0], list(map(is_modern.__getitem__, own.originals))
+            layers = {"norm": norms, "norm_chance": numbers[0], "as_written": numbers[1]}
+            layers |= _tag_layers(text) | {"flags": numbers[2].astype(int) * s.IS_MODERN}
+            found.append(_with_own(text.document, forms, spans, layers))
+        return found
+
+    def suggest(self, forms: Sequence[str]) -> Layers:
+        """For words out of context."""
+        read = self.read([Document.of_lines("word", [[Word("".join(form.split()))]]) for form in forms], alone=True)
+        return {name: [np.asarray(layers[name]).tolist()[0] for _, _, layers in read] for name in read[0][2]}
+
+    def alternatives(self, window: Document, place: int) -> tuple[list[Match], list[Reading]]:
+        """For one of the window's words."""
+        readings = []
+        if self._tag:
+            readings = list(self._tag([window], False)[0].words[place].alternatives)
+        normaliser = self._learned or self.normaliser
+        if normaliser is None:
+            return [], readings
+        batch, form = normaliser.apply([Split.of(window)], BEST_READING), fold(window.words[place].form)
+        if not len(numbers := np.flatnonzero(batch.word_tokens == place)):
+            return [], readings
+        chances = dict(zip(batch.columns.choices[numbers[0]], batch.columns.chances[numbers[0]].tolist(), strict=True))
+        matched = [] if normaliser.is_plug_in else normaliser.trained.matcher.match([form], ALTERNATIVES)[0]
+        shares: dict[str, Mapping[str, float]] = {one.word: one.shares for one in matched}
+        words = sorted(filter(None, {**shares, **chances}), key=lambda word: -chances.get(word, 0))
+        return [
+            Match(word, chances.get(word, 0), dict(shares.get(word, {}))) for word in words[:ALTERNATIVES]
+        ], readings
+
+
+def _split(text: Annotated) -> Split:
+    source, spans = text.document.text, text.spans.tolist()
+    gaps = [source[: spans[0][0]], *text.gaps(), source[spans[-1][1] :]] if spans else [source]
+    return Split(list(text.forms), gaps, False, list(text.layer("tag")), spans, text.document.foreign)
+
+
+def _tag_layers(text: Annotated) -> dict[str, Any]:
+    layers: dict[str, Any] = {
+        name: text.layers[name] for name in ("tag", "lemma", "semantic", "upos") if name in text.layers
+    }
+    return layers | ({"tag_chance": text.layers["confidence"]} if layers else {})
+
+
+def _with_own(document: Document, forms: Sequence[str], spans: Array, layers: dict[str, Any]) -> Words:
+    flags = np.zeros(len(forms), int) + layers.get("flags", 0)
+    for name, flag, chance in (("norm", s.OWN_NORM, "norm"), ("tag", s.OWN_TAG, "tag"), ("lemma", s.OWN_TAG, "tag")):
+        own = np.array([getattr(word, name) for word in document.words], object)
+        if (is_given := own != "").any():
+            layers[name] = np.where(is_given, own, np.array(layers.get(name, [""] * len(own)), object))
+            layers[f"{chance}_chance"] = np.where(is_given, 1, np.array(layers.get(f"{chance}_chance", 0), float))
+            flags |= is_given * flag
+    return forms, spans, layers | {"flags": flags}

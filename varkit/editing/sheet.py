@@ -1,0 +1,136 @@
+"""A document's words as rows of numbers: what the models made of each, and what the editor has chosen for it."""
+
+import json
+import zlib
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from varkit.corpus.tokens import fold, is_word
+from varkit.engine.arrays import Array, distinct, picked
+
+# The stored columns. Those from FORM to UPOS number strings, and chances are in thousandths. AS_WRITTEN is the chance
+# that the form itself is right.
+START, END, FORM, NORM, TAG, LEMMA, SEMANTIC, UPOS, NORM_CHANCE, AS_WRITTEN, TAG_CHANCE, FLAGS = range(STORED := 12)
+STRINGS, VALUES = slice(FORM, UPOS + 1), slice(NORM, SEMANTIC + 1)
+# The editor's four values, and the last step that touched the word.
+CHOSEN, STEP, COLUMNS = slice(STORED, STORED + 4), STORED + 4, STORED + 5
+NOTHING, KEPT = -1, -2  # among those values: no choice, and the form as it is written
+IS_WORD, IS_MODERN, OWN_NORM, OWN_TAG = 1, 2, 4, 8  # flags; the last two for what the file itself has
+SURE = 1000
+
+Layers = Mapping[str, Sequence[Any] | Array]
+
+
+class Strings:
+    """Numbers for all the strings of a project. The empty one is 0."""
+
+    def __init__(self) -> None:
+        self.texts, self._numbers, self._folds = [""], {"": 0}, np.zeros(1024, np.int32)
+
+    def __getitem__(self, number: int) -> str:
+        return self.texts[number]
+
+    def __len__(self) -> int:
+        return len(self.texts)
+
+    @property
+    def folds(self) -> Array:
+        """For each, the number of its folded form."""
+        return self._folds[: len(self.texts)]
+
+    def number(self, text: str) -> int:
+        if (number := self._numbers.get(text)) is None:
+            number = self._numbers[text] = len(self.texts)
+            self.texts.append(text)
+            if number == len(self._folds):
+                self._folds = np.concatenate([self._folds, self._folds])
+            folded = self.number(" ".join(fold(text).split()) or text)
+            self._folds[number] = folded
+        return number
+
+    def numbers(self, texts: Sequence[str]) -> Array:
+        known = {text: self.number(text) for text in dict.fromkeys(texts)}
+        return np.fromiter(map(known.__getitem__, texts), np.int32, len(texts))
+
+
+def rows_for(strings: Strings, forms: Sequence[str], spans: Array, layers: Layers) -> Array:
+    """`layers` are named as the columns are, in lower case, and any may be missing. Chances are from 0 to 1."""
+    rows = _undecided(len(forms))
+    rows[:, :FORM], rows[:, FORM] = spans, strings.numbers(forms)
+    for column, name in enumerate(("norm", "tag", "lemma", "semantic", "upos"), NORM):
+        rows[:, column] = strings.numbers(list(layers[name])) if name in layers else 0
+    for column, name in enumerate(("norm_chance", "as_written", "tag_chance"), NORM_CHANCE):
+        rows[:, column] = np.rint(np.array(layers.get(name, 0), float) * SURE)
+    used, places = distinct(rows[:, FORM])
+    rows[:, FLAGS] = np.array(list(map(is_word, picked(strings.texts, used))), bool)[places] + layers.get("flags", 0)
+    return rows
+
+
+def _undecided(count: int) -> Array:
+    rows = np.zeros((count, COLUMNS), np.int32)
+    rows[:, CHOSEN] = NOTHING
+    return rows
+
+
+def packed(rows: Array, strings: Strings) -> tuple[str, bytes]:
+    """The strings that they use, and the stored columns, one after the other."""
+    stored = rows[:, :STORED].copy()
+    used, places = np.unique(stored[:, STRINGS], return_inverse=True)
+    stored[:, STRINGS] = places.reshape(len(rows), -1) if len(rows) else 0
+    return json.dumps(picked(strings.texts, used)), zlib.compress(stored.T.astype("<i4").tobytes(), 1)
+
+
+def unpacked(texts: str, columns: bytes, strings: Strings) -> Array:
+    stored = np.frombuffer(zlib.decompress(columns), "<i4").reshape(STORED, -1).T
+    rows = _undecided(len(stored))
+    rows[:, :STORED] = stored
+    rows[:, STRINGS] = strings.numbers(json.loads(texts))[stored[:, STRINGS]]
+    return rows
+
+
+@dataclass(eq=False)
+class Sheet:
+    """`rows` are in the text's order. Tokens that were given are never merged or split."""
+
+    name: str
+    text: str
+    rows: Array
+    is_tokenised: bool = False
+    file: int = 0
+
+    def find(self, starts: Iterable[int] | Array, ends: Iterable[int] | Array) -> Array:
+        """The row of each span, or -1 if it is no word."""
+        starts, ends = np.asarray(starts, np.int64), np.asarray(ends, np.int64)
+        if not len(self.rows):
+            return np.full(len(starts), -1)
+        places = self._after(START, starts, "left").clip(max=len(self.rows) - 1)
+        return np.where((self.rows[places, START] == starts) & (self.rows[places, END] == ends), places, -1)
+
+    def overlapping(self, start: int, end: int) -> slice:
+        return slice(
+            int(self._after(END, np.array([start]), "right")[0]), int(self._after(START, np.array([end]), "left")[0])
+        )
+
+    def _after(self, column: int, offsets: Array, side: Any) -> Array:
+        """`searchsorted` would copy the column, which takes longer than a few searches."""
+        if len(offsets) > 200:
+            return np.searchsorted(self.rows[:, column], offsets, side)
+        search = bisect_left if side == "left" else bisect_right
+        return np.array([search(self.rows[:, column], offset) for offset in offsets.tolist()], np.int64)
+
+    def exchange(self, old: Array, new: Array) -> None:
+        """Each is some rows, in order."""
+        places = self.find(old[:, START], old[:, END])
+        if old.shape == new.shape and (old[:, :FORM] == new[:, :FORM]).all():
+            self.rows[places] = new
+            return
+        # Only the stretch that changes is sorted.
+        edges = np.concatenate([old, new])
+        stretch = self.overlapping(int(edges[:, START].min()), int(edges[:, END].max()))
+        middle = np.concatenate([np.delete(self.rows[stretch], places - stretch.start, axis=0), new])
+        middle = middle[np.argsort(middle[:, START], kind="stable")]
+        self.rows = np.concatenate([self.rows[: stretch.start], middle, self.rows[stretch.stop :]])
