@@ -118,6 +118,26 @@ def test_generated_folia_survives(write, english, tagger):
         check_folia(write("a.xml", folia("".join(units))), english, tagger)
 
 
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ('<t>haue</t><t class="contemporary">hath</t>', [("haue", "")]),
+        ('<part space="no"><t>ha</t></part><part><t>ue vs</t></part>', [("ha", "have"), ("ue", ""), ("vs", "us")]),
+        ("<t>haue<t-gap/>vs</t>", [("haue", "haue"), ("〈…〉", ""), ("vs", "vs")]),
+    ],
+)
+def test_folia_words_spell_the_text_above_them(write, english, text, words):
+    content = varkit.convert(varkit.normalise(write("a.xml", folia(f"<p>{text}</p>")), english))
+    assert [(word.form, word.norm) for word in varkit.read_corpus(write("b.xml", content))[0].words] == words
+
+
+def test_convert_gathers_a_folder_into_one_table(run, folder, tmp_path):
+    assert run("convert", folder, "-o", tmp_path / "all.xlsx").status == 0
+    assert [d.value("place") for d in varkit.read_corpus(tmp_path / "all.xlsx")] == [
+        d.value("place") for d in varkit.read_corpus(folder)
+    ]
+
+
 def test_folia_tells_our_annotation_from_the_users(write, tagger):
     declared = '<pos-annotation set="cgn"><annotator processor="me"/></pos-annotation>'
     words = '<s><w><t>a</t><pos class="mine"/></w><w><t>b</t></w></s>'

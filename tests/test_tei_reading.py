@@ -39,6 +39,20 @@ def read(write, content, **options):
         ('sto\xad<lb/><pc rend="turnover">(</pc>macks', "stomacks", "stomacks"),
         ('zee-<lb break="yes"/>en Noord-<lb/>Holland', "zee-\n\nen Noord-Holland", "zee-\n\nen Noord-Holland"),
         ("<hi>B</hi>e<!-- ? -->re<unclear>ch</unclear>t<note>a <hi>b</hi></note> mi", "Berecht mi", "Berecht mi"),
+        ("<forename>Jan</forename><surname>Man</surname>s t<name>Gent</name>", "Jan Mans tGent", "Jan Mans tGent"),
+        (
+            'een<ref type="note">2</ref><note place="margin">x</note>twee<note place="margin"/>.',
+            "een twee.",
+            "een twee.",
+        ),
+        ("at<expan>\n <am>;</am>\n <ex>que</ex>\n</expan>", "atque", "at;"),
+        (
+            "<w><me:facs>k<am>ͫ</am>r</me:facs> <me:dipl>k<ex>on</ex>r</me:dipl><me:norm>konur</me:norm></w>",
+            "konr",
+            "kͫr",
+        ),
+        ('<div type="edition">ave</div><div type="translation">hail</div>', "ave", "ave"),
+        ("Ein-<lb/>und ge„<lb/>„heel", "Ein-\n\nund geheel", "Ein-\n\nund geheel"),
         ("<l>een</l><l>twee</l>", "een\ntwee", "een\ntwee"),
         (
             'wed<g ref="#er"/> <g ref="#et"/> <g ref="#pilcrow"/> da<g>ꝫ</g> d<g ref="#what"/>',
@@ -91,10 +105,16 @@ def test_given_tokens_keep_their_annotation(write):
             "after 1350",
             "Gent or Brugge",
         ),
+        ("<origDate>in the reign of Edward</origDate>", "", ""),
+        ("<origDate>s. xiv in.</origDate>", "s. xiv in.", ""),
         ("<origDate>ca. 1350</origDate><bindingDesc><origDate when='1700'/></bindingDesc>", "ca. 1350", ""),
         ("<origPlace><country>Belgium</country>, <settlement>Gent</settlement></origPlace>", "", "Gent"),
         ('<correspAction type="sent"><placeName>Hoorn</placeName><date when="1664"/></correspAction>', "1664", "Hoorn"),
-        ("<sourceDesc><bibl><pubPlace>[London :</pubPlace><date>1641.</date></bibl></sourceDesc>", "1641", "London"),
+        (
+            "<sourceDesc><bibl><pubPlace>[Imprinted at London :</pubPlace><date>1641.</date></bibl></sourceDesc>",
+            "1641",
+            "London",
+        ),
         ("<sourceDesc><bibl><pubPlace>Leiden</pubPlace><date>1887</date></bibl></sourceDesc>", "", ""),
         (
             "<publicationStmt><date>1650</date></publicationStmt><msIdentifier><settlement>Paris</settlement></msIdentifier>",

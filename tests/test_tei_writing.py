@@ -52,6 +52,10 @@ def body(content):
             "<choice><orig>haue</orig><reg>hath</reg></choice>",
             '<w norm="hath"><choice><orig>haue</orig><reg>hath</reg></choice></w>',
         ),
+        (
+            "<choice><orig>to morow</orig><reg>tomorrow</reg></choice>",
+            '<w norm="tomorrow"><choice><orig>to morow</orig><reg>tomorrow</reg></choice></w>',
+        ),
         ("vpo<ex>n</ex><am>~</am>", '<w norm="upon">vpo<ex>n</ex><am>~</am></w>'),
         ("haue<gap/>haue", '<w norm="haue">haue</w><gap/><w norm="haue">haue</w>'),
         ("<foreign>haue</foreign><note>haue</note> vs", '<foreign>haue</foreign><note>haue</note> <w norm="us">vs</w>'),

@@ -40,7 +40,9 @@ def convert(
     corpus = o.read(*settings, labelled=True, batch=True)
     if format is None and output is None:
         format = "table" if sys.stdout.isatty() else "text"
-    out = PerFileOutput(corpus, inputs, [], output, format, force, CONVERTED | {".table.txt": "table"}, "text")
+    out = PerFileOutput(
+        corpus, inputs, [], output, format, force, CONVERTED | {".table.txt": "table"}, "text", gathers=True
+    )
     formats = some(dict.fromkeys(document.format for document in corpus), 8)
     words = sum(count_words(document.text) for document in corpus)
     notes.info(f"Read {counted(len(corpus), 'document')} with {counted(words, 'word')}, as {formats}.")

@@ -33,16 +33,25 @@ class PerFileOutput:
         force: bool,
         endings: Mapping[str, str],
         usual: str,
+        *,
+        gathers: bool = False,
     ) -> None:
-        """`others` are further files that were read. `usual` is the format for texts that cannot be handed back."""
+        """`others` are further files that were read. `usual` is the format for texts that cannot be handed back.
+
+        With `gathers`, several inputs may go to one file that has a format's ending.
+        """
         require_choice("--format", format or usual, list(dict.fromkeys(endings.values())))
         self.endings, self.force = endings, force
         path, files = None if path == STANDARD_INPUT else path, {document.file for document in corpus}
         protected = [*corpus.files, *(Path(other) for other in others if other)]
         is_one = len(files) == 1 and not corpus.failed
         # A folder of pages is one text, and a table that lists files is one input: each may go to one file.
-        is_file = path is not None and path.name.lower().endswith(tuple(endings)) and (is_one or inputs[0].is_file())
-        is_file = is_file and (len(inputs) == 1 or corpus[0].file not in inputs)
+        is_file = (
+            path is not None
+            and path.name.lower().endswith(tuple(endings))
+            and (gathers or is_one or inputs[0].is_file())
+        )
+        is_file = is_file and (gathers or len(inputs) == 1 or corpus[0].file not in inputs)
         several = len(inputs) > 1 or inputs[0].is_dir() or len(files) > 1 or (format == "folia" and len(corpus) > 1)
         self.folder = path if path and (path.is_dir() or (several and not is_file)) else None
         if self.folder:

@@ -39,6 +39,8 @@ _CENTURY = re.compile(
     r"(?: of the| van de| des)?[ -])?"
     r"(\d\d?)(?:st|nd|rd|th|[sd]?[td]?e|eme|\.)?[ -]?(?:century|cent|c|eeuw|jh|jhd|jahrhundert|siecle)\.?"
 )
+_ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx"
+_SAECULUM = re.compile(r"s(?:aec)?\.? ?([xvi]+)(?:\.? ?(?:in|med|ex|[12]|[1-4]/[234])\.?)?(?:[/-]([xvi]+))?\.?")
 _SPAN = re.compile(r"(\d{3,4}) ?([-/x]|to|tot|bis|or|of|oder) ?(\d{1,4})")
 _CALENDAR_DAYS = [
     re.compile(pattern + _CLOCK)
@@ -132,6 +134,8 @@ def _years(text: str) -> tuple[int, int] | None:
         return year, year + (9 if year % 100 else 99)
     if century := _CENTURY.fullmatch(text):
         return int(century[1]) * 100 - 99, int(century[1]) * 100
+    if (saeculum := _SAECULUM.fullmatch(text)) and {saeculum[1], saeculum[2] or "i"} <= set(numerals := _ROMAN.split()):
+        return numerals.index(saeculum[1]) * 100 + 1, numerals.index(saeculum[2] or saeculum[1]) * 100 + 100
     if catalogued := re.fullmatch(r"(\d{4})(?:-(?:0\d|1[0-2])-00|(?:0\d|1[0-2])(?:[0-2]\d|3[01]))", text):
         return int(catalogued[1]), int(catalogued[1])
     if span := _SPAN.fullmatch(text):

@@ -7,15 +7,13 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from varkit.corpus.dates import parse_date
 from varkit.corpus.document import Document, Word
 from varkit.corpus.labels import field_name, is_unknown
 from varkit.corpus.tokens import BREAK_MARKS, GAP, is_word
-from varkit.errors import InputError
 from varkit.formats.flow import BLOCK, BROKEN, Flow
+from varkit.formats.headers import with_readable_date
 from varkit.formats.input_file import DIPLOMATIC, InputFile
 from varkit.formats.markup import Element
-from varkit.progress import notes
 
 _WRITTEN, _ANALYSED = ("dipl", "tok_dipl"), ("mod", "anno", "tok_anno")
 _SIGNS = {"cora-header", "layoutinfo", "shifttags", *_WRITTEN, "tok_anno"}
@@ -89,13 +87,7 @@ def _word(element: Element, form: str) -> Word:
 def _metadata(root: Element, file: InputFile) -> dict[str, str]:
     pairs = [(field_name(key), value.strip()) for key, value in _header(root) if not is_unknown(value)]
     fields = {"title" if key == "text" else key: value for key, value in pairs if key not in ("", "id", "file", "form")}
-    try:
-        parse_date(fields.get("date", ""))
-    except InputError:
-        # The header is free prose, and not the user's to mend.
-        fields["date_note"] = fields.pop("date")
-        notes.warning(f"{file.path}: cannot read the date {fields['date_note'][:60]!r}. Give it in a metadata table.")
-    return fields
+    return with_readable_date(fields, file.path)
 
 
 def _header(root: Element) -> Iterator[tuple[str, str]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from typing import cast
 
 from varkit.corpus.document import Document
 from varkit.errors import InputError
@@ -114,10 +115,9 @@ def _characters(element: Element) -> str:
 
 
 def _is_hidden(element: Element) -> bool | None:
-    """None if it does not say."""
-    properties = element.find("rPr")
-    vanish = None if properties is None else properties.find("vanish")
-    return _value(vanish) not in ("0", "false", "off") if isinstance(vanish, Element) else None
+    """Or struck out. None if it does not say."""
+    marks = [mark for mark in element.iterfind("rPr/*") if mark.tag in ("vanish", "strike", "dstrike")]
+    return any(_value(cast(Element, mark)) not in ("0", "false", "off") for mark in marks) if marks else None
 
 
 def _value(element: Element, name: str = "val") -> str:

@@ -77,7 +77,9 @@ def _moved(places: NDArray[np.int64], old: NDArray[np.int64], new: NDArray[np.in
 def _broken_word() -> regex.Pattern[str]:
     letter, between = r"[\p{L}\p{M}\p{Co}]", f"[{SPACES}{JOIN}]*+"
     line_end = f"[{LINE}{BROKEN}][{SPACES}{JOIN}{LINE}{BROKEN}]*+|(?=[{BLANKS}]*?{BROKEN})[{BLANKS}]++"
-    return regex.compile(f"[{BREAK_MARKS}](?<=({letter}).){between}(?:{line_end})(?=({letter}))")
+    # Dutch and German scribes break a word with „, on one line or on both. *Ein- und Ausgang* is no broken word.
+    unless = f"(?<!-(?=[{SPACES}{LINE}]*+(?:[uv]n+d|oder) ))"
+    return regex.compile(f"[{BREAK_MARKS}„](?<=({letter}).){unless}{between}(?:{line_end})„?(?=({letter}))")
 
 
 def _mended(found: regex.Match[str]) -> str:

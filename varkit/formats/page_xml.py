@@ -108,6 +108,7 @@ def _text_of_parts(element: Element, tag: str, between: str) -> str:
 
 def _edits(line: Element, reading: str) -> Iterator[_Edit]:
     for name, given in _custom(line):
+        is_struck = name == "textStyle" and given.get("strikethrough") == "true"
         if name == "gap" or (name == "supplied" and reading == DIPLOMATIC):
             text = GAP
         elif name == "abbrev" and reading != DIPLOMATIC:
@@ -115,7 +116,7 @@ def _edits(line: Element, reading: str) -> Iterator[_Edit]:
         else:
             text = given.get("correction", "") if name == "sic" and reading == REGULARISED else ""
         start, length = _number(given.get("offset")), _number(given.get("length", "0"))
-        if text and start + length < _UNNUMBERED:
+        if (text or is_struck) and start + length < _UNNUMBERED:
             yield _Edit(int(start), int(start + length), text, given.get("continued") == "true" and text != GAP)
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from varkit.corpus.document import Reading
 from varkit.corpus.tagged import TaggedWord
+from varkit.corpus.tokens import GAP
 from varkit.modern.pipeline import Parse, Piece
 from varkit.modern.spans import Span, overlaps
 
@@ -42,6 +43,9 @@ class Analysis(NamedTuple):
     upos: str
     semantic: str
     chance: float
+
+
+_LOST = Analysis("", "", "X", "", 1.0)  # a pipeline takes the sign for a name
 
 
 def passages(words: Sequence[Written]) -> Iterator[slice]:
@@ -93,7 +97,8 @@ class Projected:
         """The next passage, with the semantic fields of its pieces."""
         found, taken = list(map(_analysis, parse.pieces, fields)), 0
         for number, share in enumerate(parse.shares, len(self.parts)):
-            self.parts.append(_with_lemma(found[share], self.written[number].lemma))
+            word = self.written[number]
+            self.parts.append([_LOST] if word.form == GAP else _with_lemma(found[share], word.lemma))
             if share.start < taken:
                 self.wholes[number] = self.wholes.setdefault(number - 1, number - 1)
             taken = share.stop

@@ -1,6 +1,7 @@
 """Putting the page and the routes together, and serving them."""
 
 import mimetypes
+import signal
 import socket
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -73,5 +74,6 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=3
     )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the project is closed then too
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

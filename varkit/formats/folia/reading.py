@@ -119,6 +119,11 @@ def _pieces(element: Element) -> Iterator[tuple[str, Element | None]]:
         inner = [("".join(_characters(text)).strip(BLANKS), element), (" " * (element.get("space") != "no"), None)]
     if element.tag == "gap":
         inner = [(GAP, None)]
+    for number in range(1, len(inner) - 1):  # a gap among words is no line of its own
+        if inner[number] == (GAP, None) and any(
+            unit is not None and unit.tag == "w" for _, unit in inner[max(number - 3, 0) : number + 3]
+        ):
+            inner[number - 1 : number + 2] = [("", None), inner[number], (" " * (inner[number - 2][0] == " "), None)]
     if inner or element.tag in ("br", "whitespace"):
         yield from [(edge, None), *inner, (edge, None)]
 
@@ -126,7 +131,10 @@ def _pieces(element: Element) -> Iterator[tuple[str, Element | None]]:
 def _characters(text: Element) -> Iterator[str]:
     yield text.text or ""
     for child in text.children():
-        yield from [_SIGNS[child.tag]] if child.tag in _SIGNS else _characters(child)
+        if child.tag == "t-gap" and not child.all_text().strip():
+            yield GAP
+        else:
+            yield from [_SIGNS[child.tag]] if child.tag in _SIGNS else _characters(child)
         yield child.tail or ""
 
 

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count, groupby
+from operator import itemgetter
 from typing import cast
 
 import numpy as np
 
-from varkit.corpus.annotated import Annotated
+from varkit.corpus.annotated import Annotated, rows_of
 from varkit.corpus.labels import one_line
+from varkit.corpus.tokens import GAP
 from varkit.errors import UsageError, counted
 from varkit.formats.flow import BLOCK, BROKEN, LINE
 from varkit.formats.folia.declarations import NAME, Declarations, element
 from varkit.formats.folia.reading import NORMALISED, Transcript, annotations, own_text, value_of
 from varkit.formats.markup import DECLARATION, Element, content, identifiers
 from varkit.formats.splicing import Edit, Precedence, attributes, spliced
+from varkit.progress import notes
 
 NAMESPACE = "http://ilk.uvt.nl/folia"
 _ELEMENTS = {"norm": "t", "tag": "pos", "lemma": "lemma", "semantic": "sense"}
@@ -27,6 +30,8 @@ def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
         return transcript.markup.content
     merger = _Merger(transcript, precedence)
     edits = list(merger.edits(text if text.document.words else text.whole()))
+    if merger.regularised and "norm" in text.layers:
+        notes.info(f"{text.document.file}: words below a modern text of its own got no normal form.")
     replaced = {start for start, end, _ in edits if start < end}
     edits += [edit for edit in merger.declarations.edits() if edit[0] not in replaced]
     return spliced(transcript.markup.content, sorted(edits, key=lambda edit: edit[:2]))
@@ -36,22 +41,46 @@ class _Merger:
     def __init__(self, transcript: Transcript, precedence: Precedence) -> None:
         self.transcript, self.precedence, self.declarations = transcript, precedence, Declarations(transcript)
         self.prefix, root = self.declarations.prefix, transcript.root
+        above = (one for one in root.iter() if one.tag != "w" and one.find(f"t[@class='{NORMALISED}']") is not None)
+        self.regularised = {unit for one in above for unit in one.iter()}
         taken = {one.get("xml:id") for one in root.iter()}
         self.ids = (id for n in count(1) if (id := f"{root.get('xml:id', 'text')}.w.{n}") not in taken)
 
     def edits(self, text: Annotated) -> Iterator[Edit]:
-        transcript, spans = self.transcript, text.spans
-        units = np.searchsorted(transcript.spans[:, 1], spans[:, 0], "right")
-        within = np.append(transcript.spans[:, 0], len(text.document.text))[units] <= spans[:, 0]
-        written = [transcript.characters[start:end] for start, end in transcript.flow.sources(spans).tolist()]
-        rows, spaced, decided = _rows(text), [*map(bool, text.gaps()), True], text.layer("decided")
-        for unit, numbers in groupby(np.flatnonzero(within).tolist(), units.__getitem__):
-            parent = transcript.units[unit].element
-            if parent.tag == "w":
-                yield from self._completed(parent, rows[first := next(numbers)], decided[first])
-            else:
-                words = [self._word(parent, written[n], rows[n], spaced[n]) for n in numbers]
+        transcript, rows, decided = self.transcript, _rows(text), text.layer("decided")
+        spaced = [*map(bool, text.gaps()), True]
+        for unit, own in groupby(self._pieces(text), itemgetter(0)):
+            parent, words = transcript.units[unit].element, []
+            for _, n, start, end, is_first, is_last in own:
+                ours = {layer: value for layer, value in rows[n].items() if is_first}
+                if parent in self.regularised:
+                    ours.pop("norm", None)
+                if parent.tag == "w":
+                    yield from self._completed(parent, ours, decided[n])
+                    break
+                written = transcript.characters[start:end]
+                is_gap = written == GAP and any(one.tag == "t-gap" for one in parent.iter())
+                gap = element(f"{self.prefix}gap", "")
+                words.append(gap if is_gap else self._word(parent, written, ours, spaced[n] or not is_last))
+            if words:
                 yield parent.close, parent.close, "\n".join(["", *words, ""]).encode()
+
+    def _pieces(self, text: Annotated) -> Iterator[tuple[int, int, int, int, bool, bool]]:
+        """Each word in each unit that has some of it: their numbers, its characters, and which end they are."""
+        units, spans = self.transcript.units, self.transcript.spans
+        firsts = np.searchsorted(spans[:, 1], text.spans[:, 0], "right")
+        ends = np.searchsorted(spans[:, 0], text.spans[:, 1])
+        rows = rows_of(np.column_stack([firsts, ends, self.transcript.flow.sources(text.spans)]))
+        for number, (first, last, start, end) in enumerate(rows):
+            for unit in range(first, last):
+                yield (
+                    unit,
+                    number,
+                    max(start, units[unit].start),
+                    min(end, units[unit].end),
+                    unit == first,
+                    unit == last - 1,
+                )
 
     def _word(self, parent: Element, written: str, ours: Mapping[str, str], is_spaced: bool) -> str:
         """FoLiA wants the words to spell the text above them, hyphens and line breaks and all."""

@@ -20,16 +20,23 @@ BLOCKS = {
 }  # fmt: skip
 LINE_ENDS = {"lb", "pb", "cb", "gb", "line"}
 WITHIN_WORD = {"inword", "worddiv", "nobreak", "hyphen", "shy"}  # the type or rend of a line end, before P5 had `break`
+BESIDE_EDITION = ("translation", "commentary", "apparatus", "bibliography")  # types of <div>
+# Two of these that touch are two words.
+NAMES = {
+    "name", "persName", "placeName", "orgName", "forename", "surname", "roleName", "addName", "genName", "nameLink",
+    "settlement", "region", "country", "date", "rs",
+}  # fmt: skip
 TURNED_OVER = ("turnover", "turnunder")  # the bracket before the end of a verse that did not fit its line
 HYPHENS = ("EOLhyphen", "EOLunhyphen")  # the Text Creation Partnership's glyphs for a broken word
 
 # Of the children of these, one is read: the first of the best rank.
 ALTERNATIVES = {"choice", "app", "rdgGrp"}
 PREFERENCES = {
-    EXPANDED: ("lem", "expan", "ex", "corr", "orig", "", "sic", "abbr", "am", "reg"),
-    DIPLOMATIC: ("lem", "abbr", "am", "sic", "orig", "", "expan", "ex", "corr", "reg"),
-    REGULARISED: ("lem", "reg", "expan", "ex", "corr", "", "orig", "sic", "abbr", "am"),
+    EXPANDED: ("lem", "expan", "ex", "corr", "orig", "dipl", "", "sic", "abbr", "am", "reg", "norm"),
+    DIPLOMATIC: ("lem", "abbr", "am", "sic", "orig", "facs", "", "dipl", "expan", "ex", "corr", "reg", "norm"),
+    REGULARISED: ("lem", "reg", "norm", "expan", "ex", "corr", "dipl", "", "orig", "sic", "abbr", "am"),
 }
+LEVELS = {"facs", "dipl", "norm"}  # Menota's, which may stand in a <w> without a <choice>
 # P4 has the other reading in an attribute: <abbr expan="ende">.
 COUNTERPARTS = {"abbr": "expan", "expan": "abbr", "sic": "corr", "corr": "sic", "orig": "reg", "reg": "orig"}
 

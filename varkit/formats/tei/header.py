@@ -15,6 +15,9 @@ _PLACES = (
     ".//correspAction[@type='sent']/settlement", ".//creation//placeName", ".//creation//settlement",
     ".//creation//name[@type='place']", ".//creation//rs[@type='city']",
 )  # fmt: skip
+_IMPRINTED = re.compile(
+    r"^\W*(?:(?:im)?printed |gh?edruc?kt |imprim[eé] )?(?:at|in|te|tot|zu|[aà]) |[\[\]]", re.IGNORECASE
+)
 _LATER_HISTORY = ("bindingDesc", "additions", "provenance", "acquisition", "decoDesc", "accMat")
 
 
@@ -59,7 +62,7 @@ def _date(elements: list[Element]) -> str:
     if len(bounds) == 1 and re.fullmatch(r"\d{4}-\d\d-\d\d", bounds[0]):
         return bounds[0]
     if bounds or not elements:
-        return _span(bounds)
+        return _span(bounds) or " to ".join(bounds)
     limits = [
         f"{word} {elements[0].get(name, '')[:4]}" for word, name in (("after", "notBefore"), ("before", "notAfter"))
     ]
@@ -101,7 +104,7 @@ def _imprint(header: Element) -> tuple[str, str]:
             year = re.search(r"\b1\d{3}\b", " ".join(dates))
             if year and int(year[0]) <= LAST_OLD_PRINT:
                 place = parent.find("pubPlace")
-                return year[0], "" if place is None else re.sub(r"[\[\]]", "", _place(place)).strip(" :,;.")
+                return year[0], "" if place is None else _IMPRINTED.sub("", _place(place)).strip(" :,;.")
     return "", ""
 
 

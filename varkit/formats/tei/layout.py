@@ -48,6 +48,8 @@ class Layout:
     ends: "array[int]" = field(default_factory=_numbers)
     tokens: dict[int, Token] = field(default_factory=dict)  # by element
     last_parts: dict[int, int] = field(default_factory=dict)  # of the tokens that are in several elements
+    edges: list[int] = field(default_factory=list)  # empty pieces that part two words, if letters touch them
+    divisions: dict[int, str] = field(default_factory=dict)  # the type of each <div>
     replaced: set[int] = field(default_factory=set)
     marks: list[int] = field(default_factory=list)
     regularised: list[tuple[int, str]] = field(default_factory=list)  # a choice, and the editor's form for it

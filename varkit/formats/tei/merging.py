@@ -22,6 +22,7 @@ from varkit.formats.tei.reading import Edition, Transcript, transcripts_of
 from varkit.formats.tei.wrapping import Wrapper
 
 Values = tuple[str, ...]  # for each of ATTRIBUTES, and then perhaps which were decided
+_FEW_WORDS = re.compile(r"\w+(?: \w+){1,3}")
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)]]>", re.DOTALL)
 
 
@@ -61,7 +62,9 @@ def _spelled_out(markup: Markup, transcript: Transcript) -> Iterator[Edit]:
 
 def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: Precedence) -> Iterator[Edit]:
     wrapper, flow = Wrapper(markup, transcript), transcript.flow
-    spans, values = _entries(text, transcript, precedence)
+    spans, values = _entries(text)
+    if text.layers.get("norm") and (regularised := transcript.regularised()):
+        spans, values = _with_regularised(spans, values, regularised, transcript, precedence)
     for units in (flow.places(wrapper.atomic_spans()), transcript.token_spans):
         spans, values = _widened(spans, values, units, flow.text)
     tokens = _numbers_among(spans, transcript.token_spans)
@@ -107,18 +110,32 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
                 yield left, right, raw[left:right].join(tags(running[start:end], *part))
 
 
-def _entries(text: Annotated, transcript: Transcript, precedence: Precedence) -> tuple[Spans, list[Values]]:
+def _entries(text: Annotated) -> tuple[Spans, list[Values]]:
     """The words of which there is something to say. A model has nothing to say of another language."""
     rows = zip(*(text.layer(name) for name in (*tei.ATTRIBUTES, "decided")), strict=True)
     values = list(map(cache(attribute_values), rows))
-    if text.layers.get("norm") and (regularised := transcript.regularised()):
-        for number, (start, end) in enumerate(text.spans.tolist()):
-            editors, (ours, *rest) = regularised.get((start, end)), values[number]
-            if editors and ours and not precedence.writes("norm", editors, ours, rest[-1]):
-                values[number] = (editors, *rest)
     said = np.fromiter(map(any, values), bool) & np.fromiter(map(GAP.__ne__, text.forms), bool)
     said &= (text.spans[:, 0] < text.spans[:, 1]) & ~overlapping(text.spans, text.document.foreign)
     return text.spans[said], list(compress(values, said.tolist()))
+
+
+def _with_regularised(
+    spans: Spans,
+    values: list[Values],
+    forms: dict[tuple[int, int], str],
+    transcript: Transcript,
+    precedence: Precedence,
+) -> tuple[Spans, list[Values]]:
+    """The editor's own `reg` is a normal form that the file has, also where it makes one word of several."""
+    text = transcript.flow.text
+    if not (precedence.overwrite or transcript.is_tokenised):
+        joins = [span for span, form in forms.items() if " " not in form and _FEW_WORDS.fullmatch(text, *span)]
+        spans, values = _widened(spans, values, np.array(sorted(joins), np.int64).reshape(-1, 2), text)
+    for number, (start, end) in enumerate(rows_of(spans)):
+        editors, (ours, *rest) = forms.get((start, end)), values[number]
+        if editors and ours and not precedence.writes("norm", editors, ours, rest[-1]):
+            values[number] = (editors, *rest)
+    return spans, values
 
 
 def attribute_values(layers: Values) -> Values:

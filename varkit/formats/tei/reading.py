@@ -12,6 +12,7 @@ from varkit.corpus.annotated import Spans, rows_of, with_loose_tokens
 from varkit.corpus.document import Document, Word
 from varkit.errors import some
 from varkit.formats.flow import BLANKS, Flow
+from varkit.formats.headers import with_readable_date
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Markup
 from varkit.formats.tei import elements as tei
@@ -32,6 +33,9 @@ class Transcript:
         self.layout, self.is_tokenised = layout, _is_tokenised(layout)
         for element in _doubles(layout, self.is_tokenised):
             layout.blank(layout.firsts[element], layout.ends[element])
+        for piece in layout.edges:
+            if layout.characters(piece - 3, piece)[-1:].isalnum() and layout.characters(piece, piece + 4)[:1].isalnum():
+                layout.pieces[piece] = " "
         self.characters = "".join(layout.pieces)
         self.starts = np.fromiter(accumulate(chain([0], map(len, layout.pieces))), np.int64)
         layout.pieces = []
@@ -103,7 +107,7 @@ def read(file: InputFile) -> list[Document]:
         document = Document(
             layout.metadata.pop("id", "") or layout.id or file.id + f":{number + 1}" * (len(transcripts) > 1),
             transcript.flow.text,
-            layout.metadata,
+            with_readable_date(layout.metadata, file.path),
             transcript.words() if transcript.is_tokenised else (),
             f"{file.path}, line {layout.line}",
             original=Edition(file.markup, file.reading, transcripts, number),
@@ -139,8 +143,10 @@ def _is_tokenised(layout: Layout) -> bool:
 
 
 def _doubles(layout: Layout, is_tokenised: bool) -> list[int]:
-    """A `<sourceDoc>` beside a `<text>` has the same words, and back matter that was not tokenised is apparatus."""
-    names, doubles, tokens = layout.names, [], list(layout.tokens)
+    """A `<sourceDoc>` beside a `<text>` has the same words. Back matter that was not tokenised is the editor's, and so
+    is what EpiDoc puts beside the edition."""
+    names, tokens, has_edition = layout.names, list(layout.tokens), "edition" in layout.divisions.values()
+    doubles = [element for element, kind in layout.divisions.items() if has_edition and kind in tei.BESIDE_EDITION]
     for element in [element for element, name in enumerate(names) if name in ("sourceDoc", "back")]:
         if names[element] == "sourceDoc":
             text = names.index("text") if "text" in names else None

@@ -36,6 +36,10 @@ class Scanner:
             **dict.fromkeys(tei.NOT_TEXT, lambda _: False),
             **dict.fromkeys(tei.COUNTERPARTS, self._open_counterpart),
             **dict.fromkeys(("w", "pc"), self._open_token),
+            **dict.fromkeys(tei.NAMES, self._open_name),
+            "div": self._open_division,
+            "note": lambda given: "marg" in given.get("place", "") and not self._edge(),
+            "ref": lambda given: "note" not in given.get("type", "").lower(),
             "milestone": lambda given: "break" not in given or self._open_line(given),
             "space": lambda _: self._sign(" "),
             "gap": lambda _: self._replace(GAP),
@@ -44,17 +48,19 @@ class Scanner:
             "supplied": self._open_supplied,
             "surplus": lambda _: self.is_diplomatic,
             "del": lambda _: self._is_within("restore"),
-            "ex": lambda _: not self.is_diplomatic,
-            "am": lambda _: self.is_diplomatic or (self._is_within("abbr") and not self._is_within("expan")),
+            "ex": lambda _: not self.is_diplomatic or self._is_within("dipl"),
+            "am": self._open_mark,
         }
         self.closing: dict[str, Callable[[], object]] = {
             **dict.fromkeys(tei.BLOCKS, lambda: self._sign(BLOCK)),
             **dict.fromkeys(tei.ALTERNATIVES, self._close_alternatives),
-            **dict.fromkeys(("w", "pc"), lambda: self.tokens.close(self.current)),
+            **dict.fromkeys(("w", "pc"), self._close_token),
+            **dict.fromkeys(tei.NAMES, self._close_name),
+            **dict.fromkeys(("abbr", "expan"), self._close_indented),
             "subst": self._close_up,
             "g": self._close_glyph,
         }
-        self.glyph = ""
+        self.glyph, self.name_end = "", -1
 
     def scan(self) -> list[Layout]:
         self._go_outside()
@@ -186,6 +192,39 @@ class Scanner:
     def _open_block(self, _: Attributes) -> bool:
         return self._sign(BLOCK)
 
+    def _edge(self) -> bool:
+        self.layout.edges.append(len(self.layout.pieces))
+        return self._sign("")
+
+    def _open_name(self, _: Attributes) -> bool:
+        return self.name_end != len(self.layout.pieces) or self.tokens.element >= 0 or self._edge()
+
+    def _close_name(self) -> None:
+        self.name_end = len(self.layout.pieces)
+
+    def _open_division(self, given: Attributes) -> bool:
+        self.layout.divisions[self.current] = given.get("type", "")
+        return self._sign(BLOCK)
+
+    def _open_mark(self, _: Attributes) -> bool:
+        """Where there is no expansion to take its place, a mark of abbreviation stays."""
+        is_bare = self._is_within("facs") or (self._is_within("abbr") and not self._is_within("expan"))
+        return self.is_diplomatic or is_bare
+
+    def _close_token(self) -> None:
+        names = self.layout.names
+        if len(names) > self.current + 1 and names[self.current + 1] in tei.LEVELS:
+            self._close_alternatives()
+        self.tokens.close(self.current)
+
+    def _close_indented(self) -> None:
+        """An element that holds only others, each on a line of its own, has been laid out by a program."""
+        layout, first = self.layout, self.layout.firsts[self.current]
+        if layout.pieces[first : first + 1] == ["\n"]:
+            own = (piece for piece in range(first, len(layout.pieces)) if layout.owners[piece] == self.current)
+            if all(layout.pieces[piece].isspace() for piece in own):
+                self._close_up()
+
     def _open_heading(self, given: Attributes) -> bool:
         is_editors = given.get("type") in ("supplied", "editorial") or "editor" in given.get("resp", "")
         return self._sign(BLOCK) and not (is_editors and self.is_diplomatic)
@@ -244,6 +283,6 @@ class Scanner:
             if parents[child] == parent and names[child] not in _NO_ALTERNATIVE
         ]
         for _, child in sorted(children)[1:]:
-            if names[child] == "reg":
+            if names[child] in ("reg", "norm"):
                 layout.regularised.append((parent, layout.characters(layout.firsts[child], layout.ends[child])))
             layout.blank(layout.firsts[child], layout.ends[child])

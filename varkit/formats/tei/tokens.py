@@ -6,7 +6,7 @@ from varkit.formats.tei.elements import ATTRIBUTES
 from varkit.formats.tei.layout import Layout, Token
 
 REACH = 40  # pieces that may stand between a word and the end of its line
-_READ = (*ATTRIBUTES.values(), "reg", "type", "ana", "part", "join")
+_READ = (*ATTRIBUTES.values(), "reg", "type", "ana", "me:msa", "part", "join")
 _LATER_PARTS = ("M", "F")
 
 
@@ -86,4 +86,4 @@ def _token(name: str, *attributes: str) -> Token:
     given = dict(zip(_READ, attributes, strict=True))
     values = given["norm"] or given["reg"], *attributes[1 : len(ATTRIBUTES)]
     joins = (given["join"] in (side, "both") for side in ("left", "right"))
-    return Token(name == "w", values, given["type"] or given["ana"], given["part"], *joins)
+    return Token(name == "w", values, given["me:msa"] or given["type"] or given["ana"], given["part"], *joins)
