@@ -19,9 +19,10 @@ from varkit.progress import notes
 
 def _applied(texts: Sequence[Annotated], log: list[Decision], models: Models, *, tokenised: bool) -> list[Annotated]:
     """Only what was decided changes: nothing is learned from it, and the threshold has had its say."""
-    strings, names = Strings(), [text.document.id for text in texts]
+    strings, logged = Strings(), {decision.document for decision in log}
+    names = [_name(text.document, logged) for text in texts]
     sheets = [_sheet(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
-    if len(texts) == len({decision.document for decision in log}) == 1:  # the file may have been renamed
+    if len(texts) == len(logged) == 1:  # the file may have been renamed
         log = [decision._replace(document=names[0]) for decision in log]
     desk, present = Desk(strings, sheets, models.suggest, learns=False), set(names)
     own = [decision for decision in log if decision.scope == "all" or decision.document in present]
@@ -38,6 +39,12 @@ def _applied(texts: Sequence[Annotated], log: list[Decision], models: Models, *,
         View.of(desk, [(sheet, slice(None))]).annotated(text.document)
         for sheet, text in zip(sheets, texts, strict=True)
     ]
+
+
+def _name(document: Document, logged: Collection[str]) -> str:
+    """A project tells two documents of one id apart by their files."""
+    longer = f"{document.id} ({document.file.name if document.file else ''})"
+    return longer if longer in logged else document.id
 
 
 def _sheet(text: Annotated, name: str, strings: Strings, tokenised: bool) -> Sheet:
@@ -132,9 +139,10 @@ class _DecidedTags:
     def words(self, text: int) -> list[TaggedWord]:
         earlier, spans = self.original.words, list(map(tuple, self.text.spans.tolist()))
         before, places, words = {(w.start, w.end): w for w in earlier}, {span: n for n, span in enumerate(spans)}, []
-        for form, tag, lemma, span, chance in zip(*self.plain(0), spans, self.text.layer("confidence"), strict=True):
+        rows = zip(*self.plain(0), spans, self.text.layer("confidence"), self.decided(0), strict=True)
+        for form, tag, lemma, span, chance, decided in rows:
             reading, old = Reading(tag, lemma, float(chance or 0)), before.get(span)
-            if old and (old.tag, old.lemma) == (tag, lemma) and reading.probability < 1:
+            if old and not decided:
                 whole = old.part_of is not None and earlier[old.part_of]
                 words.append(old._replace(part_of=places.get((whole.start, whole.end)) if whole else None))
             else:

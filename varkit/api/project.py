@@ -15,21 +15,19 @@ import numpy as np
 
 from varkit.api import project_learning as learning
 from varkit.api import project_results as r
-from varkit.api.project_files import ProjectFiles, read_by
+from varkit.api.project_files import ProjectFiles, exported, read_by, with_words_written
 from varkit.api.review_models import ModelChoice, Models
 from varkit.editing import edits, surveys
 from varkit.editing.decisions import SET, Decision, Step, log_lines, parse_log, read_log
-from varkit.editing.desk import Desk
+from varkit.editing.desk import Change, Desk
 from varkit.editing.edits import ConflictError, Edit
 from varkit.editing.sheet import Sheet, Strings
 from varkit.editing.store import Store
 from varkit.editing.surveys import Query
 from varkit.editing.view import ReviewedWord, View
 from varkit.engine.arrays import Array
-from varkit.errors import InputError, UsageError, counted, require_choice
-from varkit.formats.endings import CONVERTED, HANDED_BACK
+from varkit.errors import InputError, UsageError, counted
 from varkit.formats.uploads import Upload, label, read_uploads
-from varkit.formats.writing import WRITERS, written
 from varkit.progress import quietly, tracked
 from varkit.storage.files import PathLike, decoded, read_bytes
 
@@ -59,6 +57,7 @@ class Project:
         self._files = ProjectFiles(self._store)
         self._undone = self._store.steps(undone=True)[::-1]
         self._whole: View | None = None
+        self._since_whole: list[Change] = []
         self._replay()
 
     def __enter__(self) -> Self:
@@ -76,16 +75,19 @@ class Project:
         desk = Desk(strings, self._files.sheets(strings), self._files.suggest)
         for step in tracked(self._store.steps(undone=False), "Replaying decisions"):
             desk.take(step)
-        self._desk = desk
+        self._desk, self._whole = desk, None
         self._changed()
 
-    def _changed(self) -> None:
-        self._revision, self._whole = secrets.token_hex(8), None
+    def _changed(self, *changes: Change) -> None:
+        self._revision = secrets.token_hex(8)
+        self._since_whole = [*self._since_whole, *changes] if self._whole else []
 
     def _view(self, document: str = "") -> View:
         if document:
             return View.of(self._desk, [(self._sheet(document), slice(None))])
-        self._whole = self._whole or View.of(self._desk, [(one, slice(None)) for one in self._desk.sheets.values()])
+        if self._whole is None or (self._since_whole and not self._whole.refresh(self._since_whole)):
+            self._whole = View.of(self._desk, [(sheet, slice(None)) for sheet in self._desk.sheets.values()])
+        self._since_whole = []
         return self._whole
 
     def _sheet(self, document: str) -> Sheet:
@@ -96,8 +98,7 @@ class Project:
     def _take(self, label: str, decisions: Iterable[Decision] = (), **others: Any) -> r.ProjectState:
         step = Step(0, label, datetime.now(UTC).isoformat(timespec="seconds"), tuple(decisions), **others)
         step, self._undone = replace(step, id=self._store.log(step, self._undone)), []
-        self._desk.take(step)
-        self._changed()
+        self._changed(self._desk.take(step))
         return self.state()
 
     def _check(self, revision: str | None) -> None:
@@ -120,6 +121,7 @@ class Project:
         found = read_uploads(
             [one if isinstance(one, Upload) else Upload(Path(one).name, read_bytes(Path(one))) for one in given]
         )
+        found = [(upload, list(map(with_words_written, own))) for upload, own in found]
         if len({upload.name for upload, _ in found}) < len(found):
             raise InputError("Two of the files have one name. Rename one.")
         with self._models_lock:
@@ -161,6 +163,8 @@ class Project:
         """Loads the models now, rather than at the first word that needs them."""
         with self._models_lock:
             self._taught().load()
+        with self._lock:
+            self._view()
 
     @_alone
     def remove(self, document: str) -> r.ProjectState:
@@ -213,8 +217,8 @@ class Project:
         self._check(revision)
         if self._desk.changes:
             self._store.rows("UPDATE steps SET is_undone = 1 WHERE id = ?", self._desk.changes[-1].step.id)
-            self._undone.append(self._desk.take_back())
-            self._changed()
+            self._changed(change := self._desk.take_back())
+            self._undone.append(change.step)
         return self.state()
 
     @_alone
@@ -222,8 +226,7 @@ class Project:
         self._check(revision)
         if self._undone:
             self._store.rows("UPDATE steps SET is_undone = 0 WHERE id = ?", self._undone[-1].id)
-            self._desk.take(self._undone.pop())
-            self._changed()
+            self._changed(self._desk.take(self._undone.pop()))
         return self.state()
 
     def _matches(self, query: Query) -> tuple[View, Array]:
@@ -306,15 +309,7 @@ class Project:
     def export(self, document: str, format: str | None = None) -> tuple[str, bytes]:
         """A file's name and content: by default the user's own file if that can be handed back, or else the text."""
         documents = self._files.documents(self._sheet(document).file)
-        own = documents[document]
-        format = format or (own.format if own.format in HANDED_BACK else "normalised")
-        require_choice("format", format, ["normalised", *WRITERS])
-        is_whole = format == own.format and format in HANDED_BACK
-        texts = [self._view(name).annotated(documents[name]) for name in (documents if is_whole else [document])]
-        if format == "normalised":
-            return f"{label(document)}.normalised.txt", texts[0].normalised_text().encode()
-        ending = next(ending for ending, named in CONVERTED.items() if named == format)
-        return str(own.file) if is_whole else label(document) + ending, written(texts, format, overwrite=True)
+        return exported(documents, document, format, lambda name: self._view(name).annotated(documents[name]))
 
     def train(self, kind: str) -> str:
         """Adapts the project's normaliser or tagger to the decisions. Returns the new model's name, for `use`."""

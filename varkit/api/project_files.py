@@ -1,17 +1,21 @@
 """The texts and models that a review project holds."""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import asdict, replace
 
 from varkit.api.review_models import ModelChoice, Models, Words
 from varkit.api.sources import in_batches
+from varkit.corpus.annotated import Annotated, rows_of
 from varkit.corpus.document import Document
+from varkit.corpus.split import Split
 from varkit.editing.edits import ConflictError
 from varkit.editing.sheet import Layers, Sheet, Strings, packed, rows_for, unpacked
 from varkit.editing.store import Store
-from varkit.errors import InputError, VarkitError, some
-from varkit.formats.uploads import Upload, documents_of
+from varkit.errors import InputError, VarkitError, require_choice, some
+from varkit.formats.endings import CONVERTED, HANDED_BACK
+from varkit.formats.uploads import Upload, documents_of, label
+from varkit.formats.writing import WRITERS, written
 from varkit.progress import tracked
 
 BATCH_CHARACTERS = 500_000
@@ -37,7 +41,7 @@ class ProjectFiles:
     def documents(self, file: int) -> dict[str, Document]:
         """Read anew from the file that was added, by their names in the project."""
         (upload,) = self.store.rows("SELECT name, content, format, reading, encoding FROM files WHERE id = ?", file)
-        found = documents_of(Upload(*upload))
+        found = list(map(with_words_written, documents_of(Upload(*upload))))
         stored = self.store.rows("SELECT name, text FROM documents WHERE file = ? ORDER BY number", file)
         if [document.text for document in found] != [text for _, text in stored]:
             raise InputError(f"This version of varkit reads {upload[0]} otherwise. Add the file again, to replace it.")
@@ -95,9 +99,45 @@ class ProjectFiles:
 def read_by(models: Models, documents: Sequence[Document]) -> list[Packed]:
     """This takes long, and touches nothing of the project."""
     batches = tracked(list(in_batches(documents, BATCH_CHARACTERS)), "Reading with the models")
-    return [_packed(words) for batch in batches for words in models.read(batch)]
+    return [one for batch in batches for one in map(_packed, batch, models.read(batch))]
 
 
-def _packed(words: Words) -> Packed:
-    strings = Strings()
-    return packed(rows_for(strings, *words), strings)
+def _packed(document: Document, words: Words) -> Packed:
+    """With each word as it is written, which a tagger may have closed up."""
+    strings, (spans, layers) = Strings(), words
+    forms = [document.text[start:end] for start, end in rows_of(spans)]
+    return packed(rows_for(strings, forms, spans, layers), strings)
+
+
+def with_words_written(document: Document) -> Document:
+    """CoNLL-U may have *de* and *le* where the text has *du*. To be corrected, a word must stand in the text."""
+    if not document.words or all(document.word_spans()):
+        return document
+    split = Split.of(document)
+    return replace(
+        document, text=" ".join("\n" * ("\n" in gap) + form for gap, form in zip(split.gaps, split.words, strict=False))
+    )
+
+
+def exported(
+    documents: Mapping[str, Document], name: str, format: str | None, annotated: Callable[[str], Annotated]
+) -> tuple[str, bytes]:
+    """`documents` are those of one file. It is handed back with all of them."""
+    own = documents[name]
+    format = format or (own.format if own.format in HANDED_BACK else "normalised")
+    require_choice("format", format, ["normalised", *WRITERS])
+    if format == "normalised":
+        return f"{label(name)}.normalised.txt", annotated(name).normalised_text().encode()
+    if format == own.format and format in HANDED_BACK:
+        return str(own.file), written([_without_own(annotated(one)) for one in documents], format)
+    ending = next(ending for ending, named in CONVERTED.items() if named == format)
+    return label(name) + ending, written([annotated(name)], format)
+
+
+def _without_own(text: Annotated) -> Annotated:
+    """The file has those values already, perhaps in another column or attribute than they would be written to."""
+    layers = dict(text.layers)
+    for name in {"norm", "tag", "lemma"} & layers.keys() if text.document.words else ():
+        pairs = zip(text.document.words, layers[name], strict=True)
+        layers[name] = [value * (value != getattr(word, name)) for word, value in pairs]
+    return replace(text, layers=layers)

@@ -26,7 +26,7 @@ ALTERNATIVES = 6
 MOST_RECENT = 300  # decisions that move the weights when a project is opened
 
 Tag = Callable[[Sequence[Document], bool], list[Tagged]]  # of documents, and whether each is one word
-Words = tuple[Sequence[str], Array, Layers]  # forms, spans and layers, for `rows_for`
+Words = tuple[Array, Layers]  # spans and layers, for `rows_for`
 
 
 @dataclass(frozen=True)
@@ -101,32 +101,29 @@ class Models:
         texts = tagged or list(map(Annotated, documents))
         normaliser = self._learned or self.normaliser
         if normaliser is None:
-            return [_with_own(text.document, text.forms, text.spans, _tag_layers(text)) for text in texts]
+            return [_with_own(text.document, text.spans, _tag_layers(text)) for text in texts]
         splits = list(map(_split, texts)) if tagged else list(map(Split.of, documents))
         batch, found = normaliser.apply(splits, BEST_READING), []
         for number, (text, split) in enumerate(zip(texts, splits, strict=True)):
             own = batch.columns_of(number)
             words = np.column_stack([own.starts, own.ends])
             spans = split.spans() if split.given_spans is not None else with_loose_tokens(text.document.text, words)[0]
-            forms = (
-                split.words if split.given_spans is not None else [text.document.text[a:b] for a, b in spans.tolist()]
-            )
             places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - batch.bounds[number]
             places = places if split.given_spans is not None else np.searchsorted(spans[:, 0], own.starts)
-            norms, numbers = np.full(len(forms), "", object), np.zeros((3, len(forms)))
+            norms, numbers = np.full(len(spans), "", object), np.zeros((3, len(spans)))
             listed = batch.decisions.readings.listed
             is_modern = {form: fold(form) in listed for form in set(own.originals)}
             norms[places] = own.norms
             numbers[:, places] = own.confidence, own.chances[:, 0], list(map(is_modern.__getitem__, own.originals))
             layers = {"norm": norms, "norm_chance": numbers[0], "as_written": numbers[1]}
             layers |= _tag_layers(text) | {"flags": numbers[2].astype(int) * s.IS_MODERN}
-            found.append(_with_own(text.document, forms, spans, layers))
+            found.append(_with_own(text.document, spans, layers))
         return found
 
     def suggest(self, forms: Sequence[str]) -> Layers:
         """For words out of context."""
         read = self.read([Document.of_lines("word", [[Word("".join(form.split()))]]) for form in forms], alone=True)
-        return {name: [np.asarray(layers[name]).tolist()[0] for _, _, layers in read] for name in read[0][2]}
+        return {name: [np.asarray(layers[name]).tolist()[0] for _, layers in read] for name in read[0][1]}
 
     def alternatives(self, window: Document, place: int) -> tuple[list[Match], list[Reading]]:
         """For one of the window's words."""
@@ -161,12 +158,12 @@ def _tag_layers(text: Annotated) -> dict[str, Any]:
     return layers | ({"tag_chance": text.layers["confidence"]} if layers else {})
 
 
-def _with_own(document: Document, forms: Sequence[str], spans: Array, layers: dict[str, Any]) -> Words:
-    flags = np.zeros(len(forms), int) + layers.get("flags", 0)
+def _with_own(document: Document, spans: Array, layers: dict[str, Any]) -> Words:
+    flags = np.zeros(len(spans), int) + layers.get("flags", 0)
     for name, flag, chance in (("norm", s.OWN_NORM, "norm"), ("tag", s.OWN_TAG, "tag"), ("lemma", s.OWN_TAG, "tag")):
         own = np.array([getattr(word, name) for word in document.words], object)
         if (is_given := own != "").any():
             layers[name] = np.where(is_given, own, np.array(layers.get(name, [""] * len(own)), object))
             layers[f"{chance}_chance"] = np.where(is_given, 1, np.array(layers.get(f"{chance}_chance", 0), float))
             flags |= is_given * flag
-    return forms, spans, layers | {"flags": flags}
+    return spans, layers | {"flags": flags}

@@ -78,7 +78,7 @@ class Desk:
                     self._decide_words(change, sheet, run)
         return change
 
-    def take_back(self) -> Step:
+    def take_back(self) -> Change:
         change = self.changes.pop()
         for sheet, old, new in reversed(change.rows):
             sheet.exchange(new, old)
@@ -86,7 +86,7 @@ class Desk:
             self.forms[form] = old
         self.threshold = change.threshold
         self.removed.discard(change.step.removed or -1)
-        return change.step
+        return change
 
     def _runs(self, sheet: Sheet | None, decisions: Iterable[Decision]) -> Iterator[list[tuple[Decision, int]]]:
         """Each with its start, or -1. Those of a run follow each other in the text, so they can be taken at once."""
@@ -103,13 +103,15 @@ class Desk:
 
     def _decide_forms(self, change: Change, sheet: Sheet | None, run: list[tuple[Decision, int]]) -> None:
         for decision, start in run:
-            form, values = self._remembered(change, decision.form), self._values(decision, for_all=True)
-            is_given = values != s.NOTHING
-            self.forms[form, FOR_ALL] = np.where(is_given, values, self.forms[form, FOR_ALL])
-            self.forms[form, STEP] = change.step.id
-            self._teach(change, decision, form)
+            values = self._values(decision, for_all=True)
+            is_given, span = values != s.NOTHING, np.array([[start, start + len(decision.form)]])
+            for written in dict.fromkeys([decision.form, "".join(decision.form.split())]):  # a tagger closes it up
+                form = self._remembered(change, written)
+                self.forms[form, FOR_ALL] = np.where(is_given, values, self.forms[form, FOR_ALL])
+                self.forms[form, STEP] = change.step.id
+                self._teach(change, decision, form)
             # Other words that were decided one by one stay so, but not the one at which this was said.
-            if sheet and (place := sheet.find([start], [start + len(decision.form)]))[0] >= 0:
+            if sheet and (place := self._words_at(change, sheet, span))[0] >= 0:
                 new = sheet.rows[place]
                 new[:, s.CHOSEN] = np.where(is_given, s.NOTHING, new[:, s.CHOSEN])
                 self._exchange(change, sheet, sheet.rows[place], new)
@@ -119,10 +121,7 @@ class Desk:
             change.misfits += [decision for decision, _ in run]
             return
         spans = np.array([(start, start + len(decision.form)) for decision, start in run], np.int64)
-        is_new = (sheet.find(*spans.T) < 0) & (spans[:, 0] >= 0)
-        if is_new.any() and not sheet.is_tokenised:
-            self._cut(change, sheet, spans[is_new])
-        places = sheet.find(*spans.T)
+        places = self._words_at(change, sheet, spans)
         fits = places >= 0
         change.misfits += [decision for (decision, _), fit in zip(run, fits.tolist(), strict=True) if not fit]
         decisions = [decision for (decision, _), fit in zip(run, fits.tolist(), strict=True) if fit]
@@ -142,6 +141,13 @@ class Desk:
         for decision in kinds.values():
             if self.learns and decision.action == SET and decision.norm:
                 self._learn(change, decision, is_modern=decision.form in modern)
+
+    def _words_at(self, change: Change, sheet: Sheet, spans: Array) -> Array:
+        """Their rows, or -1. What was decided as a word is one, however a later model cuts the text."""
+        is_new = (sheet.find(*spans.T) < 0) & (spans[:, 0] >= 0)
+        if is_new.any() and not sheet.is_tokenised:
+            self._cut(change, sheet, spans[is_new])
+        return sheet.find(*spans.T)
 
     def _cut(self, change: Change, sheet: Sheet, spans: Array) -> None:
         """Makes words of these spans. What they leave of the words that were there becomes words too."""

@@ -101,6 +101,7 @@ class Sheet:
     rows: Array
     is_tokenised: bool = False
     file: int = 0
+    _room: Array | None = None
 
     def find(self, starts: Iterable[int] | Array, ends: Iterable[int] | Array) -> Array:
         """The row of each span, or -1 if it is no word."""
@@ -133,4 +134,13 @@ class Sheet:
         stretch = self.overlapping(int(edges[:, START].min()), int(edges[:, END].max()))
         middle = np.concatenate([np.delete(self.rows[stretch], places - stretch.start, axis=0), new])
         middle = middle[np.argsort(middle[:, START], kind="stable")]
-        self.rows = np.concatenate([self.rows[: stretch.start], middle, self.rows[stretch.stop :]])
+        self._put(stretch, middle)
+
+    def _put(self, stretch: slice, new: Array) -> None:
+        """Moving the rest within spare room is several times as fast as making a long array anew."""
+        old_size, size = len(self.rows), len(self.rows) + len(new) - (stretch.stop - stretch.start)
+        if self._room is None or size > len(self._room):
+            self._room = np.concatenate([self.rows, _undecided(len(new) + old_size // 100)])
+        flat, end = self._room.ravel(), stretch.start + len(new)
+        flat[end * COLUMNS : size * COLUMNS] = flat[stretch.stop * COLUMNS : old_size * COLUMNS]
+        self._room[stretch.start : end], self.rows = new, self._room[:size]

@@ -49,7 +49,7 @@ class Group:
 def matches(view: View, query: Query) -> Array:
     """The places of the words that it finds."""
     found = np.ones(len(view.rows), bool)
-    columns = {"form": view.rows[:, s.FORM], **dict(zip(LAYERS, view.values.T, strict=True))}
+    columns = {"form": view.folds, **dict(zip(LAYERS, view.values.T, strict=True))}
     for name, column in columns.items():
         if pattern := getattr(query, name).strip():
             found &= _fitting(view.desk.strings, column, pattern, in_parts=name == "semantic")
@@ -85,11 +85,11 @@ def _is_open(status: Array) -> Array:
 
 def reading_of(view: View, layer: str, places: Array | slice = slice(None)) -> Array:
     """A number that is the same for words that are read alike."""
-    values = view.values[places].astype(np.int64)
+    values = view.values[places]
     return (
         view.desk.strings.folds[values[:, 0]]
         if layer == "norm"
-        else values[:, 1] * len(view.desk.strings) + values[:, 2]
+        else values[:, 1].astype(np.int64) * len(view.desk.strings) + values[:, 2]
     )
 
 

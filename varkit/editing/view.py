@@ -55,6 +55,7 @@ class View(NamedTuple):
     indices: Array
     rows: Array
     folds: Array
+    is_word: Array
     values: Array
     is_chosen: Array
     norm_status: Array
@@ -86,16 +87,31 @@ class View(NamedTuple):
             desk, own, by_form, values[touched], status[touched], chance[touched]
         )
         tagged = touched[is_chosen[touched, 1] | is_chosen[touched, 2]]
-        tag_status[tagged], tag_chance[tagged] = DECIDED, s.SURE
+        is_settled = (is_chosen[tagged, 1:3] | (values[tagged, 1:3] == 0)).all(axis=1)
+        tag_status[tagged], tag_chance[tagged[is_settled]] = DECIDED, s.SURE
         versions[touched] = np.maximum(versions[touched], by_form[:, d.STEP])
         proposed[status >= LEARNED] = -1
         sheets, owners = [sheet for sheet, _ in stretches], np.repeat(np.arange(len(parts)), sizes)
         found = (status, chance, tag_status, tag_chance, proposed, versions)
-        return cls(desk, sheets, owners, indices, rows, folds, values, is_chosen, *found)
+        return cls(desk, sheets, owners, indices, rows, folds, (flags & s.IS_WORD) > 0, values, is_chosen, *found)
 
-    @property
-    def is_word(self) -> Array:
-        return (self.rows[:, s.FLAGS] & s.IS_WORD) > 0
+    def refresh(self, changes: Sequence[d.Change]) -> bool:
+        """Brings a view of whole sheets up to date with steps that were taken or undone, if they only set values."""
+        is_stale = np.zeros(len(self.desk.strings), bool)
+        for change in changes:
+            is_recut = any(not np.array_equal(old[:, : s.FORM], new[:, : s.FORM]) for _, old, new in change.rows)
+            if is_recut or change.step.threshold is not None or change.step.removed is not None:
+                return False
+            is_stale[list(change.forms)] = True
+            for _, old, _ in change.rows:
+                is_stale[self.desk.strings.folds[old[:, s.FORM]]] = True
+        if len(places := np.flatnonzero(is_stale[self.folds])):
+            owners, firsts = np.unique(self.owners[places], return_index=True)
+            stretches = zip(picked(self.sheets, owners), np.split(self.indices[places], firsts[1:]), strict=True)
+            fresh = View.of(self.desk, list(stretches))
+            for name in self._fields[self._fields.index("rows") :]:
+                getattr(self, name)[places] = getattr(fresh, name)
+        return True
 
     def words(self, places: Array, *, context: bool = False) -> list[ReviewedWord]:
         texts, reach, words = self.desk.strings.texts, CONTEXT * context, []
