@@ -1,8 +1,10 @@
-"""TEI in and out, at three sizes, beside lxml's bare parse and write: python -m benchmarks.formats [MEGABYTES...]"""
+"""TEI in and out, at two sizes, beside lxml's bare parse and write: python -m benchmarks.formats [MEGABYTES...]"""
 
+import gc
 import re
 import sys
 import tempfile
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from lxml import etree
@@ -24,20 +26,37 @@ def enlarged(sample, megabytes):
     return before + body * max(1, round(megabytes * 1e6 / len(body))) + after
 
 
+def in_and_out(path):
+    """The words, and the seconds to read them and to write a normal form on each, without the model's own time."""
+    gc.set_threshold(200_000)  # as the command does
+    reading, corpus = timed(lambda: varkit.read_corpus(path))
+    results = varkit.normalise(corpus, "early-modern-english")
+    writing, _ = timed(lambda: varkit.convert(results))
+    return count_words(corpus[0].text), reading + writing
+
+
+def tree_in_and_out(path, out):
+    return timed(lambda: etree.parse(path).write(out))[0]
+
+
 def main(sizes):
-    print("| TEI | MB | Words | `convert` to text | `normalise` to TEI | Its memory | lxml, tree in and out |")
-    with tempfile.TemporaryDirectory() as folder:
+    print("| TEI | MB | Words | In and out | `convert` | `normalise` | Its memory | lxml |")
+    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, max_tasks_per_child=1) as apart:
         path, out = Path(folder, "in.xml"), Path(folder, "out.xml")
         for kind, sample in SAMPLES.items():
             for megabytes in sizes:
                 path.write_bytes(enlarged(sample, megabytes))
-                words = count_words(varkit.read_corpus(path)[0].text)
-                reading, _ = measured("convert", path)
-                both, memory = measured("normalise", path, "-m", "early-modern-english", "-o", out, "--force")
-                bare, _ = timed(lambda: etree.parse(path).write(out))
-                rates = [f"{words / seconds:,.0f}" for seconds in (reading, both, bare)]
-                print(f"| {kind} | {megabytes} | {words:,} | {rates[0]} | {rates[1]} | {memory:,.0f} MB | {rates[2]} |")
+                # In this process they would count towards the memory of the commands that it starts.
+                words, both = apart.submit(in_and_out, path).result()
+                bare = apart.submit(tree_in_and_out, path, out).result()
+                converting, _ = measured("convert", path, "-o", out, "--force")
+                normalising, memory = measured("normalise", path, "-m", "early-modern-english", "-o", out, "--force")
+                *rates, peer = (f"{words / seconds:,.0f}" for seconds in (both, converting, normalising, bare))
+                print(
+                    f"| {kind} | {megabytes} | {words:,} | {' | '.join(rates)} | {memory:,.0f} MB | {peer} |",
+                    flush=True,
+                )
 
 
 if __name__ == "__main__":
-    main(list(map(int, sys.argv[1:])) or [1, 10, 100])
+    main(list(map(int, sys.argv[1:])) or [10, 100])

@@ -314,7 +314,7 @@ def test_the_log_is_applied_by_the_commands(project, run, write, tagger_path):
     words = {one["form"]: one for one in record["words"]}
     assert (words["letter"]["lemma"], words["letter"]["confidence"] < 1, bool(words["vn done"]["tag"])) == (
         "brief",
-        1,
+        True,
         True,
     )
 
