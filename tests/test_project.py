@@ -218,7 +218,8 @@ def test_no_model_overwrites_a_choice(project, normaliser_path):
     ]
 
 
-def test_the_corrected_text_trains_a_normaliser(project):
+def test_the_corrected_text_trains_a_normaliser(project, normaliser_path):
+    project.use(normaliser_path)
     project.edit(word(project, "qwyrke"), norm="Quirk", scope="all")
     name = project.train("normaliser")
     assert "Quirk" in varkit.load_normaliser(project.export_model(name)).normalise("my cosen Qwyrke").text

@@ -45,13 +45,11 @@ class PerFileOutput:
         path, files = None if path == STANDARD_INPUT else path, {document.file for document in corpus}
         protected = [*corpus.files, *(Path(other) for other in others if other)]
         is_one = len(files) == 1 and not corpus.failed
-        # A folder of pages is one text, and a table that lists files is one input: each may go to one file.
-        is_file = (
-            path is not None
-            and path.name.lower().endswith(tuple(endings))
-            and (gathers or is_one or inputs[0].is_file())
+        # A table that lists files is one input, and so are the pages of one text: each may go to one file.
+        is_one_input = (len(inputs) == 1 and inputs[0].is_file()) or (
+            is_one and (len(inputs) == 1 or corpus[0].file not in inputs)
         )
-        is_file = is_file and (gathers or len(inputs) == 1 or corpus[0].file not in inputs)
+        is_file = path is not None and path.name.lower().endswith(tuple(endings)) and (gathers or is_one_input)
         several = len(inputs) > 1 or inputs[0].is_dir() or len(files) > 1 or (format == "folia" and len(corpus) > 1)
         self.folder = path if path and (path.is_dir() or (several and not is_file)) else None
         if self.folder:

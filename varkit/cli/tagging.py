@@ -84,15 +84,8 @@ def tag(
         semantic=semantic or (),
         date=date,
     )
-    writers = {"tsv": _rows_with_fields if semantic else token_rows.write, "table": _table, "jsonl": json_lines}
+    writers = {"tsv": token_rows.write, "table": _table, "jsonl": json_lines}
     out.write(results, writers | {"adelheid": adelheid.write}, overwrite=overwrite)
-
-
-def _rows_with_fields(texts: "Sequence[Tagged]") -> str:
-    from varkit.formats import token_rows
-
-    fields = (own for text in texts for own in text.layers["semantic"])
-    return "\n".join(row and f"{row}\t{next(fields)}" for row in token_rows.write(texts).split("\n"))
 
 
 def _table(texts: "Sequence[Tagged]") -> str:

@@ -140,9 +140,10 @@ def _check_training_rows(text: str, path: Path) -> None:
 
 
 def write(texts: Sequence[Tagged]) -> str:
-    """Form, tag and lemma, with an empty line after each line of the source."""
+    """Form, tag, lemma and any semantic fields, with an empty line after each line of the source."""
     parts = []
     for text in texts:
-        rows = list(map("\t".join, zip(map(one_line, text.forms), text.tags, text.lemmas, strict=True)))
+        fields = [text.layers["semantic"]] if "semantic" in text.layers else []
+        rows = list(map("\t".join, zip(map(one_line, text.forms), text.tags, text.lemmas, *fields, strict=True)))
         parts += ["\n".join([*rows[line], ""]) for line in text.lines()]
     return "\n".join(parts)
