@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -125,6 +126,17 @@ def tagger_path(tmp_path_factory):
 @pytest.fixture(scope="session")
 def tagger(tagger_path):
     return varkit.load_tagger(tagger_path)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := shutil.which("chromium")):
+        reason = "needs chromium on the PATH"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 @pytest.fixture(autouse=True)

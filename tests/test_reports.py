@@ -1,7 +1,5 @@
 import csv
-import os
 import re
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -100,17 +98,6 @@ def test_the_font_has_the_old_letters():
     from matplotlib.ft2font import FT2Font
 
     assert {*map(ord, OLD_LETTERS)} <= FT2Font(str(report.chart.ASSETS / "junicode.otf")).get_charmap().keys()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (path := shutil.which("chromium")):
-        reason = "needs chromium on the PATH"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
 def opened(browser, result, path, width):

@@ -101,8 +101,12 @@ project.onChange = async () => {
   await shown.refresh?.();
 };
 part("skip").addEventListener("click", focusView);
-part("undo").addEventListener("click", () => undoOrRedo("undo"));
-part("redo").addEventListener("click", () => undoOrRedo("redo"));
+for (const direction of ["undo", "redo"]) {
+  part(direction).addEventListener("click", (event) => {
+    if (event.detail) shown.focus?.(); // after the mouse, the keys belong to the words again
+    undoOrRedo(direction);
+  });
+}
 part("help").addEventListener("click", showKeys);
 addEventListener("keydown", onKey);
 addEventListener("hashchange", showView);

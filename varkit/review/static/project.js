@@ -17,12 +17,12 @@ let failures = 0;
 
 /** Commands run one after another, so that each acts on what the one before has left, however fast they come.
  * After a failure those that wait are dropped, since they were meant for another word. */
-export function inTurn(command) {
+export function inTurn(command, { evenAfterFailure = false } = {}) {
   const failuresBefore = failures;
   document.body.classList.toggle("busy", ++waiting > 0);
   lastTurn = lastTurn.then(async () => {
     try {
-      if (failures === failuresBefore) await command();
+      if (failures === failuresBefore || evenAfterFailure) await command();
     } catch (error) {
       if (error.isConflict) await changed().catch(() => {});
       failures++;

@@ -5,7 +5,7 @@ import { get } from "../api.js";
 import { counted, el, field, fill, form, heading, input, number, table } from "../dom.js";
 import { warn } from "../notices.js";
 import { project } from "../project.js";
-import { LAYERS, currentLayer } from "../word/layers.js";
+import { LAYERS, chooseLayer, currentLayer } from "../word/layers.js";
 import { COLUMNS, WordTable, readingColumns, surenessColumn } from "../word/table.js";
 import { workspace } from "../word/workspace.js";
 import { thresholdSlider } from "./threshold.js";
@@ -29,15 +29,18 @@ export function queueView({ at }) {
 }
 
 export function variantsView({ at, kind = "variants", form: pattern }) {
+  const { normaliser } = project.state.models;
+  if (normaliser) chooseLayer("norm");
+  const empty = normaliser ? "This list has no such forms." : "To find variants, choose a normaliser under Models.";
   const columns = () => [COUNT, COLUMNS.form, COLUMNS.norm, surenessColumn("norm"), COLUMNS.context];
   const fetchPage = (page) => groups("variants", { kind, form: pattern, ...page });
-  const list = new WordTable({ label: "Variants", at, columns, empty: "This list has no such forms.", fetchPage });
+  const list = new WordTable({ label: "Variants", at, columns, empty, fetchPage });
   const tab = ([name, label]) =>
     el("a", { href: address("variants", { kind: name, form: pattern }), "aria-current": name === kind && "page" }, label);
   const tabs = el("nav.switches", { "aria-label": "Lists" }, Object.entries(KINDS).map(tab));
   const finder = field("Find a form", input({ name: "form", value: pattern, placeholder: "such as vn*" }));
   const summary = form("form.inline", (given) => go(address("variants", { kind, ...given })), { role: "search" }, finder);
-  const threshold = project.state.models.normaliser ? thresholdSlider() : null;
+  const threshold = normaliser ? thresholdSlider() : null;
   const view = groupView(list, [el("div.bar", heading("Variants"), tabs), threshold?.element], summary);
   return { ...view, refresh: () => Promise.all([view.refresh(), threshold?.refresh()]) };
 }

@@ -17,7 +17,7 @@ const BOUNDS = [ANY, ...[0.95, DOUBT, GRAVE_DOUBT].map((bound) => [String(bound)
 const NOTHING_FOUND = "No word fits all of these filters.";
 
 export function matrixView({ at, ...query }) {
-  const position = { title: "No.", style: "number soft", cell: (word) => number(word.index + 1) };
+  const position = { title: "No.", style: "number position", cell: (word) => number(word.index + 1) };
   const columns = (words) => [position, COLUMNS.form, ...readingColumns(words, { withSureness: true })];
   const list = new WordTable({ label: "Words", at, columns, empty: NOTHING_FOUND, fetchPage: finding(query) });
   const filters = filterForm("Filter", query, (given) => go(address("matrix", { document: query.document, ...given })));

@@ -1,13 +1,15 @@
 // A document as running text.
 
-import { counted, el, fill } from "../dom.js";
+import { el, fill, number } from "../dom.js";
+import { project } from "../project.js";
 import { currentLayer, isDoubtful, legend } from "../word/layers.js";
 import { WordText } from "../word/text.js";
 import { workspace } from "../word/workspace.js";
 import { documentHeading } from "./document-heading.js";
 
 export function textView({ document: name = "", at }) {
-  const list = new WordText({ name, at });
+  const bookmark = `place/${project.state.name}/${name}`;
+  const list = new WordText({ name, at: at ?? localStorage.getItem(bookmark) });
   const [key, remaining] = [el("div"), el("span")];
   const skipping = el("input", {
     type: "checkbox",
@@ -20,9 +22,11 @@ export function textView({ document: name = "", at }) {
   function onPage() {
     const count = list.words.filter((word) => isDoubtful(word, currentLayer())).length;
     fill(key, legend(currentLayer()));
-    fill(remaining, counted(count, "doubtful word"), list.total > list.words.length && " on this page");
+    fill(remaining, `${number(count)} doubtful here`);
   }
 
-  const summary = [key, el("div.row.soft", remaining, el("label", skipping, " Move on to the next doubtful word"))];
-  return workspace({ list, top: documentHeading(name, "text", list), summary, onPage });
+  const title = "After a decision, go to the next doubtful word and not simply to the next word";
+  const summary = el("div.bar.soft", key, remaining, el("label", { title }, skipping, " Skip sure words"));
+  const onChoose = (word) => word && localStorage.setItem(bookmark, word.index);
+  return workspace({ list, top: documentHeading(name, "text", list), summary, onPage, onChoose });
 }

@@ -20,7 +20,7 @@ export class Alternatives {
     this.asked = null;
     this.word = word;
     this.layer = layer;
-    fill(this.element);
+    fill(this.element).dataset.layer = layer;
     if (word) this.timer = setTimeout(() => this.ranked(), PAUSE_MS);
   }
 

@@ -46,13 +46,16 @@ export function commandsFor(list, usualScope) {
     list.chooseWord(first);
   }
 
-  function useLayer(layer) {
-    panel.dropTyped();
-    inTurn(() => {
-      chooseLayer(layer ?? (currentLayer() === "norm" ? "tag" : "norm"));
-      say(`Correcting: ${LAYERS[currentLayer()].title.toLowerCase()}`);
-      return list.refresh().then(() => list.choose(list.place));
-    });
+  /** The panel's fields change at once, so that what is typed next lands in the right one. */
+  function useLayer(layer = panel.layer === "norm" ? "tag" : "norm") {
+    panel.useLayer(layer);
+    const redraw = async () => {
+      chooseLayer(layer);
+      await list.refresh();
+      list.choose(list.place);
+      say(`Correcting: ${LAYERS[layer].title.toLowerCase()}`);
+    };
+    inTurn(redraw, { evenAfterFailure: true });
   }
 
   const commands = {
@@ -70,7 +73,10 @@ export function commandsFor(list, usualScope) {
     stepLine: (direction) => move(() => list.stepLine(direction)),
     turn: (direction) => move(() => list.turn(direction)),
     toEdge: (direction) => move(() => list.choose(direction > 0 ? Infinity : 0)),
-    seekDoubt: (direction) => move(async () => (await list.seekDoubt(direction)) || say("No doubtful word was found.")),
+    seekDoubt: (direction) =>
+      move(async () => {
+        if (!(await list.seekDoubt(direction))) say("No doubtful word is near. The queue has any that are left.");
+      }),
     showInText: () => move((word) => go(addressInText(word))),
 
     accept(change) {
@@ -111,7 +117,6 @@ export function commandsFor(list, usualScope) {
     /** Goes back to the word of the step that was undone or redone, so that it can be decided again. */
     retraced(direction) {
       list.chooseWord(wordOfStep.get(project.state.steps + (direction === "undo" ? 1 : 0)));
-      list.focus();
     },
   };
   const panel = new WordPanel(commands);

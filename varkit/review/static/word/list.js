@@ -43,8 +43,13 @@ export class WordList {
 
   async load(offset) {
     const { total, words } = await this.fetchPage({ offset, limit: this.pageSize });
-    if (!words.length && offset > 0) return this.load(Math.max(Math.ceil(total / this.pageSize) - 1, 0) * this.pageSize);
-    Object.assign(this, { offset, total, words });
+    const lastPage = Math.max(Math.ceil(total / this.pageSize) - 1, 0) * this.pageSize;
+    if (offset > lastPage) await this.load(lastPage);
+    else this.#show({ offset, total, words });
+  }
+
+  #show(page) {
+    Object.assign(this, page);
     this.items = this.draw();
     this.items.forEach((item, place) => (item.dataset.place = place));
     this.onPage();
@@ -89,15 +94,19 @@ export class WordList {
     return true;
   }
 
-  /** Goes to the nearest word that is wanted, and returns whether there was one. */
+  /** Goes to the nearest word that is wanted, and returns whether there was one. If not, it stays where it is. */
   async seek(direction, isWanted) {
+    let { offset, total, words } = this;
     let place = this.place + direction;
     for (let pages = 0; ; pages++) {
-      while (this.words[place] && !isWanted(this.words[place])) place += direction;
-      if (this.words[place]) break;
-      if (pages === PAGES_SEARCHED || !(await this.turn(direction))) return false;
-      place = this.place;
+      while (words[place] && !isWanted(words[place])) place += direction;
+      if (words[place]) break;
+      offset += direction * this.pageSize;
+      if (pages === PAGES_SEARCHED || offset < 0 || offset >= total) return false;
+      ({ total, words } = await this.fetchPage({ offset, limit: this.pageSize }));
+      place = direction > 0 ? 0 : words.length - 1;
     }
+    if (offset !== this.offset) this.#show({ offset, total, words });
     this.choose(place);
     return true;
   }

@@ -25,6 +25,7 @@ export class WordPanel {
   #inputs = Object.fromEntries(Object.keys(FIELDS).map((name) => [name, completing(name, { maxlength: 200 })]));
   #about = el("div.about");
   #links = el("p.links");
+  #idle = el("p.empty", "A word that you choose is corrected here.");
 
   constructor(commands) {
     const layers = Object.entries(LAYERS).map(([name, { title }]) => [name, title]);
@@ -38,15 +39,22 @@ export class WordPanel {
     const scope = el("div.field", el("span.label", { "aria-hidden": "true" }, "Apply to ", keyCap("*")), this.scopes.element);
     const actions = el("div.actions", ACTIONS.map(action));
     this.body = el("div.stack", this.#about, this.alternatives.element, typing, scope, actions, this.#links);
-    this.element = el("aside.panel.stack", { "aria-label": "Word" }, this.layers.element, this.body);
+    this.element = el("aside.panel.stack", { "aria-label": "Word" }, this.layers.element, this.body, this.#idle);
+    this.useLayer(currentLayer());
+  }
+
+  useLayer(layer) {
+    this.layer = layer;
+    this.layers.choose(layer);
+    this.dropTyped();
   }
 
   show(word) {
     const layer = currentLayer();
     this.word = word;
-    this.layers.choose(layer);
     this.alternatives.show(word, layer);
     this.body.hidden = !word;
+    this.#idle.hidden = !!word;
     if (!word) return;
     const result = layer === "norm" ? word.norm : word.lemma;
     const other = layer === "norm" ? [word.lemma, word.tag, word.semantic] : [word.norm !== word.form && word.norm];
@@ -65,7 +73,7 @@ export class WordPanel {
 
   #fillFields() {
     for (const [name, input] of Object.entries(this.#inputs)) {
-      input.parentElement.hidden = !LAYERS[currentLayer()].fields.includes(name);
+      input.parentElement.hidden = !LAYERS[this.layer].fields.includes(name);
       if (this.word && !this.#typed.has(name) && input.value !== shownValue(this.word, name)) {
         input.value = shownValue(this.word, name);
         if (input === document.activeElement) input.select();
@@ -75,7 +83,7 @@ export class WordPanel {
 
   /** With the present value selected, so that a key replaces it, or with the caret at its end. */
   startTyping({ replace }) {
-    const input = this.#inputs[LAYERS[currentLayer()].fields[0]];
+    const input = this.#inputs[LAYERS[this.layer].fields[0]];
     input.focus();
     input.setSelectionRange(replace ? 0 : input.value.length, input.value.length);
   }

@@ -25,11 +25,12 @@ export class WordTable extends WordList {
   }
 }
 
-const oneLine = (text) => text.replace(/\s+/g, " ");
+const CUT_LENGTH = 35; // a context that is longer may have been cut inside a word
+const side = (text, edge) => (text.length > CUT_LENGTH ? text.replace(edge, "…") : text).replace(/\s+/g, " ");
 
 /** The word between its neighbours, in line with those of the other rows. */
 export function inContext(left, form, right) {
-  return el("div.context", el("span", el("span", oneLine(left))), el("b", form), el("span", oneLine(right)));
+  return el("div.context", el("span", el("span", side(left, /^\S*/))), el("b", form), el("span", side(right, /\S*$/)));
 }
 
 const marked = (name, layer) => (word) => el("span", { class: mark(word, layer) }, word[name]);
@@ -47,7 +48,7 @@ export const COLUMNS = {
 
 export const surenessColumn = (layer) => ({
   title: "Sure",
-  style: "number",
+  style: "sureness",
   cell: (word) => sureness(word, layer) || (word[`${layer}_status`] !== "none" && standing(word, layer)),
 });
 
