@@ -5,13 +5,13 @@ from threading import Thread
 
 import pytest
 import uvicorn
+from playwright.sync_api import expect
 
 import varkit
 from tests.conftest import ROOT
 from varkit.review import guard, server
 
 pytestmark = pytest.mark.browser
-expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
 
 EXAMPLES = ROOT / "examples"
@@ -140,11 +140,13 @@ def test_a_newcomer_uploads_corrects_and_gets_her_file_back(tab):
 
 
 def test_a_text_is_corrected_by_keyboard_alone(note, project, tab):
-    tab.open("text?document=note").press("Space").is_at("repayed")
+    doubtful = project.search(varkit.Query(below=0.8)).words[0]
+    second = project.choices("note", doubtful.start, doubtful.end).norms[1].norm
+    tab.open("text?document=note").press("Space").is_at(doubtful.norm)
     assert tab.page.locator("[aria-selected]").get_attribute("class") in ("doubt", "grave")
     tab.press("2", "Home", "ArrowRight").is_at("have")
     tab.press(["hath"], "Shift+Enter")
-    assert [word.norm for word in words(project, "haue|repayed")] == ["hath", "hath", "repaid"]
+    assert [word.norm for word in words(project, f"haue|{doubtful.form}")] == ["hath", "hath", second]
     tab.press("Control+z").says("Undone: haue → hath (all)")
     tab.is_at("have")
     tab.press("Control+Shift+z").is_at("hath")
@@ -232,9 +234,9 @@ def test_two_tabs_that_edit_one_word_get_a_conflict(note, project, new_tab):
     first, second = (new_tab().open("text?document=note&at=1") for _ in range(2))
     first.press(["hath"], "Enter")
     second.press(["had"], "Enter").warns("was changed elsewhere")
-    second.is_at("hath")
+    second.press(["typed on"], "Enter", "Control+z").is_at("hath")
     assert steps(project) == ["haue → hath"]
-    second.press(["had"], "Enter")
+    second.press("Escape", ["had"], "Enter")
     first.press("Control+z").warns("has changed since you saw this")
     assert steps(project) == ["haue → hath", "haue → had"]
 

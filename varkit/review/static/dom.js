@@ -73,7 +73,11 @@ export function form(name, onsubmit, ...children) {
 /** A column has a `title`, a `cell(item, place)` and perhaps a `style`, which is a class. */
 export function table(label, columns, items) {
   const titles = columns.map(({ title, style }) => el("th", { scope: "col", class: style }, title));
-  const row = (item, n) => el("tr", columns.map(({ cell, style }) => el("td", { class: style }, cell(item, n))));
+  const row = (item, n) =>
+    el(
+      "tr",
+      columns.map(({ cell, style }) => el("td", { class: style }, cell(item, n))),
+    );
   return el("table", { "aria-label": label }, el("thead", el("tr", titles)), el("tbody", items.map(row)));
 }
 

@@ -38,7 +38,10 @@ const KEYS = {
 
 export function showKeys() {
   const entry = ([keys, meaning]) => [
-    el("dt", keys.split(" ").map((key) => (key === "…" ? "to " : [el("kbd", key), " "]))),
+    el(
+      "dt",
+      keys.split(" ").map((key) => (key === "…" ? "to " : [el("kbd", key), " "])),
+    ),
     el("dd", meaning),
   ];
   const groups = Object.entries(KEYS).map(([title, keys]) => el("section", el("h3", title), el("dl", keys.map(entry))));

@@ -10,9 +10,26 @@ export const say = (message) => fill(part("said"), message);
 export const clearWarning = () => fill(part("warning"));
 export const clearNotes = () => fill(part("notes"));
 
-export function warn(error, more = "") {
+export function warn(error, more = "", close = clearWarning) {
   if (!(error instanceof Refusal)) reportError(error);
-  fill(part("warning"), el("div.notice.wrong", el("p", error.message, more), button("Close", clearWarning)));
+  const notice = el("div.notice.wrong", { tabindex: -1 }, el("p", error.message, more), button("Close", close));
+  fill(part("warning"), notice);
+  return notice;
+}
+
+/** A warning that takes the keys until it is closed, so that quick typing cannot run past it. */
+export function interrupt(error, more) {
+  const before = document.activeElement;
+  const close = () => {
+    clearWarning();
+    before.focus();
+  };
+  const notice = warn(error, `${more} Press Esc to go on.`, close);
+  notice.addEventListener("keydown", (event) => {
+    event.stopPropagation();
+    if (event.key === "Escape") close();
+  });
+  notice.focus();
 }
 
 /** For a handler whose failure needs no more than a message. */
@@ -60,7 +77,10 @@ export function runJob(title, start) {
       await new Promise((resolve) => setTimeout(resolve, POLL_MS));
       job = await get(`jobs/${job.id}`);
     }
-    const notes = el("ul", job.notes.map((note) => el("li", note)));
+    const notes = el(
+      "ul",
+      job.notes.map((note) => el("li", note)),
+    );
     fill(part("notes"), job.notes.length > 0 && el("div.notice", notes, button("Close", clearNotes)));
     if (job.state !== "done") throw new Refusal(job.error, job.state === "conflict");
     return job.result;

@@ -1,7 +1,7 @@
 // The project as this tab last saw it, and the order in which the editor's commands are carried out.
 
 import { get, send } from "./api.js";
-import { clearWarning, say, warn } from "./notices.js";
+import { clearWarning, interrupt, say, warn } from "./notices.js";
 
 export const project = { state: null, onChange: async () => {} };
 
@@ -26,7 +26,9 @@ export function inTurn(command, { evenAfterFailure = false } = {}) {
     } catch (error) {
       if (error.isConflict) await changed().catch(() => {});
       failures++;
-      warn(error, waiting > 1 ? " The keys that you pressed after that were not carried out." : "");
+      const dropped = waiting > 1 ? " The keys that you pressed after that were not carried out." : "";
+      if (error.isConflict || dropped) interrupt(error, dropped);
+      else warn(error);
     }
     document.body.classList.toggle("busy", --waiting > 0);
   });

@@ -45,7 +45,11 @@ export async function correctInBulk(query) {
   }
 
   forget();
-  const fields = el("div.fields", { oninput }, inputs.map((input) => field(FIELDS[input.name], input)));
+  const fields = el(
+    "div.fields",
+    { oninput },
+    inputs.map((input) => field(FIELDS[input.name], input)),
+  );
   if (await ask("Correct all the words found", [fields, said, changes], confirm, "wide")) {
     inTurn(() => takeStep("POST", "bulk", previewed));
   }

@@ -17,7 +17,11 @@ export async function charterView() {
   const makeReport = oneAtATime(async (request) => {
     const { url } = await withProgress("Placing and dating", () => send("POST", "reports", request));
     const title = el("h2", { tabindex: -1 }, "Report");
-    const frame = el("iframe", { src: url, title: "Report on place and date", sandbox: "allow-scripts allow-downloads" });
+    const frame = el("iframe", {
+      src: url,
+      title: "Report on place and date",
+      sandbox: "allow-scripts allow-downloads",
+    });
     fill(report, el("div.bar", title, el("a", { href: url, target: "_blank" }, "Open in a tab of its own")), frame);
     title.focus({ preventScroll: true });
     report.scrollIntoView();

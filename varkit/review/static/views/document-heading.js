@@ -23,7 +23,11 @@ const FORMATS = [
 
 export const download = reporting(async (name) => {
   const hint = "A file in TEI, FoLiA or CoNLL-U comes back whole. Any other comes back as text in modern spelling.";
-  const answer = await ask(`Download ${name}`, field("Format", select(FORMATS, "", { name: "format" }), hint), "Download");
+  const answer = await ask(
+    `Download ${name}`,
+    field("Format", select(FORMATS, "", { name: "format" }), hint),
+    "Download",
+  );
   if (!answer) return;
   await turnsDone();
   const save = () => saveFile("download", { document: name, format: answer.get("format") });
@@ -41,6 +45,19 @@ export function documentHeading(name, current, list) {
     const href = address(view, { document: name });
     return el("a", { href, onclick, "aria-current": view === current && "page" }, label);
   };
-  const tabs = el("nav.switches", { "aria-label": "Views of this document" }, tab("text", "Text"), tab("matrix", "Matrix"));
-  return el("div.bar", heading(name), el("div.row", tabs, button("Download…", () => download(name))));
+  const tabs = el(
+    "nav.switches",
+    { "aria-label": "Views of this document" },
+    tab("text", "Text"),
+    tab("matrix", "Matrix"),
+  );
+  return el(
+    "div.bar",
+    heading(name),
+    el(
+      "div.row",
+      tabs,
+      button("Download…", () => download(name)),
+    ),
+  );
 }

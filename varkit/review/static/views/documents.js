@@ -14,7 +14,11 @@ const remove = (name) => inTurn(() => takeStep("DELETE", `documents${queryString
 const action = (label, name, command) => button(label, () => command(name), { "aria-label": `${label} ${name}` });
 const figure = (title, key) => ({ title, style: "number", cell: (one) => number(Math.round(one[key])) });
 const COLUMNS = [
-  { title: "Document", style: "old title", cell: ({ name }) => el("a", { href: address("text", { document: name }) }, name) },
+  {
+    title: "Document",
+    style: "old title",
+    cell: ({ name }) => el("a", { href: address("text", { document: name }) }, name),
+  },
   { title: "File", style: "name soft", cell: ({ file }) => el("span", { title: file }, file) },
   figure("Words", "words"),
   figure("Decided", "decided"),
@@ -77,7 +81,10 @@ async function firstSteps() {
   ];
   return [
     heading("Start with a text"),
-    el("p.lead", "varkit proposes modern spellings, tags and lemmas. You correct them, and download your own file back."),
+    el(
+      "p.lead",
+      "varkit proposes modern spellings, tags and lemmas. You correct them, and download your own file back.",
+    ),
     addingForm(steps, "Start", () => useModels(models.choice())),
   ];
 }

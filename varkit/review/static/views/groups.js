@@ -36,10 +36,19 @@ export function variantsView({ at, kind = "variants", form: pattern }) {
   const fetchPage = (page) => groups("variants", { kind, form: pattern, ...page });
   const list = new WordTable({ label: "Variants", at, columns, empty, fetchPage });
   const tab = ([name, label]) =>
-    el("a", { href: address("variants", { kind: name, form: pattern }), "aria-current": name === kind && "page" }, label);
+    el(
+      "a",
+      { href: address("variants", { kind: name, form: pattern }), "aria-current": name === kind && "page" },
+      label,
+    );
   const tabs = el("nav.switches", { "aria-label": "Lists" }, Object.entries(KINDS).map(tab));
   const finder = field("Find a form", input({ name: "form", value: pattern, placeholder: "such as vn*" }));
-  const summary = form("form.inline", (given) => go(address("variants", { kind, ...given })), { role: "search" }, finder);
+  const summary = form(
+    "form.inline",
+    (given) => go(address("variants", { kind, ...given })),
+    { role: "search" },
+    finder,
+  );
   const threshold = normaliser ? thresholdSlider() : null;
   const view = groupView(list, [el("div.bar", heading("Variants"), tabs), threshold?.element], summary);
   return { ...view, refresh: () => Promise.all([view.refresh(), threshold?.refresh()]) };
@@ -58,7 +67,11 @@ function groupView(list, top, summary) {
   async function showConcordance(word) {
     const { total, words } = await get("search", { form: word.form, limit: CONCORDANCE_LINES });
     if (word !== list.word) return;
-    const link = el("a", { href: address("search", { form: word.form }) }, `Review ${counted(total, "word")} one by one`);
+    const link = el(
+      "a",
+      { href: address("search", { form: word.form }) },
+      `Review ${counted(total, "word")} one by one`,
+    );
     const lines = table("Concordance", [COLUMNS.link, COLUMNS.context, ...readingColumns(words).slice(0, 3)], words);
     fill(bottom, el("div.bar", el("h2", "Concordance of ", el("i", word.form)), link), el("div.lines", lines));
   }

@@ -21,7 +21,11 @@ const MISFITS = [
   {
     title: "Decision",
     style: "old",
-    cell: (one) => Object.keys(FIELDS).map((name) => one[name]).filter(Boolean).join(", ") || one.action,
+    cell: (one) =>
+      Object.keys(FIELDS)
+        .map((name) => one[name])
+        .filter(Boolean)
+        .join(", ") || one.action,
   },
   { title: "Now", cell: (one) => el("a", { href: address("search", { form: one.form }) }, "Find the form") },
 ];
@@ -40,7 +44,12 @@ export function historyView() {
   }
 
   const exportLog = reporting(async () => say(`Downloaded ${await saveFile("log")}.`));
-  const actions = el("div.row", button("Export the log", exportLog), button("Import a log…", () => file.click()), file);
+  const actions = el(
+    "div.row",
+    button("Export the log", exportLog),
+    button("Import a log…", () => file.click()),
+    file,
+  );
   const empty = el("p.soft", "Nothing has been decided yet.");
   return {
     element: el("div.sheet", el("div.bar", heading("History"), actions), misfits.element, steps.element, empty),

@@ -12,7 +12,8 @@ export const modelOptions = (models, kind) => models.filter((one) => one.kind ==
 /** A field whose hint is the description of the model that is chosen in it. */
 export function modelField(label, control, models, hint) {
   const element = field(label, control, hint);
-  const describe = () => fill(element.lastChild, models.find(({ name }) => name === control.value)?.description || hint);
+  const describe = () =>
+    fill(element.lastChild, models.find(({ name }) => name === control.value)?.description || hint);
   control.addEventListener("change", describe);
   describe();
   return element;

@@ -60,7 +60,10 @@ export function modelsView() {
       "section.card.stack",
       el("h2", "Train on your corrections"),
       el("p", "A new model adapts the one in use to the words that are settled. Use it here, or download it."),
-      el("div.row", ["normaliser", "tagger"].map((kind) => button(`Train a ${kind}`, () => train(kind)))),
+      el(
+        "div.row",
+        ["normaliser", "tagger"].map((kind) => button(`Train a ${kind}`, () => train(kind))),
+      ),
       trained,
     ),
   );

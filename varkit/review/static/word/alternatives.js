@@ -42,7 +42,8 @@ export class Alternatives {
   }
 
   #draw(choices, word, note) {
-    if (!choices.length) return fill(this.element, el("p.soft", note || "No model has an alternative. Type a reading."));
+    if (!choices.length)
+      return fill(this.element, el("p.soft", note || "No model has an alternative. Type a reading."));
     const reasons = el("div.reasons", { "aria-hidden": "true" });
     const option = (choice, rank) => {
       const { norm, lemma, tag } = choice.values;

@@ -12,7 +12,11 @@ export function completing(name, attributes) {
   if (!lists.has(name)) lists.set(name, document.body.appendChild(el("datalist", { id: newId() })));
   const list = lists.get(name);
   const field = input({ name, list: list.id, ...attributes });
-  const offer = (values) => fill(list, values.map((value) => el("option", { value })));
+  const offer = (values) =>
+    fill(
+      list,
+      values.map((value) => el("option", { value })),
+    );
   field.addEventListener("focus", () => get("values", { layer: name }).then(offer, warn), { once: true });
   return field;
 }

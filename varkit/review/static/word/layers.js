@@ -46,6 +46,7 @@ export const reading = (word, layer) => (layer === "norm" ? word.norm : `${word.
 /** The class that colours and underlines the word. */
 export function mark(word, layer) {
   if (isDoubtful(word, layer)) return confidence(word, layer) < GRAVE_DOUBT ? "grave" : "doubt";
+  if (layer === "norm" && word.norm_status === "own" && word.norm !== word.form) return "changed";
   return status(word, layer) in MARKS ? status(word, layer) : null;
 }
 
@@ -57,5 +58,8 @@ export function standing(word, layer) {
 
 export function legend(layer) {
   const marks = Object.entries(MARKS).filter(([name]) => layer === "norm" || !["changed", "learned"].includes(name));
-  return el("p.legend", marks.map(([name, meaning]) => el(`span.${name}`, meaning)));
+  return el(
+    "p.legend",
+    marks.map(([name, meaning]) => el(`span.${name}`, meaning)),
+  );
 }

@@ -36,7 +36,11 @@ export class WordPanel {
     const typing = form("form.fields", () => commands.accept(), fields, submit(["Accept", keyCap("↵")]));
     typing.addEventListener("input", (event) => this.#typed.add(event.target.name));
     const action = ([key, name, label]) => button([label, keyCap(key)], commands[name], { "aria-keyshortcuts": key });
-    const scope = el("div.field", el("span.label", { "aria-hidden": "true" }, "Apply to ", keyCap("*")), this.scopes.element);
+    const scope = el(
+      "div.field",
+      el("span.label", { "aria-hidden": "true" }, "Apply to ", keyCap("*")),
+      this.scopes.element,
+    );
     const actions = el("div.actions", ACTIONS.map(action));
     this.body = el("div.stack", this.#about, this.alternatives.element, typing, scope, actions, this.#links);
     this.element = el("aside.panel.stack", { "aria-label": "Word" }, this.layers.element, this.body, this.#idle);

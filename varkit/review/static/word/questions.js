@@ -39,10 +39,17 @@ export async function askForClitics(word) {
   const content = [
     el("p.soft", "Give a tag and a lemma for each word that is written in it. They are joined with +."),
     parts,
-    el("div", button("Add a part", () => addPart().focus())),
+    el(
+      "div",
+      button("Add a part", () => addPart().focus()),
+    ),
   ];
   const answer = await ask(`Clitic combination in “${word.form}”`, content, "Save");
   if (!answer) return null;
-  const joined = (name) => answer.getAll(name).filter((_, n) => answer.getAll("tag")[n].trim()).join("+");
+  const joined = (name) =>
+    answer
+      .getAll(name)
+      .filter((_, n) => answer.getAll("tag")[n].trim())
+      .join("+");
   return { tag: joined("tag"), lemma: joined("lemma") };
 }
