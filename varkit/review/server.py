@@ -15,6 +15,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.types import ASGIApp
 
 import varkit
+from varkit import progress
 from varkit.errors import InputError, VarkitError
 from varkit.report.chart import ASSETS
 from varkit.review.guard import Guard
@@ -75,5 +76,6 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
         app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=3
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the project is closed then too
+    progress.listener.set(None)  # the page shows progress, and not the terminal
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

@@ -71,7 +71,9 @@ def service_routes(offer: Offer) -> APIRouter:
     def make_report(request: Request) -> dict[str, str]:
         """The `url` of the report on the text's place and date. The last ten are kept."""
         with one_at_a_time, quietly():
-            explanation = varkit.explain(_document(request), offer.loaded(request.model, "classifier"))
+            explanation = varkit.explain(
+                varkit.Document("Pasted text", request.text), offer.loaded(request.model, "classifier")
+            )
             reports[id := secrets.token_hex(8)] = report.of(explanation).html()
             for old in list(reports)[:-MAX_REPORTS]:
                 del reports[old]
