@@ -6,7 +6,7 @@ A reader puts the signs below among the characters. XML cannot hold any of them.
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, chain, pairwise
+from itertools import accumulate, chain
 
 import numpy as np
 import regex
@@ -33,11 +33,11 @@ class Flow:
         parts = _RUN.split(_broken_word().sub(_mended, characters))
         kept, runs = parts[::2], parts[1::2]
         self._kept_from = _starts(parts)[::2]
-        # Only an empty line keeps a hyphen from joining the lines.
-        parts[1::2] = [
-            "\n\n" if before[-1:] in BREAK_MARKS and _spacing(run) == "\n" and after[:1].isalnum() else _spacing(run)
-            for (before, after), run in zip(pairwise(kept), runs, strict=True)
-        ]
+        spacing = list(map(_spacing, runs))
+        for n in [n for n, before in enumerate(kept[:-1]) if before[-1:] in BREAK_MARKS]:
+            if spacing[n] == "\n" and kept[n + 1][:1].isalnum():
+                spacing[n] = "\n\n"  # only an empty line keeps a hyphen from joining the lines
+        parts[1::2] = spacing
         if runs and not kept[0]:
             parts[1] = ""
         if runs and not kept[-1]:
