@@ -117,6 +117,9 @@ def test_the_queue_puts_first_what_settles_most(project):
 def test_alike_leaves_the_words_that_are_read_otherwise(project):
     project.edit(word(project, "then"), norm="Then", scope="alike")
     assert norms(project, "then") == [("Then", "decided"), ("than", "changed")]
+    project.edit(word(project, "letter"), norm="letter", scope="alike")
+    project.add(Upload("b.txt", b"a letter"))
+    assert norms(project, "letter") == [("letter", "decided"), ("letter", "unchanged")]
 
 
 def test_the_threshold_changes_as_many_words_as_its_curve_says(project):
@@ -200,12 +203,51 @@ def test_decisions_follow_an_edited_transcription_and_those_that_do_not_fit_are_
     assert (word(project, "haue").norm, project.misfits()) == ("hath", [])
 
 
-def test_a_decision_goes_to_its_own_repetition(project):
-    refrain = "and the wind it bloweth ouer the hill and farre away, my loue, and the raine it raineth euery day\n"
-    project.add(Upload("song.txt", refrain.encode() * 5))
-    project.edit(word(project, "loue", 3), norm="dove")
-    project.add(Upload("song.txt", b"A song.\n" + refrain.encode() * 5), replace=True)
-    assert [status for _, status in norms(project, "loue")].index("decided") == 3
+REFRAIN = (
+    "and the wind it bloweth ouer the hill and farre away, my loue, and the raine it raineth euery day of ye yere\n"
+)
+ITEMS = "Item paid for the bull rope to Iohn Smith iiij d.\n", "Item paid for the bull of the clocke vj d.\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "form", "number", "new", "place"),
+    [
+        (REFRAIN * 5, "loue", 3, "A song, " * 30 + REFRAIN * 5, 3),
+        (REFRAIN * 5, "loue", 3, REFRAIN * 6, None),
+        ("".join(ITEMS), "bull", 0, ITEMS[1], None),
+        ("".join(ITEMS), "bull", 0, "".join(ITEMS).replace("bull", "bulle", 1), None),
+        ("".join(ITEMS), "bull", 0, "".join(ITEMS[::-1]), 1),
+        ("".join(ITEMS), "bull", 1, "".join(ITEMS).replace("paid", "payd"), 1),
+        ("manie men.\nAnd the olde man sayde", "olde", 0, "manie men. And the olde\nman  sayde", 0),
+        ("we our selues know", "our selues", 0, "we our\nselues know", 0),
+    ],
+    ids=range(8),
+)
+def test_a_decision_goes_to_its_own_word_or_to_none(project, write, english, old, form, number, new, place):
+    project.add(Upload("a.txt", old.encode()), replace=True)
+    project.edit(word(project, form, number), norm="mine")
+    log = write("log.jsonl", project.export_log())
+    project.add(Upload("a.txt", new.encode()), replace=True)
+    decided = [
+        (n, one.start) for n, one in enumerate(project.search(Query(form=form)).words) if one.norm_status == "decided"
+    ]
+    assert ([n for n, _ in decided], len(project.misfits())) == (([], 1) if place is None else ([place], 0))
+    (result,) = varkit.normalise(varkit.Document("a", new), english, decisions=log)
+    assert [one.start for one in result.words if one.status == "decided"] == [start for _, start in decided]
+
+
+def test_a_word_that_comes_back_has_its_decision(project):
+    project.edit(word(project, "vn"), norm="mine")
+    project.edit(word(project, "vn"), action="merge")
+    project.edit(word(project, "vn done"), action="split", at=2)
+    assert norms(project, "vn") == [("mine", "decided")]
+
+
+@pytest.mark.pipelines
+def test_a_modern_pipeline_reads_the_corrected_spelling(project):
+    project.edit(word(project, "cosen"), norm="uncle", scope="all")
+    project.use(ENGLISH, modern="en_core_web_sm")
+    assert word(project, "cosen").lemma == "uncle"
 
 
 def test_no_model_overwrites_a_choice(project, normaliser_path):
@@ -220,6 +262,8 @@ def test_no_model_overwrites_a_choice(project, normaliser_path):
 
 def test_the_corrected_text_trains_a_normaliser(project, normaliser_path):
     project.use(normaliser_path)
+    project.add(Upload("b.txt", b"nothing is decided here"))
+    project.edit(word(project, "farewell"), norm="farewell")
     project.edit(word(project, "qwyrke"), norm="Quirk", scope="all")
     name = project.train("normaliser")
     assert "Quirk" in varkit.load_normaliser(project.export_model(name)).normalise("my cosen Qwyrke").text

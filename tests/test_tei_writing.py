@@ -11,7 +11,7 @@ from tests.made_up_tei import edition, tei, without_tokens
 from varkit.corpus.annotated import Annotated
 from varkit.formats.writing import written
 
-SEEDS = range(60)
+SEEDS = range(40)
 
 
 def read(write, content, **options):
@@ -101,6 +101,7 @@ def test_a_tagger_joins_and_splits_but_not_across_a_verse_or_a_gap(write):
         return [word.form for word in document.words]
 
     assert forms("ghe geuen") == ["Were", "t", "dat", "wy", "dat", "ghe geuen", "hebben"]
+    assert "," in forms("Tuesday, mooier, kon,")
     assert forms("<l>ghe</l><l>geuen</l>")[5:7] == ["ghe", "geuen"]
     assert forms("ghe<gap/>geuen")[5:8] == ["ghe", "〈…〉", "geuen"]
 

@@ -18,6 +18,7 @@ from varkit.api import project_results as r
 from varkit.api.project_files import ProjectFiles, exported, read_by, with_words_written
 from varkit.api.review_models import ModelChoice, Models
 from varkit.editing import edits, surveys
+from varkit.editing.anchors import with_rivals
 from varkit.editing.decisions import SET, Decision, Step, log_lines, parse_log, read_log
 from varkit.editing.desk import Change, Desk
 from varkit.editing.edits import ConflictError, Edit
@@ -55,7 +56,6 @@ class Project:
         self._store, self._lock = Store(self.path), RLock()
         self._models_lock = RLock()  # long work holds only this, so that editing goes on
         self._files = ProjectFiles(self._store)
-        self._undone = self._store.steps(undone=True)[::-1]
         self._whole: View | None = None
         self._since_whole: list[Change] = []
         self._replay()
@@ -75,7 +75,7 @@ class Project:
         desk = Desk(strings, self._files.sheets(strings), self._files.suggest)
         for step in tracked(self._store.steps(undone=False), "Replaying decisions"):
             desk.take(step)
-        self._desk, self._whole = desk, None
+        self._desk, self._whole, self._undone = desk, None, self._store.steps(undone=True)[::-1]
         self._changed()
 
     def _changed(self, *changes: Change) -> None:
@@ -131,6 +131,9 @@ class Project:
             words = iter(read_by(self._taught(), [document for _, documents in found for document in documents]))
             with self._lock:
                 with self._store.together():
+                    if replace or self._desk.removed:
+                        steps = [*self._store.steps(undone=False), *self._undone]
+                        self._store.rewrite(with_rivals(steps, self._desk.anchors))
                     names = [self._files.add(upload, own, [next(words) for _ in own]) for upload, own in found]
                 self._replay()
         return [name for own in names for name in own]
@@ -294,7 +297,7 @@ class Project:
 
     @_alone
     def export_log(self) -> str:
-        return log_lines(change.step for change in self._desk.changes)
+        return log_lines(with_rivals([change.step for change in self._desk.changes], self._desk.anchors))
 
     @_alone
     def import_log(self, log: PathLike | Upload) -> r.ProjectState:

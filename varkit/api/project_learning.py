@@ -48,6 +48,8 @@ def choices(models: Callable[[], Models], word: ReviewedWord, surroundings: tupl
         shares = next((one.shares for one in norms if one.norm == word.norm), {})
         rest = [replace(one, confidence=round(one.confidence * (1 - word.norm_confidence), 3)) for one in norms]
         norms = [NormChoice(word.norm, word.norm_confidence, shares), *(one for one in rest if one.norm != word.norm)]
+    if len(readings) == 1 and word.tag_status == "model" and readings[0][:2] == (word.tag, word.lemma):
+        readings = [readings[0]._replace(probability=word.tag_confidence)]  # that had the whole text to go by
     return Choices(word, norms, list(map(TagChoice.of, readings)))
 
 
@@ -60,7 +62,7 @@ def corrected_texts(view: View, kind: str) -> list[Document]:
         raise InputError(f"No {what} has been decided yet, so a {kind} has nothing to learn. Correct or accept some.")
     places = np.flatnonzero(np.convolve(is_settled, np.ones(2 * AROUND + 1), "full")[AROUND:-AROUND] > 0)
     runs = np.split(places, np.flatnonzero((np.diff(places) > 1) | (np.diff(view.owners[places]) != 0)) + 1)
-    return [_document(view.words(run), is_settled[run].tolist()) for run in runs]
+    return [_document(view.words(run), is_settled[run].tolist()) for run in runs if is_settled[run].any()]
 
 
 def _document(words: list[ReviewedWord], settled: Iterable[bool]) -> Document:

@@ -73,7 +73,12 @@ class Models:
 
         lexicons = [self.choice.semantic] * bool(self.choice.semantic)
         historical = HistoricalTagger.load(self.normaliser, self.choice.modern, Wishes(), lexicons)
-        return lambda documents, alone: tag_documents(documents, historical, None, tokenised=False, separate=not alone)
+
+        def tag(documents: Sequence[Document], alone: bool) -> list[Tagged]:
+            historical.wishes = Wishes(variants=dict(self._taught))  # the pipeline reads the editor's spelling
+            return tag_documents(documents, historical, None, tokenised=False, separate=not alone)
+
+        return tag
 
     @classmethod
     def of(cls, normaliser: NormaliserModel | None = None, tag: Tag | None = None) -> "Models":
@@ -88,6 +93,7 @@ class Models:
     def learn(self, taught: list[tuple[str, str]]) -> None:
         """Trusts the methods that were for these readings a little more. After an undo it starts anew."""
         if self.normaliser is None or self.normaliser.is_plug_in or taught == self._taught:
+            self._taught = taught
             return
         goes_on = self._learned is not None and taught[: len(self._taught)] == self._taught
         start, new = (self._learned, taught[len(self._taught) :]) if goes_on else (None, taught)

@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import GAP, cut_at_tokens, cut_at_words
 
+_ALONE = {GAP, *",;!?"}  # a stop or a colon may be part of an abbreviation
+
 
 class Split(NamedTuple):
     """A text as the words in it, with the text before each and after the last. Given tokens are not joinable.
@@ -60,10 +62,8 @@ class Split(NamedTuple):
 
     def fenced(self) -> NDArray[np.bool_]:
         """For each word, whether it may never be joined to the one before."""
-        is_gap = np.array(
-            [word == GAP for word in self.words] if GAP in self.words else [False] * len(self.words), bool
-        )
-        fenced = is_gap | np.roll(is_gap, 1)
+        is_alone = np.fromiter(map(_ALONE.__contains__, self.words), bool, len(self.words))
+        fenced = is_alone | np.roll(is_alone, 1)
         return fenced | np.isin(self.spans()[:, 0], self.fences) if self.fences else fenced
 
     @classmethod

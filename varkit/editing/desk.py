@@ -4,7 +4,7 @@ Nothing here is stored. The state is made anew by taking the logged steps again,
 follows a new model or a new transcription.
 """
 
-from collections import defaultdict
+from collections import ChainMap
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -13,7 +13,9 @@ from itertools import groupby
 import numpy as np
 
 from varkit.corpus.annotated import with_loose_tokens
+from varkit.corpus.tokens import is_word
 from varkit.editing import sheet as s
+from varkit.editing.anchors import Anchors, Span
 from varkit.editing.decisions import DICTIONARY, IGNORE, LAYERS, SET, Decision, Step
 from varkit.editing.sheet import Layers, Sheet, Strings
 from varkit.engine.arrays import Array
@@ -25,6 +27,7 @@ from varkit.normaliser.decisions import DEFAULT_THRESHOLD
 FOR_ALL, STEP, LEARNED, LEARNED_CHANCE = slice(0, 4), 4, 5, 6
 AGREED, DISPUTED = 900, 500
 
+Run = list[tuple[Decision, Span]]  # a span is negative if there is none
 Suggest = Callable[[Sequence[str]], Layers]  # the models' readings of words that an editor has cut anew
 
 
@@ -36,6 +39,7 @@ class Change:
     threshold: float
     rows: list[tuple[Sheet, Array, Array]] = field(default_factory=list)
     forms: dict[int, Array] = field(default_factory=dict)
+    displaced: dict[tuple[str, int, int], Array] = field(default_factory=dict)  # by a merge or a split
     misfits: list[Decision] = field(default_factory=list)
     taught: dict[str, str] = field(default_factory=dict)
 
@@ -48,8 +52,7 @@ class Desk:
         self.removed: set[int] = set()
         self.threshold = DEFAULT_THRESHOLD
         self._forms = np.zeros((0, LEARNED_CHANCE + 1), np.int32)
-        self._shifts: dict[str, int] = defaultdict(int)
-        self.dress = cache(self._dress)
+        self.dress, self.anchors = cache(self._dress), cache(self._anchors)
 
     @property
     def sheets(self) -> dict[str, Sheet]:
@@ -71,7 +74,7 @@ class Desk:
         self.removed |= {step.removed} if step.removed is not None else set()
         for (name, scope), decisions in groupby(step.decisions, lambda one: (one.document, one.scope)):
             sheet = self.every_sheet.get(name)
-            for run in self._runs(sheet, decisions):
+            for run in self._runs(name, decisions):
                 if scope == "all":
                     self._decide_forms(change, sheet, run)
                 else:
@@ -88,39 +91,41 @@ class Desk:
         self.removed.discard(change.step.removed or -1)
         return change
 
-    def _runs(self, sheet: Sheet | None, decisions: Iterable[Decision]) -> Iterator[list[tuple[Decision, int]]]:
-        """Each with its start, or -1. Those of a run follow each other in the text, so they can be taken at once."""
-        run, end = list[tuple[Decision, int]](), 0
+    def _runs(self, name: str, decisions: Iterable[Decision]) -> Iterator[Run]:
+        """Those of a run follow each other in the text, so they can be taken at once."""
+        run, end, anchors = Run(), 0, self.anchors(name)
         for decision in decisions:
-            start = decision.place(sheet.text, self._shifts[sheet.name]) if sheet else None
-            if start is not None and start < end:
+            span = anchors and anchors.find(decision)
+            if span and span[0] < end:
                 yield run
                 run = []
-            run.append((decision, -1 if start is None else start))
-            if start is not None:
-                end, self._shifts[decision.document] = start + len(decision.form), start - decision.start
+            run.append((decision, span or (-1, -1)))
+            end = span[1] if span else end
         yield run
 
-    def _decide_forms(self, change: Change, sheet: Sheet | None, run: list[tuple[Decision, int]]) -> None:
-        for decision, start in run:
+    def _anchors(self, name: str) -> Anchors | None:
+        return Anchors(self.every_sheet[name].text) if name in self.every_sheet else None
+
+    def _decide_forms(self, change: Change, sheet: Sheet | None, run: Run) -> None:
+        for decision, span in run:
             values = self._values(decision, for_all=True)
-            is_given, span = values != s.NOTHING, np.array([[start, start + len(decision.form)]])
+            is_given = values != s.NOTHING
             for written in dict.fromkeys([decision.form, "".join(decision.form.split())]):  # a tagger closes it up
                 form = self._remembered(change, written)
                 self.forms[form, FOR_ALL] = np.where(is_given, values, self.forms[form, FOR_ALL])
                 self.forms[form, STEP] = change.step.id
                 self._teach(change, decision, form)
             # Other words that were decided one by one stay so, but not the one at which this was said.
-            if sheet and (place := self._words_at(change, sheet, span))[0] >= 0:
+            if sheet and (place := self._words_at(change, sheet, np.array([span])))[0] >= 0:
                 new = sheet.rows[place]
                 new[:, s.CHOSEN] = np.where(is_given, s.NOTHING, new[:, s.CHOSEN])
                 self._exchange(change, sheet, sheet.rows[place], new)
 
-    def _decide_words(self, change: Change, sheet: Sheet | None, run: list[tuple[Decision, int]]) -> None:
+    def _decide_words(self, change: Change, sheet: Sheet | None, run: Run) -> None:
         if sheet is None:
             change.misfits += [decision for decision, _ in run]
             return
-        spans = np.array([(start, start + len(decision.form)) for decision, start in run], np.int64)
+        spans = np.array([span for _, span in run], np.int64)
         places = self._words_at(change, sheet, spans)
         fits = places >= 0
         change.misfits += [decision for (decision, _), fit in zip(run, fits.tolist(), strict=True) if not fit]
@@ -139,7 +144,7 @@ class Desk:
             if flags & s.IS_MODERN
         }
         for decision in kinds.values():
-            if self.learns and decision.action == SET and decision.norm:
+            if self.learns and decision.action == SET and decision.norm and is_word(decision.form):
                 self._learn(change, decision, is_modern=decision.form in modern)
 
     def _words_at(self, change: Change, sheet: Sheet, spans: Array) -> Array:
@@ -160,6 +165,11 @@ class Desk:
             pieces.update(map(tuple, (found[given < 0] + start).tolist()))
         forms = [sheet.text[start:end] for start, end in sorted(pieces)]
         new = s.rows_for(self.strings, forms, np.array(sorted(pieces)), self.suggest(forms))
+        # A word that comes back has what was decided for it.
+        earlier = ChainMap(*[one.displaced for one in reversed(self.changes) if one.displaced])
+        for number, (start, end) in enumerate(sorted(pieces)):
+            new[number] = earlier.get((sheet.name, start, end), new[number])
+        change.displaced.update(((sheet.name, int(row[s.START]), int(row[s.END])), row) for row in old)
         new[:, s.STEP] = change.step.id
         self._exchange(change, sheet, old, new)
 
@@ -201,7 +211,7 @@ class Desk:
 
 
 def _content(decision: Decision) -> tuple[object, ...]:
-    return decision.action, decision.form, *decision[-len(LAYERS) :]
+    return decision.action, decision.form, decision.norm, decision.tag, decision.lemma, decision.semantic
 
 
 def undressed(norm: str, form: str) -> str:

@@ -85,12 +85,10 @@ def decided(desk: Desk, edit: Edit, word: ReviewedWord) -> tuple[str, list[Decis
         own = np.flatnonzero((view.indices == word.index) & (view.owners == view.sheets.index(sheet)))
         readings, is_open = surveys.reading_of(view, layer), surveys.open_words(view, layer)[0]
         are_alike = is_open & (readings == readings[own])
-        if (is_open & ~are_alike).any():
-            are_alike[own] = True
-            places = np.flatnonzero(are_alike)
-            return f"{label} ({counted(len(places), 'word')})", list(
-                at_each(view, places, edit.action, values, word.form)
-            )
+        are_alike[own] = True
+        places = np.flatnonzero(are_alike)
+        label += f" ({counted(len(places), 'word')})" * (len(places) > 1)
+        return label, list(at_each(view, places, edit.action, values, word.form))
     return f"{label} (all)", [here._replace(scope="all")]
 
 

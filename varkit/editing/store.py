@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -99,7 +99,9 @@ class Store:
     def steps(self, *, undone: bool) -> list[Step]:
         query = "SELECT id, label, time, decisions, threshold, removed FROM steps WHERE is_undone = ? ORDER BY id"
         return [
-            Step(id, label, time, tuple(map(Decision._make, json.loads(decisions))), threshold, removed)
+            Step(
+                id, label, time, tuple(Decision(*one).from_json() for one in json.loads(decisions)), threshold, removed
+            )
             for id, label, time, decisions, threshold, removed in self.rows(query, undone)
         ]
 
@@ -110,6 +112,12 @@ class Store:
             self._db.executemany("DELETE FROM steps WHERE id = ?", [(one.id,) for one in undone])
             self.rows("INSERT INTO steps (label, time, threshold, removed, decisions) VALUES (?, ?, ?, ?, ?)", *values)
             return self.last_id()
+
+    def rewrite(self, steps: Iterable[Step]) -> None:
+        for step in steps:
+            self.rows(
+                "UPDATE steps SET decisions = ? WHERE id = ?", json.dumps(step.decisions, ensure_ascii=False), step.id
+            )
 
     def last_id(self) -> int:
         return self.rows("SELECT last_insert_rowid()")[0][0]
