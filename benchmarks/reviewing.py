@@ -167,6 +167,7 @@ def _print_times(ask, names, chance):
         edit("Edit all words of a form", other, norm="changed", scope="all")
         top = note("The queue, after an edit", "queue")["groups"][0]["word"]
         edit("Settle the queue's first group", top, norm=top["norm"], scope="alike")
+        edit("Edit one word", fourth, norm="changed")
         note("Undo", "undo", {})
         edit("Split a word", third, action="split", at=1)
         note("The list of variants, after an edit", "variants")

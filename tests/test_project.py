@@ -141,6 +141,10 @@ def test_search_and_bulk_correction(project, tagger_path):
         project.correct(query, preview.revision, norm="again")
     project.undo()
     assert project.search(Query(norm="kin")).total == 0
+    project.correct(Query(form="qwyrke|it"), norm="x")
+    assert len(project.export_log().splitlines()) == project.history()[0].decisions == 4
+    project.add(Upload("a.txt", b"Sir, " + TEXT.encode()), replace=True)
+    assert [one.norm for one in project.search(Query(status="decided")).words] == ["X", "x", "X", "x"]
 
 
 @pytest.mark.parametrize("change", [{"norm": "haue"}, {"norm": "have", "scope": "all"}, {"action": "merge"}])

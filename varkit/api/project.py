@@ -245,9 +245,10 @@ class Project:
     def preview(self, /, query: Query, limit: int = 100, **values: str | None) -> r.Preview:
         """What `correct` would do."""
         (view, places), given = self._matches(query), edits.values_of(values)
-        decisions = edits.at_each(view, places[:limit], SET, given)
-        corrected = [{layer: getattr(decision, layer) for layer in given} for decision in decisions]
-        return r.Preview(len(places), view.words(places[:limit], context=True), corrected, self._revision)
+        words = view.words(places[:limit], context=True)
+        return r.Preview(
+            len(places), words, [edits.fitted(self._desk, given, one.form) for one in words], self._revision
+        )
 
     @_alone
     def correct(self, /, query: Query, revision: str | None = None, **values: str | None) -> r.ProjectState:
@@ -288,7 +289,10 @@ class Project:
     def history(self, offset: int = 0, limit: int = 100) -> list[r.LoggedStep]:
         """The latest first."""
         steps = [change.step for change in self._desk.changes[::-1][offset : offset + limit]]
-        return [r.LoggedStep(step.id, step.label, step.time, len(step.decisions)) for step in steps]
+        return [
+            r.LoggedStep(step.id, step.label, step.time, sum(1 + len(one.others) for one in step.decisions))
+            for step in steps
+        ]
 
     @_alone
     def misfits(self) -> list[Decision]:

@@ -5,6 +5,7 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import chain
 
 from rapidfuzz.distance import Prefix
 
@@ -86,10 +87,16 @@ class Anchors:
 def with_rivals(steps: Iterable[Step], anchors: Callable[[str], Anchors | None]) -> list[Step]:
     """For when they leave their text: for a log, or before it is replaced. Doing so at each edit would be slow."""
 
-    def completed(decision: Decision) -> Decision:
-        return own.with_rivals(decision) if (own := anchors(decision.document)) else decision
+    def completed(decision: Decision) -> list[Decision]:
+        if (own := anchors(decision.document)) is None:
+            return [decision]
+        each = [decision._replace(others=())]
+        for start in decision.others:
+            before, after = context_of(own.text, start, start + len(decision.form))
+            each.append(each[0]._replace(start=start, before=before, after=after))
+        return list(map(own.with_rivals, each))
 
-    return [replace(step, decisions=tuple(map(completed, step.decisions))) for step in steps]
+    return [replace(step, decisions=tuple(chain.from_iterable(map(completed, step.decisions)))) for step in steps]
 
 
 def _edges(before: str, after: str) -> tuple[bool, bool]:

@@ -1,7 +1,7 @@
 """What an editor has decided, as it is logged, and as it is exported."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,7 +27,10 @@ class Rivals(NamedTuple):
 
 class Decision(NamedTuple):
     """`form` stands in `document` from `start`, between `before` and `after`, and is one word. A merge or a split
-    says no more than that. With the scope "all", the values hold for every word of that form."""
+    says no more than that. With the scope "all", the values hold for every word of that form.
+
+    `others` are the starts of further words like it. That is short for a decision on each, in this same text.
+    """
 
     action: str
     document: str
@@ -41,6 +44,7 @@ class Decision(NamedTuple):
     lemma: str | None = None
     semantic: str | None = None
     rivals: Rivals | None = None
+    others: Sequence[int] = ()
 
     @classmethod
     def at(cls, action: str, document: str, text: str, start: int, end: int, **others: Any) -> "Decision":
@@ -50,7 +54,7 @@ class Decision(NamedTuple):
         return self._replace(rivals=Rivals(*map(int, self.rivals))) if self.rivals else self
 
     def to_dict(self) -> dict[str, Any]:
-        return {name: value for name, value in self._asdict().items() if value is not None}
+        return {name: value for name, value in self._asdict().items() if value is not None and name != "others"}
 
 
 def context_of(text: str, start: int, end: int) -> tuple[str, str]:
@@ -92,7 +96,7 @@ def _decision(line: str, origin: str) -> Decision:
         texts = [decision.document, decision.form, decision.before, decision.after]
         values = [value for layer in LAYERS if (value := getattr(decision, layer)) is not None]
         "".join(texts + values).encode()
-        if decision.rivals and not 0 <= decision.rivals.repetition < decision.rivals.repetitions:
+        if decision.others or (decision.rivals and not 0 <= decision.rivals.repetition < decision.rivals.repetitions):
             raise ValueError
     except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
         raise InputError(f"{origin}: this is no decision. Give the log as `varkit review` exports it.") from None

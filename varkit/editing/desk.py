@@ -18,7 +18,7 @@ from varkit.editing import sheet as s
 from varkit.editing.anchors import Anchors, Span
 from varkit.editing.decisions import DICTIONARY, IGNORE, LAYERS, SET, Decision, Step
 from varkit.editing.sheet import Layers, Sheet, Strings
-from varkit.engine.arrays import Array
+from varkit.engine.arrays import Array, picked
 from varkit.normaliser.capitals import dressed
 from varkit.normaliser.decisions import DEFAULT_THRESHOLD
 
@@ -96,7 +96,7 @@ class Desk:
         run, end, anchors = Run(), 0, self.anchors(name)
         for decision in decisions:
             span = anchors and anchors.find(decision)
-            if span and span[0] < end:
+            if run and (decision.others or run[-1][0].others or (span and span[0] < end)):
                 yield run
                 run = []
             run.append((decision, span or (-1, -1)))
@@ -125,27 +125,30 @@ class Desk:
         if sheet is None:
             change.misfits += [decision for decision, _ in run]
             return
-        spans = np.array([span for _, span in run], np.int64)
+        decisions, spans = [decision for decision, _ in run], np.array([span for _, span in run], np.int64)
+        owners = np.arange(len(run))
+        if others := decisions[0].others:  # it is alone in its run
+            spans = np.array([decisions[0].start, *others])[:, None] + np.array([0, len(decisions[0].form)])
+            owners = np.zeros(len(spans), np.int64)
         places = self._words_at(change, sheet, spans)
-        fits = places >= 0
-        change.misfits += [decision for (decision, _), fit in zip(run, fits.tolist(), strict=True) if not fit]
-        decisions = [decision for (decision, _), fit in zip(run, fits.tolist(), strict=True) if fit]
-        if not decisions:
+        change.misfits += picked(decisions, owners[places < 0])
+        if not len(owners := owners[places >= 0]):
             return
-        old, new = sheet.rows[places[fits]], sheet.rows[places[fits]]
-        kinds = {_content(decision): decision for decision in decisions}
-        known = {kind: self._values(decision, for_all=False) for kind, decision in kinds.items()}
-        values = np.array([known[_content(decision)] for decision in decisions])
+        old = sheet.rows[places[places >= 0]]
+        new, (used, firsts) = old.copy(), np.unique(owners, return_index=True)
+        kinds = {
+            _content(decisions[n]): (decisions[n], flags)
+            for n, flags in zip(used, old[firsts, s.FLAGS].tolist(), strict=True)
+        }
+        known = {kind: self._values(decision, for_all=False) for kind, (decision, _) in kinds.items()}
+        values = np.array([known[_content(decision)] for decision in picked(decisions, used)])[
+            np.searchsorted(used, owners)
+        ]
         new[:, s.CHOSEN], new[:, s.STEP] = np.where(values != s.NOTHING, values, old[:, s.CHOSEN]), change.step.id
         self._exchange(change, sheet, old, new)
-        modern = {
-            decision.form
-            for decision, flags in zip(decisions, old[:, s.FLAGS].tolist(), strict=True)
-            if flags & s.IS_MODERN
-        }
-        for decision in kinds.values():
+        for decision, flags in kinds.values():
             if self.learns and decision.action == SET and decision.norm and is_word(decision.form):
-                self._learn(change, decision, is_modern=decision.form in modern)
+                self._learn(change, decision, is_modern=bool(flags & s.IS_MODERN))
 
     def _words_at(self, change: Change, sheet: Sheet, spans: Array) -> Array:
         """Their rows, or -1. What was decided as a word is one, however a later model cuts the text."""

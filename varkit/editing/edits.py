@@ -92,15 +92,23 @@ def decided(desk: Desk, edit: Edit, word: ReviewedWord) -> tuple[str, list[Decis
     return f"{label} (all)", [here._replace(scope="all")]
 
 
+def fitted(desk: Desk, values: Mapping[str, str], form: str, model: str = "") -> dict[str, str]:
+    """A normal form takes this form's capitals, as it has those of the form `model`."""
+    if "norm" not in values:
+        return dict(values)
+    numbers = map(desk.strings.number, (undressed(values["norm"], model), form))
+    return {**values, "norm": desk.strings[desk.dress(*numbers)]}
+
+
 def at_each(view: View, places: Array, action: str, values: Mapping[str, str], model: str = "") -> Iterator[Decision]:
-    """A normal form takes each word's capitals, as it has those of the form `model`."""
-    desk, known = view.desk, dict[int, Mapping[str, str]]()
-    norm = desk.strings.number(undressed(values["norm"], model)) if "norm" in values else None
-    rows = np.column_stack([view.owners[places], view.rows[places, : s.FORM + 1]]).tolist()
-    for owner, start, end, form in rows:
-        if form not in known:
-            known[form] = values if norm is None else {**values, "norm": desk.strings[desk.dress(norm, form)]}
-        yield Decision.at(action, view.sheets[owner].name, view.sheets[owner].text, start, end, **known[form])
+    """One for the words that are written alike in a document."""
+    keys = view.owners[places] << 32 | view.rows[places, s.FORM]
+    order = np.argsort(keys, kind="stable")
+    for alike in np.split(places[order], np.flatnonzero(np.diff(keys[order])) + 1):
+        sheet, (start, *others) = view.sheets[view.owners[alike[0]]], view.rows[alike, s.START].tolist()
+        form = view.desk.strings[view.rows[alike[0], s.FORM]]
+        own = fitted(view.desk, values, form, model)
+        yield Decision.at(action, sheet.name, sheet.text, start, start + len(form), others=others, **own)
 
 
 def _of_form(desk: Desk, word: ReviewedWord) -> View:

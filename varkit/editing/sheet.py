@@ -141,6 +141,6 @@ class Sheet:
         old_size, size = len(self.rows), len(self.rows) + len(new) - (stretch.stop - stretch.start)
         if self._room is None or size > len(self._room):
             self._room = np.concatenate([self.rows, _undecided(len(new) + old_size // 100)])
-        flat, end = self._room.ravel(), stretch.start + len(new)
+        flat, end = self._room.ravel().data, stretch.start + len(new)
         flat[end * COLUMNS : size * COLUMNS] = flat[stretch.stop * COLUMNS : old_size * COLUMNS]
         self._room[stretch.start : end], self.rows = new, self._room[:size]

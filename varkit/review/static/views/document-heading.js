@@ -8,7 +8,7 @@ import { reporting, say, withProgress } from "../notices.js";
 import { turnsDone } from "../project.js";
 
 const FORMATS = [
-  ["", "My own file, with the corrections"],
+  ["", "My own file with the corrections, if possible"],
   ["normalised", "Text in modern spelling"],
   ["text", "Text as written"],
   ["tei", "TEI"],
@@ -22,7 +22,7 @@ const FORMATS = [
 ];
 
 export const download = reporting(async (name) => {
-  const hint = "A file in TEI, FoLiA or CoNLL-U comes back whole. Any other comes back as text in modern spelling.";
+  const hint = "TEI, FoLiA and CoNLL-U come back whole. Any other file comes back as modern text, without tags or lemmas.";
   const answer = await ask(
     `Download ${name}`,
     field("Format", select(FORMATS, "", { name: "format" }), hint),

@@ -31,7 +31,7 @@ const MISFITS = [
 ];
 
 export function historyView() {
-  const kept = "Their words are no longer in the text. They stay in the log, and hold again if the words come back.";
+  const kept = "Their words are gone, or cannot be told from others. They stay in the log, and hold again if the words come back.";
   const misfits = pagedTable("Decisions that no longer fit", "misfits", MISFITS, "misfits", kept);
   const steps = pagedTable("Steps", "history", STEPS, "steps", "The latest first. Undo takes back the one at the top.");
   const file = el("input", { type: "file", hidden: true, onchange: importLog });

@@ -25,7 +25,7 @@ export async function modelFields() {
   const normaliser = select([NONE, ...modelOptions(models, "normaliser")], chosen.normaliser);
   const tagger = select([NONE, ...modelOptions(models, "tagger"), ...pipelines], chosen.tagger || chosen.modern);
   const lexicon = select([NONE, ...modelOptions(models, "lexicon")], chosen.semantic);
-  const lexiconField = modelField("Lexicon", lexicon, models, "Gives semantic fields.");
+  const lexiconField = modelField("Semantic lexicon", lexicon, models, "Gives semantic fields.");
   const isModern = () => pipelines.some(([name]) => name === tagger.value);
   const showLexicon = () => (lexiconField.hidden = !isModern() || lexicon.length === 1);
   showLexicon();
