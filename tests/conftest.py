@@ -12,6 +12,7 @@ import varkit
 from benchmarks.corpora import DATA
 from examples import make_charters
 from tests import made_up_grammar, made_up_language
+from tests.made_up_project import ENGLISH, TEXT
 from varkit.cli import main
 
 ROOT = Path(__file__).parents[1]
@@ -137,6 +138,17 @@ def browser():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch, english):
+    """With a normaliser that is loaded only once."""
+    load = varkit.load_normaliser
+    monkeypatch.setattr("varkit.api.review_models.load_normaliser", lambda m: english if m == ENGLISH else load(m))
+    with varkit.Project(tmp_path / "my.review") as opened:
+        opened.use(ENGLISH)
+        opened.add(varkit.Upload("a.txt", TEXT.encode()))
+        yield opened
 
 
 @pytest.fixture(autouse=True)

@@ -112,10 +112,11 @@ class Models:
         batch, found = normaliser.apply(splits, BEST_READING), []
         for number, (text, split) in enumerate(zip(texts, splits, strict=True)):
             own = batch.columns_of(number)
-            words = np.column_stack([own.starts, own.ends])
-            spans = split.spans() if split.given_spans is not None else with_loose_tokens(text.document.text, words)[0]
-            places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - batch.bounds[number]
-            places = places if split.given_spans is not None else np.searchsorted(spans[:, 0], own.starts)
+            if split.given_spans is not None:
+                spans, places = split.spans(), batch.word_places(number)
+            else:
+                spans, given = with_loose_tokens(text.document.text, np.column_stack([own.starts, own.ends]))
+                places = np.flatnonzero(given >= 0)
             norms, numbers = np.full(len(spans), "", object), np.zeros((3, len(spans)))
             listed = batch.decisions.readings.listed
             is_modern = {form: fold(form) in listed for form in set(own.originals)}

@@ -1,10 +1,7 @@
 """`varkit review`."""
 
 import re
-import secrets
-import socket
 import sys
-import webbrowser
 from pathlib import Path
 from threading import Thread
 from typing import Annotated
@@ -32,6 +29,10 @@ def review(
     allow_host: Annotated[list[str] | None, Option(metavar="NAME", help="A further name of this server.")] = None,
 ) -> None:
     """Correct normal forms, tags and lemmas in the browser."""
+    import secrets  # no other command should wait for these
+    import socket
+    import webbrowser
+
     from varkit.review.guard import is_loopback
     from varkit.review.server import application, listening, serve
 

@@ -152,9 +152,11 @@ class Desk:
 
     def _words_at(self, change: Change, sheet: Sheet, spans: Array) -> Array:
         """Their rows, or -1. What was decided as a word is one, however a later model cuts the text."""
-        is_new = (sheet.find(*spans.T) < 0) & (spans[:, 0] >= 0)
-        if is_new.any() and not sheet.is_tokenised:
-            self._cut(change, sheet, spans[is_new])
+        places = sheet.find(*spans.T)
+        is_new = (places < 0) & (spans[:, 0] >= 0)
+        if sheet.is_tokenised or not is_new.any():
+            return places
+        self._cut(change, sheet, spans[is_new])
         return sheet.find(*spans.T)
 
     def _cut(self, change: Change, sheet: Sheet, spans: Array) -> None:
@@ -166,11 +168,12 @@ class Desk:
             own = spans[np.searchsorted(spans[:, 1], start, "right") : np.searchsorted(spans[:, 0], end)]
             found, given = with_loose_tokens(sheet.text[start:end], (own - start).clip(0, end - start))
             pieces.update(map(tuple, (found[given < 0] + start).tolist()))
-        forms = [sheet.text[start:end] for start, end in sorted(pieces)]
-        new = s.rows_for(self.strings, forms, np.array(sorted(pieces)), self.suggest(forms))
+        words = sorted(pieces)
+        forms = [sheet.text[start:end] for start, end in words]
+        new = s.rows_for(self.strings, forms, np.array(words), self.suggest(forms))
         # A word that comes back has what was decided for it.
         earlier = ChainMap(*[one.displaced for one in reversed(self.changes) if one.displaced])
-        for number, (start, end) in enumerate(sorted(pieces)):
+        for number, (start, end) in enumerate(words):
             new[number] = earlier.get((sheet.name, start, end), new[number])
         change.displaced.update(((sheet.name, int(row[s.START]), int(row[s.END])), row) for row in old)
         new[:, s.STEP] = change.step.id

@@ -1,60 +1,55 @@
 """The formats that can be read, and which of them a file is in."""
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from importlib import import_module
+from typing import Any, NamedTuple
 
 from varkit.corpus.document import Document
 from varkit.errors import InputError
-from varkit.formats import (
-    adelheid,
-    alto,
-    charters,
-    conllu,
-    cora,
-    docx,
-    fromdb,
-    jsonl,
-    page_xml,
-    plain,
-    table,
-    token_rows,
-    vard_reading,
-    vertical,
-)
-from varkit.formats.folia import reading as folia
 from varkit.formats.input_file import InputFile
-from varkit.formats.tei import reading as tei
 
 
 class Format(NamedTuple):
-    """A file with one of the `endings` is taken from a folder. Where its content says nothing, the ending decides."""
+    """A file with one of the `endings` is taken from a folder. Where its content says nothing, the ending decides.
 
-    read: Callable[[InputFile], list[Document]]
-    recognises: Callable[[InputFile], bool]
+    The `module` has `read` and `recognises`, with a `suffix` if it holds two formats. One that `is_xml` is imported
+    only for XML, so that a plain text does not wait for them all.
+    """
+
+    module: str
     endings: tuple[str, ...]
+    is_xml: bool = False
+    suffix: str = ""
+
+    def read(self, file: InputFile) -> list[Document]:
+        return self._function("read")(file)
+
+    def recognises(self, file: InputFile) -> bool:
+        return (not self.is_xml or bool(file.opening)) and self._function("recognises")(file)
+
+    def _function(self, name: str) -> Any:
+        return getattr(import_module(f"varkit.formats.{self.module}"), name + self.suffix)
 
 
 # Those with the surest signs come first, and before all the three that are known by their bytes, undecoded.
 FORMATS = {
-    "docx": Format(docx.read, docx.recognises, (".docx",)),
-    "fromdb": Format(fromdb.read, fromdb.recognises, (".fromdb",)),
-    "table": Format(table.read, table.recognises, (".csv", ".xlsx", ".ods")),
-    "page": Format(page_xml.read, page_xml.recognises, (".xml",)),
-    "alto": Format(alto.read, alto.recognises, (".xml",)),
-    "cora": Format(cora.read, cora.recognises, (".xml",)),
-    "charter": Format(charters.read_xml, charters.recognises_xml, (".xml",)),
-    "charter-lines": Format(charters.read_lines, charters.recognises_lines, ()),
-    "adelheid": Format(adelheid.read, adelheid.recognises, (".xml",)),
-    "vertical": Format(vertical.read, vertical.recognises, (".vrt", ".vert")),
-    "conllu": Format(conllu.read, conllu.recognises, (".conllu",)),
-    "jsonl": Format(jsonl.read, jsonl.recognises, (".jsonl", ".ndjson")),
-    # VARD's tags may stand in TEI, or in plain text.
-    "vard": Format(vard_reading.read, vard_reading.recognises, (".xml",)),
-    "tei": Format(tei.read, tei.recognises, (".xml", ".tei")),
-    "folia": Format(folia.read, folia.recognises, (".xml",)),
-    "tsv": Format(token_rows.read, token_rows.recognises, (".tsv",)),
-    "text": Format(plain.read, lambda _: False, (".txt",)),
+    "docx": Format("docx", (".docx",)),
+    "fromdb": Format("fromdb", (".fromdb",)),
+    "table": Format("table", (".csv", ".xlsx", ".ods")),
+    "page": Format("page_xml", (".xml",), is_xml=True),
+    "alto": Format("alto", (".xml",), is_xml=True),
+    "cora": Format("cora", (".xml",), is_xml=True),
+    "charter": Format("charters", (".xml",), is_xml=True, suffix="_xml"),
+    "charter-lines": Format("charters", (), suffix="_lines"),
+    "adelheid": Format("adelheid", (".xml",), is_xml=True),
+    "vertical": Format("vertical", (".vrt", ".vert")),
+    "conllu": Format("conllu", (".conllu",)),
+    "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
+    "vard": Format("vard_reading", (".xml",)),  # its tags may stand in TEI, or in plain text
+    "tei": Format("tei.reading", (".xml", ".tei"), is_xml=True),
+    "folia": Format("folia.reading", (".xml",), is_xml=True),
+    "tsv": Format("token_rows", (".tsv",)),
+    "text": Format("plain", (".txt",)),
 }
 ENDINGS = {ending: name for name, format in FORMATS.items() for ending in format.endings}
 _OTHER_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html\b|\{\\rtf|%pdf)", re.IGNORECASE)

@@ -90,8 +90,7 @@ def _words(pieces: Iterator[_Piece], is_tei: bool) -> tuple[str, list[Word]]:
             continue
         plain = "".join(waiting)
         plain = re.sub(r"[ \n]{2,}", lambda gap: "\n" if "\n" in gap[0] else " ", plain) if is_tei else plain
-        tokens = (token for stretch in plain.split(GAP) for token in (*cut_at_tokens(stretch)[1::2], GAP))
-        words += [Word(token, norm=token) for token in tokens][:-1]
+        words += [Word(token, norm=token) for token in cut_at_tokens(plain)[1::2]]
         words.append(piece)
         parts += [plain, piece.form]
         waiting.clear()

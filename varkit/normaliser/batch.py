@@ -114,6 +114,10 @@ class Batch:
             readings.chances[words] * (lengths == 1)[:, None],
         )
 
+    def word_places(self, number: int) -> Array:
+        """For each entry of one text's columns, its place among that text's tokens."""
+        return self.word_tokens[slice(*self.word_bounds[number : number + 2])] - self.bounds[number]
+
     def columns_of(self, number: int) -> Columns:
         own = slice(*self.word_bounds[number : number + 2])
         return Columns._make([column[own] for column in self.columns])

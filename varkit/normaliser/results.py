@@ -47,13 +47,8 @@ class Normalised:
     """One text. `text` has the source's lines, spacing and punctuation, and `words` link it to the `source`."""
 
     def __init__(self, document: Document, batch: Batch, number: int) -> None:
-        self.id, self.source, self._document, self._batch, self._number = (
-            document.id,
-            document.text,
-            document,
-            batch,
-            number,
-        )
+        self.id, self.source = document.id, document.text
+        self._document, self._batch, self._number = document, batch, number
         self.is_tokens = batch.passage.texts[number].given_spans is not None
 
     def __repr__(self) -> str:
@@ -96,8 +91,7 @@ class Normalised:
         batch, number = self._batch, self._number
         own = batch.columns_of(number)
         layers = {"norm": own.norms, "confidence": picked(_CHANCES, np.rint(own.confidence * 1000).astype(np.int64))}
-        tokens = slice(*batch.bounds[number : number + 2])
-        places = batch.word_tokens[slice(*batch.word_bounds[number : number + 2])] - tokens.start
+        tokens, places = slice(*batch.bounds[number : number + 2]), batch.word_places(number)
         forms, spans = np.array(batch.originals[tokens], object), batch.passage.texts[number].spans()
         spread = np.full((len(layers), len(forms)), "", object)
         spread[:, places], spans[places, 1] = np.array(list(layers.values()), object), own.ends
