@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from varkit.api.models import find_model
-from varkit.api.sources import Source, as_corpus, paths_among, report_read
+from varkit.api.sources import Source, as_corpus, paths_among, report, report_read
 from varkit.api.tagger_model import TaggerSource
-from varkit.api.tagging import with_lemmas
+from varkit.api.tagging import Tagging, lemmatised, with_lemmas
 from varkit.api.variation import RuleSource, rule_list
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
@@ -17,7 +17,7 @@ from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.errors import InputError, UsageError, some
 from varkit.formats.reading import Corpus
-from varkit.progress import notes
+from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike, check_output
 from varkit.storage.model_file import damage_reported, read_model, write_model
 from varkit.verify import methods
@@ -67,8 +67,23 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
 
 def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> list[Verdict]:
     """A `tagger` says which word each telling spelling is, and gives a model of lemmas or tags what it reads."""
-    loaded = load_classifier(model)
-    return _verdicts(loaded, with_lemmas(as_corpus(texts, metadata=False), tagger), glossed=tagger is not None)
+    verdicts = Classifying(model, tagger=tagger)(as_corpus(texts, metadata=False), tally := Tally())
+    report(tally)
+    return verdicts
+
+
+class Classifying:
+    """`classify` with its models loaded, for one run of texts after another."""
+
+    def __init__(self, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> None:
+        self.classifier = load_classifier(model).classifier
+        self.tagging = None if tagger is None else Tagging(tagger)
+
+    def __call__(self, corpus: Sequence[Document], tally: Tally) -> list[Verdict]:
+        documents = lemmatised(corpus, self.tagging, tally) if self.tagging else corpus
+        verdicts = self.classifier.predict(documents)
+        tally.counts.update(documents=len(verdicts), words=sum(verdict.words for verdict in verdicts))
+        return list(map(_glossed, verdicts, documents)) if self.tagging else verdicts
 
 
 def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> Explanation:

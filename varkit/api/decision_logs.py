@@ -12,26 +12,26 @@ from varkit.editing.decisions import MERGE, SET, SPLIT, Decision, Step
 from varkit.editing.desk import Desk
 from varkit.editing.sheet import Sheet, Strings, rows_for
 from varkit.editing.view import View
-from varkit.errors import counted, some
 from varkit.normaliser.results import Normalised
-from varkit.progress import notes
+from varkit.progress import Tally, notes
 
 
-def _applied(texts: Sequence[Annotated], log: list[Decision], models: Models, *, tokenised: bool) -> list[Annotated]:
+def _applied(
+    texts: Sequence[Annotated], log: list[Decision], models: Models, tally: Tally, *, tokenised: bool
+) -> list[Annotated]:
     """Only what was decided changes: nothing is learned from it, and the threshold has had its say."""
     strings, logged = Strings(), {decision.document for decision in log}
     names = [_name(text.document, logged) for text in texts]
     sheets = [_sheet(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
-    if len(texts) == len(logged) == 1:  # the file may have been renamed
+    if len(texts) == len(logged) == 1 and not tally.is_part:  # the file may have been renamed
         log = [decision._replace(document=names[0]) for decision in log]
     desk, present = Desk(strings, sheets, models.suggest, learns=False), set(names)
-    own = [decision for decision in log if decision.scope == "all" or decision.document in present]
-    misfits = desk.take(Step(1, "", "", tuple(own), threshold=0)).misfits
-    notes.info(f"Applied {counted(len(own) - len(misfits), 'decision')}.")
-    if others := dict.fromkeys(
-        decision.document for decision in log if decision.scope == "one" and decision.document not in present
-    ):
-        notes.warning(f"The log also has decisions for {some(others)}, which are not among these texts.")
+    own = {n: decision for n, decision in enumerate(log) if decision.scope == "all" or decision.document in present}
+    misfits = desk.take(Step(1, "", "", tuple(own.values()), threshold=0)).misfits
+    tally.counts["misfits"] += len(misfits)
+    tally.names["decisions"] += map(str, own)
+    tally.names["logged"] += {decision.document for decision in log if decision.scope == "one"}
+    tally.names["logged and read"] += {decision.document for decision in own.values()} & present
     for one in misfits:
         where = " ".join(f"{one.before[-20:]}[{one.form}]{one.after[:20]}".split())
         notes.warning(f"{one.document}: a decision no longer fits, and was not applied: {where}")
@@ -65,23 +65,28 @@ def _about(log: list[Decision], layers: Collection[str]) -> list[Decision]:
 
 
 def decided_norms(
-    results: list[Normalised], log: list[Decision], model: NormaliserModel, *, tokenised: bool
+    results: list[Normalised], log: list[Decision], model: NormaliserModel, tally: Tally, *, tokenised: bool
 ) -> list[Normalised]:
     models = Models.of(model)
     norms = [one._replace(tag=None, lemma=None, semantic=None) for one in _about(log, ["norm"])]
-    texts = _applied([result.annotated() for result in results], norms, models, tokenised=tokenised)
+    texts = _applied([result.annotated() for result in results], norms, models, tally, tokenised=tokenised)
     return list(map(_DecidedNorms, results, texts))
 
 
 def decided_tags(
-    results: list[Tagged], log: list[Decision], tag: Callable[[Sequence[Document]], list[Tagged]], *, tokenised: bool
+    results: list[Tagged],
+    log: list[Decision],
+    tag: Callable[[Sequence[Document]], list[Tagged]],
+    tally: Tally,
+    *,
+    tokenised: bool,
 ) -> list[Tagged]:
     """`tag` is for the words that a merge or a split makes."""
     models = Models.of(tag=lambda documents, _: tag(documents))
     further = list(results[0].layers) if results else []
     unused: dict[str, Any] = {layer: None for layer in ("norm", "semantic") if layer not in further}
     tags = [one._replace(**unused) for one in _about(log, {"tag", "lemma", "norm", "semantic"} - unused.keys())]
-    texts = _applied([result.annotated() for result in results], tags, models, tokenised=tokenised)
+    texts = _applied([result.annotated() for result in results], tags, models, tally, tokenised=tokenised)
     return [Tagged(old.source, _DecidedTags(old, new), 0) for old, new in zip(results, texts, strict=True)]
 
 

@@ -1,6 +1,7 @@
 """Everything that `import varkit` offers."""
 
 from varkit.api.alignment import Alignment, align
+from varkit.api.batch.running import BatchSummary, run_batch
 from varkit.api.classification import (
     ClassifierModel,
     classify,
@@ -60,14 +61,15 @@ from varkit.verify.verdicts import DateVerdict, LabelVerdict, Verdict
 from varkit.verify.verifier import Verifier
 
 __all__ = [
-    "Alignment", "Analyses", "Break", "BreakReport", "Classifier", "ClassifierModel", "Concordance", "ConflictError",
-    "Corpus", "Date", "DateVerdict", "Dater", "Dialects", "Document", "Edit", "Evaluation", "Expansion", "Explanation",
-    "Features", "Hit", "InputError", "LabelVerdict", "Match", "Normalised", "NormalisedWord", "Normaliser",
-    "NormaliserEvaluation", "NormaliserModel", "Passage", "Project", "Query", "Reading", "Readings", "ReviewedWord",
-    "Rule", "RuleTable", "RuleUse", "Styles", "Tagged", "TaggedWord", "Tagger", "TaggerEvaluation", "TaggerModel",
-    "Token", "Upload", "UsageError", "VariantList", "VariantReport", "Variation", "VarkitError", "Verdict", "Verifier",
-    "Word", "WordRule", "align", "breaks", "classify", "convert", "describe_model", "dialects", "evaluate_classifier",
-    "evaluate_normaliser", "evaluate_tagger", "expand", "explain", "get_model", "list_models", "load_classifier",
-    "load_normaliser", "load_tagger", "match", "normalise", "parse_date", "read_corpus", "read_rules", "rules",
-    "search", "tag", "tokenise", "train_classifier", "train_normaliser", "train_tagger", "variants", "writers",
+    "Alignment", "Analyses", "BatchSummary", "Break", "BreakReport", "Classifier", "ClassifierModel", "Concordance",
+    "ConflictError", "Corpus", "Date", "DateVerdict", "Dater", "Dialects", "Document", "Edit", "Evaluation",
+    "Expansion", "Explanation", "Features", "Hit", "InputError", "LabelVerdict", "Match", "Normalised",
+    "NormalisedWord", "Normaliser", "NormaliserEvaluation", "NormaliserModel", "Passage", "Project", "Query", "Reading",
+    "Readings", "ReviewedWord", "Rule", "RuleTable", "RuleUse", "Styles", "Tagged", "TaggedWord", "Tagger",
+    "TaggerEvaluation", "TaggerModel", "Token", "Upload", "UsageError", "VariantList", "VariantReport", "Variation",
+    "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify", "convert",
+    "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand", "explain",
+    "get_model", "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
+    "read_corpus", "read_rules", "rules", "run_batch", "search", "tag", "tokenise", "train_classifier",
+    "train_normaliser", "train_tagger", "variants", "writers",
 ]  # fmt: skip

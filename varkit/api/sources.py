@@ -1,15 +1,16 @@
 """What the public functions accept as a corpus."""
 
 import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from varkit.corpus.document import Document
 from varkit.engine.arrays import batches_up_to
-from varkit.errors import InputError, counted
+from varkit.errors import InputError, counted, some
 from varkit.formats.reading import Corpus, read_corpus
-from varkit.progress import notes
+from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike
 
 Source = PathLike | Document | Iterable[PathLike | Document]
@@ -36,7 +37,28 @@ def paths_among(*arguments: object) -> list[Path]:
 
 
 def report_read(documents: int, words: int) -> None:
-    notes.info(f"Read {counted(documents, 'document')} with {counted(words, 'word')}.")
+    report(Tally(Counter(documents=documents, words=words)))
+
+
+def report(tally: Tally) -> None:
+    """What a job has read and done."""
+    counts, names = tally.counts, tally.names
+    if "lemmatised" in counts:
+        report_lemmatised(tally, counts["documents"])
+    formats = f", as {some(dict.fromkeys(names['formats']), 8)}" * bool(names["formats"])
+    changes = f" Changed {counts['changed']:,}, and left {counts['doubtful']:,} as doubtful." * ("changed" in counts)
+    notes.info(
+        f"Read {counted(counts['documents'], 'document')} with {counted(counts['words'], 'word')}{formats}.{changes}"
+    )
+    if "misfits" in counts:
+        notes.info(f"Applied {counted(len(set(names['decisions'])) - counts['misfits'], 'decision')}.")
+        if not tally.is_resumed and (others := sorted({*names["logged"]} - {*names["logged and read"]})):
+            notes.warning(f"The log also has decisions for {some(others)}, which are not among these texts.")
+
+
+def report_lemmatised(tally: Tally, documents: int) -> None:
+    tagged = tally.counts["lemmatised"]
+    notes.info(f"Tagged {tagged:,} of {documents:,} documents. Their lemmas are a model's: expect some wrong ones.")
 
 
 def in_batches(documents: Sequence[Document], characters: int) -> Iterator[list[Document]]:

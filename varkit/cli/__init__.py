@@ -24,7 +24,8 @@ from varkit.cli import (
     tagging,
     variation,
 )
-from varkit.cli.terminal import printable, reporting
+from varkit.cli.terminal import reporting
+from varkit.corpus.labels import printable
 from varkit.errors import UsageError, VarkitError
 
 

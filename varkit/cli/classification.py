@@ -11,7 +11,7 @@ from varkit.cli import options as o
 from varkit.cli import reports as r
 from varkit.cli.models import describe_quality
 from varkit.cli.output import Output, readable_table
-from varkit.cli.verdicts import verdict_columns, verdict_text
+from varkit.errors import UsageError
 from varkit.progress import notes
 
 METHODS = (
@@ -74,6 +74,8 @@ def classify(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
+    jobs: o.Jobs = 1,
+    scheduler: o.Scheduler = None,
     where: o.Where = None,
     input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
@@ -83,19 +85,39 @@ def classify(
     kloeke: o.Kloeke = None,
 ) -> None:
     """Say where, when or by whom texts were written, how sure that is, and why."""
+    from varkit.api.batch.running import run_batch
+    from varkit.api.batch.verdict_layouts import VERDICTS
+
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
+    if not reports:
+        run_batch(
+            "classify",
+            inputs,
+            output,
+            model=model,
+            tagger=tagger,
+            format=format,
+            jobs=jobs,
+            scheduler=scheduler,
+            force=force,
+            reading=reading,
+            input_format=input_format,
+            encoding=encoding,
+            metadata=metadata,
+            metadata_encoding=metadata_encoding,
+            kloeke=kloeke,
+            where=o.selection(where),
+        )
+        return
+    if scheduler:
+        raise UsageError("A report is made on this machine. Leave out --scheduler, or --report and --figures.")
     corpus = o.read(
         inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=False, batch=True
     )
     reports.protect([*corpus.files, model, tagger])
-    explanation = varkit.explain(corpus, model, tagger=tagger) if reports else None
-    verdicts = explanation.verdicts if explanation else varkit.classify(corpus, model, tagger=tagger)
-    out.write(
-        list(verdict_columns(verdicts[0])),
-        (list(verdict_columns(verdict).values()) for verdict in verdicts),
-        (verdict.to_dict() for verdict in verdicts),
-        lambda: "\n".join(map(verdict_text, verdicts)),
-    )
+    explanation, layout = varkit.explain(corpus, model, tagger=tagger), VERDICTS[out.format]
+    content = b"".join(layout.whole([layout.piece(explanation.verdicts)]))
+    out.write_text(content if out.format == "xlsx" else content.decode("utf-8-sig"))
     reports.write(explanation)
 
 

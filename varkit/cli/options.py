@@ -40,6 +40,8 @@ Format = Annotated[
     str | None,
     Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl or xlsx. A terminal gets table, a pipe tsv."),
 ]
+Jobs = Annotated[int, Option("--jobs", "-j", min=-1, metavar="N", help="Processes to use; 0 for one on each core.")]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the annotation that a file has with the model's.")]
 Force = Annotated[bool, Option("--force", help="Replace the output if it exists.")]
 Top = Annotated[int | None, Option(min=1, metavar="N", help="Only the first N. A terminal shows 30.")]
@@ -93,6 +95,16 @@ RejectUnseen = Annotated[
 GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together the texts that share this field.")]
 
 
+def selection(where: list[str] | None) -> dict[str, list[str]]:
+    values = defaultdict(list)
+    for condition in where or ():
+        field, equals, value = condition.partition("=")
+        if not (field and equals):
+            raise UsageError(f"--where takes FIELD=VALUE, such as status=original; got {condition!r}.")
+        values[field].append(value)
+    return dict(values)
+
+
 def read(
     inputs: list[Path],
     input_format: str | None,
@@ -109,19 +121,13 @@ def read(
     """A command that needs no labels is not held up by a faulty metadata table."""
     from varkit.formats.reading import read_corpus
 
-    selection = defaultdict(list)
-    for condition in where or ():
-        field, equals, value = condition.partition("=")
-        if not (field and equals):
-            raise UsageError(f"--where takes FIELD=VALUE, such as status=original; got {condition!r}.")
-        selection[field].append(value)
     return read_corpus(
         inputs,
         input_format=input_format,
         encoding=encoding,
-        metadata=metadata or (labelled or bool(selection)),
+        metadata=metadata or (labelled or bool(where)),
         metadata_encoding=metadata_encoding,
-        where=selection,
+        where=selection(where),
         reading=reading,
         kloeke=kloeke,
         batch=batch,

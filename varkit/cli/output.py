@@ -1,18 +1,17 @@
 """Where a result goes, and in which format."""
 
-import json
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from varkit.cli.terminal import printable
+from varkit.corpus.labels import printable
 from varkit.errors import UsageError, require_choice
+from varkit.formats.endings import TABLES
 from varkit.storage.files import STANDARD_INPUT, check_output, written_whole
-from varkit.storage.tables import format_table
+from varkit.storage.tables import format_table, json_lines
 
-ENDINGS = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx"}
 SHOWN_ON_A_TERMINAL = 30
 
 Rows = Iterable[Sequence[object]]
@@ -22,7 +21,7 @@ class Output:
     """Checked when it is made, so that a long run does not end in a refusal."""
 
     def __init__(
-        self, path: Path | None, format: str | None, force: bool, endings: Mapping[str, str] = ENDINGS, usual: str = ""
+        self, path: Path | None, format: str | None, force: bool, endings: Mapping[str, str] = TABLES, usual: str = ""
     ) -> None:
         """`endings` give the formats on offer, and `usual` the one for standard output, if that is not a table's."""
         self.path = None if path == STANDARD_INPUT else path
@@ -53,7 +52,7 @@ class Output:
         readable: Callable[[], str],
     ) -> None:
         if self.format == "jsonl":
-            self.write_text(_as_lines(records))
+            self.write_text(json_lines(records))
         elif self.format == "table":
             self.write_text(readable())
         elif self.format == "xlsx":
@@ -91,15 +90,6 @@ class Output:
     def _refuse_terminal(self) -> None:
         if not self.path and sys.stdout.isatty():
             raise UsageError(f"A terminal cannot show {self.format}. Give -o FILE.{self.format}.")
-
-
-def json_lines(results: Iterable[Any]) -> str:
-    return _as_lines(result.to_dict() for result in results)
-
-
-def _as_lines(records: Iterable[Mapping[str, Any]]) -> str:
-    encode = json.JSONEncoder(ensure_ascii=False).encode
-    return "".join(encode(record) + "\n" for record in records)
 
 
 def readable_table(header: Sequence[str], rows: Rows, *, right: Sequence[int] = (), title: str = "") -> str:

@@ -7,8 +7,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 from varkit.cli import options as o
-from varkit.cli.output import ENDINGS, Output, more, readable_table
+from varkit.cli.output import Output, more, readable_table
 from varkit.errors import UsageError
+from varkit.formats.endings import TABLES
 from varkit.storage.files import STANDARD_INPUT, read_text, split_lines
 
 QUERIES = {".regex": "regex", ".cql": "cql"}
@@ -84,7 +85,7 @@ def expand(
 
     if every == bool(words or lexicon):
         raise UsageError("Give either words or --lexicon WORDS, or else --all.")
-    out = Output(output, format, force, ENDINGS | QUERIES)
+    out = Output(output, format, force, TABLES | QUERIES)
     corpus = read_corpus(texts, encoding=encoding, metadata=False, columns=UNTAGGED, reading=reading) if texts else None
     out.protect([model, lexicon, *(corpus.files if corpus else ())])
     wanted = None if every else [*_words(words or []), *(read_words(lexicon) if lexicon else ())]

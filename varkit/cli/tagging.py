@@ -1,6 +1,5 @@
 """`varkit tag`, `varkit train tagger` and `varkit evaluate tagger`."""
 
-import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,18 +8,12 @@ from typer import Argument, Option
 
 import varkit
 from varkit.cli import options as o
-from varkit.cli.output import Output, json_lines, readable_table
-from varkit.cli.per_file import PerFileOutput
-from varkit.cli.terminal import printable
-from varkit.corpus.labels import one_line
-from varkit.formats.endings import ANNOTATED
+from varkit.cli.output import Output, readable_table
 from varkit.progress import notes
 
 if TYPE_CHECKING:
-    from varkit import Corpus, Tagged, TaggerEvaluation
+    from varkit import Corpus, TaggerEvaluation
 
-ENDINGS = {".tsv": "tsv", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"} | ANNOTATED
-WORTH_SHOWING = 0.1  # a second reading
 Method = Annotated[str | None, Option(metavar="NAME", help="default, neural, or combined for both.")]
 Size = Annotated[str | None, Option("--size", metavar="SIZE", help="Of the neural method: laptop, or paper.")]
 
@@ -50,6 +43,8 @@ def tag(
         Option("--format", metavar="FORMAT", help="table, tsv, jsonl, adelheid, tei, folia, conllu, vertical or xlsx."),
     ] = None,
     force: o.Force = False,
+    jobs: o.Jobs = 1,
+    scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
     reading: o.Reading = "expanded",
     input_format: o.InputFormat = None,
@@ -58,21 +53,13 @@ def tag(
     metadata_encoding: o.MetadataEncoding = "utf-8",
 ) -> None:
     """Find the words of a text, with their tags and lemmas."""
-    from varkit.api import tagging  # the whole API would add SciPy's import to every start
-    from varkit.formats import adelheid, token_rows
-    from varkit.formats.input_file import UNTAGGED
-    from varkit.formats.reading import read_corpus
+    from varkit.api.batch.running import run_batch  # the whole API would add SciPy's import to every start
 
-    settings: dict[str, Any] = {"input_format": input_format, "encoding": encoding, "reading": reading, "batch": True}
-    corpus = read_corpus(
-        inputs, metadata=metadata or bool(semantic), metadata_encoding=metadata_encoding, columns=UNTAGGED, **settings
-    )
-    others = [model, keep, variants, decisions, *(rules or ()), *(semantic or ())]
-    usual = "table" if sys.stdout.isatty() and not output else "tsv"
-    out = PerFileOutput(corpus, inputs, others, output, format, force, ENDINGS, usual)
-    results = tagging.tag(
-        corpus,
-        model,
+    run_batch(
+        "tag",
+        inputs,
+        output,
+        model=model,
         tokenised=tokenised,
         separate=not keep_spacing,
         modern=modern,
@@ -83,26 +70,17 @@ def tag(
         decisions=decisions,
         semantic=semantic or (),
         date=date,
+        overwrite=overwrite,
+        format=format,
+        jobs=jobs,
+        scheduler=scheduler,
+        force=force,
+        reading=reading,
+        input_format=input_format,
+        encoding=encoding,
+        metadata=metadata,
+        metadata_encoding=metadata_encoding,
     )
-    writers = {"tsv": token_rows.write, "table": _table, "jsonl": json_lines}
-    out.write(results, writers | {"adelheid": adelheid.write}, overwrite=overwrite)
-
-
-def _table(texts: "Sequence[Tagged]") -> str:
-    """Laid out by hand, since a table of rich's takes a millisecond a row."""
-    tables = []
-    for text in texts:
-        rows = [["word", "written", "tag", "lemma", "sure", *(text.layers or ["or else"])]]
-        for word, *layers in zip(text.words, *text.layers.values(), strict=True):
-            others = [other for other in word.alternatives[1:2] if other.probability >= WORTH_SHOWING]
-            second = "".join(f"{lemma} {tag} {probability:.0%}" for tag, lemma, probability in others)
-            written = "" if word.written == word.form else word.written
-            sure = f"{min(word.confidence, 0.99):4.0%}"
-            rows.append([*map(one_line, (word.form, written)), word.tag, word.lemma, sure, *(layers or [second])])
-        widths = [min(max(map(len, column)), 44) for column in zip(*rows, strict=True)]
-        lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
-        tables.append(printable("\n".join([text.id, *lines, ""])))
-    return "\n".join(tables)
 
 
 def _gold(inputs: list[Path], input_format: str | None, reading: str, encoding: str) -> "Corpus":

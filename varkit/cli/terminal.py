@@ -1,26 +1,21 @@
 """Notes and progress, on standard error."""
 
 import logging
-import re
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from varkit.corpus.labels import printable
 from varkit.errors import InputError, counted
-from varkit.progress import listener, notes
+from varkit.progress import heard_by, notes
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
 QUIET_SECONDS = 0.7
 SECONDS_BETWEEN_LINES = 15
-
-
-def printable(text: str, keep: str = "") -> str:
-    """Without the control characters by which a file's content could steer the terminal."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: found[0] if found[0] in keep else "\ufffd", text)
 
 
 class _Reporter(logging.Handler):
@@ -80,15 +75,14 @@ def reporting() -> Iterator[None]:
     reporter, level = _Reporter(), notes.level
     notes.addHandler(reporter)
     notes.setLevel(logging.INFO)
-    listening = listener.set(reporter.advance)
     try:
-        yield
+        with heard_by(reporter.advance):
+            yield
     except SystemExit as ending:
         if ending.code or not reporter.failures:
             raise
         raise InputError(f"{counted(reporter.failures, 'file')} failed. The rest is done.") from None
     finally:
         reporter.stop()
-        listener.reset(listening)
         notes.removeHandler(reporter)
         notes.setLevel(level)

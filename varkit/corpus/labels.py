@@ -74,3 +74,8 @@ def unify(labels: Sequence[str | None]) -> list[str | None]:
 def one_line(text: str) -> str:
     """Fit for a cell of a token file."""
     return text if text.isalpha() else " ".join(text.split())
+
+
+def printable(text: str, keep: str = "") -> str:
+    """Without the control characters by which a file's content could steer the terminal."""
+    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", lambda found: found[0] if found[0] in keep else "\ufffd", text)

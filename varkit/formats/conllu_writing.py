@@ -8,6 +8,7 @@ from typing import cast
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.labels import one_line
 from varkit.formats.conllu import COLUMNS, SENTENCE_FIELDS, Rows, escaped, misc_of
+from varkit.formats.markup import identifiers
 from varkit.formats.splicing import Precedence
 
 _COLUMNS = {"lemma": 2, "upos": 3, "tag": 4}
@@ -65,14 +66,14 @@ def _items(misc: Mapping[str, str]) -> list[str]:
 
 def write(texts: Sequence[Annotated]) -> str:
     """A line of the source is a sentence."""
-    parts, sentences = [], count(1)
-    for text in map(Annotated.whole, texts):
+    parts, names = [], identifiers(text.document.id for text in texts)
+    for name, text in zip(names, map(Annotated.whole, texts), strict=True):
         document, values = text.document, _values(text)
         fields = {"newdoc id": document.id} | {k: v for k, v in document.metadata.items() if k not in SENTENCE_FIELDS}
         parts += [f"# {one_line(key)} = {one_line(value)}\n" for key, value in fields.items() if value and text.forms]
-        for line in text.lines():
+        for number, line in enumerate(text.lines(), 1):
             written = one_line(document.text[text.spans[line.start, 0] : text.spans[line.stop - 1, 1]])
-            parts.append(f"# sent_id = {next(sentences)}\n# text = {one_line(' '.join(text.forms[line]))}\n")
+            parts.append(f"# sent_id = {name}-{number}\n# text = {one_line(' '.join(text.forms[line]))}\n")
             parts += [f"# written = {written}\n", *map(_row, count(1), text.forms[line], values), "\n"]
     return "".join(parts)
 

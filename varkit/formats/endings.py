@@ -11,6 +11,7 @@ ANNOTATED = {
     ".tei.xml": "tei", ".tei": "tei", ".folia.xml": "folia", ".conllu": "conllu", ".vrt": "vertical",
     ".vert": "vertical", ".xlsx": "xlsx",
 }  # fmt: skip
+TABLES = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".xlsx": "xlsx"}
 CONVERTED = {".xml": "tei", **ANNOTATED, ".txt": "text", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl"}
 
 

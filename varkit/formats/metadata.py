@@ -1,6 +1,6 @@
 """A table of labels for texts that are kept in other files."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -33,18 +33,13 @@ class MetadataTable:
         self._loose: dict[str, list[str]] = {}
         for name in self._rows:
             self._loose.setdefault(name.rpartition("/")[2].casefold(), []).append(name)
-        self._used: set[str] = set()
 
-    def describe(self, document: Document, source: Path, *, alone: bool) -> Document | None:
-        """The document with its row's labels, if it has a row. `alone` says that it fills its file."""
-        name = self.row_name(document.id, source, alone=alone)
-        if name is None:
-            return None
-        self._used.add(name)
-        origin, cells = self._rows[name]
+    def described(self, document: Document, row_name: str) -> Document:
+        origin, cells = self._rows[row_name]
         return document.with_metadata({k: v for k, v in cells.items() if k not in ("file", "id", "text")}, origin)
 
     def row_name(self, id: str, source: Path, *, alone: bool = True) -> str | None:
+        """`alone` says that the document fills its file."""
         names = [clean(name) for name in self._names(id, source, alone)]
         exact = (name for name in names if name in self._rows)
         loose = (found[0] for name in names if len(found := self._loose.get(name.casefold(), [])) == 1)
@@ -63,8 +58,9 @@ class MetadataTable:
             yield from (relative.as_posix(), relative.with_suffix("").as_posix())
         yield from (source.name, source.stem, id)
 
-    def unused(self) -> list[str]:
-        return [name for name in self._rows if name not in self._used]
+    def other_than(self, row_names: Iterable[str]) -> list[str]:
+        used = set(row_names)
+        return [name for name in self._rows if name not in used]
 
 
 class MetadataTables:
@@ -87,6 +83,9 @@ class MetadataTables:
                 path = self._above(folder, folder.parent if text == folder else folder)
         if path is None or (path.name == source.name and path.resolve() == source.resolve()):
             return None
+        return self.at(path)
+
+    def at(self, path: Path) -> MetadataTable:
         if path not in self.read:
             self.read[path] = MetadataTable(path, self._encoding)
         return self.read[path]

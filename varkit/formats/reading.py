@@ -1,7 +1,6 @@
 """From files and folders to a corpus, with an account of what was left out."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import overload
@@ -9,16 +8,17 @@ from typing import overload
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, UsageError, counted, require_choice, some
-from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, format_of
-from varkit.formats.input_file import EXPANDED, PAIRED, READINGS, TAGGED, InputFile
+from varkit.formats.catalogue import FORMATS
+from varkit.formats.file_reader import FileReader, Unit
+from varkit.formats.input_file import EXPANDED, READINGS, TAGGED, InputFile
 from varkit.formats.kloeke import located
 from varkit.formats.metadata import MetadataTables, tables_in
-from varkit.formats.page_folders import PAGED, Found, folder_of, with_pages_joined
+from varkit.formats.page_folders import PAGED, folder_of, with_pages_joined
 from varkit.formats.sources import expanded, sources_of
-from varkit.formats.table import Listed
-from varkit.progress import notes, tracked
+from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike
-from varkit.storage.tables import NoHeaderError
+
+Where = Mapping[str, str | Iterable[str]]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ def read_corpus(
     encoding: str = "utf-8",
     metadata: PathLike | bool = True,
     metadata_encoding: str = "utf-8",
-    where: Mapping[str, str | Iterable[str]] | None = None,
+    where: Where | None = None,
     columns: Sequence[str] = TAGGED,
     training: bool = False,
     reading: str = EXPANDED,
@@ -64,161 +64,145 @@ def read_corpus(
     `batch` goes on past a file that cannot be read, and names it in `failed`.
     `kloeke` is a table that gives the place and the coordinates of each Kloeke code.
     """
-    if isinstance(where, str):
-        raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {where!r}.')
-    if input_format is not None:
-        require_choice("--input-format", input_format, sorted(FORMATS))
-    require_choice("--reading", reading, READINGS)
-    given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-    named = expanded([Path(path) for path in given])
-    options = [Path(table) for table in (metadata, kloeke) if table and table is not True]
-    sources = sources_of(named, any_ending=input_format is not None, tables=options)
-    reader = _Reader(InputFile(Path(), encoding, reading, tuple(columns), training), metadata_encoding, batch)
-    tables, asked = MetadataTables(metadata, metadata_encoding), set(named)
-    found = with_pages_joined(
-        reader.read(sources, asked, input_format),
-        asked,
-        reader.failed,
-        lambda text, page, folder: tables.lists(text, page, sources[page], folder),
+    settings = ReadingSettings(
+        input_format, encoding, metadata, metadata_encoding, where, columns, training, reading, batch, kloeke
     )
-    if not any(found.values()):
-        raise reader.nothing_read()
-    documents = [document for own in found.values() for document in own]
-    if metadata is not False:
-        documents = _described(found, sources, tables)
-        folders = [path for path in named if path.is_dir()]
-        for path, table in tables.read.items():
-            if (unused := table.unused()) and (metadata is not True or any(map(path.is_relative_to, folders))):
+    reader, tally = CorpusReader(settings), Tally()
+    named, unit = settings.found_at(paths)
+    corpus = reader.read(unit, tally)
+    reader.report(tally, named)
+    return replace(corpus, files=list(dict.fromkeys([*corpus.files, *settings.tables_near(unit)])))
+
+
+@dataclass(frozen=True)
+class ReadingSettings:
+    """The options of `read_corpus`."""
+
+    input_format: str | None = None
+    encoding: str = "utf-8"
+    metadata: PathLike | bool = True
+    metadata_encoding: str = "utf-8"
+    where: Where | None = None
+    columns: Sequence[str] = TAGGED
+    training: bool = False
+    reading: str = EXPANDED
+    batch: bool = False
+    kloeke: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        if isinstance(self.where, str):
+            raise UsageError(f'where is a mapping, such as {{"place": "Gent"}}; got {self.where!r}.')
+        if self.input_format is not None:
+            require_choice("--input-format", self.input_format, sorted(FORMATS))
+        require_choice("--reading", self.reading, READINGS)
+
+    @property
+    def tables(self) -> list[Path]:
+        return [Path(table) for table in (self.metadata, self.kloeke) if table and table is not True]
+
+    @property
+    def selection(self) -> dict[str, set[str]]:
+        return {
+            name: {clean(value).casefold() for value in ([given] if isinstance(given, str) else given)}
+            for name, given in (self.where or {}).items()
+        }
+
+    def found_at(self, paths: PathLike | Iterable[PathLike]) -> tuple[list[Path], Unit]:
+        """The paths with their wildcards expanded, and all their files."""
+        given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+        named = expanded([Path(path) for path in given])
+        sources = sources_of(named, any_ending=self.input_format is not None, tables=self.tables)
+        return named, Unit(sources, frozenset(named), is_only=len(sources) == 1)
+
+    def tables_near(self, unit: Unit) -> list[Path]:
+        """All that may hold these texts' labels, whether or not they are read."""
+        folders = set[Path]()
+        for folder, root in {(source.parent, root) for source, root in unit.sources.items()}:
+            book = folder_of(folder)
+            folders |= {root, book, *(above for above in (folder, *folder.parents) if above.is_relative_to(root))}
+            folders |= {book.parent} if book != folder else set()
+        return [*(table for folder in sorted(folders) for table in tables_in(folder)), *self.tables]
+
+    def file_reader(self) -> FileReader:
+        template = InputFile(Path(), self.encoding, self.reading, tuple(self.columns), self.training)
+        return FileReader(template, self.metadata_encoding, self.batch)
+
+
+class CorpusReader:
+    """Reads a corpus a unit at a time. What can only be judged of the whole is tallied, and reported at the end."""
+
+    def __init__(self, settings: ReadingSettings) -> None:
+        self.settings = settings
+        self.tables = MetadataTables(settings.metadata, settings.metadata_encoding)
+
+    def read(self, unit: Unit, tally: Tally) -> Corpus:
+        settings, reader = self.settings, self.settings.file_reader()
+        found = with_pages_joined(
+            reader.read(unit, settings.input_format),
+            unit.asked,
+            reader.failed,
+            lambda text, page, folder: self.tables.lists(text, page, unit.sources[page], folder),
+        )
+        documents = [document for own in found.values() for document in own]
+        tally.counts.update(found=len(documents), failed=len(reader.failed))
+        tally.names["unknown"] += reader.unknown
+        if settings.metadata is not False:
+            documents = [
+                self._described(d, source, unit, len(own) == 1, tally) for source, own in found.items() for d in own
+            ]
+        documents = located(documents, Path(settings.kloeke) if settings.kloeke else None, settings.metadata_encoding)
+        for name, values in settings.selection.items():
+            tally.names["values", name] += {document.value(name) for document in documents}
+            documents = [document for document in documents if document.value(name).casefold() in values]
+        tally.counts["selected"] += len(documents)
+        return Corpus(documents, [*unit.sources, *reader.listed, *self.tables.read], reader.failed)
+
+    def _described(self, document: Document, source: Path, unit: Unit, alone: bool, tally: Tally) -> Document:
+        file = document.file or source
+        folder = folder_of(source.parent) if document.format in PAGED else None
+        if not (table := self.tables.of(file, source, unit.sources[source], folder)):
+            return document
+        row = table.row_name(document.id, file, alone=alone)
+        tally.names["rows", table.path].append(row or "")
+        if row is None and not document.metadata:
+            tally.names["without a row"].append(document.id)
+        return document if row is None else table.described(document, row)
+
+    def report(self, tally: Tally, named: Sequence[Path]) -> None:
+        """After a resumed batch, the tally does not show what is missing from the whole."""
+        if not tally.is_resumed:
+            _require_documents(tally)
+            self._require_selection(tally)
+        if without := tally.names["without a row"]:
+            notes.warning(f"No row of metadata for {counted(len(without), 'document')}: {some(without)}.")
+        if not tally.is_resumed:
+            self._report_unused_rows(tally, [path for path in named if path.is_dir()])
+        if left_out := tally.counts["found"] - tally.counts["selected"]:
+            notes.info(f"Left out {counted(left_out, 'document')} by --where.")
+
+    def _report_unused_rows(self, tally: Tally, folders: list[Path]) -> None:
+        for path in [key[1] for key in tally.names if key[0] == "rows"]:
+            is_meant = self.settings.metadata is not True or any(map(path.is_relative_to, folders))
+            if is_meant and (unused := self.tables.at(path).other_than(tally.names["rows", path])):
                 notes.warning(f"{path}: no text for {counted(len(unused), 'row')}: {some(unused)}.")
-    searched = {folder for source, root in sources.items() for folder in (source.parent, root)}
-    unread = [table for folder in sorted(searched) for table in tables_in(folder)]
-    files = dict.fromkeys([*sources, *reader.listed, *tables.read, *unread, *options])
-    documents = located(documents, Path(kloeke) if kloeke else None, metadata_encoding)
-    return Corpus(_selected(documents, where or {}), list(files), reader.failed)
+
+    def _require_selection(self, tally: Tally) -> None:
+        for name, values in self.settings.selection.items():
+            present = set(tally.names["values", name])
+            if not values & {value.casefold() for value in present}:
+                known = sorted(present - {""})
+                hint = f"Its values are {some(known, 8)}." if known else f"No document has a {field_name(name)}."
+                raise InputError(f"--where {name}={'|'.join(sorted(values))} selects no document. {hint}")
 
 
-@dataclass
-class _Reader:
-    """Every file is read with the settings of `template`. `listed` are the files that a table has named, and where."""
-
-    template: InputFile
-    table_encoding: str
-    batch: bool
-    failed: dict[Path, str] = field(default_factory=dict)
-    unknown: list[str] = field(default_factory=list)
-    listed: dict[Path, str] = field(default_factory=dict)
-
-    def read(self, sources: Mapping[Path, Path], asked: set[Path], input_format: str | None) -> Found:
-        found: Found = {}
-        for source in tracked(list(sources), "Reading"):
-            is_wanted = source in asked or len(sources) == 1
-            documents = []
-            with self._going_on(source, is_wanted, is_one_of_many=len(sources) > 1):
-                documents = self._file(source, input_format)
-                if not documents and is_wanted:
-                    raise InputError(f"{source} is empty. Add its text, or leave the file out.")
-                if not documents:
-                    notes.warning(f"Left out {source}, which is empty.")
-            found[source] = [one for row in documents for one in self._with_listed_text(row, source, is_wanted)]
-        return {source: own for source, own in found.items() if not self.listed or source.resolve() not in self.listed}
-
-    def nothing_read(self) -> InputError:
-        if self.failed:
-            return InputError("None of the files could be read.")
-        if self.unknown:
-            return InputError(
-                f"Found no text, and {counted(len(self.unknown), 'file')} in no format that varkit knows: "
-                f"{some(self.unknown)}. Save the texts as plain text, or give --input-format."
-            )
-        return InputError("All the files are empty. Add their texts.")
-
-    @contextmanager
-    def _going_on(self, source: Path, is_wanted: bool, *, is_one_of_many: bool) -> Iterator[None]:
-        try:
-            yield
-        except InputError as error:
-            if isinstance(error, UnknownFormatError | NoHeaderError) and not is_wanted:
-                self.unknown.append(source.name)
-                notes.warning(f"Left out {source}, which is in no format that varkit knows.")
-            elif not (self.batch and is_one_of_many):
-                raise
-            elif source not in self.failed:
-                self.failed[source] = str(error)
-                notes.error(str(error))
-
-    def _file(self, path: Path, input_format: str | None) -> list[Document]:
-        file, is_csv = replace(self.template, path=path), path.suffix.lower() == ".csv"
-        if is_csv and self.table_encoding != "utf-8":
-            file = replace(file, encoding=self.table_encoding)
-        if _is_blank(file):
-            return []
-        kind = input_format or format_of(file)
-        if is_csv and file.columns == PAIRED and not FORMATS["table"].recognises(file):
-            raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
-        return [replace(document, file=path, format=kind) for document in FORMATS[kind].read(file)]
-
-    def _with_listed_text(self, row: Document, table: Path, is_wanted: bool) -> list[Document]:
-        """The documents in the file or folder that a table's row names, with the labels of that row."""
-        if not isinstance(listed := row.original, Listed):
-            return [row]
-        documents: list[Document] = []
-        with self._going_on(table.parent / listed.name, True, is_one_of_many=True):
-            path = listed.path(row.origin, table.parent, list(ENDINGS))
-            if path is None and listed.is_required and is_wanted:
-                raise InputError(f"{row.origin}: there is no {listed.name} beside the table. Add it, or mend its name.")
-            documents = self._listed(path, row.origin) if path else []
-            if not documents:
-                notes.warning(f"{row.origin}: left out {listed.name}, for which there is no text.")
-        if listed.has_id and len(documents) == 1:
-            documents = [replace(documents[0], id=row.id)]
-        return [document.with_metadata(row.metadata, row.origin) for document in documents]
-
-    def _listed(self, path: Path, origin: str) -> list[Document]:
-        files = sources_of([path], any_ending=False)
-        for file in files:
-            if (earlier := self.listed.setdefault(file.resolve(), origin)) != origin:
-                raise InputError(f"{origin}: {file} also has a row at {earlier}. Keep one row.")
-        found = {file: self._file(file, None) for file in files}
-        if any(isinstance(document.original, Listed) for own in found.values() for document in own):
-            raise InputError(f"{origin}: {path} is itself a list of files. Name the texts.")
-        return [document for own in with_pages_joined(found, [path], (), lambda *_: False).values() for document in own]
-
-
-def _is_blank(file: InputFile) -> bool:
-    if file.is_zip:
-        return False
-    try:
-        return not file.text or file.text.isspace()
-    except InputError:
-        return False  # its format may know better how to decode it, or what to advise
-
-
-def _described(found: Found, sources: Mapping[Path, Path], tables: MetadataTables) -> list[Document]:
-    documents, without_row = [], []
-    for source, own in found.items():
-        for document in own:
-            file = document.file or source
-            folder = folder_of(source.parent) if document.format in PAGED else None
-            table = tables.of(file, source, sources[source], folder)
-            described = table.describe(document, file, alone=len(own) == 1) if table else document
-            documents.append(described or document)
-            if described is None and not document.metadata:
-                without_row.append(document.id)
-    if without_row:
-        notes.warning(f"No row of metadata for {counted(len(without_row), 'document')}: {some(without_row)}.")
-    return documents
-
-
-def _selected(documents: list[Document], where: Mapping[str, str | Iterable[str]]) -> list[Document]:
-    kept = documents
-    for name, given in where.items():
-        values = {clean(value).casefold() for value in ([given] if isinstance(given, str) else given)}
-        matching = [document for document in kept if document.value(name).casefold() in values]
-        if not matching:
-            present = sorted({document.value(name) for document in kept} - {""})
-            hint = f"Its values are {some(present, 8)}." if present else f"No document has a {field_name(name)}."
-            raise InputError(f"--where {name}={'|'.join(sorted(values))} selects no document. {hint}")
-        kept = matching
-    if len(kept) < len(documents):
-        notes.info(f"Left out {counted(len(documents) - len(kept), 'document')} by --where.")
-    return kept
+def _require_documents(tally: Tally) -> None:
+    if tally.counts["found"]:
+        return
+    if tally.counts["failed"]:
+        raise InputError("None of the files could be read.")
+    if unknown := tally.names["unknown"]:
+        raise InputError(
+            f"Found no text, and {counted(len(unknown), 'file')} in no format that varkit knows: "
+            f"{some(unknown)}. Save the texts as plain text, or give --input-format."
+        )
+    raise InputError("All the files are empty. Add their texts.")

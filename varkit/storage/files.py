@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,6 +14,7 @@ PathLike = str | os.PathLike[str]
 
 STANDARD_INPUT = Path("-")
 MAX_FILE_BYTES = 1 << 30
+_NAME_KEPT = 100  # characters of an output's name, in that of the file that it is written to first
 
 _PACKAGE = Path(__file__).parents[1]
 MODELS = _PACKAGE / "models"
@@ -89,7 +91,7 @@ def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
     target = path.resolve()
-    partial = target.with_name(f".{target.name[:100]}.{os.getpid()}.partial")
+    partial = target.with_name(f".{target.name[:_NAME_KEPT]}.{os.getpid()}.partial")
     try:
         with partial.open("wb") as file:
             yield file
@@ -102,3 +104,16 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         raise InputError(f"cannot write {path}: {error.strerror}.") from None
     finally:
         partial.unlink(missing_ok=True)
+
+
+class Remnants:
+    """The halves of files that `written_whole` left in a folder, when its process was killed."""
+
+    def __init__(self, folder: Path, *, deep: bool) -> None:
+        self._found = defaultdict[Path, list[Path]](list)
+        for file in folder.glob("**/" * deep + ".*.*.partial"):
+            self._found[file.with_name(file.name.rsplit(".", 2)[0])].append(file)
+
+    def remove(self, output: Path) -> None:
+        for file in self._found.pop(output.with_name(f".{output.name[:_NAME_KEPT]}"), ()):
+            file.unlink(missing_ok=True)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -156,6 +157,11 @@ def _named(origin: str, names: list[str], cells: list[str]) -> Row:
         )
     padded = cells + [""] * len(names)
     return Row(origin, {name: cell for name, cell in zip(names, padded, strict=False) if name})
+
+
+def json_lines(records: Iterable[object]) -> str:
+    encode = json.JSONEncoder(ensure_ascii=False).encode
+    return "".join([encode(record) + "\n" for record in records])
 
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], separator: str = "\t") -> str:

@@ -1,14 +1,23 @@
-"""A verdict as a row, and as something to read."""
+"""How verdicts are written: as records, as rows, and as something to read."""
 
 import textwrap
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING
 
-import varkit
-from varkit.cli.terminal import printable
+from varkit.api.batch.layouts import RECORDS, Layout, rows_in
+from varkit.corpus.labels import printable
+from varkit.formats.joining import Pieces, with_empty_lines
+from varkit.storage.tables import format_table, json_lines
+
+if TYPE_CHECKING:
+    from varkit import Verdict
 
 LINE_WIDTH = 100
 
 
-def verdict_columns(verdict: "varkit.Verdict") -> dict[str, object]:
+def _columns(verdict: "Verdict") -> dict[str, object]:
     columns: dict[str, object] = {"id": verdict.id, "in_domain": str(verdict.in_domain).lower()}
     for name, label in verdict.labels.items():
         columns |= {
@@ -27,7 +36,7 @@ def verdict_columns(verdict: "varkit.Verdict") -> dict[str, object]:
     return columns | {"reason": verdict.reason}
 
 
-def verdict_text(verdict: "varkit.Verdict") -> str:
+def _readable(verdict: "Verdict") -> str:
     lines = [("no verdict", verdict.reason)] if verdict.reason else []
     for name, label in verdict.labels.items() if verdict.in_domain else ():
         lines += [(name, label.chances_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
@@ -44,5 +53,32 @@ def verdict_text(verdict: "varkit.Verdict") -> str:
     return printable("\n".join([f"{verdict.id} ({verdict.words:,} words)", *wrapped])) + "\n"
 
 
-def _glossed(spelling: str, verdict: "varkit.Verdict") -> str:
+def _glossed(spelling: str, verdict: "Verdict") -> str:
     return f"{spelling} ({verdict.lemmas[spelling]})" if verdict.lemmas and spelling in verdict.lemmas else spelling
+
+
+def _rows(verdicts: "Sequence[Verdict]") -> str:
+    return json_lines(map(_columns, verdicts))
+
+
+def _separated(pieces: Pieces, separator: str, mark: str = "") -> Pieces:
+    for number, piece in enumerate(pieces):
+        rows = list(rows_in(iter([piece])))
+        header, _, lines = format_table(list(rows[0]), [list(row.values()) for row in rows], separator).partition("\n")
+        yield (f"{mark}{header}\n" * (not number) + lines).encode()
+
+
+def _workbook(pieces: Pieces) -> Pieces:
+    from varkit.storage.spreadsheets import format_xlsx
+
+    first = next(rows := rows_in(pieces))
+    yield format_xlsx(list(first), (list(row.values()) for row in chain([first], rows)))
+
+
+VERDICTS = {
+    "jsonl": RECORDS,
+    "table": Layout(lambda verdicts: "\n".join(map(_readable, verdicts)), with_empty_lines),
+    "tsv": Layout(_rows, partial(_separated, separator="\t")),
+    "csv": Layout(_rows, partial(_separated, separator=",", mark="\ufeff")),  # Excel needs the mark
+    "xlsx": Layout(_rows, _workbook),
+}
