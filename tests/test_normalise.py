@@ -187,7 +187,9 @@ def test_several_inputs_go_to_a_folder_and_never_over_an_input(run, write, tmp_p
     first, _ = write("in/a.txt", "haue"), write("in/sub/a.txt", "loue")
     assert run("normalise", first.parent, *MODEL, "-o", tmp_path / "out").status == 0
     assert [(tmp_path / "out" / name).read_text() for name in ("a.txt", "sub/a.txt")] == ["have", "love"]
+    corrected = write("out/sub/a.txt", "my own")
     assert "--force" in run("normalise", first.parent, *MODEL, "-o", tmp_path / "out").err
+    assert corrected.read_text() == "my own"
     assert "one of the inputs" in run("normalise", first.parent, *MODEL, "-o", first.parent, "--force").err
     assert first.read_text() == "haue"
 
