@@ -1,10 +1,24 @@
-"""The tagger's peers. Each trains on sentences of words, and returns a function from sentences to tags and lemmas."""
+"""The tagger's peers, from varkit[peers]."""
 
 import random
-import tempfile
-from pathlib import Path
+from collections.abc import Callable
+from typing import NamedTuple
 
-UDPIPE_ITERATIONS, SPACY_EPOCHS, SPACY_SENTENCES = 6, 6, 8
+PASSES, SPACY_SENTENCES = 6, 8
+
+
+class Word(NamedTuple):
+    form: str
+    tag: str
+    lemma: str
+
+
+class Peer(NamedTuple):
+    """`train` takes sentences of words, a path and a number of passes. `load` gives a function from sentences of forms
+    to tags and lemmas."""
+
+    train: Callable
+    load: Callable
 
 
 def _conllu(sentences):
@@ -15,20 +29,24 @@ def _conllu(sentences):
     return "\n".join(rows) + "\n"
 
 
-def udpipe(sentences):
+def _train_udpipe(sentences, path, passes):
     from ufal import udpipe as u
 
     reader, training, error = u.InputFormat.newConlluInputFormat(), u.Sentences(), u.ProcessingError()
     reader.setText(_conllu(sentences))
     while reader.nextSentence(sentence := u.Sentence(), error):
         training.push_back(sentence)
-    options = f"iterations={UDPIPE_ITERATIONS}"
+    options = f"iterations={passes}"
     trained = u.Trainer.train("morphodita_parsito", training, u.Sentences(), "none", options, "none", error)
     if error.occurred():
         raise RuntimeError(error.message)
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "model").write_bytes(trained)
-        model = u.Model.load(str(Path(folder, "model")))
+    path.write_bytes(trained)
+
+
+def _load_udpipe(path):
+    from ufal import udpipe as u
+
+    model = u.Model.load(str(path))
 
     def tag(texts):
         found = []
@@ -43,7 +61,7 @@ def udpipe(sentences):
     return tag
 
 
-def spacy_tagger(sentences):
+def _train_spacy(sentences, path, passes):
     """Its tagger and trainable lemmatiser on one shared encoder, as `spacy init config` sets them up for speed."""
     import spacy
     from spacy.cli.init_config import init_config
@@ -61,11 +79,19 @@ def spacy_tagger(sentences):
         for words in sentences
     ]
     optimiser = nlp.initialize(lambda: examples)
-    for epoch in range(SPACY_EPOCHS):
+    for epoch in range(passes):
         random.Random(epoch).shuffle(examples)
         for start in range(0, len(examples), SPACY_SENTENCES):
             nlp.update(examples[start : start + SPACY_SENTENCES], sgd=optimiser, drop=0.1)
+    nlp.to_disk(path)
+
+
+def _load_spacy(path):
+    import spacy
+    from spacy.tokens import Doc
+
+    nlp = spacy.load(path)
     return lambda texts: [(t.tag_, t.lemma_) for doc in nlp.pipe(Doc(nlp.vocab, own) for own in texts) for t in doc]
 
 
-PEERS = {"spaCy": spacy_tagger, "UDPipe": udpipe}
+PEERS = {"spaCy": Peer(_train_spacy, _load_spacy), "UDPipe": Peer(_train_udpipe, _load_udpipe)}

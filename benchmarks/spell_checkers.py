@@ -21,12 +21,19 @@ def plain(form):
     return form.replace("ſ", "s")
 
 
-def symspellpy(words):
-    from symspellpy import SymSpell, Verbosity
+def symspell_index(words):
+    from symspellpy import SymSpell
 
     checker = SymSpell(max_dictionary_edit_distance=2)
     for word, count in words.items():
         checker.create_dictionary_entry(word, count)
+    return checker
+
+
+def symspellpy(words):
+    from symspellpy import Verbosity
+
+    checker = symspell_index(words)
     return lambda forms: [checker.lookup(plain(form), Verbosity.TOP, include_unknown=True)[0].term for form in forms]
 
 
