@@ -21,6 +21,7 @@ from varkit.corpus.tokens import fold
 from varkit.progress import quietly
 
 MODEL, GOAL = "early-modern-english", 0.99
+PAGE = 100  # groups, as in the browser
 
 
 class Editor:
@@ -50,17 +51,43 @@ class Editor:
         for changed in self.same_form(word):
             self.words[changed.index] = changed
 
-    def by_queue(self):
-        """She reads the group's concordance, settles it by what most of it is, and then each exception."""
+    def group_of(self, word):
+        return [w for w in self.same_form(word) if fold(w.norm) == fold(word.norm) and w.norm_status != "decided"]
+
+    def settle(self, word, group):
+        """By what most of the group is, and then each exception."""
+        ((norm, _),) = Counter(self.gold[w.index] for w in group).most_common(1)
+        self.decide(word, norm, "alike")
+        for exception in [w for w in group if self.gold[w.index] != norm]:
+            self.decide(exception, self.gold[exception.index], "one")
+
+    def by_groups(self):
+        """She reads each group's concordance, and settles it."""
         read = 0
         while len(self.wrong()) > self.allowed:
             word = self.project.queue(limit=1).groups[0].word
-            alike = [w for w in self.same_form(word) if fold(w.norm) == fold(word.norm) and w.norm_status != "decided"]
-            ((norm, _),) = Counter(self.gold[w.index] for w in alike).most_common(1)
-            self.decide(word, norm, "alike")
-            for exception in [w for w in alike if self.gold[w.index] != norm]:
-                self.decide(exception, self.gold[exception.index], "one")
-            read += len(alike)
+            self.settle(word, group := self.group_of(word))
+            read += len(group)
+        return read
+
+    def by_pages(self):
+        """She reads the same, but passes over the groups that are right, and accepts a page of those at once."""
+        read, passed = 0, set()
+        while len(self.wrong()) > self.allowed:
+            for listed in self.project.queue(limit=PAGE).groups:
+                word = listed.word
+                if (key := (fold(word.form), fold(word.norm), listed.count)) in passed:
+                    continue
+                group, read = self.group_of(word), read + listed.count
+                if any(self.gold[w.index] != fold(w.norm) for w in group):
+                    self.settle(word, group)
+                    break
+                passed.add(key)
+            else:
+                self.project.accept(PAGE)
+                self.decisions, passed = self.decisions + 1, set()
+                self.words = self.project.words(self.name, 0, len(self.gold)).words
+        self.decisions += bool(passed)  # for the last part of a page
         return read
 
     def in_order(self, scope, below):
@@ -79,7 +106,8 @@ class Editor:
 def queue(folder):
     print("| Text | Order | Decisions | Of which corrections | Words read |")
     ways = {
-        "The queue": Editor.by_queue,
+        "The queue, accepting a page at a time": Editor.by_pages,
+        "The queue, a group at a time": Editor.by_groups,
         "Reading order, a decision for each form": lambda editor: editor.in_order("all", 2),
         "Reading order, for each form under 95% sure, and each error": lambda editor: editor.in_order("all", 0.95),
         "Reading order, for each error only": lambda editor: editor.in_order("one", 0),
@@ -173,6 +201,8 @@ def _print_times(ask, names, chance):
         note("The list of variants, after an edit", "variants")
         edit("Edit one word", fourth, norm="changed")
         note("The list of documents, after an edit", "documents")
+    for _ in range(3):
+        note("Accept a page of the queue", "queue/accept", {"count": PAGE})
     print("| Request | Median | Slowest |")
     for job, own in times.items():
         print(f"| {job} | {statistics.median(own) * 1000:.0f} ms | {max(own) * 1000:.0f} ms |")

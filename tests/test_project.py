@@ -1,6 +1,7 @@
 """Deciding words, and what is learned from that."""
 
 import random
+from itertools import chain
 
 import pytest
 
@@ -70,6 +71,35 @@ def test_the_queue_puts_first_what_settles_most(project):
     assert [group.errors for group in groups] == sorted((group.errors for group in groups), reverse=True)
     assert [(g.word.form, g.count) for g in project.variants("decided").groups] == [("zwolfe", 9)]
     assert project.variants().groups[0].count == 3
+
+
+@pytest.mark.parametrize("layer", ["norm", "tag"])
+def test_a_part_of_the_queue_is_accepted_as_it_reads(project, tagger_path, layer):
+    project.use(ENGLISH, tagger_path)
+    project.add(Upload("b.txt", b"my cosen Qwyrke, then"))
+    seen, before = project.queue(layer), everything(project)
+    project.accept(12, layer, offset=1, revision=seen.revision)
+    pairs = list(zip(*(chain(*state[0]) for state in (before, everything(project))), strict=True))
+    decided = [(old, new) for old, new in pairs if getattr(new, f"{layer}_status") == "decided"]
+    assert len(decided) == sum(group.count for group in seen.groups[1:13]) > 12
+    assert {new.form.lower() for _, new in decided} == {group.word.form.lower() for group in seen.groups[1:13]}
+    assert all((old.norm, old.tag, old.lemma) == (new.norm, new.tag, new.lemma) for old, new in decided)
+    with pytest.raises(ConflictError):
+        project.accept(1, layer, revision=seen.revision)
+    with pytest.raises(varkit.UsageError, match="nothing to accept"):
+        project.accept(1, layer, offset=seen.total)
+    project.undo()
+    assert everything(project) == before
+
+
+@pytest.mark.parametrize("scope", ["all", "alike", "one"])
+def test_a_word_that_always_has_a_capital_keeps_it_in_every_spelling(project, scope):
+    project.add(Upload("b.txt", b"Yle go, yle stay, YLE see; Iche'l run, iche'l; Jche and jche"))
+    project.edit(word(project, "yle"), norm="I'll", scope=scope)
+    project.edit(word(project, "iche'l"), norm="I’ll", scope=scope)
+    project.edit(word(project, "jche", 1), norm="i", scope=scope)
+    found = [norm for norm, _ in norms(project, "yle|iche'l|jche")]
+    assert found == ["I'll", "I'll", "I'LL", "I’ll", "I’ll", "I", "i"]
 
 
 def test_alike_leaves_the_words_that_are_read_otherwise(project):

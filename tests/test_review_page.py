@@ -216,6 +216,13 @@ def test_the_queue_the_variants_and_the_threshold(note, project, tab):
     tab.says("Threshold 100%")
 
 
+def test_the_queue_is_accepted_down_to_the_chosen_group(note, project, tab):
+    forms = [group.word.form for group in project.queue().groups]
+    tab.open("queue").press("ArrowDown").press("%").is_at(forms[2])
+    assert [words(project, form)[0].norm_status == "decided" for form in forms[:3]] == [True, True, False]
+    assert len(steps(project)) == 1
+
+
 def test_a_bulk_correction_is_previewed_and_undone_as_one(note, project, tab):
     project.add(varkit.Upload("other.txt", b"They haue gone."))
     page = tab.open("search").keys(["h?ue"], "Tab", ["have"], "Enter").page

@@ -24,7 +24,7 @@ def _applied(texts: Sequence[Annotated], log: list[Decision], models: Models, *,
     sheets = [_sheet(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
     if len(texts) == len(logged) == 1:  # the file may have been renamed
         log = [decision._replace(document=names[0]) for decision in log]
-    desk, present = Desk(strings, sheets, models.suggest, learns=False), set(names)
+    desk, present = Desk(strings, sheets, models.suggest, models.capitalised, learns=False), set(names)
     own = [decision for decision in log if decision.scope == "all" or decision.document in present]
     misfits = desk.take(Step(1, "", "", tuple(own), threshold=0)).misfits
     notes.info(f"Applied {counted(len(own) - len(misfits), 'decision')}.")

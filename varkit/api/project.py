@@ -15,16 +15,17 @@ import numpy as np
 
 from varkit.api import project_learning as learning
 from varkit.api import project_results as r
-from varkit.api.project_files import ProjectFiles, exported, read_by, with_words_written
+from varkit.api.project_exports import exported
+from varkit.api.project_files import ProjectFiles, read_by, with_words_written
 from varkit.api.review_models import ModelChoice, Models
-from varkit.editing import edits, surveys
+from varkit.editing import edits, groups, surveys
 from varkit.editing.anchors import with_rivals
 from varkit.editing.decisions import SET, Decision, Step, log_lines, parse_log, read_log
-from varkit.editing.desk import Change, Desk
+from varkit.editing.desk import Change
 from varkit.editing.edits import ConflictError, Edit
-from varkit.editing.sheet import Sheet, Strings
+from varkit.editing.search import Query, matches
+from varkit.editing.sheet import Sheet
 from varkit.editing.store import Store
-from varkit.editing.surveys import Query
 from varkit.editing.view import ReviewedWord, View
 from varkit.engine.arrays import Array
 from varkit.errors import InputError, UsageError, counted
@@ -33,6 +34,7 @@ from varkit.progress import quietly, tracked
 from varkit.storage.files import PathLike, decoded, read_bytes
 
 MAX_BULK = 200_000
+UNSEEN_FORM = "zaqwe"  # a model builds its indexes at the first form that it has to search for
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 
@@ -71,8 +73,7 @@ class Project:
         self._store.close()
 
     def _replay(self) -> None:
-        strings = Strings()
-        desk = Desk(strings, self._files.sheets(strings), self._files.suggest)
+        desk = self._files.desk()
         for step in tracked(self._store.steps(undone=False), "Replaying decisions"):
             desk.take(step)
         self._desk, self._whole, self._undone = desk, None, self._store.steps(undone=True)[::-1]
@@ -165,7 +166,7 @@ class Project:
     def warm_up(self) -> None:
         """Loads the models now, rather than at the first word that needs them."""
         with self._models_lock:
-            self._taught().load()
+            self._taught().suggest([UNSEEN_FORM])
         with self._lock:
             self._view()
 
@@ -234,7 +235,7 @@ class Project:
 
     def _matches(self, query: Query) -> tuple[View, Array]:
         view = self._view(query.document)
-        return view, surveys.matches(view, query)
+        return view, matches(view, query)
 
     @_alone
     def search(self, query: Query, offset: int = 0, limit: int = 100) -> r.Found:
@@ -263,12 +264,23 @@ class Project:
     @_alone
     def queue(self, layer: str = "norm", offset: int = 0, limit: int = 50, document: str = "") -> r.Groups:
         """For "norm" or "tag": first the decisions that are expected to put the most words right."""
-        return r.Groups(*surveys.queue(self._view(document), layer, offset, limit))
+        return r.Groups(*groups.queue(self._view(document), layer, slice(offset, offset + limit)), self._revision)
+
+    @_alone
+    def accept(
+        self, count: int, layer: str = "norm", offset: int = 0, document: str = "", revision: str | None = None
+    ) -> r.ProjectState:
+        """Settles `count` groups of that queue as they are read, as one step."""
+        self._check(revision)
+        view = self._view(document)
+        if count < 1 or not len(places := groups.queued_words(view, layer, slice(offset, offset + count))):
+            raise UsageError("There is nothing to accept in that part of the queue.")
+        return self._take(f"Accept {counted(len(places), 'word')}", edits.accepted(view, places, layer))
 
     @_alone
     def variants(self, kind: str = "variants", form: str = "", offset: int = 0, limit: int = 100) -> r.Groups:
         """The open "variants", the "decided" forms or the "modern" ones, by frequency. `form` is a pattern."""
-        return r.Groups(*surveys.variants(self._view(), kind, form, offset, limit))
+        return r.Groups(*groups.variants(self._view(), kind, form, slice(offset, offset + limit)), self._revision)
 
     @_alone
     def values(self, layer: str, limit: int = 2000) -> list[str]:

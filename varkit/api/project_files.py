@@ -1,21 +1,20 @@
 """The texts and models that a review project holds."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
 
 from varkit.api.review_models import ModelChoice, Models, Words
 from varkit.api.sources import in_batches
-from varkit.corpus.annotated import Annotated, rows_of
+from varkit.corpus.annotated import rows_of
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
+from varkit.editing.desk import Desk
 from varkit.editing.edits import ConflictError
 from varkit.editing.sheet import Layers, Sheet, Strings, packed, rows_for, unpacked
 from varkit.editing.store import Store
-from varkit.errors import InputError, VarkitError, require_choice, some
-from varkit.formats.endings import CONVERTED, HANDED_BACK
-from varkit.formats.uploads import Upload, documents_of, label
-from varkit.formats.writing import WRITERS, written
+from varkit.errors import InputError, VarkitError, some
+from varkit.formats.uploads import Upload, documents_of
 from varkit.progress import tracked
 
 BATCH_CHARACTERS = 500_000
@@ -33,7 +32,12 @@ class ProjectFiles:
         )
         return Models(choice, lambda name: held.get(name, name))
 
-    def sheets(self, strings: Strings) -> Iterator[Sheet]:
+    def desk(self) -> Desk:
+        """Before any step is taken."""
+        strings = Strings()
+        return Desk(strings, self._sheets(strings), self.suggest, set(self.store.setting("capitalised", [])))
+
+    def _sheets(self, strings: Strings) -> Iterator[Sheet]:
         query = "SELECT name, text, strings, words, is_tokenised, file FROM documents ORDER BY file, number"
         for name, text, texts, words, is_tokenised, file in tracked(self.store.rows(query), "Opening"):
             yield Sheet(name, text, unpacked(texts, words, strings), bool(is_tokenised), file)
@@ -75,6 +79,7 @@ class ProjectFiles:
     def use(self, models: Models, words: dict[str, Packed]) -> None:
         with self.store.together():
             self.store.set("models", asdict(models.choice))
+            self.store.set("capitalised", sorted(models.capitalised))
             self.store.rows("DELETE FROM suggestions")
             for name, own in words.items():
                 self.store.rows("UPDATE documents SET strings = ?, words = ? WHERE name = ?", *own, name)
@@ -117,27 +122,3 @@ def with_words_written(document: Document) -> Document:
     return replace(
         document, text=" ".join("\n" * ("\n" in gap) + form for gap, form in zip(split.gaps, split.words, strict=False))
     )
-
-
-def exported(
-    documents: Mapping[str, Document], name: str, format: str | None, annotated: Callable[[str], Annotated]
-) -> tuple[str, bytes]:
-    """`documents` are those of one file. It is handed back with all of them."""
-    own = documents[name]
-    format = format or (own.format if own.format in HANDED_BACK else "normalised")
-    require_choice("format", format, ["normalised", *WRITERS])
-    if format == "normalised":
-        return f"{label(name)}.normalised.txt", annotated(name).normalised_text().encode()
-    if format == own.format and format in HANDED_BACK:
-        return str(own.file), written([_without_own(annotated(one)) for one in documents], format)
-    ending = next(ending for ending, named in CONVERTED.items() if named == format)
-    return label(name) + ending, written([annotated(name)], format)
-
-
-def _without_own(text: Annotated) -> Annotated:
-    """The file has those values already, perhaps in another column or attribute than they would be written to."""
-    layers = dict(text.layers)
-    for name in {"norm", "tag", "lemma"} & layers.keys() if text.document.words else ():
-        pairs = zip(text.document.words, layers[name], strict=True)
-        layers[name] = [value * (value != getattr(word, name)) for word, value in pairs]
-    return replace(text, layers=layers)

@@ -50,7 +50,7 @@ def choices(models: Callable[[], Models], word: ReviewedWord, surroundings: tupl
         norms = [NormChoice(word.norm, word.norm_confidence, shares), *(one for one in rest if one.norm != word.norm)]
     if len(readings) == 1 and word.tag_status == "model" and readings[0][:2] == (word.tag, word.lemma):
         readings = [readings[0]._replace(probability=word.tag_confidence)]  # that had the whole text to go by
-    return Choices(word, norms, list(map(TagChoice.of, readings)))
+    return Choices(word, norms, [TagChoice(*reading) for reading in readings])
 
 
 def corrected_texts(view: View, kind: str) -> list[Document]:

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 
 from varkit.api.review_models import ModelChoice
-from varkit.corpus.document import Reading
-from varkit.editing.surveys import Group
+from varkit.editing.groups import Group
 from varkit.editing.view import ReviewedWord
 
 
@@ -55,6 +54,7 @@ class Groups:
 
     total: int
     groups: list[Group]
+    revision: str
 
 
 @dataclass(frozen=True)
@@ -71,10 +71,6 @@ class TagChoice:
     tag: str
     lemma: str
     confidence: float
-
-    @classmethod
-    def of(cls, reading: Reading) -> "TagChoice":
-        return cls(*reading)
 
 
 @dataclass(frozen=True)

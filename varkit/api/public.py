@@ -33,7 +33,7 @@ from varkit.corpus.document import Document, Reading, Word
 from varkit.corpus.tagged import Tagged, TaggedWord
 from varkit.corpus.tokens import Token, tokenise
 from varkit.editing.edits import ConflictError, Edit
-from varkit.editing.surveys import Query
+from varkit.editing.search import Query
 from varkit.editing.view import ReviewedWord
 from varkit.engine.corpus_rules import RuleUse
 from varkit.engine.matching import Match

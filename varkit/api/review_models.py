@@ -87,6 +87,12 @@ class Models:
         vars(models).update(normaliser=normaliser, _tag=tag)
         return models
 
+    @property
+    def capitalised(self) -> set[str]:
+        """The words that the normaliser always gives a capital."""
+        normaliser = self.normaliser
+        return set(normaliser.trained.conventions.capitalised if normaliser and not normaliser.is_plug_in else ())
+
     def load(self) -> None:
         _ = self.normaliser, self._tag
 

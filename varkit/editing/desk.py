@@ -5,10 +5,10 @@ follows a new model or a new transcription.
 """
 
 from collections import ChainMap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby
+from itertools import accumulate, groupby
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from varkit.corpus.annotated import with_loose_tokens
 from varkit.corpus.tokens import is_word
 from varkit.editing import sheet as s
 from varkit.editing.anchors import Anchors, Span
-from varkit.editing.decisions import DICTIONARY, IGNORE, LAYERS, SET, Decision, Step
+from varkit.editing.decisions import DICTIONARY, IGNORE, SET, Decision, Step
 from varkit.editing.sheet import Layers, Sheet, Strings
 from varkit.engine.arrays import Array, picked
 from varkit.normaliser.capitals import dressed
@@ -26,8 +26,10 @@ from varkit.normaliser.decisions import DEFAULT_THRESHOLD
 # was last chosen for one of them, with its chance.
 FOR_ALL, STEP, LEARNED, LEARNED_CHANCE = slice(0, 4), 4, 5, 6
 AGREED, DISPUTED = 900, 500
+NOWHERE = (-1, -1)
 
-Run = list[tuple[Decision, Span]]  # a span is negative if there is none
+Run = list[tuple[Decision, Span]]
+Content = tuple[str, str, str | None, str | None, str | None, str | None]  # action, form, and a value for each layer
 Suggest = Callable[[Sequence[str]], Layers]  # the models' readings of words that an editor has cut anew
 
 
@@ -45,14 +47,24 @@ class Change:
 
 
 class Desk:
-    def __init__(self, strings: Strings, sheets: Iterable[Sheet], suggest: Suggest, *, learns: bool = True) -> None:
-        self.strings, self.suggest, self.learns = strings, suggest, learns
+    """`capitalised` are the words that always have a capital, in lower case."""
+
+    def __init__(
+        self,
+        strings: Strings,
+        sheets: Iterable[Sheet],
+        suggest: Suggest,
+        capitalised: Container[str] = (),
+        *,
+        learns: bool = True,
+    ) -> None:
+        self.strings, self.suggest, self.capitalised, self.learns = strings, suggest, capitalised, learns
         self.every_sheet = {sheet.name: sheet for sheet in sheets}
         self.changes: list[Change] = []
         self.removed: set[int] = set()
         self.threshold = DEFAULT_THRESHOLD
         self._forms = np.zeros((0, LEARNED_CHANCE + 1), np.int32)
-        self.dress, self.anchors = cache(self._dress), cache(self._anchors)
+        self.dress, self.anchors, self._values = cache(self._dress), cache(self._anchors), cache(self._numbered)
 
     @property
     def sheets(self) -> dict[str, Sheet]:
@@ -73,12 +85,14 @@ class Desk:
         self.threshold = self.threshold if step.threshold is None else step.threshold
         self.removed |= {step.removed} if step.removed is not None else set()
         for (name, scope), decisions in groupby(step.decisions, lambda one: (one.document, one.scope)):
-            sheet = self.every_sheet.get(name)
-            for run in self._runs(name, decisions):
-                if scope == "all":
-                    self._decide_forms(change, sheet, run)
-                else:
-                    self._decide_words(change, sheet, run)
+            sheet, anchors = self.every_sheet.get(name), self.anchors(name)
+            run = [(one, (anchors and anchors.find(one)) or NOWHERE) for one in decisions]
+            if scope == "all":
+                self._decide_forms(change, sheet, run)
+            elif sheet:
+                self._decide_words(change, sheet, run)
+            else:
+                change.misfits += [decision for decision, _ in run]
         return change
 
     def take_back(self) -> Change:
@@ -91,24 +105,12 @@ class Desk:
         self.removed.discard(change.step.removed or -1)
         return change
 
-    def _runs(self, name: str, decisions: Iterable[Decision]) -> Iterator[Run]:
-        """Those of a run follow each other in the text, so they can be taken at once."""
-        run, end, anchors = Run(), 0, self.anchors(name)
-        for decision in decisions:
-            span = anchors and anchors.find(decision)
-            if run and (decision.others or run[-1][0].others or (span and span[0] < end)):
-                yield run
-                run = []
-            run.append((decision, span or (-1, -1)))
-            end = span[1] if span else end
-        yield run
-
     def _anchors(self, name: str) -> Anchors | None:
         return Anchors(self.every_sheet[name].text) if name in self.every_sheet else None
 
     def _decide_forms(self, change: Change, sheet: Sheet | None, run: Run) -> None:
         for decision, span in run:
-            values = self._values(decision, for_all=True)
+            values = np.array(self._values(_content(decision), for_all=True))
             is_given = values != s.NOTHING
             for written in dict.fromkeys([decision.form, "".join(decision.form.split())]):  # a tagger closes it up
                 form = self._remembered(change, written)
@@ -121,43 +123,42 @@ class Desk:
                 new[:, s.CHOSEN] = np.where(is_given, s.NOTHING, new[:, s.CHOSEN])
                 self._exchange(change, sheet, sheet.rows[place], new)
 
-    def _decide_words(self, change: Change, sheet: Sheet | None, run: Run) -> None:
-        if sheet is None:
-            change.misfits += [decision for decision, _ in run]
+    def _decide_words(self, change: Change, sheet: Sheet, run: Run) -> None:
+        """All at once, unless one has to wait for another: to cut a word anew, or to decide it again."""
+        places = sheet.find(_spans(run))
+        if (np.diff(np.sort(places), prepend=-1) > 0).all():
+            self._set(change, sheet, run, places)
             return
-        decisions, spans = [decision for decision, _ in run], np.array([span for _, span in run], np.int64)
-        owners = np.arange(len(run))
-        if others := decisions[0].others:  # it is alone in its run
-            spans = np.array([decisions[0].start, *others])[:, None] + np.array([0, len(decisions[0].form)])
-            owners = np.zeros(len(spans), np.int64)
-        places = self._words_at(change, sheet, spans)
-        change.misfits += picked(decisions, owners[places < 0])
-        if not len(owners := owners[places >= 0]):
+        for part in _in_text_order(run):
+            self._set(change, sheet, part, self._words_at(change, sheet, _spans(part)))
+
+    def _set(self, change: Change, sheet: Sheet, run: Run, places: Array) -> None:
+        decisions, sizes = [decision for decision, _ in run], [1 + len(decision.others) for decision, _ in run]
+        contents, owners, fits = list(map(_content, decisions)), np.arange(len(run)).repeat(sizes), places >= 0
+        change.misfits += picked(decisions, owners[~fits])
+        if not len(found := places[fits]):
             return
-        old = sheet.rows[places[places >= 0]]
-        new, (used, firsts) = old.copy(), np.unique(owners, return_index=True)
-        kinds = {
-            _content(decisions[n]): (decisions[n], flags)
-            for n, flags in zip(used, old[firsts, s.FLAGS].tolist(), strict=True)
-        }
-        known = {kind: self._values(decision, for_all=False) for kind, (decision, _) in kinds.items()}
-        values = np.array([known[_content(decision)] for decision in picked(decisions, used)])[
-            np.searchsorted(used, owners)
-        ]
+        values = np.array([self._values(content, for_all=False) for content in contents], np.int32)[owners[fits]]
+        old = sheet.rows[found]
+        new = old.copy()
         new[:, s.CHOSEN], new[:, s.STEP] = np.where(values != s.NOTHING, values, old[:, s.CHOSEN]), change.step.id
-        self._exchange(change, sheet, old, new)
-        for decision, flags in kinds.values():
-            if self.learns and decision.action == SET and decision.norm and is_word(decision.form):
-                self._learn(change, decision, is_modern=bool(flags & s.IS_MODERN))
+        sheet.rows[found, s.STORED :] = new[:, s.STORED :]
+        change.rows.append((sheet, old, new))
+        # Of like decisions only the last one teaches anything.
+        firsts = places[list(accumulate(sizes[:-1], initial=0))].tolist() if self.learns else []
+        last = {contents[number]: number for number, place in enumerate(firsts) if place >= 0}
+        for number in sorted(last.values()):
+            if (decision := decisions[number]).action == SET and decision.norm and is_word(decision.form):
+                self._learn(change, decision, is_modern=bool(sheet.rows[firsts[number], s.FLAGS] & s.IS_MODERN))
 
     def _words_at(self, change: Change, sheet: Sheet, spans: Array) -> Array:
         """Their rows, or -1. What was decided as a word is one, however a later model cuts the text."""
-        places = sheet.find(*spans.T)
+        places = sheet.find(spans)
         is_new = (places < 0) & (spans[:, 0] >= 0)
         if sheet.is_tokenised or not is_new.any():
             return places
         self._cut(change, sheet, spans[is_new])
-        return sheet.find(*spans.T)
+        return sheet.find(spans)
 
     def _cut(self, change: Change, sheet: Sheet, spans: Array) -> None:
         """Makes words of these spans. What they leave of the words that were there becomes words too."""
@@ -183,18 +184,20 @@ class Desk:
         sheet.exchange(old, new)
         change.rows.append((sheet, old, new))
 
-    def _values(self, decision: Decision, *, for_all: bool) -> Array:
-        given = [getattr(decision, layer) for layer in LAYERS]
-        given[0] = undressed(given[0], decision.form) if for_all and given[0] else given[0]
-        values = [s.NOTHING if value is None else self.strings.number(value) for value in given]
-        is_kept = decision.action in (IGNORE, DICTIONARY) or (for_all and decision.norm == decision.form)
-        return np.array([s.KEPT if is_kept else values[0], *values[1:]])
+    def _numbered(self, content: Content, *, for_all: bool) -> list[int]:
+        action, form, norm, *others = content
+        is_kept = action in (IGNORE, DICTIONARY)
+        if for_all and norm:
+            is_kept |= norm == form and norm.lower() not in self.capitalised
+            norm = self.undressed(norm, form)
+        values = [s.NOTHING if value is None else self.strings.number(value) for value in (norm, *others)]
+        return [s.KEPT if is_kept else values[0], *values[1:]]
 
     def _learn(self, change: Change, decision: Decision, *, is_modern: bool) -> None:
-        form, norm = self._remembered(change, decision.form), int(self._values(decision, for_all=True)[0])
-        earlier, chance = self.forms[form, [LEARNED, LEARNED_CHANCE]].tolist()
+        form, norm = self._remembered(change, decision.form), self._values(_content(decision), for_all=True)[0]
+        earlier, chance = self.forms[form, LEARNED:].tolist()
         is_agreed = earlier == s.NOTHING or (earlier == norm and chance == AGREED)
-        self.forms[form, [LEARNED, LEARNED_CHANCE]] = norm, AGREED if is_agreed else DISPUTED
+        self.forms[form, LEARNED:] = norm, AGREED if is_agreed else DISPUTED
         if not is_modern:  # for a modern word only the context can tell
             self._teach(change, decision, form)
 
@@ -207,7 +210,8 @@ class Desk:
         """The number of its folded form, whose row can then be changed."""
         number = self.strings.number(written)
         form = int(self.strings.folds[number])
-        change.forms.setdefault(form, self.forms[form].copy())
+        if form not in change.forms:
+            change.forms[form] = self.forms[form].copy()
         return form
 
     def _dress(self, norm: int, written: int) -> int:
@@ -215,11 +219,34 @@ class Desk:
             written if norm == s.KEPT else self.strings.number(dressed(self.strings[norm], self.strings[written], ()))
         )
 
+    def undressed(self, norm: str, form: str) -> str:
+        """*Have* for *Haue* is *have* for *haue*, but *I* for *i* keeps its capital, and so does *I'll* for *Ile*."""
+        plain = norm.lower()
+        if plain == norm or dressed(plain, form, ()) != norm:
+            return norm
+        return dressed(plain.replace("’", "'"), plain, self.capitalised)
 
-def _content(decision: Decision) -> tuple[object, ...]:
+
+def _content(decision: Decision) -> Content:
     return decision.action, decision.form, decision.norm, decision.tag, decision.lemma, decision.semantic
 
 
-def undressed(norm: str, form: str) -> str:
-    """*Have* for *Haue* is *have* for *haue*, but *I* for *i* keeps its capital."""
-    return norm.lower() if dressed(norm.lower(), form, ()) == norm else norm
+def _spans(run: Run) -> Array:
+    """Of every word that it decides."""
+    starts, lengths = list[int](), list[int]()
+    for decision, (start, end) in run:
+        starts += [decision.start, *decision.others] if decision.others else [start]
+        lengths += [len(decision.form) if decision.others else end - start] * (1 + len(decision.others))
+    return np.array([starts, lengths], np.int64).cumsum(axis=0).T
+
+
+def _in_text_order(run: Run) -> Iterator[Run]:
+    """The longest parts whose words follow each other, and so can be cut at once."""
+    part, end = Run(), 0
+    for decision, span in run:
+        if part and (decision.others or part[-1][0].others or NOWHERE < span < (end, 0)):
+            yield part
+            part = []
+        part.append((decision, span))
+        end = end if span == NOWHERE else span[1]
+    yield part

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cache
+from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
 from varkit.corpus.labels import clean
 from varkit.corpus.tokens import GAP
 from varkit.editing import sheet as s
-from varkit.editing import surveys
 from varkit.editing.decisions import ACTIONS, DICTIONARY, LAYERS, MAX_VALUE, MERGE, SET, SPLIT, Decision, is_value
-from varkit.editing.desk import Desk, undressed
+from varkit.editing.desk import Desk
+from varkit.editing.groups import reading_of
 from varkit.editing.view import ReviewedWord, View
 from varkit.engine.arrays import Array
 from varkit.errors import UsageError, VarkitError, counted, require_choice
@@ -56,7 +59,7 @@ def values_of(given: Mapping[str, str | None]) -> dict[str, str]:
 
 def seen_word(desk: Desk, document: str, start: int, end: int, version: int | None = None) -> ReviewedWord:
     sheet = desk.sheets.get(document)
-    place = int(sheet.find([start], [end])[0]) if sheet and 0 <= start <= end <= len(sheet.text) else -1
+    place = int(sheet.find(np.array([[start, end]]))[0]) if sheet and 0 <= start <= end <= len(sheet.text) else -1
     if sheet is None or place < 0:
         raise ConflictError("That word is no longer there: it was merged, split or removed. Look at the text again.")
     (word,) = View.of(desk, [(sheet, slice(place, place + 1))]).words(np.array([0]), context=True)
@@ -83,7 +86,7 @@ def decided(desk: Desk, edit: Edit, word: ReviewedWord) -> tuple[str, list[Decis
     if edit.scope == "alike" and edit.action != DICTIONARY:
         view, layer = _of_form(desk, word), "tag" if values and "norm" not in values else "norm"
         own = np.flatnonzero((view.indices == word.index) & (view.owners == view.sheets.index(sheet)))
-        readings, is_open = surveys.reading_of(view, layer), surveys.open_words(view, layer)[0]
+        readings, is_open = reading_of(view, layer), view.open_words(layer)[0]
         are_alike = is_open & (readings == readings[own])
         are_alike[own] = True
         places = np.flatnonzero(are_alike)
@@ -96,25 +99,42 @@ def fitted(desk: Desk, values: Mapping[str, str], form: str, model: str = "") ->
     """A normal form takes this form's capitals, as it has those of the form `model`."""
     if "norm" not in values:
         return dict(values)
-    numbers = map(desk.strings.number, (undressed(values["norm"], model), form))
+    numbers = map(desk.strings.number, (desk.undressed(values["norm"], model), form))
     return {**values, "norm": desk.strings[desk.dress(*numbers)]}
 
 
 def at_each(view: View, places: Array, action: str, values: Mapping[str, str], model: str = "") -> Iterator[Decision]:
-    """One for the words that are written alike in a document."""
-    keys = view.owners[places] << 32 | view.rows[places, s.FORM]
-    order = np.argsort(keys, kind="stable")
-    for alike in np.split(places[order], np.flatnonzero(np.diff(keys[order])) + 1):
-        sheet, (start, *others) = view.sheets[view.owners[alike[0]]], view.rows[alike, s.START].tolist()
-        form = view.desk.strings[view.rows[alike[0], s.FORM]]
-        own = fitted(view.desk, values, form, model)
-        yield Decision.at(action, sheet.name, sheet.text, start, start + len(form), others=others, **own)
+    own = cache(lambda form: fitted(view.desk, values, form, model))
+    return (one._replace(action=action, **own(one.form)) for one, _ in _bundled(view, places, []))
+
+
+def accepted(view: View, places: Array, layer: str) -> Iterator[Decision]:
+    """Each word gets what it is read as."""
+    names, texts = LAYERS[:1] if layer == "norm" else LAYERS[1:], view.desk.strings.texts
+    for decision, numbers in _bundled(view, places, list(map(LAYERS.index, names))):
+        values: dict[str, Any] = {name: texts[number] for name, number in zip(names, numbers, strict=True) if number}
+        yield decision._replace(**values)
+
+
+def _bundled(view: View, places: Array, layers: list[int]) -> Iterator[tuple[Decision, list[int]]]:
+    """One bare decision for a document's words that are written alike and agree in these layers, with their values."""
+    keys = np.array([*view.values[places].T[layers], view.rows[places, s.FORM], view.owners[places]])
+    order = np.lexsort(keys)
+    keys, starts = keys[:, order], view.rows[places[order], s.START].tolist()
+    firsts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
+    bounds = pairwise([*firsts.tolist(), len(starts)])
+    for (first, last), (*values, form, owner) in zip(bounds, keys[:, firsts].T.tolist(), strict=True):
+        sheet, start, others = view.sheets[owner], starts[first], starts[first + 1 : last]
+        yield (
+            Decision.at(SET, sheet.name, sheet.text, start, start + len(view.desk.strings[form]), others=others),
+            values,
+        )
 
 
 def _of_form(desk: Desk, word: ReviewedWord) -> View:
     number = desk.strings.number(word.form)
     is_same = desk.strings.folds == desk.strings.folds[number]
-    return View.of(desk, [(sheet, np.flatnonzero(is_same[sheet.rows[:, s.FORM]])) for sheet in desk.sheets.values()])
+    return View.of(desk, [(one, is_same.take(one.rows[:, s.FORM]).nonzero()[0]) for one in desk.sheets.values()])
 
 
 def _recut(desk: Desk, edit: Edit, word: ReviewedWord) -> tuple[str, list[Decision]]:

@@ -2,8 +2,7 @@
 
 import json
 import zlib
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,7 +70,7 @@ def rows_for(strings: Strings, forms: Sequence[str], spans: Array, layers: Layer
 
 
 def _undecided(count: int) -> Array:
-    rows = np.zeros((count, COLUMNS), np.int32)
+    rows = np.zeros((count, COLUMNS), np.int32, order="F")
     rows[:, CHOSEN] = NOTHING
     return rows
 
@@ -101,46 +100,46 @@ class Sheet:
     rows: Array
     is_tokenised: bool = False
     file: int = 0
-    _room: Array | None = None
 
-    def find(self, starts: Iterable[int] | Array, ends: Iterable[int] | Array) -> Array:
-        """The row of each span, or -1 if it is no word."""
-        starts, ends = np.asarray(starts, np.int64), np.asarray(ends, np.int64)
+    def __post_init__(self) -> None:
+        self._make_room(len(self.rows))
+
+    def _make_room(self, size: int) -> None:
+        """Each column lies in one piece, so that it is searched without a copy, and has room for the next splits."""
+        self._room = np.empty((size + size // 100 + 10, COLUMNS), np.int32, order="F")
+        self._room[: len(self.rows)] = self.rows
+        self.rows = self._room[: len(self.rows)]
+
+    def find(self, spans: Array) -> Array:
+        """The row of each, or -1 if it is no word."""
         if not len(self.rows):
-            return np.full(len(starts), -1)
-        places = self._after(START, starts, "left").clip(max=len(self.rows) - 1)
-        return np.where((self.rows[places, START] == starts) & (self.rows[places, END] == ends), places, -1)
+            return np.full(len(spans), -1)
+        starts, ends = self.rows[:, START], self.rows[:, END]
+        places = starts[:-1].searchsorted(spans[:, 0].astype(np.int32))
+        places[(starts[places] != spans[:, 0]) | (ends[places] != spans[:, 1])] = -1
+        return places
 
     def overlapping(self, start: int, end: int) -> slice:
-        return slice(
-            int(self._after(END, np.array([start]), "right")[0]), int(self._after(START, np.array([end]), "left")[0])
-        )
-
-    def _after(self, column: int, offsets: Array, side: Any) -> Array:
-        """`searchsorted` would copy the column, which takes longer than a few searches."""
-        if len(offsets) > 200:
-            return np.searchsorted(self.rows[:, column], offsets, side)
-        search = bisect_left if side == "left" else bisect_right
-        return np.array([search(self.rows[:, column], offset) for offset in offsets.tolist()], np.int64)
+        first = self.rows[:, END].searchsorted(np.int32(start), "right")
+        return slice(int(first), int(self.rows[:, START].searchsorted(np.int32(end))))
 
     def exchange(self, old: Array, new: Array) -> None:
-        """Each is some rows, in order."""
-        places = self.find(old[:, START], old[:, END])
-        if old.shape == new.shape and (old[:, :FORM] == new[:, :FORM]).all():
+        """Each is some rows. Unless they are of the same words, they are in order."""
+        places = self.find(old[:, :FORM])
+        if np.array_equal(old[:, :FORM], new[:, :FORM]):
             self.rows[places] = new
             return
         # Only the stretch that changes is sorted.
         edges = np.concatenate([old, new])
         stretch = self.overlapping(int(edges[:, START].min()), int(edges[:, END].max()))
         middle = np.concatenate([np.delete(self.rows[stretch], places - stretch.start, axis=0), new])
-        middle = middle[np.argsort(middle[:, START], kind="stable")]
-        self._put(stretch, middle)
+        self._put(stretch, middle[np.argsort(middle[:, START], kind="stable")])
 
     def _put(self, stretch: slice, new: Array) -> None:
         """Moving the rest within spare room is several times as fast as making a long array anew."""
-        old_size, size = len(self.rows), len(self.rows) + len(new) - (stretch.stop - stretch.start)
-        if self._room is None or size > len(self._room):
-            self._room = np.concatenate([self.rows, _undecided(len(new) + old_size // 100)])
-        flat, end = self._room.ravel().data, stretch.start + len(new)
-        flat[end * COLUMNS : size * COLUMNS] = flat[stretch.stop * COLUMNS : old_size * COLUMNS]
+        old_size, end = len(self.rows), stretch.start + len(new)
+        if (size := old_size + end - stretch.stop) > len(self._room):
+            self._make_room(size)
+        for column in self._room.T:
+            column.data[end:size] = column.data[stretch.stop : old_size]
         self._room[stretch.start : end], self.rows = new, self._room[:size]

@@ -13,10 +13,12 @@ from varkit.editing import sheet as s
 from varkit.editing.decisions import CONTEXT, LAYERS
 from varkit.editing.sheet import Sheet
 from varkit.engine.arrays import Array, distinct, picked
+from varkit.errors import require_choice
 
 # The last two are settled. A tag is never doubtful, changed or learned: its confidence says how sure it is.
 STATUSES = ("none", "unchanged", "changed", "doubtful", "learned", "model", "own", "decided")
 NONE, UNCHANGED, CHANGED, DOUBTFUL, LEARNED, MODEL, OWN, DECIDED = range(len(STATUSES))
+QUEUES = ("norm", "tag")  # the layers that have a status
 SHAKEN = 800  # the most confidence in a modern word that was read otherwise elsewhere
 
 
@@ -113,6 +115,12 @@ class View(NamedTuple):
                 getattr(self, name)[places] = getattr(fresh, name)
         return True
 
+    def open_words(self, layer: str) -> tuple[Array, Array]:
+        """For each word, whether it is still open in this layer, and its chance of being right."""
+        require_choice("layer", layer, QUEUES)
+        status, chance = (self.norm_status, self.norm_chance) if layer == "norm" else (self.tag_status, self.tag_chance)
+        return is_open(status) & self.is_word, chance
+
     def words(self, places: Array, *, context: bool = False) -> list[ReviewedWord]:
         texts, reach, words = self.desk.strings.texts, CONTEXT * context, []
         states = (self.norm_status, self.norm_chance, self.tag_status, self.tag_chance, self.versions)
@@ -152,6 +160,10 @@ class View(NamedTuple):
         )
 
 
+def is_open(status: Array) -> Array:
+    return (status > NONE) & (status < OWN)
+
+
 def _by_model(desk: d.Desk, rows: Array, folds: Array, flags: Array, norms: Array) -> tuple[Array, Array, Array]:
     """Status, chance and `proposed`. A change that is under the threshold is taken out of `norms`."""
     chance, is_own = rows[:, s.NORM_CHANCE].copy(), (flags & s.OWN_NORM) > 0
@@ -169,11 +181,11 @@ def _by_editor(
     """Values, whether each was chosen, and the status and chance of the normal form."""
     forms, chosen, for_all = rows[:, s.FORM], rows[:, s.CHOSEN].copy(), by_form[:, d.FOR_ALL].copy()
     learned = _dressed(desk, by_form[:, d.LEARNED], forms)
-    is_open, is_modern = (learned != s.NOTHING) & (status < OWN), (rows[:, s.FLAGS] & s.IS_MODERN) > 0
+    has_learned, is_modern = (learned != s.NOTHING) & (status < OWN), (rows[:, s.FLAGS] & s.IS_MODERN) > 0
     agrees = desk.strings.folds[learned] == desk.strings.folds[values[:, 0]]
-    follows, least = is_open & ~is_modern, by_form[:, d.LEARNED_CHANCE]
+    follows, least = has_learned & ~is_modern, by_form[:, d.LEARNED_CHANCE]
     chance = np.where(follows, np.where(agrees & (least == d.AGREED), np.maximum(chance, least), least), chance)
-    chance = np.where(is_open & is_modern & ~agrees, np.minimum(chance, SHAKEN), chance)
+    chance = np.where(has_learned & is_modern & ~agrees, np.minimum(chance, SHAKEN), chance)
     values[follows, 0], status = learned[follows], np.where(follows, LEARNED, status)
     for_all[:, 0], chosen[:, 0] = (
         _dressed(desk, for_all[:, 0], forms),

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 from urllib.parse import quote
 
 from fastapi import APIRouter, Body, Depends, Form, HTTPException, Query, Response, UploadFile
+from pydantic import Field
 
 import varkit
 from varkit.api import project_results as r
@@ -13,8 +14,9 @@ from varkit.api.review_models import ModelChoice
 from varkit.review.jobs import Job, Jobs
 from varkit.review.offer import Offer, OfferedModel
 
-Offset = Annotated[int, Query(ge=0, le=1 << 31)]
-Limit = Annotated[int, Query(ge=1, le=5000)]
+MAX_OFFSET, MAX_LISTED = 1 << 31, 5000
+Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
+Limit = Annotated[int, Query(ge=1, le=MAX_LISTED)]
 Search = Annotated[varkit.Query, Depends()]
 Revision = Annotated[str | None, Body(embed=True)]
 
@@ -32,6 +34,17 @@ class Correction:
 
     def values(self) -> dict[str, Any]:
         return {"norm": self.norm, "tag": self.tag, "lemma": self.lemma, "semantic": self.semantic}
+
+
+@dataclass(frozen=True)
+class Acceptance:
+    """`count` groups from `offset`, of the queue that had this `revision`."""
+
+    count: Annotated[int, Field(ge=1, le=MAX_LISTED)]
+    layer: str = "norm"
+    offset: Annotated[int, Field(ge=0, le=MAX_OFFSET)] = 0
+    document: str = ""
+    revision: str | None = None
 
 
 def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRouter:
@@ -131,6 +144,10 @@ def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRout
     @routes.get("/queue")
     def queue(layer: str = "norm", offset: Offset = 0, limit: Limit = 50, document: str = "") -> r.Groups:
         return project.queue(layer, offset, limit, document)
+
+    @routes.post("/queue/accept")
+    def accept(asked: Acceptance) -> r.ProjectState:
+        return shown(project.accept(**vars(asked)))
 
     @routes.get("/variants")
     def variants(kind: str = "variants", form: str = "", offset: Offset = 0, limit: Limit = 100) -> r.Groups:

@@ -19,6 +19,7 @@ const KEYS = {
     ["a … z", "Type a correction, then Enter"],
     ["F2", "Edit the present reading"],
     ["Shift+Enter", "As Enter, for all of this form"],
+    ["%", "In the queue: accept down to here"],
     ["*", "The next decision is for all"],
     ["#", "Spelling, or tag and lemma"],
   ],

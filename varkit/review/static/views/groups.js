@@ -2,9 +2,9 @@
 
 import { address, go } from "../address.js";
 import { get } from "../api.js";
-import { counted, el, field, fill, form, heading, input, number, table } from "../dom.js";
+import { button, counted, el, field, fill, form, heading, input, keyCap, number, table } from "../dom.js";
 import { warn } from "../notices.js";
-import { project } from "../project.js";
+import { inTurn, project, takeStep } from "../project.js";
 import { LAYERS, chooseLayer, currentLayer } from "../word/layers.js";
 import { COLUMNS, WordTable, readingColumns, surenessColumn } from "../word/table.js";
 import { workspace } from "../word/workspace.js";
@@ -24,8 +24,24 @@ export function queueView({ at }) {
   const fetchPage = (page) => groups("queue", { layer: currentLayer(), ...page });
   const empty = "Nothing is open here: either all is decided, or no model has read this layer.";
   const list = new WordTable({ label: "Queue", at, columns, empty, fetchPage });
-  const summary = el("p.soft", "First the decisions that are likely to put the most words right.");
-  return groupView(list, heading("Queue"), summary);
+
+  function acceptAbove() {
+    list.focus();
+    inTurn(async () => {
+      if (!list.word) return;
+      const { offset, place, word } = list;
+      const seen = { layer: currentLayer(), offset, count: place + 1, revision: word.revision };
+      await takeStep("POST", "queue/accept", seen);
+      list.choose(0);
+    });
+  }
+
+  const summary = el(
+    "div.row",
+    el("p.soft", "First the decisions that are likely to put the most words right."),
+    button(["Accept down to here", keyCap("%")], acceptAbove, { "aria-keyshortcuts": "%" }),
+  );
+  return groupView(list, heading("Queue"), summary, { "%": acceptAbove });
 }
 
 export function variantsView({ at, kind = "variants", form: pattern }) {
@@ -56,11 +72,11 @@ export function variantsView({ at, kind = "variants", form: pattern }) {
 
 /** A group stands in the list as its most doubtful word. */
 async function groups(path, values) {
-  const { total, groups } = await get(path, values);
-  return { total, words: groups.map(({ word, ...counts }) => ({ ...word, ...counts })) };
+  const { total, groups, revision } = await get(path, values);
+  return { total, words: groups.map(({ word, ...counts }) => ({ ...word, ...counts, revision })) };
 }
 
-function groupView(list, top, summary) {
+function groupView(list, top, summary, keys) {
   const bottom = el("section.concordance", { "aria-label": "Concordance" });
   let timer;
 
@@ -82,5 +98,5 @@ function groupView(list, top, summary) {
     if (word) timer = setTimeout(() => showConcordance(word).catch(warn), PAUSE_MS);
   }
 
-  return workspace({ list, top, summary, bottom, scope: "alike", onChoose });
+  return workspace({ list, top, summary, bottom, scope: "alike", keys, onChoose });
 }

@@ -22,8 +22,8 @@ const OTHERS = {
 };
 const STARTS_A_WORD = /^([\p{L}'’&]|Dead|Process)$/u;
 
-/** `top` stands above the list, `summary` beside its pager, and `bottom` under it. */
-export function workspace({ list, top, summary, bottom, scope = "one", onChoose, onPage }) {
+/** `top` stands above the list, `summary` beside its pager, and `bottom` under it. `keys` are the view's own. */
+export function workspace({ list, top, summary, bottom, scope = "one", keys = {}, onChoose, onPage }) {
   const { commands, panel } = commandsFor(list, scope);
   const pages = pager(commands.turn);
 
@@ -44,6 +44,7 @@ export function workspace({ list, top, summary, bottom, scope = "one", onChoose,
     if (key === "Enter") return once(() => commands.accept(shiftKey ? { scope: "all" } : {}));
     if (/^[1-9]$/.test(key)) return once(() => commands.pickRank(Number(key)));
     if (key === "F2") return () => panel.startTyping({ replace: false });
+    if (key in keys) return once(keys[key]);
     return key in OTHERS && once(() => commands[OTHERS[key]]());
   }
 
