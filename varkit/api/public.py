@@ -1,4 +1,4 @@
-"""Everything that `import varkit` offers."""
+"""Everything that `import varkit` offers. Type checkers import this; at run time it is only read, as a list."""
 
 from varkit.api.alignment import Alignment, align
 from varkit.api.classification import (

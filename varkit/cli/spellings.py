@@ -6,6 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+import varkit
 from varkit.cli import options as o
 from varkit.cli.output import ENDINGS, Output, more, readable_table
 from varkit.errors import UsageError
@@ -28,12 +29,11 @@ def match(
     force: o.Force = False,
 ) -> None:
     """Show the modern words that an old form may be, and each method's share in the case for them."""
-    from varkit.api import spellings
     from varkit.engine.candidates import METHODS
 
     out, forms = Output(output, format, force), _words(words)
     out.protect([model])
-    found = list(zip(forms, spellings.match(forms, model, top=top), strict=True))
+    found = list(zip(forms, varkit.match(forms, model, top=top), strict=True))
     numbers = [(form, one.word, [one.confidence, *one.shares.values()]) for form, matches in found for one in matches]
 
     def reasons(shares: list[float]) -> str:
@@ -73,22 +73,25 @@ def expand(
         str | None, Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl, xlsx, regex or cql.")
     ] = None,
     force: o.Force = False,
+    input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Give a word's attested and predicted spellings, as a table or as a query."""
-    from varkit.api import spellings
     from varkit.formats.input_file import UNTAGGED
-    from varkit.formats.reading import read_corpus
     from varkit.formats.word_lists import read_words
 
     if every == bool(words or lexicon):
         raise UsageError("Give either words or --lexicon WORDS, or else --all.")
     out = Output(output, format, force, ENDINGS | QUERIES)
-    corpus = read_corpus(texts, encoding=encoding, metadata=False, columns=UNTAGGED, reading=reading) if texts else None
+    corpus = None
+    if texts:
+        corpus = varkit.read_corpus(
+            texts, input_format=input_format, encoding=encoding, metadata=False, columns=UNTAGGED, reading=reading
+        )
     out.protect([model, lexicon, *(corpus.files if corpus else ())])
     wanted = None if every else [*_words(words or []), *(read_words(lexicon) if lexicon else ())]
-    found = spellings.expand(wanted, model, threshold=threshold, top=top, texts=corpus)
+    found = varkit.expand(wanted, model, threshold=threshold, top=top, texts=corpus)
     if out.format in QUERIES.values():
         out.write_text("".join(f"{one.regex() if out.format == 'regex' else one.cql()}\n" for one in found))
         return

@@ -125,8 +125,8 @@ class Desk:
 
     def _decide_words(self, change: Change, sheet: Sheet, run: Run) -> None:
         """All at once, unless one has to wait for another: to cut a word anew, or to decide it again."""
-        places = sheet.find(_spans(run))
-        if (np.diff(np.sort(places), prepend=-1) > 0).all():
+        ordered = np.sort(places := sheet.find(_spans(run)), kind="stable")
+        if ordered[0] >= 0 and (ordered[1:] != ordered[:-1]).all():
             self._set(change, sheet, run, places)
             return
         for part in _in_text_order(run):
@@ -138,9 +138,9 @@ class Desk:
         change.misfits += picked(decisions, owners[~fits])
         if not len(found := places[fits]):
             return
-        values = np.array([self._values(content, for_all=False) for content in contents], np.int32)[owners[fits]]
-        old = sheet.rows[found]
-        new = old.copy()
+        given = np.array([self._values(content, for_all=False) for content in contents], np.int32)
+        old, values = sheet.at(found), given.T.take(owners[fits], axis=1).T
+        new = old.copy("F")
         new[:, s.CHOSEN], new[:, s.STEP] = np.where(values != s.NOTHING, values, old[:, s.CHOSEN]), change.step.id
         sheet.rows[found, s.STORED :] = new[:, s.STORED :]
         change.rows.append((sheet, old, new))

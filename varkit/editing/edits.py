@@ -124,11 +124,8 @@ def _bundled(view: View, places: Array, layers: list[int]) -> Iterator[tuple[Dec
     firsts = np.flatnonzero(np.diff(keys, prepend=-1).any(axis=0))
     bounds = pairwise([*firsts.tolist(), len(starts)])
     for (first, last), (*values, form, owner) in zip(bounds, keys[:, firsts].T.tolist(), strict=True):
-        sheet, start, others = view.sheets[owner], starts[first], starts[first + 1 : last]
-        yield (
-            Decision.at(SET, sheet.name, sheet.text, start, start + len(view.desk.strings[form]), others=others),
-            values,
-        )
+        sheet, start, end = view.sheets[owner], starts[first], starts[first] + len(view.desk.strings[form])
+        yield Decision.at(SET, sheet.name, sheet.text, start, end, others=starts[first + 1 : last]), values
 
 
 def _of_form(desk: Desk, word: ReviewedWord) -> View:

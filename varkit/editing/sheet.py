@@ -110,6 +110,10 @@ class Sheet:
         self._room[: len(self.rows)] = self.rows
         self.rows = self._room[: len(self.rows)]
 
+    def at(self, places: slice | Array) -> Array:
+        """These rows. Taking them column by column is quicker than `rows[places]`."""
+        return self.rows[places] if isinstance(places, slice) else self._room.T.take(places, axis=1).T
+
     def find(self, spans: Array) -> Array:
         """The row of each, or -1 if it is no word."""
         if not len(self.rows):

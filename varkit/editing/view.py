@@ -69,7 +69,7 @@ class View(NamedTuple):
 
     @classmethod
     def of(cls, desk: d.Desk, stretches: Sequence[tuple[Sheet, slice | Array]]) -> "View":
-        parts = [sheet.rows[stretch] for sheet, stretch in stretches]
+        parts = [sheet.at(stretch) for sheet, stretch in stretches]
         rows = parts[0] if len(parts) == 1 else np.concatenate([np.zeros((0, s.COLUMNS), np.int32), *parts])
         sizes = np.array([len(part) for part in parts], np.int64)
         numbered = (

@@ -21,9 +21,8 @@ if TYPE_CHECKING:
 ASSETS = Path(__file__).parent / "assets"
 FORMATS = ("svg", "png", "pdf")
 # Okabe and Ito's colours, which the colour-blind can tell apart. Shapes differ with them, for print.
-COLOURS = BLUE, VERMILION, GREEN, ORANGE, SKY, PURPLE, YELLOW = (
-    "#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#f0e442",
-)  # fmt: skip
+COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#f0e442")
+BLUE, VERMILION = COLOURS[:2]
 MARKERS = "os^DvPX"
 INK, GREY = "#222222", "#999999"
 WIDTH = 4.8  # inches: a column of a page, and still legible on a phone
@@ -35,6 +34,8 @@ _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # users' text stays text
     "text.usetex": False,
     "savefig.bbox": "standard",
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.formatter.useoffset": False,
@@ -100,10 +101,16 @@ class Chart:
     def _saved(self, format: str, style: dict[str, str]) -> bytes:
         content = io.BytesIO()
         with _styled(**style):
-            self.figure().savefig(
-                content, format=format, dpi=300 if format != "svg" else 150, metadata=_UNDATED[format]
-            )
+            lay_out(figure := self.figure())
+            figure.set_layout_engine(None)  # or saving would first draw it all in vain
+            figure.savefig(content, format=format, dpi=300 if format != "svg" else 150, metadata=_UNDATED[format])
         return content.getvalue()
+
+
+def lay_out(figure: "Figure") -> None:
+    """Puts the axes where they will be drawn."""
+    if engine := figure.get_layout_engine():
+        engine.execute(figure)
 
 
 def _unnamed(found: re.Match[str]) -> str:

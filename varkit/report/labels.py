@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from varkit.report.chart import short
+from varkit.report.chart import lay_out, short
 from varkit.verify.estimator import Floats
 
 if TYPE_CHECKING:
@@ -19,8 +19,9 @@ def name_points(axes: "Axes", names: Sequence[str], points: Floats, radii: float
     """Beside dots of these radii, in points. The first names come first, and one with no room is left out."""
     figure = axes.get_figure(root=True)
     assert figure
-    if figure.get_layout_engine():
-        figure.draw_without_rendering()
+    lay_out(figure)
+    axes.apply_aspect()
+    axes.get_xlim()  # brings the limits up to date with the points
     to_points = 72 / figure.dpi
     places, frame = axes.transData.transform(points) * to_points, axes.bbox.get_points() * to_points
     reach = np.broadcast_to(radii, len(places))[:, None]
