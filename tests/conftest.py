@@ -1,6 +1,7 @@
 import json
 import os
 import shutil
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -86,10 +87,25 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def model_path(tmp_path_factory, charters):
-    path = tmp_path_factory.mktemp("model") / "towns.varkit"
-    varkit.train_classifier(charters, path)
-    return path
+def trained(tmp_path_factory):
+    """A worker copies a model that another has trained in this run. None waits for another."""
+    run_folder = tmp_path_factory.getbasetemp()
+    shared = run_folder.parent if "PYTEST_XDIST_WORKER" in os.environ else run_folder
+
+    def model_file(train, corpus, path, **options):
+        if (ready := shared / f"{train.__name__}-{path.name}").exists():
+            return Path(shutil.copy(ready, path))
+        train(corpus, path, **options)
+        with suppress(OSError):  # another was first
+            Path(shutil.copy(path, run_folder / "copy")).rename(ready)
+        return path
+
+    return model_file
+
+
+@pytest.fixture(scope="session")
+def model_path(tmp_path_factory, charters, trained):
+    return trained(varkit.train_classifier, charters, tmp_path_factory.mktemp("model") / "towns.varkit")
 
 
 @pytest.fixture(scope="session")
@@ -110,18 +126,16 @@ def pairs_path(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def normaliser_path(pairs_path):
+def normaliser_path(pairs_path, trained):
     path = pairs_path.with_name("made-up.varkit")
-    varkit.train_normaliser(pairs_path, path, lexicon=dict.fromkeys(made_up_language.WORDS, 1))
-    return path
+    return trained(varkit.train_normaliser, pairs_path, path, lexicon=dict.fromkeys(made_up_language.WORDS, 1))
 
 
 @pytest.fixture(scope="session")
-def tagger_path(tmp_path_factory):
+def tagger_path(tmp_path_factory, trained):
     corpus = tmp_path_factory.mktemp("tagger") / "corpus.conllu"
     corpus.write_text(made_up_grammar.conllu(300, seed=0), "utf-8")
-    varkit.train_tagger(corpus, corpus.with_name("made-up.varkit"))
-    return corpus.with_name("made-up.varkit")
+    return trained(varkit.train_tagger, corpus, corpus.with_name("made-up.varkit"))
 
 
 @pytest.fixture(scope="session")
@@ -141,10 +155,18 @@ def browser():
 
 
 @pytest.fixture
-def project(tmp_path, monkeypatch, english):
-    """With a normaliser that is loaded only once."""
-    load = varkit.load_normaliser
-    monkeypatch.setattr("varkit.api.review_models.load_normaliser", lambda m: english if m == ENGLISH else load(m))
+def share_english(monkeypatch, english):
+    """Hands a module the English model that is loaded already, with its indexes, whenever it asks for that."""
+
+    def load(model):
+        return english if model == ENGLISH else varkit.load_normaliser(model)
+
+    return lambda module: monkeypatch.setattr(f"{module}.load_normaliser", load)
+
+
+@pytest.fixture
+def project(tmp_path, share_english):
+    share_english("varkit.api.review_models")
     with varkit.Project(tmp_path / "my.review") as opened:
         opened.use(ENGLISH)
         opened.add(varkit.Upload("a.txt", TEXT.encode()))

@@ -13,6 +13,7 @@ from spacy.language import Language
 import varkit
 from benchmarks.corpora import DATA
 from tests.conftest import ROOT
+from tests.made_up_pipeline import blank_english, without_exceptions
 from varkit.api import models
 from varkit.api.semantic_lexicons import senses_of
 from varkit.modern.pipeline import Pipeline
@@ -49,8 +50,13 @@ def made_up_retokeniser(doc):
     return doc
 
 
+@pytest.fixture(autouse=True)
+def _one_english(share_english):
+    share_english("varkit.api.historical_tagger")
+
+
 def pipeline(*components):
-    nlp = spacy.blank("en")
+    nlp = blank_english()
     for name in components:
         nlp.add_pipe(name)
     return nlp
@@ -63,10 +69,7 @@ def modern():
 
 @pytest.fixture(scope="module")
 def saved(tmp_path_factory):
-    """Without the tokeniser's exceptions, which are slow to load."""
-    nlp = pipeline("made_up_tagger")
-    nlp.tokenizer.rules = {}
-    nlp.to_disk(folder := tmp_path_factory.mktemp("modern"))
+    without_exceptions(pipeline("made_up_tagger")).to_disk(folder := tmp_path_factory.mktemp("modern"))
     return folder
 
 
@@ -230,7 +233,7 @@ def test_the_component_is_saved_whole_and_works_in_several_processes(saved, writ
     senses, model = write("senses.csv", SENSES), tmp_path / "small.varkit"
     varkit.train_normaliser(write("pairs.tsv", "golde\tgold\nshalbe\tshall be\n" * 5), model)
     config = {"model": str(model), "modern": str(saved), "semantic": str(senses), "date": 1650}
-    nlp, text = spacy.blank("en"), "Our selues want the King's  golde, Mr. Horse shalbe"
+    nlp, text = blank_english(), "Our selues want the King's  golde, Mr. Horse shalbe"
     nlp.add_pipe("varkit_historical_tagger", config=config | {"variants": {"our selues": "ourselves"}})
 
     def described(doc):

@@ -310,6 +310,15 @@ def test_a_bad_upload_is_explained_and_the_limit_stated(tab):
     expect(page.locator("main")).to_contain_text(f"up to {guard.MAX_UPLOAD_BYTES // 1_000_000} MB")
     tab.add("blank.txt", " ", "Start")
     tab.warns("blank.txt is empty")
+    latin = {"name": "old.txt", "mimeType": "text/plain", "buffer": "né".encode("latin-1")}
+    page.get_by_label("Files").set_input_files(latin)
+    tab.click("Start")
+    tab.warns("give the Encoding under “How it is read”")
+    page.locator("summary", has_text="How it is read").click()
+    tab.field("Encoding").fill("cp1252")
+    tab.field("Format").fill("text")
+    tab.click("Start")
+    tab.is_at("né")
 
 
 def test_a_pasted_charter_gets_its_report(tab):

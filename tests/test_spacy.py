@@ -14,13 +14,19 @@ from spacy.tokens import Doc, DocBin
 
 import varkit
 from tests.conftest import ROOT
+from tests.made_up_pipeline import blank_english, without_exceptions
 from varkit.corpus.split import Split
 
 TEXT = "Hee lou'd our selues better then gold, and it shalbe so."
 
 
+@pytest.fixture(autouse=True)
+def _one_english(share_english):
+    share_english("varkit.spacy.normaliser")
+
+
 def pipeline(**config):
-    nlp = spacy.blank("en")
+    nlp = blank_english()
     nlp.add_pipe("varkit_normaliser", config={"model": "early-modern-english", **config})
     return nlp
 
@@ -68,13 +74,13 @@ def test_rules_see_the_tags_of_an_earlier_component(normaliser_path, write):
 
 def test_docbin_keeps_everything(nlp):
     stored = DocBin(store_user_data=True, docs=[nlp(TEXT)]).to_bytes()
-    (doc,) = DocBin(store_user_data=True).from_bytes(stored).get_docs(spacy.blank("en").vocab)
+    (doc,) = DocBin(store_user_data=True).from_bytes(stored).get_docs(spacy.Vocab())
     assert described(doc) == described(nlp(TEXT))
 
 
 def test_a_saved_pipeline_outlives_its_files(normaliser_path, write, tmp_path):
     model, keep = shutil.copy(normaliser_path, tmp_path / "gone"), write("keep.txt", "cabane\n")
-    pipeline(model=str(model), keep=str(keep)).to_disk(tmp_path / "pipeline")
+    without_exceptions(pipeline(model=str(model), keep=str(keep))).to_disk(tmp_path / "pipeline")
     model.unlink(), keep.unlink()
     loaded = spacy.load(tmp_path / "pipeline")
     assert loaded("na tho cabane")._.varkit_text == "na do cabane"
@@ -92,7 +98,7 @@ def test_two_processes_agree_with_one(nlp):
 
 def test_a_model_is_never_guessed():
     with pytest.raises(varkit.UsageError, match="needs a model"):
-        spacy.blank("en").add_pipe("varkit_normaliser")
+        blank_english().add_pipe("varkit_normaliser")
 
 
 def test_the_entry_points_are_found_and_cheap():
@@ -133,13 +139,13 @@ def test_a_plug_in_works_by_name_everywhere(plug_in, run, write, tmp_path):
     )
     assert varkit.evaluate_normaliser(write("g.tsv", "vp\tup\nvs\tus\n"), plug_in).value("accuracy") == 0.5
     assert "A plug-in can only" in run("match", "vp", "-m", plug_in).err
-    pipeline(model=plug_in).to_disk(tmp_path / "saved")
+    without_exceptions(pipeline(model=plug_in)).to_disk(tmp_path / "saved")
     assert spacy.load(tmp_path / "saved")("Vpon")[0].norm_ == "upon"
 
 
 @pytest.mark.parametrize("name", ["early-modern-english", "early-modern-dutch", "u-for-v"])
-def test_every_normaliser_keeps_the_protocol(name, plug_in):
-    normaliser = varkit.load_normaliser(name).normaliser
+def test_every_normaliser_keeps_the_protocol(name, plug_in, english):
+    normaliser = varkit.load_normaliser(english if name == "early-modern-english" else name).normaliser
     for texts in ([], [""], ["Vpon 1599 ſoo, 漢字 x•x", "'t is " + "w" * 99]):
         passage = varkit.Passage([Split.of_text(text) for text in texts])
         first, again = normaliser.read(passage), normaliser.read(passage)

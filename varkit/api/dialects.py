@@ -44,11 +44,13 @@ def dialects(
 ) -> Dialects:
     """Telling features, profiles, distances and clusters of the places, with traces of `rules` and `words`."""
     require_choice("compare", compare, ("variants", "rules"))
+    if top < 1:
+        raise UsageError(f"top must be 1 or more; got {top}.")
     documents, field = list(with_lemmas(as_corpus(corpus), tagger)), field_name(label)
     labels = _surveyed(documents, field, min_documents)
     most = min(MOST_CLUSTERS, len(set(filter(None, labels))))
-    if top < 1 or not (clusters is None or 1 <= clusters <= most):
-        raise UsageError(f"top must be 1 or more, and clusters from 1 to {most}.")
+    if clusters is not None and not 1 <= clusters <= most:
+        raise UsageError(f"clusters must be from 1 to {most}; got {clusters}.")
     # Lists from the lemmas of some places would lack the spellings of the others.
     complete = all(document.has_lemmas for document, place in zip(documents, labels, strict=True) if place)
     stream = WordStream.of(documents)

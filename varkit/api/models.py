@@ -13,6 +13,7 @@ from varkit.storage.model_file import SUFFIX, read_manifest
 from varkit.storage.records import from_tree
 
 RECIPES = MODELS / "recipes.json"
+PLUG_INS = {"normaliser": "varkit.normalisers", "tagger": "varkit.taggers"}  # the groups of entry points
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,15 @@ def plug_in(group: str, name: str) -> Callable[[], object] | None:
     if Path(name).is_file() or name in _packaged() or name in installed_models():
         return None
     return entry_point(group, name)
+
+
+def plugged_in(kind: str, model: object, protocol: type, method: str) -> Any:
+    """What the plug-in of this name makes, or None if that is no plug-in's name."""
+    if not (isinstance(model, str) and (make := plug_in(PLUG_INS[kind], model))):
+        return None
+    if not isinstance(made := make(), protocol):
+        raise InputError(f"The plug-in {model} made no {kind}: that needs a method {method}.")
+    return made
 
 
 def entry_point(group: str, name: str) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from varkit.api.models import find_model, packaged_name, plug_in
+from varkit.api.models import find_model, packaged_name, plugged_in
 from varkit.api.wishes import wishes_of
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
@@ -18,7 +18,7 @@ from varkit.engine.known_variants import KnownVariants, Pair
 from varkit.engine.matching import is_matchable
 from varkit.engine.rules import read_rules
 from varkit.engine.variants import VariantList
-from varkit.errors import InputError, UsageError
+from varkit.errors import UsageError
 from varkit.formats.word_lists import Variant, read_variants
 from varkit.normaliser.batch import Batch
 from varkit.normaliser.conventions import Conventions
@@ -33,7 +33,6 @@ from varkit.storage.model_file import damage_reported, pack_model, read_model, w
 from varkit.storage.records import from_tree, to_tree
 
 KIND = "normaliser"
-PLUG_INS = "varkit.normalisers"
 
 
 @dataclass(frozen=True)
@@ -114,10 +113,7 @@ def load_normaliser(model: ModelSource | bytes) -> NormaliserModel:
         return model
     if isinstance(model, Normaliser):
         return NormaliserModel(model, {"kind": KIND})
-    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
-        made = make()
-        if not isinstance(made, Normaliser):
-            raise InputError(f"The plug-in {model} made no normaliser: that needs a method read(passage).")
+    if (made := plugged_in(KIND, model, Normaliser, "read(passage)")) is not None:
         return load_normaliser(made)
     source = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(source, KIND)

@@ -18,6 +18,7 @@ from varkit.api import project_results as r
 from varkit.api.project_exports import exported
 from varkit.api.project_files import ProjectFiles, read_by, with_words_written
 from varkit.api.review_models import ModelChoice, Models
+from varkit.api.wishes import check_threshold
 from varkit.editing import edits, groups, surveys
 from varkit.editing.anchors import with_rivals
 from varkit.editing.decisions import SET, Decision, Step, log_lines, parse_log, read_log
@@ -293,8 +294,7 @@ class Project:
 
     @_alone
     def set_threshold(self, threshold: float) -> r.ProjectState:
-        if not 0 <= threshold <= 1:
-            raise UsageError(f"threshold is a probability from 0 to 1; got {threshold}.")
+        check_threshold(threshold)
         return self._take(f"Threshold {threshold:.0%}", threshold=round(threshold, 2))
 
     @_alone

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from varkit.api.models import entry_point, find_model, plug_in
+from varkit.api.models import entry_point, find_model, plugged_in
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
 from varkit.corpus.tagged import Tagged
@@ -24,7 +24,7 @@ from varkit.tagger.punctuation import without_punctuation
 from varkit.tagger.separation import Separator
 
 KIND = "tagger"
-PLUG_INS, METHODS = "varkit.taggers", "varkit.tagger_methods"
+METHODS = "varkit.tagger_methods"
 DEFAULT_METHOD, COMBINED = "default", "combined"
 
 
@@ -110,10 +110,7 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
         return model
     if isinstance(model, Tagger):
         return TaggerModel(model, {"kind": KIND})
-    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
-        made = make()
-        if not isinstance(made, Tagger):
-            raise InputError(f"The plug-in {model} made no tagger: that needs a method analyse(texts).")
+    if (made := plugged_in(KIND, model, Tagger, "analyse(texts)")) is not None:
         return load_tagger(made)
     source = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(source, KIND)

@@ -27,8 +27,7 @@ def wishes_of(
     modernise: bool = False,
     capitals: str | None = None,
 ) -> Wishes:
-    if not 0 <= threshold <= 1:
-        raise UsageError(f"threshold is a probability from 0 to 1; got {threshold}.")
+    check_threshold(threshold)
     if capitals is not None:
         require_choice("capitals", capitals, CAPITALS)
     kept = read_words(Path(keep)) if isinstance(keep, str | os.PathLike) else keep
@@ -40,6 +39,11 @@ def wishes_of(
         modernise,
         capitals,
     )
+
+
+def check_threshold(threshold: float) -> None:
+    if not 0 <= threshold <= 1:
+        raise UsageError(f"threshold is a probability from 0 to 1; got {threshold}.")
 
 
 def _variants(variants: Variants | None) -> dict[str, str]:

@@ -26,8 +26,10 @@ def writers(
 
     Richness is of the first `sample` words, by default as many as the shortest text has.
     """
-    if not 2 <= frequent <= MOST_FREQUENT or (sample is not None and sample < MIN_WORDS):
-        raise UsageError(f"frequent must be from 2 to {MOST_FREQUENT:,}, and sample {MIN_WORDS} or more.")
+    if not 2 <= frequent <= MOST_FREQUENT:
+        raise UsageError(f"frequent must be from 2 to {MOST_FREQUENT:,}; got {frequent}.")
+    if sample is not None and sample < MIN_WORDS:
+        raise UsageError(f"sample must be {MIN_WORDS} or more; got {sample}.")
     stream = WordStream.of(as_corpus(corpus))
     report_read(len(stream), len(stream.ids))
     least = sample or MIN_WORDS

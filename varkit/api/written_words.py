@@ -1,13 +1,15 @@
 """A normalised text as a modern pipeline needs it: each token in order, punctuation too, with its stand-in."""
 
-import regex
+from functools import lru_cache
 
+import numpy as np
+
+from varkit.corpus.annotated import with_loose_tokens
 from varkit.modern.projection import Written
 from varkit.normaliser.batch import Batch
 from varkit.normaliser.passage import ILLEGIBLE_STRETCH
 from varkit.normaliser.stand_ins import StandIns
 
-_MARK = regex.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\.+|[^\s\p{{Cf}}]")
 _MODERN_MARKS = {"/": ",", "¶": "."}
 
 
@@ -39,11 +41,18 @@ def written_words(batch: Batch, stand_ins: StandIns) -> list[list[Written]]:
 def _add_marks(words: list[Written], gap: str, offset: int) -> str:
     """The normaliser leaves the punctuation of raw text between the words. Returns what follows the last mark."""
     done = 0
-    for mark in _MARK.finditer(gap):
-        begins_line, done = _breaks_line(gap[done : mark.start()]), mark.end()
-        stand_in = _MODERN_MARKS.get(mark[0], mark[0])
-        words.append(Written(mark[0], offset + mark.start(), offset + done, begins_line, mark[0], stand_in, mark[0]))
+    for start, end in _marks_in(gap):
+        mark, begins_line, done = gap[start:end], _breaks_line(gap[done:start]), end
+        words.append(
+            Written(mark, offset + start, offset + end, begins_line, mark, _MODERN_MARKS.get(mark, mark), mark)
+        )
     return gap[done:]
+
+
+@lru_cache(256)
+def _marks_in(gap: str) -> list[list[int]]:
+    illegible = np.array([found.span() for found in ILLEGIBLE_STRETCH.finditer(gap)], np.int64)
+    return with_loose_tokens(gap, illegible.reshape(-1, 2))[0].tolist()
 
 
 def _breaks_line(gap: str) -> bool:

@@ -10,22 +10,24 @@ from varkit.cli import options as o
 from varkit.cli.output import Output, readable_table
 
 
-def list_models(format: o.Format = None) -> None:
+def list_models(output: o.OutputFile = None, format: o.Format = None, force: o.Force = False) -> None:
     """List the models that are ready to use, and those that `varkit models get` makes."""
-    from varkit.api import models
+    from varkit.api.models import recipes
 
-    header, ready = ["name", "kind", "description", "licence", "status"], models.list_models()
-    every = ready | {name: vars(recipe) for name, recipe in models.recipes().items() if name not in ready}
+    out = Output(output, format, force)
+    out.protect([])
+    header, ready = ["name", "kind", "description", "licence", "status"], varkit.list_models()
+    every = ready | {name: vars(recipe) for name, recipe in recipes().items() if name not in ready}
     rows = [
         [name, *(about[key] for key in header[1:-1]), "ready" if name in ready else "to get"]
         for name, about in every.items()
     ]
     records = (dict(zip(header, row, strict=True)) for row in rows)
-    Output(None, format, force=False).write(header, rows, records, lambda: readable_table(header, rows))
+    out.write(header, rows, records, lambda: readable_table(header, rows))
 
 
 def get(
-    name: Annotated[str, Argument(help="A name from `varkit models list`.")],
+    name: Annotated[str, Argument(metavar="NAME", help="A name from `varkit models list`.")],
     mirror: Annotated[
         str | None, Option(metavar="ADDRESS|FOLDER", help="Take the files from here, not from their publisher.")
     ] = None,
@@ -35,7 +37,9 @@ def get(
     varkit.get_model(name, mirror=mirror, force=force)
 
 
-def show(model: Annotated[str, Argument(help="A model file, or a model's name.")]) -> None:
+def show(
+    model: Annotated[str, Argument(metavar="MODEL", help="A model file, or a name from `varkit models list`.")],
+) -> None:
     """Show a model's manifest: training data, settings, measured quality, credit and licence."""
     print(json.dumps(varkit.describe_model(model), indent=2, ensure_ascii=False))
 

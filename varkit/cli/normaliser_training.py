@@ -1,7 +1,7 @@
 """`varkit align`, `varkit train normaliser` and `varkit evaluate normaliser`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,9 +10,6 @@ from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
 from varkit.errors import UsageError
 from varkit.progress import notes
-
-if TYPE_CHECKING:
-    from varkit import NormaliserEvaluation
 
 Lexicon = Annotated[
     list[Path] | None, Option("--lexicon", metavar="WORDS", help="Modern words, with or without counts. Repeatable.")
@@ -75,12 +72,13 @@ def train(
     credit: o.Credit = "",
     licence: o.Licence = "",
     force: o.Force = False,
+    input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Learn to normalise, or adapt a model to your corrections."""
     model = varkit.train_normaliser(
-        inputs if parallel else _pairs(inputs, encoding, reading),
+        _pairs(inputs, input_format, reading, encoding, parallel=parallel),
         output,
         lexicon=lexicon or (),
         parallel=parallel,
@@ -110,13 +108,14 @@ def evaluate(
     model: o.ModelToScore = None,
     parallel: Parallel = False,
     lexicon: Lexicon = None,
-    folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 5]")] = None,
+    folds: Annotated[int | None, Option(min=2, metavar="N", help="Parts for cross-validation.  [default: 5]")] = None,
     keep: o.Keep = None,
     variants: o.Variants = None,
     rules: o.NormalisingRules = None,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
+    input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
 ) -> None:
@@ -125,7 +124,7 @@ def evaluate(
     within = [file for folder in inputs if folder.is_dir() for file in folder.rglob("*")]
     out.protect([*inputs, *within, model, keep, variants, *(lexicon or ()), *(rules or ())])
     result = varkit.evaluate_normaliser(
-        inputs if parallel else _pairs(inputs, encoding, reading),
+        _pairs(inputs, input_format, reading, encoding, parallel=parallel),
         model,
         parallel=parallel,
         lexicon=lexicon or (),
@@ -140,13 +139,21 @@ def evaluate(
     out.write_sections(records, lambda: _readable(result))
 
 
-def _pairs(inputs: list[Path], encoding: str, reading: str) -> "varkit.Corpus":
+def _pairs(
+    inputs: list[Path], input_format: str | None, reading: str, encoding: str, *, parallel: bool
+) -> "varkit.Corpus | list[Path]":
     from varkit.formats.input_file import PAIRED
 
-    return varkit.read_corpus(inputs, metadata=False, columns=PAIRED, encoding=encoding, reading=reading)
+    if parallel and input_format:
+        raise UsageError("--parallel reads lines of plain text. Leave out --input-format, or --parallel.")
+    if parallel:
+        return inputs
+    return varkit.read_corpus(
+        inputs, input_format=input_format, encoding=encoding, metadata=False, columns=PAIRED, reading=reading
+    )
 
 
-def _readable(result: "NormaliserEvaluation") -> str:
+def _readable(result: "varkit.NormaliserEvaluation") -> str:
     def shown(value: float | None, name: str = "") -> str:
         return "" if value is None else f"{value:.3f}" if name == "BLEU" else f"{value:.2%}"
 

@@ -24,7 +24,7 @@ InputFormat = Annotated[
 Reading = Annotated[
     str, Option(metavar="WHICH", help="Of an edition: expanded, diplomatic (as abbreviated) or regularised.")
 ]
-Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts.")]
+Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts, such as cp1252.")]
 Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
 MetadataEncoding = Annotated[str, Option(metavar="NAME", help="Of the metadata table.")]
 Kloeke = Annotated[Path | None, Option(metavar="TABLE", help="The places and coordinates of Kloeke codes.")]
@@ -53,7 +53,7 @@ ModelToScore = Annotated[
 ModelFile = Annotated[Path, Option("--output", "-o", metavar="MODEL", help="The model file to write.")]
 Description = Annotated[str, Option(metavar="TEXT", help="What the model is for.")]
 Credit = Annotated[str, Option(metavar="TEXT", help="Who made the corpus.")]
-Licence = Annotated[str, Option(metavar="TEXT", help="The terms of the model.")]
+Licence = Annotated[str, Option("--licence", "--license", metavar="TEXT", help="The terms of the model.")]
 
 Tokenised = Annotated[bool, Option("--tokenised", "--tokenized", help="Split plain text at spaces only.")]
 Decisions = Annotated[Path | None, Option(metavar="LOG", help="Apply the decisions that `varkit review` exported.")]
@@ -83,7 +83,7 @@ Features = Annotated[
     list[str] | None,
     Option(
         metavar="NAMES",
-        help="With commas between: default, trigrams, variants, rules, spelling, exact, style, lemmas, tags.",
+        help="default, trigrams, variants, rules, spelling, exact, style, lemmas or tags, with commas between.",
     ),
 ]
 RejectUnseen = Annotated[

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 from varkit.cli.output import Output
-from varkit.errors import UsageError
+from varkit.errors import UsageError, counted
 from varkit.progress import notes
 
 Page = Annotated[Path | None, Option("--report", metavar="FILE.html", help="Also write a page that shows it all.")]
@@ -57,4 +57,4 @@ class Reports:
             notes.info(f"Wrote {self.page}.")
         if self.figures:
             files = shown.save_figures(self.figures, self.formats, force=self.out.force, inputs=self.inputs)
-            notes.info(f"Wrote {len(files):,} files in {self.figures}.")
+            notes.info(f"Wrote {counted(len(files), 'file')} to {self.figures}.")

@@ -18,15 +18,18 @@ _TOKEN = "A secret that every request must have. One is made up for any address 
 def review(
     project: Annotated[Path, Argument(metavar="PROJECT", help="The project's file, which is made if it is new.")],
     port: Annotated[
-        int | None, Option(min=0, max=65535, metavar="N", help="[default: 8350, or any that is free]")
+        int | None,
+        Option(min=0, max=65535, metavar="N", help="Listen on this port.  [default: 8350, or any that is free]"),
     ] = None,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     models: Annotated[
         list[Path] | None, Option("--model", "-m", metavar="FILE", help="Offer this model file too. Repeatable.")
     ] = None,
-    host: Annotated[str, Option(metavar="ADDRESS", help="Listen here.")] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="ADDRESS", help="Listen at this address.")] = "127.0.0.1",
     token: Annotated[str, Option(metavar="SECRET", envvar="VARKIT_TOKEN", help=_TOKEN, show_default=False)] = "",
-    allow_host: Annotated[list[str] | None, Option(metavar="NAME", help="A further name of this server.")] = None,
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A further name of this server. Repeatable.")
+    ] = None,
 ) -> None:
     """Correct normal forms, tags and lemmas in the browser."""
     import secrets  # no other command should wait for these

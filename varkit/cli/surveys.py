@@ -8,7 +8,7 @@ from typer import Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli import reports as r
-from varkit.cli.output import Output, readable_table
+from varkit.cli.output import Output, more, readable_table
 
 SHOWN_FEATURES = 3
 
@@ -26,7 +26,9 @@ def dialects(
     ] = None,
     label: Annotated[str, Option(metavar="FIELD", help="Compare the values of this field.")] = "place",
     compare: Annotated[str, Option(metavar="WHAT", help="Measure distance on variants or rules.")] = "variants",
-    clusters: Annotated[int | None, Option(min=1, metavar="N", help="By default, as many as fit best.")] = None,
+    clusters: Annotated[
+        int | None, Option(min=1, metavar="N", help="So many clusters. By default as many as fit best.")
+    ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Telling features of each kind, by each method.")] = 5,
     min_documents: Annotated[int, Option(min=1, metavar="N", help="Leave out places with fewer texts.")] = 5,
     groups: o.Groups = "auto",
@@ -113,6 +115,7 @@ def writers(
     sample: Annotated[
         int | None, Option(min=20, metavar="N", help="Richness of the first N words. By default the shortest text's.")
     ] = None,
+    top: o.Top = None,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
@@ -138,10 +141,9 @@ def writers(
 
     def readable() -> str:
         header = ["id", "writer", "words", "nearest", "delta", "type_token", "yule_k"]
-        shown = sorted(records, key=lambda record: record["writer"] is not None)[: out.limit(None)]
+        shown = sorted(records, key=lambda record: record["writer"] is not None)[: out.limit(top)]
         rows = [["" if record[key] is None else record[key] for key in header] for record in shown]
-        rest = f"These are {len(shown)} of {len(records):,} texts. For all, give -o FILE.tsv.\n"
-        return readable_table(header, rows, right=[2, 4, 5, 6]) + rest * (len(shown) < len(records))
+        return readable_table(header, rows, right=[2, 4, 5, 6]) + more(len(shown), len(records), "texts")
 
-    out.write(list(records[0]), [list(record.values()) for record in records], records, readable)
+    out.write(list(records[0]), [list(record.values()) for record in records[:top]], records[:top], readable)
     reports.write(result)

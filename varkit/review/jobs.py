@@ -10,6 +10,7 @@ from threading import Lock, Thread
 from varkit import ConflictError
 from varkit.errors import VarkitError
 from varkit.progress import listener, notes
+from varkit.review.wording import for_the_page
 
 MAX_WAITING, MAX_KEPT, MAX_NOTES = 20, 200, 50
 
@@ -35,7 +36,7 @@ _current: ContextVar[Job | None] = ContextVar("job", default=None)
 class _Notes(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         if (job := _current.get()) and len(job.notes) < MAX_NOTES:
-            job.notes.append(record.getMessage())
+            job.notes.append(for_the_page(record.getMessage()))
 
 
 notes.addHandler(_Notes())
@@ -67,7 +68,8 @@ class Jobs:
                 job.result = work() or []
             job.state = "done"
         except VarkitError as error:
-            job.error, job.state = str(error), "conflict" if isinstance(error, ConflictError) else "failed"
+            job.error = for_the_page(str(error))
+            job.state = "conflict" if isinstance(error, ConflictError) else "failed"
         except Exception as error:
             job.error, job.state = (
                 f"This failed unexpectedly ({type(error).__name__}), and nothing was changed.",

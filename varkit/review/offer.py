@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any
 
 import varkit
+from varkit.api.models import PLUG_INS
 from varkit.errors import UsageError, some
 
-_PLUG_INS = {"normaliser": "varkit.normalisers", "tagger": "varkit.taggers", "pipeline": "spacy_models"}
+_PLUG_INS = PLUG_INS | {"pipeline": "spacy_models"}
 _LOADERS: dict[str, Callable[[Any], Any]] = {
     "normaliser": varkit.load_normaliser,
     "tagger": varkit.load_tagger,

@@ -11,6 +11,7 @@ from pydantic import Field
 
 import varkit
 from varkit import report
+from varkit.normaliser.decisions import DEFAULT_THRESHOLD
 from varkit.progress import quietly
 from varkit.review.offer import Offer
 
@@ -30,7 +31,7 @@ class Request:
 
 @dataclass(frozen=True)
 class NormaliseRequest(Request):
-    threshold: Annotated[float, Field(ge=0, le=1)] = 0.7
+    threshold: Annotated[float, Field(ge=0, le=1)] = DEFAULT_THRESHOLD
     tokenised: bool = False
 
 

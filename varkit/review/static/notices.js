@@ -8,7 +8,7 @@ const part = (id) => document.getElementById(id);
 
 export const say = (message) => fill(part("said"), message);
 export const clearWarning = () => fill(part("warning"));
-export const clearNotes = () => fill(part("notes"));
+const clearNotes = () => fill(part("notes"));
 
 export function warn(error, more = "", close = clearWarning) {
   if (!(error instanceof Refusal)) reportError(error);

@@ -22,11 +22,12 @@ export function uploadFields() {
     field("Files", el("input", { type: "file", name: "files", multiple: true, required: true }), HINT),
     el(
       "details",
-      el("summary", "Reading and encoding"),
+      el("summary", "How it is read"),
       el(
         "div.fields.level",
         field("Reading", reading, "Which side of an edition's abbreviations and corrections is read."),
         field("Encoding", encoding, "For plain text that is not UTF-8, such as cp1252."),
+        field("Format", input({ name: "format" }), "If it is not recognised: text, tsv or tei, say."),
       ),
     ),
   ];
