@@ -1,6 +1,6 @@
 """From what an editor asks for at one word to the decisions that are logged."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -104,7 +104,7 @@ def fitted(desk: Desk, values: Mapping[str, str], form: str, model: str = "") ->
 
 
 def at_each(view: View, places: Array, action: str, values: Mapping[str, str], model: str = "") -> Iterator[Decision]:
-    own = cache(lambda form: fitted(view.desk, values, form, model))
+    own: Callable[[str], Mapping[str, Any]] = cache(lambda form: fitted(view.desk, values, form, model))
     return (one._replace(action=action, **own(one.form)) for one, _ in _bundled(view, places, []))
 
 
