@@ -216,6 +216,13 @@ def test_the_queue_the_variants_and_the_threshold(note, project, tab):
     tab.says("Threshold 100%")
 
 
+def test_the_queue_is_accepted_down_to_the_chosen_group(note, project, tab):
+    forms = [group.word.form for group in project.queue().groups]
+    tab.open("queue").press("ArrowDown").press("%").is_at(forms[2])
+    assert [words(project, form)[0].norm_status == "decided" for form in forms[:3]] == [True, True, False]
+    assert len(steps(project)) == 1
+
+
 def test_a_bulk_correction_is_previewed_and_undone_as_one(note, project, tab):
     project.add(varkit.Upload("other.txt", b"They haue gone."))
     page = tab.open("search").keys(["h?ue"], "Tab", ["have"], "Enter").page
@@ -303,6 +310,15 @@ def test_a_bad_upload_is_explained_and_the_limit_stated(tab):
     expect(page.locator("main")).to_contain_text(f"up to {guard.MAX_UPLOAD_BYTES // 1_000_000} MB")
     tab.add("blank.txt", " ", "Start")
     tab.warns("blank.txt is empty")
+    latin = {"name": "old.txt", "mimeType": "text/plain", "buffer": "né".encode("latin-1")}
+    page.get_by_label("Files").set_input_files(latin)
+    tab.click("Start")
+    tab.warns("give the Encoding under “How it is read”")
+    page.locator("summary", has_text="How it is read").click()
+    tab.field("Encoding").fill("cp1252")
+    tab.field("Format").fill("text")
+    tab.click("Start")
+    tab.is_at("né")
 
 
 def test_a_pasted_charter_gets_its_report(tab):

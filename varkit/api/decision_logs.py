@@ -25,7 +25,7 @@ def _applied(
     sheets = [_sheet(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
     if len(texts) == len(logged) == 1 and not tally.is_part:  # the file may have been renamed
         log = [decision._replace(document=names[0]) for decision in log]
-    desk, present = Desk(strings, sheets, models.suggest, learns=False), set(names)
+    desk, present = Desk(strings, sheets, models.suggest, models.capitalised, learns=False), set(names)
     own = {n: decision for n, decision in enumerate(log) if decision.scope == "all" or decision.document in present}
     misfits = desk.take(Step(1, "", "", tuple(own.values()), threshold=0)).misfits
     tally.counts["misfits"] += len(misfits)
