@@ -85,12 +85,11 @@ def classify(
     kloeke: o.Kloeke = None,
 ) -> None:
     """Say where, when or by whom texts were written, how sure that is, and why."""
-    from varkit.api.batch.running import run_batch
     from varkit.api.batch.verdict_layouts import VERDICTS
 
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     if not reports:
-        run_batch(
+        varkit.run_batch(
             "classify",
             inputs,
             output,
@@ -136,7 +135,7 @@ def evaluate(
     rules: o.Rules = None,
     name_tags: o.NameTags = None,
     reject_unseen: o.RejectUnseen = None,
-    folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 10]")] = None,
+    folds: Annotated[int | None, Option(min=2, metavar="N", help="Parts for cross-validation.  [default: 10]")] = None,
     group_by: o.GroupBy = None,
     tagger: o.Tagger = None,
     cut: Annotated[

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+import varkit
 from varkit.cli import options as o
 
 _FORMATS = "tei, folia, conllu, vertical, text, tsv, jsonl, csv, xlsx, or table to see what was read."
@@ -16,18 +17,16 @@ def convert(
     force: o.Force = False,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
-    reading: o.Reading = "expanded",
+    where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
     kloeke: o.Kloeke = None,
-    where: o.Where = None,
 ) -> None:
     """Write texts in another format, or without -o show what is read from them."""
-    from varkit.api.batch.running import run_batch  # the whole API would add SciPy's import to every start
-
-    run_batch(
+    varkit.run_batch(
         "convert",
         inputs,
         output,

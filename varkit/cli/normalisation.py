@@ -4,6 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
+import varkit
 from varkit.cli import options as o
 
 
@@ -34,14 +35,15 @@ def normalise(
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
-    reading: o.Reading = "expanded",
+    where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
 ) -> None:
     """Put old spelling into modern spelling."""
-    from varkit.api.batch.running import run_batch  # the whole API would add SciPy's import to every start
-
-    run_batch(
+    varkit.run_batch(
         "normalise",
         inputs,
         output,
@@ -63,4 +65,7 @@ def normalise(
         reading=reading,
         input_format=input_format,
         encoding=encoding,
+        metadata=metadata,
+        metadata_encoding=metadata_encoding,
+        where=o.selection(where),
     )

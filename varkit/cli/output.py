@@ -8,7 +8,7 @@ from typing import Any
 
 from varkit.corpus.labels import printable
 from varkit.errors import UsageError, require_choice
-from varkit.formats.endings import TABLES
+from varkit.formats.endings import TABLES, format_named
 from varkit.storage.files import STANDARD_INPUT, check_output, written_whole
 from varkit.storage.tables import format_table, json_lines
 
@@ -26,13 +26,9 @@ class Output:
         """`endings` give the formats on offer, and `usual` the one for standard output, if that is not a table's."""
         self.path = None if path == STANDARD_INPUT else path
         self.force = force
-        if self.path and not format and self.path.suffix.lower() not in endings:
-            raise UsageError(
-                f"Cannot tell the format of {self.path}. End it in {', '.join(endings)}, or give --format."
-            )
         is_table = not usual
         usual = usual or ("table" if sys.stdout.isatty() else "tsv")
-        self.format = format or (endings[self.path.suffix.lower()] if self.path else usual)
+        self.format = format or (format_named(self.path, endings) if self.path else usual)
         require_choice("--format", self.format, list(endings.values()))
         if self.format == "xlsx" and is_table:
             self._refuse_terminal()

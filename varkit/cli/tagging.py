@@ -46,16 +46,15 @@ def tag(
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
-    reading: o.Reading = "expanded",
+    where: o.Where = None,
     input_format: o.InputFormat = None,
+    reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
     metadata: o.Metadata = None,
     metadata_encoding: o.MetadataEncoding = "utf-8",
 ) -> None:
     """Find the words of a text, with their tags and lemmas."""
-    from varkit.api.batch.running import run_batch  # the whole API would add SciPy's import to every start
-
-    run_batch(
+    varkit.run_batch(
         "tag",
         inputs,
         output,
@@ -80,6 +79,7 @@ def tag(
         encoding=encoding,
         metadata=metadata,
         metadata_encoding=metadata_encoding,
+        where=o.selection(where),
     )
 
 
@@ -116,7 +116,7 @@ def evaluate(
     model: o.ModelToScore = None,
     method: Method = None,
     size: Size = None,
-    folds: Annotated[int | None, Option(min=2, metavar="N", help="[default: 5]")] = None,
+    folds: Annotated[int | None, Option(min=2, metavar="N", help="Parts for cross-validation.  [default: 5]")] = None,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,

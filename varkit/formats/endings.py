@@ -15,7 +15,7 @@ TABLES = {".txt": "table", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl", ".xl
 CONVERTED = {".xml": "tei", **ANNOTATED, ".txt": "text", ".tsv": "tsv", ".csv": "csv", ".jsonl": "jsonl"}
 
 
-def format_named(path: Path, endings: Mapping[str, str], own: str) -> str:
+def format_named(path: Path, endings: Mapping[str, str], own: str = "") -> str:
     """`.xml` is the input's `own` format, if that is XML that can be handed back."""
     ending = max((ending for ending in endings if path.name.lower().endswith(ending)), key=len, default="")
     if not ending:
