@@ -20,17 +20,14 @@ Rows = Iterable[Sequence[object]]
 class Output:
     """Checked when it is made, so that a long run does not end in a refusal."""
 
-    def __init__(
-        self, path: Path | None, format: str | None, force: bool, endings: Mapping[str, str] = TABLES, usual: str = ""
-    ) -> None:
-        """`endings` give the formats on offer, and `usual` the one for standard output, if that is not a table's."""
+    def __init__(self, path: Path | None, format: str | None, force: bool, endings: Mapping[str, str] = TABLES) -> None:
+        """`endings` give the formats on offer."""
         self.path = None if path == STANDARD_INPUT else path
         self.force = force
-        is_table = not usual
-        usual = usual or ("table" if sys.stdout.isatty() else "tsv")
+        usual = "table" if sys.stdout.isatty() else "tsv"
         self.format = format or (format_named(self.path, endings) if self.path else usual)
         require_choice("--format", self.format, list(endings.values()))
-        if self.format == "xlsx" and is_table:
+        if self.format == "xlsx":
             self._refuse_terminal()
 
     def protect(self, inputs: Iterable[Path | str | None]) -> None:
