@@ -2,9 +2,16 @@
 
 from collections.abc import Collection
 
+MAX_MESSAGE = 1000
+
 
 class VarkitError(ValueError):
     """Anything that is wrong with what varkit was given."""
+
+    def __str__(self) -> str:
+        """A message may quote a value of any length, between the place and the cure."""
+        message, side = super().__str__(), MAX_MESSAGE // 3
+        return message if len(message) <= MAX_MESSAGE else f"{message[:side]} … {message[-side:]}"
 
 
 class InputError(VarkitError):

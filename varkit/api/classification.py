@@ -19,7 +19,7 @@ from varkit.errors import InputError, UsageError, some
 from varkit.formats.reading import Corpus
 from varkit.progress import notes
 from varkit.storage.files import PathLike, check_output
-from varkit.storage.model_file import damage_reported, read_model, write_model
+from varkit.storage.model_file import damage_reported, misfit_reported, read_model, write_model
 from varkit.verify import methods
 from varkit.verify.classifier import Classifier
 from varkit.verify.domain import MIN_WORDS
@@ -42,6 +42,7 @@ class ClassifierModel:
     classifier: Classifier
     manifest: dict[str, Any]
 
+    @misfit_reported
     def classify(self, texts: Source) -> list[Verdict]:
         verdicts = self.classifier.predict(as_corpus(texts, metadata=False))
         report_read(len(verdicts), sum(verdict.words for verdict in verdicts))

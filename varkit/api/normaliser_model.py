@@ -29,7 +29,7 @@ from varkit.normaliser.results import Normalised
 from varkit.normaliser.word_rules import WordRule, read_word_rules
 from varkit.progress import working
 from varkit.storage.files import DATA, PathLike, check_output
-from varkit.storage.model_file import damage_reported, pack_model, read_model, write_model
+from varkit.storage.model_file import damage_reported, misfit_reported, pack_model, read_model, write_model
 from varkit.storage.records import from_tree, to_tree
 
 KIND = "normaliser"
@@ -63,6 +63,7 @@ class NormaliserModel:
     def word_rules(self, wishes: Wishes) -> list[WordRule]:
         return wishes.word_rules + ([] if self.is_plug_in else self.trained.conventions.rules)
 
+    @misfit_reported
     def apply(self, texts: Sequence[Split], wishes: Wishes, readings: Readings | None = None) -> Batch:
         """`readings` are those of an earlier batch of the same words."""
         passage, conventions = Passage(texts), Conventions() if self.is_plug_in else self.trained.conventions

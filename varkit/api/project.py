@@ -55,10 +55,11 @@ class Project:
         self.path = Path(path)
         self._store, self._lock = Store(self.path), RLock()
         self._models_lock = RLock()  # long work holds only this, so that editing goes on
-        self._files = ProjectFiles(self._store)
         self._whole: View | None = None
         self._since_whole: list[Change] = []
-        self._replay()
+        with self._store.damage_reported():
+            self._files = ProjectFiles(self._store)
+            self._replay()
 
     def __enter__(self) -> Self:
         return self

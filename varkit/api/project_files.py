@@ -17,6 +17,7 @@ from varkit.formats.endings import CONVERTED, HANDED_BACK
 from varkit.formats.uploads import Upload, documents_of, label
 from varkit.formats.writing import WRITERS, written
 from varkit.progress import tracked
+from varkit.storage.records import checked
 
 BATCH_CHARACTERS = 500_000
 Packed = tuple[str, bytes]
@@ -25,7 +26,7 @@ Packed = tuple[str, bytes]
 class ProjectFiles:
     def __init__(self, store: Store) -> None:
         self.store = store
-        self.models = self.models_for(ModelChoice(**store.setting("models", {})))
+        self.models = self.models_for(ModelChoice(**checked(store.setting("models", {}), dict[str, str])))
 
     def models_for(self, choice: ModelChoice) -> Models:
         held = dict(
@@ -36,7 +37,7 @@ class ProjectFiles:
     def sheets(self, strings: Strings) -> Iterator[Sheet]:
         query = "SELECT name, text, strings, words, is_tokenised, file FROM documents ORDER BY file, number"
         for name, text, texts, words, is_tokenised, file in tracked(self.store.rows(query), "Opening"):
-            yield Sheet(name, text, unpacked(texts, words, strings), bool(is_tokenised), file)
+            yield Sheet(name, text, unpacked(texts, words, strings, len(text)), bool(is_tokenised), file)
 
     def documents(self, file: int) -> dict[str, Document]:
         """Read anew from the file that was added, by their names in the project."""

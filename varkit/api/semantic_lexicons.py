@@ -10,6 +10,7 @@ from varkit.errors import InputError, UsageError, some
 from varkit.modern.senses import Sense, read_senses
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.model_file import SUFFIX, damage_reported, read_model, write_model
+from varkit.storage.records import from_tree
 
 KIND = "lexicon"
 Lexicons = PathLike | Iterable[PathLike]
@@ -40,6 +41,6 @@ def _senses(lexicon: PathLike) -> list[Sense]:
         raise InputError(f"{lexicon} is neither a table of senses nor a lexicon ({some(names)}). Check the path.")
     found = find_model(lexicon)
     with damage_reported(found):
-        senses = [Sense(*sense) for sense in read_model(found, KIND)[1]["senses"]]
+        senses = from_tree(list[Sense], read_model(found, KIND)[1]["senses"])
     periods = DATA / "lexicons" / f"{found.stem}-periods.tsv"
     return senses + (read_senses(periods) if periods.is_file() else [])

@@ -12,8 +12,8 @@ from varkit.corpus.split import Split
 from varkit.corpus.tagged import Tagged
 from varkit.errors import InputError, UsageError
 from varkit.storage.files import PathLike, check_output
-from varkit.storage.model_file import damage_reported, pack_model, read_model, write_model
-from varkit.storage.records import from_tree, to_tree
+from varkit.storage.model_file import damage_reported, misfit_reported, pack_model, read_model, write_model
+from varkit.storage.records import checked, from_tree, to_tree
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import Batch
 from varkit.tagger.decisions import Decisions, decided
@@ -53,6 +53,7 @@ class TaggerModel:
         batch = self.batch([document.text for document in documents], splits, separate=separate)
         return [Tagged(document, batch, number) for number, document in enumerate(documents)]
 
+    @misfit_reported
     def batch(self, sources: Sequence[str], splits: Sequence[Split], *, separate: bool = True) -> Batch:
         pieces = self.revised(self.separator.first_estimate(splits)) if self.separator and separate else None
         batch = Batch(sources, splits, pieces or written_pieces(splits))
@@ -64,17 +65,20 @@ class TaggerModel:
             return self.separator.revised(pieces, self.tagger)
         return pieces
 
+    @misfit_reported
     def analyse(self, texts: Sequence[Sequence[str]], **options: Any) -> Analyses:
-        def checked(own: Sequence[Sequence[str]]) -> Analyses:
+        def analysed(own: Sequence[Sequence[str]]) -> Analyses:
             found, words = self.tagger.analyse(own, **options), sum(map(len, own))
             if not isinstance(found, Analyses):
                 raise UsageError(f"A tagger must return varkit.Analyses.of(...); got a {type(found).__name__}.")
             if len(found) != words:
                 raise InputError(f"The tagger gave {len(found):,} lists of readings for {words:,} words.")
+            if (found.tags >= len(found.tag_names)).any() or (found.lemmas >= len(found.lemma_names)).any():
+                raise ValueError("a reading has no name")  # names are looked up later, where it could not be explained
             return found
 
         knows_punctuation = self.manifest.get("training", {}).get("punctuation", True)
-        found = checked(texts) if knows_punctuation else without_punctuation(checked, texts)
+        found = analysed(texts) if knows_punctuation else without_punctuation(analysed, texts)
         return decided(found, texts, self.decisions) if self.decisions else found
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
@@ -118,7 +122,7 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
     source = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
-        method, rules = manifest["settings"]["method"], manifest["settings"]["key_rules"]
+        method, rules = checked(manifest["settings"]["method"], str), manifest["settings"]["key_rules"]
     if rules != key_checksum():
         raise InputError(
             "This tagger was trained with other rules in rules/spelling-key.tsv or rules/skeleton.tsv. "

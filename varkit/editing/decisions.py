@@ -6,8 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from varkit.composing import composed
 from varkit.errors import InputError
 from varkit.storage.files import PathLike, read_text, split_lines
+from varkit.storage.records import MISFITS
 
 ACTIONS = SET, IGNORE, DICTIONARY, MERGE, SPLIT = ("set", "ignore", "dictionary", "merge", "split")
 LAYERS = ("norm", "tag", "lemma", "semantic")
@@ -51,7 +53,15 @@ class Decision(NamedTuple):
         return cls(action, document, start, text[start:end], *context_of(text, start, end), **others)
 
     def from_json(self) -> "Decision":
-        return self._replace(rivals=Rivals(*map(int, self.rivals))) if self.rivals else self
+        """Raises if its texts are none, or its rivals make no sense."""
+        values = [value for value in (self.norm, self.tag, self.lemma, self.semantic) if value is not None]
+        composed("".join([self.document, self.form, self.before, self.after, *values])).encode()
+        if not self.rivals:
+            return self
+        rivals = Rivals(*map(int, self.rivals))
+        if not 0 <= rivals.repetition < rivals.repetitions:
+            raise ValueError("a decision is on no word")
+        return self._replace(rivals=rivals)
 
     def to_dict(self) -> dict[str, Any]:
         return {name: value for name, value in self._asdict().items() if value is not None and name != "others"}
@@ -93,17 +103,15 @@ def _decision(line: str, origin: str) -> Decision:
     try:
         record = json.loads(line)
         decision = Decision(**{name: value for name, value in record.items() if name != "time"}).from_json()
-        texts = [decision.document, decision.form, decision.before, decision.after]
-        values = [value for layer in LAYERS if (value := getattr(decision, layer)) is not None]
-        "".join(texts + values).encode()
-        if decision.others or (decision.rivals and not 0 <= decision.rivals.repetition < decision.rivals.repetitions):
+        if decision.others:
             raise ValueError
-    except (ValueError, TypeError, AttributeError, OverflowError, RecursionError):
+    except MISFITS:
         raise InputError(f"{origin}: this is no decision. Give the log as `varkit review` exports it.") from None
     if decision.action not in ACTIONS or decision.scope not in ("one", "all") or type(decision.start) is not int:
         raise InputError(
             f"{origin}: the action is one of {', '.join(ACTIONS)}, the scope one or all, and start a number."
         )
+    values = [value for layer in LAYERS if (value := getattr(decision, layer)) is not None]
     if not decision.form or decision.form != decision.form.strip() or not all(map(is_value, values)):
         raise InputError(f"{origin}: a decision needs a form, and values of one line of up to {MAX_VALUE} characters.")
     return decision

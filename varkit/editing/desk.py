@@ -129,6 +129,7 @@ class Desk:
         owners = np.arange(len(run))
         if others := decisions[0].others:  # it is alone in its run
             spans = np.array([decisions[0].start, *others])[:, None] + np.array([0, len(decisions[0].form)])
+            spans[spans[:, 1] > len(sheet.text)] = -1
             owners = np.zeros(len(spans), np.int64)
         places = self._words_at(change, sheet, spans)
         change.misfits += picked(decisions, owners[places < 0])

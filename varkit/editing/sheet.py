@@ -11,6 +11,7 @@ import numpy as np
 
 from varkit.corpus.tokens import fold, is_word
 from varkit.engine.arrays import Array, distinct, picked
+from varkit.storage.records import parsed_json
 
 # The stored columns. Those from FORM to UPOS number strings, and chances are in thousandths. AS_WRITTEN is the chance
 # that the form itself is right.
@@ -84,11 +85,23 @@ def packed(rows: Array, strings: Strings) -> tuple[str, bytes]:
     return json.dumps(picked(strings.texts, used)), zlib.compress(stored.T.astype("<i4").tobytes(), 1)
 
 
-def unpacked(texts: str, columns: bytes, strings: Strings) -> Array:
-    stored = np.frombuffer(zlib.decompress(columns), "<i4").reshape(STORED, -1).T
+def unpacked(texts: str, columns: bytes, strings: Strings, characters: int) -> Array:
+    """Raises unless they are words of a text of so many characters."""
+    unpacker = zlib.decompressobj()
+    stored = np.frombuffer(unpacker.decompress(columns, 4 * STORED * (2 * characters + 100)), "<i4")
+    stored = stored.reshape(STORED, -1).T
+    starts, ends = stored[:, START], stored[:, END]
+    is_within = stored.min(initial=0) == 0 and (starts <= ends).all() and ends.max(initial=0) <= characters
+    if not (
+        unpacker.eof
+        and is_within
+        and (np.diff(starts) >= 0).all()
+        and stored[:, NORM_CHANCE:].max(initial=0) < 2 * SURE
+    ):
+        raise ValueError("the words of a document do not fit its text")
     rows = _undecided(len(stored))
     rows[:, :STORED] = stored
-    rows[:, STRINGS] = strings.numbers(json.loads(texts))[stored[:, STRINGS]]
+    rows[:, STRINGS] = strings.numbers(parsed_json(texts, list[str]))[stored[:, STRINGS]]
     return rows
 
 

@@ -1,14 +1,17 @@
 """The project file: SQLite, with the user's files, what the models read in them, and the log of steps."""
 
 import json
+import re
 import sqlite3
+import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from varkit.editing.decisions import Decision, Step
+from varkit.editing.decisions import ACTIONS, Decision, Step
 from varkit.errors import InputError
+from varkit.storage.records import MISFITS, checked, parsed_json
 
 FORMAT_VERSION = 1
 APPLICATION_ID = int.from_bytes(b"vrkt")
@@ -59,6 +62,41 @@ class Store:
             self._db.execute("PRAGMA journal_size_limit=0")
             setting_up = f"PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT_VERSION}; {_TABLES}"
             self._db.executescript(f"BEGIN EXCLUSIVE; {setting_up * is_new} COMMIT")
+        with self.damage_reported():
+            self._check()
+
+    def _check(self) -> None:
+        """SQLite runs any view or trigger that a file brings along, and lets a column hold any type."""
+        query = "SELECT sql FROM sqlite_master WHERE name NOT LIKE 'sqlite%' OR type IN ('view', 'trigger')"
+        if {_bare(sql) for (sql,) in self.rows(query)} != {_bare(sql) for sql in _TABLES.split(";")[:-1]}:
+            raise ValueError("its tables are not a project's")
+        for table in re.findall(r"CREATE TABLE (\w+)", _TABLES):
+            columns = self.rows(f"PRAGMA table_info({table})")
+            fit = (f"typeof({name}) IN ('{kind.lower()}', 'null')" for _, name, kind, *_ in columns)
+            if self.rows(f"SELECT 1 FROM {table} WHERE NOT ({' AND '.join(fit)}) LIMIT 1"):
+                raise ValueError(f"a value among its {table} has the wrong type")
+        if self.rows("PRAGMA foreign_key_check") or self.rows(
+            "SELECT 1 FROM steps WHERE threshold NOT BETWEEN 0 AND 1"
+        ):
+            raise ValueError("its tables do not fit together")
+        for (metadata,) in self.rows("SELECT metadata FROM documents"):
+            parsed_json(metadata, dict[str, str])
+        for (layers,) in self.rows("SELECT layers FROM suggestions"):
+            for name, value in parsed_json(layers, dict).items():
+                is_number = name in ("norm_chance", "as_written", "tag_chance", "flags")
+                if not (0 <= value <= (15 if name == "flags" else 1.5) if is_number else isinstance(value, str)):
+                    raise ValueError(f"a suggestion has a wrong {name}")
+
+    @contextmanager
+    def damage_reported(self) -> Iterator[None]:
+        """For opening the project. If that fails, the file is let go."""
+        try:
+            yield
+        except BaseException as error:
+            self.close()
+            if isinstance(error, InputError) or not isinstance(error, (*MISFITS, zlib.error)):
+                raise
+            raise InputError(f"{self.path} is damaged ({error}). Go back to a copy of it.") from error
 
     def close(self) -> None:
         self._db.close()
@@ -67,7 +105,7 @@ class Store:
     def _explained(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:
             if "locked" in str(error):
                 raise InputError(f"{self.path} is open in another program. Use or close that one.") from None
             if "not a database" in str(error):
@@ -99,9 +137,7 @@ class Store:
     def steps(self, *, undone: bool) -> list[Step]:
         query = "SELECT id, label, time, decisions, threshold, removed FROM steps WHERE is_undone = ? ORDER BY id"
         return [
-            Step(
-                id, label, time, tuple(Decision(*one).from_json() for one in json.loads(decisions)), threshold, removed
-            )
+            Step(id, label, time, tuple(map(_decision, json.loads(decisions))), threshold, removed)
             for id, label, time, decisions, threshold, removed in self.rows(query, undone)
         ]
 
@@ -121,3 +157,17 @@ class Store:
 
     def last_id(self) -> int:
         return self.rows("SELECT last_insert_rowid()")[0][0]
+
+
+def _bare(sql: str) -> str:
+    return "".join(sql.split())
+
+
+def _decision(fields: list[Any]) -> Decision:
+    decision = Decision(*fields).from_json()
+    starts = [decision.start, *checked(decision.others, list)]
+    if decision.action not in ACTIONS or not decision.form.strip() or set(map(type, starts)) != {int}:
+        raise ValueError("a step holds what is no decision")
+    if decision.others and not 0 <= min(starts) <= max(starts) < 1 << 31:
+        raise ValueError("a decision lies outside its text")
+    return decision

@@ -60,6 +60,8 @@ class NGrams:
                 suffixes[level] = trie.step(suffixes[trie.parents[level]], trie.symbols[level])
             states[level] = np.where(trie.child_counts[level] > 0, states[level], states[suffixes[level]])
             start, end = end, end + trie.child_counts[level].sum()
+        if suffixes.min() < ROOT or (suffixes[1:] >= np.arange(1, len(trie))).any():  # backing off would never end
+            raise ValueError("an n-gram lacks its suffix")
         return suffixes, states
 
     def begin(self, count: int) -> Array:

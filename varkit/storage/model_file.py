@@ -4,27 +4,40 @@ import io
 import json
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import wraps
 from pathlib import Path
-from typing import Any, BinaryIO
+from tokenize import TokenError
+from typing import Any, BinaryIO, TypeVar, cast
 
 import numpy as np
 
-from varkit.errors import InputError
+from varkit.errors import InputError, VarkitError
 from varkit.storage.files import written_whole
+from varkit.storage.records import MISFITS, checked, parsed_json
 
 FORMAT = "varkit-model"
 FORMAT_VERSION = 2
 SUFFIX = ".varkit"
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_JSON_BYTES = 256 << 20
+ALWAYS_ALLOWED_BYTES, MAX_GROWTH = 200 << 20, 100
+MAX_SIDE = 1 << 24  # of a matrix that is sparse or empty, and so takes no room in the file
 # Unpacking takes longer than classifying a text, so only what shrinks to this share is compressed.
 WORTH_COMPRESSING = 0.4
-_DAMAGE = (
-    zipfile.BadZipFile, zlib.error, EOFError, LookupError, ValueError, TypeError, AttributeError,
-    RuntimeError, MemoryError, OSError,
-)  # fmt: skip
+_DAMAGE = (*MISFITS, zipfile.BadZipFile, zlib.error, EOFError, SyntaxError, TokenError, MemoryError, OSError)
+_MANIFEST = {
+    "kind": str,
+    "description": str,
+    "credit": str,
+    "licence": str,
+    "settings": dict,
+    "training": dict,
+    "quality": dict,
+}
+
+Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class _Refusal(InputError):
@@ -101,19 +114,47 @@ def read_model(path: Path | bytes, kind: str) -> tuple[dict[str, Any], dict[str,
         def resolve(node: dict[str, Any]) -> Any:
             if "$array" in node:
                 if node["$array"] not in loaded:
-                    array = np.load(io.BytesIO(archive.read(node["$array"])), allow_pickle=False)
-                    loaded[node["$array"]] = array.astype(node["dtype"], copy=False)
+                    loaded[node["$array"]] = _array(_member(archive, node["$array"]), np.dtype(node["dtype"]))
                 return loaded[node["$array"]]
             if "$sparse" in node:
                 from scipy import sparse  # slow to import, and only classifiers need it
 
+                _check_sides(node["shape"])
                 layout = {"csc": sparse.csc_array, "csr": sparse.csr_array}[node["$sparse"]]
-                matrix = layout(tuple(node["parts"]), shape=node["shape"])
+                values, indices, starts = node["parts"]
+                matrix = layout((values, indices, starts), shape=node["shape"])
                 matrix.check_format(full_check=True)  # SciPy's loops trust the indices
                 return matrix
             return node
 
-        return manifest, json.loads(archive.read("state.json"), object_hook=resolve)
+        return manifest, parsed_json(_member(archive, "state.json").decode(), dict, resolve)
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    member = archive.getinfo(name)
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):  # no other unpacks piecemeal
+        raise ValueError(f"{name} is packed in an unusual way")
+    with archive.open(member) as file:
+        return file.read(member.file_size + 1)  # the stated size may be false
+
+
+def _array(content: bytes, dtype: np.dtype[Any]) -> np.ndarray:
+    """Unlike `np.load`, this takes no memory on the word of the header."""
+    file = io.BytesIO(content)
+    np.lib.format.read_magic(file)
+    shape, is_fortran, stored = np.lib.format.read_array_header_1_0(file)
+    if stored != dtype and not {stored.kind, dtype.kind} <= set("biuf"):
+        raise ValueError("an array holds no numbers")
+    array = np.frombuffer(content, stored, offset=file.tell()).reshape(shape, order="F" if is_fortran else "C")
+    if not array.size:
+        _check_sides(shape)
+    with np.errstate(over="raise", invalid="raise"):
+        return array.astype(dtype)
+
+
+def _check_sides(shape: Sequence[int]) -> None:
+    if max(shape) > MAX_SIDE:
+        raise ValueError(f"a matrix has over {MAX_SIDE:,} rows or columns")
 
 
 def _named(path: Path | bytes) -> str:
@@ -132,14 +173,33 @@ def damage_reported(path: Path | bytes) -> Iterator[None]:
         ) from None
 
 
+def misfit_reported(method: Method) -> Method:
+    """For a method that applies a model. Loading cannot try every entry of its tables against all the others."""
+
+    @wraps(method)
+    def guarded(model: Any, /, *arguments: Any, **options: Any) -> Any:
+        try:
+            return method(model, *arguments, **options)
+        except MISFITS as error:
+            if isinstance(error, VarkitError) or "format" not in model.manifest:  # it has not come from a file
+                raise
+            raise InputError(
+                f"The {model.manifest['kind']} failed ({type(error).__name__}: {error}). If its file was changed, "
+                "it is damaged: copy it again, or train it anew. If not, please report this as a fault in varkit."
+            ) from error
+
+    return cast(Method, guarded)
+
+
 @contextmanager
 def _opened(path: Path | bytes) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any]]]:
     with damage_reported(path), zipfile.ZipFile(io.BytesIO(path) if isinstance(path, bytes) else path) as archive:
         sizes = {member.filename: member.file_size for member in archive.infolist()}
         json_bytes = sum(size for name, size in sizes.items() if name.endswith(".json"))
-        if sum(sizes.values()) > MAX_UNPACKED_BYTES or json_bytes > MAX_JSON_BYTES:
+        room = ALWAYS_ALLOWED_BYTES + MAX_GROWTH * (len(path) if isinstance(path, bytes) else path.stat().st_size)
+        if sum(sizes.values()) > min(room, MAX_UNPACKED_BYTES) or json_bytes > MAX_JSON_BYTES:
             raise _Refusal(f"{_named(path)} unpacks to more than a model may hold. Train on a smaller corpus.")
-        manifest = json.loads(archive.read("manifest.json"))
+        manifest = parsed_json(_member(archive, "manifest.json").decode(), dict)
         if manifest["format"] != FORMAT:
             raise ValueError("its manifest is another program's")
         if manifest["format_version"] > FORMAT_VERSION:
@@ -147,4 +207,6 @@ def _opened(path: Path | bytes) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any
                 f"{_named(path)} has model format {manifest['format_version']}, and this varkit reads up to "
                 f"{FORMAT_VERSION}. Upgrade varkit, or train the model again with this version."
             )
+        for name in {"kind", *manifest} & _MANIFEST.keys():
+            checked(manifest[name], _MANIFEST[name])
         yield archive, manifest

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from varkit.corpus.stream import Indices, WordStream
 
 Hashes = NDArray[np.uint64]
+MAX_GRAM = 1000
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -19,12 +20,19 @@ def _extended(hashes: Hashes, items: Hashes) -> Hashes:
     return mixed ^ (mixed >> np.uint64(29))
 
 
+def _checked(size: int) -> int:
+    """A model file may name any size, and each step is a pass."""
+    if size > MAX_GRAM:
+        raise ValueError(f"an n-gram has over {MAX_GRAM} items")
+    return size
+
+
 def _grams(items: Hashes, owners: Indices, sizes: Iterable[int]) -> tuple[Indices, Hashes]:
     """Every run of items of these sizes that stays within one owner."""
     wanted = set(sizes)
     found_owners, found = [], []
     hashes = np.ones(len(items), np.uint64)
-    for size in range(1, max(wanted) + 1):
+    for size in range(1, _checked(max(wanted)) + 1):
         last = items[size - 1 :]
         hashes = _extended(hashes[: len(last)], last)
         if size in wanted:
@@ -55,7 +63,7 @@ def word_hashes(words: Sequence[str]) -> Hashes:
 
 def word_grams(stream: WordStream, type_hashes: Hashes, size: int) -> tuple[Indices, Hashes]:
     """Text numbers and their runs of words."""
-    return runs([type_hashes[stream.ids]] * size, stream.rows)
+    return runs([type_hashes[stream.ids]] * _checked(size), stream.rows)
 
 
 def runs(layers: Sequence[Hashes], owners: Indices) -> tuple[Indices, Hashes]:
