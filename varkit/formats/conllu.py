@@ -1,9 +1,14 @@
 """CoNLL-U. `# newdoc` starts a document, and `# key = value` lines above its first word are its metadata."""
 
 import re
-from dataclasses import dataclass, field
-from itertools import accumulate
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, count, pairwise, takewhile
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from varkit.corpus.document import Document, Word
 from varkit.corpus.labels import clean, field_name
@@ -12,10 +17,16 @@ from varkit.formats.input_file import InputFile
 from varkit.storage.files import split_lines
 
 COLUMNS = 10
-_PART = "PartOf="
-_LATER_NUMBERS = {str(number): number for number in range(2, 1000)}  # which start no sentence
 SENTENCE_FIELDS = ("written", "text", "sent_id", "newpar", "newpar id", "global.columns")
+_BLOCK = 1 << 14  # characters
+_PART = "PartOf="
+_NUMBER = re.compile(r" *(\d{1,9})(?:([-.])(\d{1,9}))? *")
 _ESCAPE, _UNESCAPED = re.compile(r"\\[sp\\]"), {r"\s": " ", r"\p": "|", "\\\\": "\\"}
+# The kinds of line. The first two are the rows of a sentence.
+_WORD, _MULTIWORD, _EMPTY_NODE, _BLANK, _TEXT, _WRITTEN, _FIELD, _NEW_DOCUMENT = range(8)
+_SENTENCE_TEXTS = {"text": _TEXT, "written": _WRITTEN}
+
+_Line = tuple[int, int, int, Any]  # its kind, its first and last word number, and its word or value
 
 
 class Rows(NamedTuple):
@@ -25,48 +36,91 @@ class Rows(NamedTuple):
     first_word: int
 
 
-@dataclass
-class _Draft:
-    id: str
-    origin: str
-    metadata: dict[str, str] = field(default_factory=dict)
-    words: list[Word] = field(default_factory=list)
-    sentences: list[str] = field(default_factory=list)
-    given: dict[str, str] = field(default_factory=dict)  # the open sentence's own comments
-    surface: list[str] = field(default_factory=list)
-    covered: int = 0  # the last word of the multiword token in hand
+class _Lines:
+    """Most lines occur many times, so each is parsed once. `ids` say which of the `distinct` each line is."""
 
-    def add_comment(self, key: str, value: str) -> None:
+    def __init__(self, file: InputFile) -> None:
+        known = defaultdict[str, int](count().__next__)
+        ids = np.fromiter(map(known.__getitem__, chain.from_iterable(_line_blocks(file.text))), np.int32)
+        self.distinct, self._words = list(known), dict[str, Word]()
+        named = (_comment(line).partition("=") for line in known if "global.columns" in line)  # as in CoNLL-U Plus
+        self._width = max([COLUMNS, *(len(value.split()) for key, _, value in named if _key(key) == "global.columns")])
+        parsed: list[Any] = list(takewhile(bool, map(self._parsed, known)))
+        if len(parsed) < len(known):
+            line = self.distinct[len(parsed)]
+            cells = line.split("\t")
+            raise InputError(
+                f"{file.path}, line {np.argmax(ids == len(parsed)) + 1}: a CoNLL-U row has a word number and nine "
+                f"more cells, with tabs between; this has {len(cells)} and starts with {cells[0][:20]!r}. "
+                "Mend the row, or give --input-format."
+            )
+        *numbers, values = zip(*parsed, strict=True)
+        kinds, firsts, self.lasts = np.array(numbers, np.int32)
+        self.values = np.fromiter(values, object, len(values))
+        self.places = np.flatnonzero(kinds[ids] != _EMPTY_NODE)  # which is not written
+        self.ids = ids[self.places]
+        self.kinds, self.numbers = kinds[self.ids], firsts[self.ids]
+        is_row, before = self.kinds <= _MULTIWORD, np.append(_BLANK, self.kinds[:-1])
+        self.begins = is_row & ((before > _MULTIWORD) | ((self.numbers == 1) & (before != _MULTIWORD)))
+        self.sentence = np.cumsum(self.begins) - is_row  # for a comment, the one that follows
+
+    def _parsed(self, line: str) -> _Line | None:
+        """None if it is neither a row nor a comment."""
+        number, _, rest = line.partition("\t")
+        if (word := self._words.get(rest)) and number.isdecimal() and len(number) < 10:
+            return _WORD, int(number), 0, word
+        if found := _NUMBER.fullmatch(number):
+            cells = rest.split("\t")
+            if len(cells) < COLUMNS - 1 or "".join(cells[self._width - 1 :]).strip():
+                return None
+            word = self._words[rest] = _word(cells)
+            kind = _WORD if not found[2] else _MULTIWORD if found[2] == "-" else _EMPTY_NODE
+            return kind, int(found[1]), int(found[3] or 0), word
+        if not line.strip():
+            return _BLANK, 0, 0, None
+        if not line.lstrip(' "\ufeff').startswith("#"):
+            return None
+        key, equals, value = _comment(line).partition("=")
+        key, value = _key(key), value.strip()
+        if key in ("newdoc", "newdoc id", "newdoc_id"):
+            return _NEW_DOCUMENT, 0, 0, clean(value)
         if key in SENTENCE_FIELDS:
-            self.given[key] = value
-        elif not self.words:
-            self.metadata[field_name(key)] = value
+            return _SENTENCE_TEXTS.get(key, _BLANK) if value else _BLANK, 0, 0, value
+        return _FIELD if equals else _BLANK, 0, 0, (field_name(key), value)
 
-    def add_row(self, cells: list[str]) -> None:
-        number, form, lemma, universal, tag = cells[:5]
-        first, dash, last = number.partition("-")
-        if "." in number:  # an empty node is not written
-            return
-        if int(first) > self.covered:
-            self.surface.append(form if "SpaceAfter=No" in cells[9] else f"{form} ")
-        if dash:
-            self.covered = int(last)
-            return
-        universal = "" if universal == "_" else universal
-        tag, lemma = universal if tag == "_" else tag, "" if lemma == "_" else lemma
-        norm = misc_of(cells[9]).get("Norm", "") if "Norm=" in cells[9] else ""
-        self.words.append(Word(form, tag, lemma, universal, _PART in cells[9], norm))
+    def of_kind(self, kind: int) -> list[Any]:
+        return self.values[self.ids[self.kinds == kind]].tolist()
 
-    def end_sentence(self) -> None:
-        if self.surface:
-            self.sentences.append(self.given.get("written") or self.given.get("text") or "".join(self.surface).strip())
-            self.given, self.surface, self.covered = {}, [], 0
+    def sentences(self) -> list[str]:
+        """Each is its `# written`, or its `# text`, or its forms."""
+        texts = np.full(self.begins.sum() + 1, "", object)
+        for kind in (_TEXT, _WRITTEN):
+            texts[self.sentence[self.kinds == kind]] = self.values[self.ids[self.kinds == kind]]
+        rows = np.flatnonzero((self.kinds <= _MULTIWORD) & (texts == "")[self.sentence])
+        for sentence, text in self._spelt(rows) if len(rows) else ():
+            texts[sentence] = text
+        return texts[:-1].tolist()
 
-    def document(self, rows: Rows) -> Document:
-        self.end_sentence()
-        return Document(
-            self.id, "\n".join(self.sentences), self.metadata, tuple(self.words), self.origin, original=rows
-        )
+    def _spelt(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, str]]:
+        """A multiword token stands in the place of its words."""
+        ids, sentence = self.ids[rows], self.sentence[rows].astype(np.int64)
+        covered = np.maximum.accumulate((sentence << 32) + self.lasts[ids])
+        is_written = (self.kinds[rows] == _MULTIWORD) | ((sentence << 32) + self.numbers[rows] > covered)
+        forms, used = np.empty(len(self.distinct), object), np.flatnonzero(np.bincount(ids)).tolist()
+        forms[used] = [self.values[n].form + " " * ("SpaceAfter=No" not in self.distinct[n]) for n in used]
+        spaced, (sentences, firsts) = forms[ids[is_written]].tolist(), np.unique(sentence[is_written], True)
+        for number, (start, end) in zip(sentences.tolist(), pairwise([*firsts.tolist(), len(spaced)]), strict=True):
+            yield number, "".join(spaced[start:end]).strip()
+
+
+class _Heading(NamedTuple):
+    """With the number of the words and of the sentences that stand before it."""
+
+    id: str
+    line: int
+    metadata: dict[str, str]
+    words: int = 0
+    sentences: int = 0
 
 
 def recognises(file: InputFile) -> bool:
@@ -75,48 +129,55 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> list[Document]:
-    path, drafts = file.path, [_Draft(file.id, f"{file.path}, line 1")]
-    draft, parsed, width = drafts[0], dict[str, tuple[Word, str]](), COLUMNS
-    for number, line in enumerate(split_lines(file.text), 1):
-        # But for their numbers, most rows occur many times, and are parsed once.
-        first, _, rest = line.partition("\t")
-        if (known := parsed.get(rest)) and _LATER_NUMBERS.get(first, 0) > draft.covered:
-            draft.words.append(known[0])
-            draft.surface.append(known[1])
-        elif not line.strip():
-            draft.end_sentence()
-        elif line.lstrip(' "\ufeff').startswith("#"):
-            draft.end_sentence()
-            key, equals, value = _comment(line).partition("=")
-            key = clean(key).lower()
-            if key in ("newdoc", "newdoc id", "newdoc_id"):
-                # Comments above `# newdoc` in a file's first block belong to its first document.
-                above = {} if draft.words or len(drafts) > 1 else draft.metadata
-                name = clean(value) or f"{file.id}:{number}"
-                drafts.append(draft := _Draft(name, f"{path}, line {number}", above, given=draft.given))
-            elif key == "global.columns":  # CoNLL-U Plus has further columns
-                width = max(COLUMNS, len(value.split()))
-            elif equals:
-                draft.add_comment(key, value.strip())
-        else:
-            cells = line.split("\t")
-            try:
-                if len(cells) < COLUMNS or any(map(str.strip, cells[width:])):
-                    raise ValueError
-                if cells[0].partition("-")[0] == "1" and (draft.covered == 0 or "-" in cells[0]):
-                    draft.end_sentence()
-                draft.add_row([cell.strip() for cell in cells] if " " in line else cells)
-                if first.isdecimal() and int(first) > draft.covered:
-                    parsed[rest] = draft.words[-1], draft.surface[-1]
-            except ValueError:
-                raise InputError(
-                    f"{path}, line {number}: a CoNLL-U row has a word number and nine more cells, with tabs "
-                    f"between; this has {len(cells)} and starts with {cells[0][:20]!r}. "
-                    "Mend the row, or give --input-format."
-                ) from None
-    drafts = drafts[0 if drafts[0].words else 1 :]
-    firsts = accumulate([0, *(len(draft.words) for draft in drafts)])
-    return [draft.document(Rows(file.text, first)) for draft, first in zip(drafts, firsts, strict=False)]
+    lines = _Lines(file)
+    words, sentences, headings = lines.of_kind(_WORD), lines.sentences(), _headings(lines, file.id)
+    documents = [
+        Document(
+            own.id,
+            "\n".join(sentences[own.sentences : following.sentences]),
+            own.metadata,
+            tuple(words[own.words : following.words]),
+            f"{file.path}, line {own.line}",
+            original=Rows(file.text, own.words),
+        )
+        for own, following in pairwise([*headings, _Heading("", 0, {}, len(words), len(sentences))])
+    ]
+    return documents[0 if documents[0].words else 1 :]
+
+
+def _line_blocks(text: str) -> Iterator[list[str]]:
+    """Some at a time, which stay in the processor's cache."""
+    start = 0
+    while (end := text.find("\n", start + _BLOCK)) >= 0:
+        yield split_lines(text[start : end + 1])[:-1]
+        start = end + 1
+    yield split_lines(text[start:])
+
+
+def _headings(lines: _Lines, name: str) -> list[_Heading]:
+    headings, places = [_Heading(name, 1, {})], np.flatnonzero(lines.kinds >= _FIELD)
+    columns = lines.kinds, lines.places + 1, lines.ids, np.cumsum(lines.kinds == _WORD), lines.sentence
+    for kind, line, id, words, sentences in zip(*(column[places].tolist() for column in columns), strict=True):
+        if kind == _NEW_DOCUMENT:
+            # Comments above `# newdoc` in a file's first block belong to its first document.
+            above = {} if words or len(headings) > 1 else headings[0].metadata
+            headings.append(_Heading(lines.values[id] or f"{name}:{line}", line, above, words, sentences))
+        elif words == headings[-1].words:
+            headings[-1].metadata.update([lines.values[id]])
+    return headings
+
+
+def _word(cells: list[str]) -> Word:
+    """Of a row without its number."""
+    form, lemma, universal, tag = map(str.strip, cells[:4])
+    universal, misc = "" if universal == "_" else universal, cells[COLUMNS - 2]
+    norm = misc_of(misc).get("Norm", "") if "Norm=" in misc else ""
+    return Word(form, universal if tag == "_" else tag, "" if lemma == "_" else lemma, universal, _PART in misc, norm)
+
+
+@lru_cache(256)
+def _key(written: str) -> str:
+    return clean(written).lower()
 
 
 def _comment(line: str) -> str:
