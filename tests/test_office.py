@@ -6,7 +6,7 @@ from datetime import date
 import pytest
 
 from tests.made_up_office import WORD, docx, ods, unzipped, xlsx, zipped
-from varkit import InputError, read_corpus, read_rules
+from varkit import Document, InputError, convert, read_corpus, read_rules
 from varkit.formats.word_lists import read_variants
 from varkit.storage import spreadsheets
 from varkit.storage.spreadsheets import format_xlsx, read_sheets
@@ -186,7 +186,7 @@ def test_text_stays_text_in_xlsx(tmp_path):
 
 def test_what_excel_cannot_hold_is_refused(monkeypatch):
     with pytest.raises(InputError, match="row 2, column 1 has more"):
-        format_xlsx(["text"], [["𝔄" * 20_000]])
+        format_xlsx(["note"], [["𝔄" * 20_000]])
     monkeypatch.setattr(spreadsheets, "EXCEL_ROWS", 3)
     with pytest.raises(InputError, match="this table has 4 rows"):
         format_xlsx(["text"], [["a"]] * 3)
@@ -215,3 +215,12 @@ def test_a_folder_of_unknown_files(write):
     write("texts/a.csv", "x,y\n1,2\n")
     with pytest.raises(InputError, match=r"2 files in no format that varkit knows: a\.csv, b\.xml"):
         read_corpus(write("texts/b.xml", "<other/>").parent)
+
+
+def test_a_text_too_long_for_a_cell_comes_back_whole(tmp_path):
+    texts = [Document("a", "Wi 𝔤heuen a\n" * 4000 + "amen", {"place": "Gent"}), Document("b", "Allen")]
+    convert(texts, tmp_path / "a.xlsx")
+    assert [(one.text, one.metadata) for one in read_corpus(tmp_path / "a.xlsx")] == [
+        (texts[0].text, {"place": "Gent"}),
+        ("Allen", {"place": ""}),
+    ]

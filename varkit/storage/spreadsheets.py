@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from itertools import chain
 from numbers import Real
@@ -11,6 +11,7 @@ from typing import Any
 
 from varkit.errors import InputError
 from varkit.storage.archive import Archive
+from varkit.storage.tables import PROSE, continuation
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH = 1_048_576, 16_384, 32_767
 _EXACT_DIGITS = 15
@@ -58,7 +59,7 @@ def format_xlsx(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
     """Text stays text, whatever it looks like. The same table gives the same bytes."""
     import xlsxwriter
 
-    table, file = list(rows), io.BytesIO()
+    (header, table), file = _with_long_texts_cut(header, list(rows)), io.BytesIO()
     if len(table) >= EXCEL_ROWS or max(map(len, chain([header], table))) > EXCEL_COLUMNS:
         raise InputError(
             f"A sheet holds {EXCEL_ROWS:,} rows of {EXCEL_COLUMNS:,} cells, and this table has {len(table) + 1:,} "
@@ -81,12 +82,38 @@ def format_xlsx(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
     return file.getvalue()
 
 
+def _with_long_texts_cut(
+    header: Sequence[str], table: list[Sequence[object]]
+) -> tuple[Sequence[str], list[Sequence[object]]]:
+    """A text in the last column that is too long for a cell goes on in further ones, which are read as one again."""
+    if list(header[-1:]) != [PROSE]:
+        return header, table
+    table = [[*row[:-1], *_pieces(row[-1])] if row and _is_too_long(str(row[-1])) else row for row in table]
+    further = max(map(len, table), default=0) - len(header)
+    return [*header, *map(continuation, range(2, further + 2))], table
+
+
+def _pieces(value: object) -> Iterator[str]:
+    """Cut within a word, since space at the edge of a cell is not read."""
+    text, start, size = str(value), 0, EXCEL_CELL_LENGTH // 2  # a character may count as two
+    while len(text) - start > size:
+        places = range(start + size, start, -1)
+        end = next((place for place in places if text[place - 1 : place + 1].isalnum()), places[0])
+        yield text[start:end]
+        start = end
+    yield text[start:]
+
+
+def _is_too_long(text: str) -> bool:
+    return len(text) > EXCEL_CELL_LENGTH // 2 and len(text.encode("utf-16-le")) > 2 * EXCEL_CELL_LENGTH
+
+
 def _write_cell(sheet: Any, row: int, column: int, value: object, style: object) -> None:
     if isinstance(value, bool):
         sheet.write_boolean(row, column, value)
     elif isinstance(value, Real) and abs(float(value)) < 10**_EXACT_DIGITS:  # and not NaN
         sheet.write_number(row, column, value)
-    elif len(text := str(value)) > EXCEL_CELL_LENGTH // 2 and len(text.encode("utf-16-le")) > 2 * EXCEL_CELL_LENGTH:
+    elif _is_too_long(text := str(value)):
         raise InputError(
             f"A cell holds {EXCEL_CELL_LENGTH:,} characters, and row {row + 1:,}, column {column + 1} has more. "
             + _OTHER_FORMAT

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
@@ -11,6 +10,7 @@ from itertools import dropwhile, groupby, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from varkit.composing import composed
 from varkit.errors import InputError, some
 from varkit.progress import notes
 from varkit.storage.archive import is_office_file
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SEPARATORS = "\t;,|"
 MAX_TITLE_ROWS = 30
+MAX_MISSING_CELLS = 5_000_000  # at the ends of short rows, which take memory but no room in the file
 ROWS_AT_ONCE = 500
 PROSE = "text"  # the column that may hold whole texts
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -93,6 +94,11 @@ def parse_table(
     return [row for table in alike.values() for row in _named_rows(table)]
 
 
+def continuation(number: int) -> str:
+    """The name of a column in which a long text goes on."""
+    return f"{PROSE} ({number})"
+
+
 def read_lines(path: Path, encoding: str = "utf-8", option: str = "") -> list[str]:
     """Those of a text, or the rows of a spreadsheet's first sheet, with tabs between the cells."""
     raw = read_bytes(path)
@@ -127,7 +133,7 @@ def _rows(path: Path, text: str, separator: str, *, has_prose: bool = False) -> 
 
 def _tidied(rows: Iterable[tuple[int, list[str]]]) -> Rows:
     for line, raw in rows:
-        cells = [unicodedata.normalize("NFC", cell).strip() for cell in raw]
+        cells = [composed(cell).strip() for cell in raw]
         if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
             yield line, cells
 
@@ -136,7 +142,10 @@ def _named_rows(table: _Table) -> list[Row]:
     where, line, names, rows = table
     if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
         raise InputError(f"{where} {line}: two columns both mean {repeated[0]!r}. Rename one.")
-    return [_named(f"{where} {line}", names, cells) for line, cells in rows]
+    filled = list(rows)
+    if sum(max(len(names) - len(cells), 0) for _, cells in filled) > MAX_MISSING_CELLS:
+        raise InputError(f"{where} {line}: {len(names):,} columns, of which the rows have far fewer. Mend the header.")
+    return [_named(f"{where} {line}", names, cells) for line, cells in filled]
 
 
 def _swallows_rows(cell: str, separator: str) -> bool:
