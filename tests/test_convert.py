@@ -122,13 +122,21 @@ def test_generated_folia_survives(write, english, tagger):
     ("text", "words"),
     [
         ('<t>haue</t><t class="contemporary">hath</t>', [("haue", "")]),
-        ('<part space="no"><t>ha</t></part><part><t>ue vs</t></part>', [("ha", "have"), ("ue", ""), ("vs", "us")]),
+        ('<part space="no"><t>ha</t></part><part><t>ue vs</t></part>', [("haue", "have"), ("vs", "us")]),
         ("<t>haue<t-gap/>vs</t>", [("haue", "haue"), ("〈…〉", ""), ("vs", "vs")]),
     ],
 )
 def test_folia_words_spell_the_text_above_them(write, english, text, words):
     content = varkit.convert(varkit.normalise(write("a.xml", folia(f"<p>{text}</p>")), english))
     assert [(word.form, word.norm) for word in varkit.read_corpus(write("b.xml", content))[0].words] == words
+
+
+@pytest.mark.parametrize("parts", [' space="no"><t>ha</t></part><part><t>ue vs', "><t>our</t></part><part><t>selues"])
+def test_a_folia_word_in_two_parts_is_annotated_once(write, english, parts):
+    content = folia(f"<p><part{parts}</t></part></p>")
+    once = varkit.convert(varkit.normalise(write("a.xml", content), english))
+    assert b".continued" in once
+    assert varkit.convert(varkit.normalise(write("b.xml", once), english)) == once
 
 
 def test_convert_gathers_a_folder_into_one_table(run, folder, tmp_path):

@@ -158,3 +158,8 @@ def test_real_editions_survive(write, english, name, reading):
     assert read(write, once, reading=reading).text == read(write, original, reading=reading).text
     tokens = etree.fromstring(once).iter("{*}w")
     assert all(w.get("lemma") and (w.get("norm") or w.get("reg") or w.get("pos")) for w in tokens if not w.get("part"))
+
+
+@pytest.mark.parametrize("between", ["<space/>", " <damage/> ", "<damage/> "])
+def test_no_words_are_joined_across_a_space_or_damage(write, english, between):
+    assert body(normalised(write, english, tei(f"<p>our{between}selues</p>"))).count("<w ") == 2

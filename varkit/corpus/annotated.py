@@ -97,11 +97,12 @@ def rows_of(numbers: NDArray[np.int64]) -> Iterator[list[int]]:
 
 def with_loose_tokens(text: str, spans: Spans) -> tuple[Spans, NDArray[np.int64]]:
     """These spans and those of the tokens between them, with each one's number among those given, or -1."""
-    starts, ends = np.append(0, spans[:, 1]).tolist(), np.append(spans[:, 0], len(text)).tolist()
+    starts, ends = np.append(0, spans[:, 1]), np.append(spans[:, 0], len(text))
+    is_open = starts < ends
     loose = [
         (start + a, start + b)
-        for start, end in zip(starts, ends, strict=True)
-        if start < end and not (gap := text[start:end]).isspace()
+        for start, end in zip(starts[is_open].tolist(), ends[is_open].tolist(), strict=True)
+        if not (gap := text[start:end]).isspace()
         for a, b in _tokens_in(gap)
     ]
     every = np.concatenate([spans, np.array(loose, np.int64).reshape(-1, 2)])

@@ -3,14 +3,19 @@
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from varkit.composing import check_marks, composed
 from varkit.corpus.dates import Date, parse_date
 from varkit.corpus.labels import clean, field_name, is_doubtful, is_region, is_unknown
 from varkit.corpus.tokens import Token, tokenise
 from varkit.errors import InputError
+
+_REACH = 2000  # letters: how far ahead a word is looked for, after others that are not in the text
+_clean = lru_cache(256)(clean)  # a long value that many documents inherit is then held once
 
 
 class Reading(NamedTuple):
@@ -44,7 +49,7 @@ class Document:
 
     `format` is that file's, and `original` what its reader has kept in order to hand the file back. `foreign` are the
     stretches of the text that an editor has marked as another language, and `fences` the places at which a verse or
-    a paragraph begins: no words are joined across one.
+    a paragraph begins, or a space or damage ends: no words are joined across one.
     """
 
     id: str
@@ -61,7 +66,8 @@ class Document:
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise InputError(f"The text of {self.id} must be a string; got {type(self.text).__name__}.")
-        fields = {field_name(k): clean(str(v)) for k, v in self.metadata.items() if v is not None}
+        check_marks(self.text, self.origin or self.id)
+        fields = {field_name(k): _clean(str(v)) for k, v in self.metadata.items() if v is not None}
         object.__setattr__(self, "metadata", fields)
 
     @classmethod
@@ -93,10 +99,10 @@ class Document:
         unspaced = "".join(part for part, _ in letters)
         position = skipped = 0
         for word in self.words:
-            wanted = "".join(unicodedata.normalize("NFD", word.form).split())
+            wanted = "".join(unicodedata.normalize("NFD", composed(word.form)).split())
             start = unspaced.find(wanted, position, position + skipped + len(wanted) + 2)
             if start < 0 or not wanted:
-                skipped += len(wanted)
+                skipped = min(skipped + len(wanted), _REACH)
                 yield None
                 continue
             position, skipped = start + len(wanted), 0
@@ -104,12 +110,12 @@ class Document:
 
     def _literal_spans(self) -> list[tuple[int, int]] | None:
         """The quick way, for a text that is just its words with at most two characters between them."""
-        spans, end = [], 0
-        for word in self.words:
-            start = self.text.find(word.form, end, end + len(word.form) + 2)
-            if start < 0 or not word.form:
+        spans, end, find = [], 0, self.text.find
+        for form in map(itemgetter(0), self.words):
+            start = find(form, end)
+            if not 0 <= start - end <= 2 or not form:
                 return None
-            end = start + len(word.form)
+            end = start + len(form)
             spans.append((start, end))
         return spans
 

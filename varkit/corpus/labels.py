@@ -1,10 +1,11 @@
 """Metadata fields, and which of their values can serve as a label."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
+
+from varkit.composing import composed
 
 _ALIASES = {
     "id": "doc docid documentid document identifier charter charterid textid",
@@ -37,7 +38,7 @@ _REGION = re.compile(
 
 
 def clean(value: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", value).split())
+    return " ".join(composed(value).split())
 
 
 @lru_cache(1024)

@@ -72,7 +72,7 @@ def cut_at_words(text: str) -> list[str]:
 
 def cut_at_tokens(text: str) -> list[str]:
     """Like `cut_at_words`, but punctuation is a token too. A word keeps a hyphen after it, and dots stay together."""
-    return _word_cutter(rf"(?:-(?=\s))?|\.++(?!{_LETTER})|{GAP}|[^\s{_INVISIBLE}]").split(text)
+    return _word_cutter(rf"(?:-(?=\s))?|\.{{1,100}}+(?!{_LETTER})|{GAP}|[^\s{_INVISIBLE}]").split(text)
 
 
 @cache

@@ -16,7 +16,7 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> list[Document]:
     root, path = file.markup.tree(), file.path
-    manuscripts = list(root.every("manuscript")) or [root]
+    manuscripts = list(root.outermost("manuscript")) or [root]
     names = [file.id + f":{n}" * (len(manuscripts) > 1) for n in range(1, len(manuscripts) + 1)]
     documents = [_document(element, name, path) for element, name in zip(manuscripts, names, strict=True)]
     return [document for document in documents if document.words]
@@ -33,7 +33,7 @@ def _document(manuscript: Element, name: str, path: Path) -> Document:
         form, written = (element.get("Aform") or element.get("Tform") or "").strip(), element.get("Mform", "")
         if not form:
             raise InputError(f"{path}, line {element.line}: a <token> needs a Tform or an Aform. Add its word.")
-        readings = tuple(_reading(child, path) for child in element.every("tlp"))
+        readings = tuple(_reading(child, path) for child in element.children() if child.tag == "tlp")
         tag, lemma = element.get("Tag", ""), element.get("Lemma", "")
         words.append(Word(form, tag, lemma, is_part="Part" in element.attrib, alternatives=readings))
         # Mform may hold marks of abbreviation, which Aform resolves.

@@ -9,6 +9,7 @@ from varkit.formats.input_file import DIPLOMATIC, InputFile
 from varkit.formats.markup import Element
 from varkit.formats.pages import Page
 
+_MAX_REFS = 500  # characters of TAGREFS, which are read anew for each block within
 _Zone = tuple[Element, list[Element]]  # a block of text, and all that it lies in
 
 
@@ -23,18 +24,20 @@ def read(file: InputFile) -> list[Document]:
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(references))}
 
     def types(*elements: Element) -> list[str]:
-        tagged = [labels.get(name, "") for element in elements for name in element.get("TAGREFS", "").split()]
+        tagged = [
+            labels.get(name, "") for element in elements for name in element.get("TAGREFS", "")[:_MAX_REFS].split()
+        ]
         return [*tagged, *(element.get("TYPE", element.tag) for element in elements)]
 
     def rank(*elements: Element) -> int:
         return next((ranks[name] for element in elements if (name := element.get("ID", "")) in ranks), len(ranks))
 
-    for sheet in root.every("Page"):
+    for sheet in root.outermost("Page"):
         zones = _chained(list(_zones(sheet, [])))
         if ranks:
             zones.sort(key=lambda zone: min([rank(zone[0], *zone[1]), *map(rank, zone[0].children())]))
         for block, around in zones:
-            lines = [(line, _line_text(line, file.reading)) for line in sorted(block.every("TextLine"), key=rank)]
+            lines = [(line, _line_text(line, file.reading)) for line in sorted(block.outermost("TextLine"), key=rank)]
             kept = [text for line, text in lines if not page.leaves_out(types(line), text)]
             page.add("".join(kept), types(block, *around))
     return [page.document(file)]

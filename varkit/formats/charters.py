@@ -31,7 +31,7 @@ def recognises_xml(file: InputFile) -> bool:
 
 def read_xml(file: InputFile) -> list[Document]:
     source = _NEW_LINE.sub("&lt;nl&gt;", file.text).replace("</nl>", "")  # as the thesis has it, it is never closed
-    charters = list(rooted(source, file).every("charter"))
+    charters = list(rooted(source, file).outermost("charter"))
     return [
         _charter(charter, file.id + f":{number}" * (len(charters) > 1), file)
         for number, charter in enumerate(charters, 1)

@@ -19,6 +19,7 @@ _WRITTEN, _ANALYSED = ("dipl", "tok_dipl"), ("mod", "anno", "tok_anno")
 _SIGNS = {"cora-header", "layoutinfo", "shifttags", *_WRITTEN, "tok_anno"}
 _EXPANSION = re.compile(r"\{\w_([^{}]*)\}")
 _LOST = re.compile(r"\[(?:\.\.\.+|…)\]|…")
+_REACH = 1000  # letters of a token, among which its punctuation is looked for
 _NO_VALUE = ("", "--")
 
 
@@ -31,7 +32,7 @@ def read(file: InputFile) -> list[Document]:
     ranges = [line.get("range", "").split("..") for line in root.every("line")]
     starts = {bounds[0] for bounds in ranges}
     parts, words = [], list[Word]()
-    for token in root.every("token"):
+    for token in root.outermost("token"):
         written = [(part.get("id") in starts, _form(part, file.reading)) for part in token.every(*_WRITTEN)]
         parts.append(BLOCK if written and written[0][0] else " ")
         characters, own = _token(token, [part for part in written if part[1]], file.reading)
@@ -55,7 +56,7 @@ def _token(token: Element, written: list[tuple[bool, str]], reading: str) -> tup
         words = [word._replace(form=re.sub(f"[{re.escape(marks)}]", "", word.form)) for word in words]
     words, letters = [word for word in words if word.form], characters.replace(BROKEN, "")
     # An editor's punctuation is analysed, but was never written.
-    for kept in (words, [word for word in words if is_word(word.form) or word.form in letters]):
+    for kept in (words, [word for word in words if is_word(word.form) or word.form in letters[:_REACH]]):
         if "".join(word.form for word in kept).replace(" ", "") == letters.replace(" ", ""):
             return characters, kept
     if len(kept) > 1 or not letters:

@@ -56,19 +56,22 @@ class _Body:
         self.hidden_styles = hidden_styles
         self.parts: list[str] = []
         self.boxes: list[Element] = []  # which wait for the end of their paragraph
-        self.fields: list[bool] = []  # for each that is open, whether its instruction has made way for its result
+        self.shown = [True]  # outside fields, and in each that is open: its result is shown, but not its instruction
         self.is_hidden = False  # the paragraph, by its style
 
     def add(self, element: Element) -> None:
         tag = element.tag
         if tag == "t" or tag == "sym" or tag in _SIGNS:
-            if all(self.fields):
+            if self.shown[-1]:
                 self.parts.append(_characters(element))
         elif tag == "p":
             self._add_paragraph(element)
         elif tag == "fldChar":
             kind = _value(element, "fldCharType")
-            self.fields[len(self.fields) - (kind != "begin") :] = [] if kind == "end" else [kind == "separate"]
+            if kind != "begin" and len(self.shown) > 1:
+                self.shown.pop()
+            if kind != "end":
+                self.shown.append(kind == "separate" and self.shown[-1])
         elif tag == "txbxContent":
             self.boxes.append(element)
         elif tag == "AlternateContent":  # the same thing for newer and for older programs

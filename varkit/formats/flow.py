@@ -6,7 +6,7 @@ A reader puts the signs below among the characters. XML cannot hold any of them.
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
-from itertools import accumulate, chain
+from itertools import chain
 
 import numpy as np
 import regex
@@ -32,7 +32,7 @@ class Flow:
     def __init__(self, characters: str) -> None:
         parts = _RUN.split(_broken_word().sub(_mended, characters))
         kept, runs = parts[::2], parts[1::2]
-        self._kept_from = _starts(parts)[::2]
+        self._kept_from = starts_of(parts)[::2]
         spacing = list(map(_spacing, runs))
         for n in [n for n, before in enumerate(kept[:-1]) if before[-1:] in BREAK_MARKS]:
             if spacing[n] == "\n" and kept[n + 1][:1].isalnum():
@@ -45,7 +45,7 @@ class Flow:
         if parts[0].startswith(" "):
             parts[0] = parts[0][1:]
             self._kept_from[0] = 1
-        self._kept_at = _starts(parts)[::2]
+        self._kept_at = starts_of(parts)[::2]
         self._blocks = [n for n, run in enumerate(runs, 1) if BLOCK in run and BROKEN not in run]
         broken = [n for n, run in enumerate(runs, 1) if BROKEN in run] if BROKEN in "".join(runs) else []
         self.text = _with_line_ends("".join(parts).rstrip(" "), self._kept_at[broken].tolist())
@@ -64,8 +64,9 @@ class Flow:
         return np.minimum(_moved(sources, self._kept_from, self._kept_at), following).clip(0, len(self.text))
 
 
-def _starts(parts: Sequence[str]) -> NDArray[np.int64]:
-    return np.fromiter(accumulate(chain([0], map(len, parts))), np.int64, len(parts))
+def starts_of(parts: Sequence[str]) -> NDArray[np.int64]:
+    """Where each starts when they are joined, and where the last ends."""
+    return np.fromiter(chain([0], map(len, parts)), np.int64, len(parts) + 1).cumsum()
 
 
 def _moved(places: NDArray[np.int64], old: NDArray[np.int64], new: NDArray[np.int64]) -> NDArray[np.int64]:

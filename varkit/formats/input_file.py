@@ -14,6 +14,8 @@ from varkit.storage.files import STANDARD_INPUT, decoded, read_bytes, split_line
 
 READINGS = EXPANDED, DIPLOMATIC, REGULARISED = ("expanded", "diplomatic", "regularised")
 TAGGED, PAIRED, UNTAGGED = ("form", "tag", "lemma", "part"), ("form", "norm"), ("form", "tag")
+# Python's codecs that are no character sets. They can make half a character, or take quadratic time.
+_ESCAPES = {"utf-7", "idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined"}
 _DECLARED = re.compile(rb"""\s*<\?xml[^>]*?encoding\s*=\s*["']([\w.-]+)["']""")
 _DECLARATION = re.compile(r"""\A(<\?xml[^>]*?encoding\s*=\s*["'])(?!(?i:utf-8)["'])[\w.-]+""")
 
@@ -53,14 +55,15 @@ class InputFile:
         if self.raw.startswith(("\ufeff<".encode("utf-16-le"), "\ufeff<".encode("utf-16-be"))):
             return decoded(self.raw, self.path, "utf-16")
         declared = _DECLARED.match(self.raw) if self.encoding == "utf-8" else None
-        try:
-            return decoded(self.raw, self.path, _codec(declared[1].decode()) if declared else self.encoding)
-        except (LookupError, UsageError):
-            if not declared:
-                raise
-            raise InputError(
-                f"{self.path}, line 1: unknown encoding {declared[1].decode()}. Give --encoding."
-            ) from None
+        codec = _codec(declared[1].decode() if declared else self.encoding)
+        if declared and not codec:
+            raise InputError(f"{self.path}, line 1: unknown encoding {declared[1].decode()}. Give --encoding.")
+        if not codec:
+            raise UsageError(f"--encoding must name an encoding, such as cp1252; got {self.encoding!r}.")
+        if not declared:
+            return decoded(self.raw, self.path, self.encoding)
+        # A declaration that could be read as ASCII is not in UTF-16: an editor has saved the file anew.
+        return decoded(self.raw, self.path, "utf-8" if codec.startswith("utf-16") else codec)
 
     @cached_property
     def first_lines(self) -> list[str]:
@@ -82,6 +85,11 @@ class InputFile:
         return self.opening[0][0] if self.opening else ""
 
 
-def _codec(declared: str) -> str:
-    """A declaration that could be read as ASCII is not in UTF-16: an editor has saved the file anew."""
-    return "utf-8" if codecs.lookup(declared).name.startswith("utf-16") else declared
+def _codec(encoding: str) -> str:
+    """Its usual name, or nothing if it is no encoding of text."""
+    try:
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        return ""
+    name = codecs.lookup(encoding).name
+    return "" if name in _ESCAPES else name

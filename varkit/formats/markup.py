@@ -4,11 +4,12 @@ Expat is used directly because it tells where in the file each element stands, w
 """
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from html import escape
+from html import escape, unescape
 from html.entities import html5
 from pathlib import Path
 from typing import NoReturn, cast
@@ -18,13 +19,15 @@ from xml.parsers import expat
 from varkit.errors import InputError
 
 MAX_DEPTH = 256
-MAX_NESTED_ENTITIES = 1000
-MAX_ENTITY_TEXT = 10_000_000  # characters that all uses of entities may add
+MAX_ENTITY_DEPTH = 20  # handing a file back takes a pass for each level
+MAX_ENTITY_TEXT = 10_000_000  # characters that all uses of entities and default attributes may add
 OPENING_ELEMENTS = 200
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_REFERENCE = re.compile(rb"&([^\s#&;<>\"']{1,200});")
+_REFERENCE = re.compile(rb"&([^\s#&;<>\"']+);")
+_ELEMENT = re.compile(rb"<([^\s<>/]+)")
+_ENDLESS_NUMBER = re.compile(r"&#\d{100,};?")
 _PREDEFINED = {"amp", "lt", "gt", "quot", "apos"}
 _TAG = re.compile(rb"""<[^>"']*+(?:(?:"[^"]*+"|'[^']*+')[^>"']*+)*+>""")
 
@@ -46,6 +49,16 @@ class Element(ElementTree.Element):
         """Those of these tags, at any depth, in the file's order."""
         return cast(Iterator[Element], (element for element in self.iter() if element.tag in tags))
 
+    def outermost(self, *tags: str) -> list["Element"]:
+        """Like `every`, but without those that lie within another, whose content would be read twice."""
+        found, waiting = [], [self]
+        while waiting:
+            if (element := waiting.pop()).tag in tags:
+                found.append(element)
+            else:
+                waiting += element.children()[::-1]
+        return found
+
     def all_text(self) -> str:
         return "".join(self.itertext())
 
@@ -61,10 +74,14 @@ class Markup:
     def parser(self) -> expat.XMLParserType:
         """Letters such as `&eacute;`, which older files leave to a DTD elsewhere, are read as HTML has them."""
         parser, entities, doctypes = expat.ParserCreate("utf-8"), self.entities, list[str | None]()
+        defaults = Counter[bytes]()  # what each element gains
 
         def declare(name: str, is_parameter: bool, value: str | None, *_: object) -> None:
             if not is_parameter:
                 entities[name] = value or ""
+
+        def declare_default(element: str, name: str, _type: str, default: str | None, _is_required: object) -> None:
+            defaults[element.encode()] += 1 if default is None else len(name) + len(default)
 
         def stand_in(context: str | None, _base: object, address: str | None, _public: object) -> int:
             if context is not None:
@@ -84,7 +101,8 @@ class Markup:
         parser.UseForeignDTD(b"<!DOCTYPE" in self.content[:100_000])
         parser.StartDoctypeDeclHandler, parser.EntityDeclHandler = begin, declare
         parser.ExternalEntityRefHandler, parser.SkippedEntityHandler = stand_in, undeclared
-        parser.EndDoctypeDeclHandler = lambda: self._check_growth(parser, entities)
+        parser.AttlistDeclHandler = declare_default
+        parser.EndDoctypeDeclHandler = lambda: self._check_growth(parser, defaults)
         return parser
 
     def _letters(self) -> str:
@@ -95,23 +113,34 @@ class Markup:
         }
         return "".join(f'<!ENTITY {name} "{letter}">' for name, letter in letters.items() if letter)
 
-    def _check_growth(self, parser: expat.XMLParserType, entities: dict[str, str]) -> None:
+    def _check_growth(self, parser: expat.XMLParserType, defaults: Counter[bytes]) -> None:
         """Before any is expanded. Expat's own bound is a hundred times the file, and it has none on nesting."""
         from graphlib import CycleError, TopologicalSorter
+
+        entities = self.entities
+
+        def implied(text: bytes) -> int:
+            return sum(defaults[found[1]] for found in _ELEMENT.finditer(text)) if defaults else 0
 
         def used(text: bytes) -> list[str]:
             return [name for name in map(bytes.decode, _REFERENCE.findall(text)) if name in entities]
 
         uses, sizes = {name: used(value.encode()) for name, value in entities.items()}, dict[str, int]()
-        if sum(map(bool, uses.values())) > MAX_NESTED_ENTITIES:
-            self.refuse(parser, f"more than {MAX_NESTED_ENTITIES:,} entities use other entities. Spell them out")
+        depths = dict[str, int]()
         try:
             for name in TopologicalSorter(uses).static_order():
-                sizes[name] = len(entities[name]) + sum(sizes[other] for other in uses[name])
+                depths[name] = 1 + max((depths[other] for other in uses[name]), default=0)
+                if depths[name] > MAX_ENTITY_DEPTH:
+                    self.refuse(parser, f"entities use other entities over {MAX_ENTITY_DEPTH} deep. Spell them out")
+                sizes[name] = (
+                    len(entities[name]) + implied(entities[name].encode()) + sum(sizes[other] for other in uses[name])
+                )
         except CycleError:
             self.refuse(parser, "an entity is defined by itself. Mend the DOCTYPE")
-        if sizes and sum(sizes[name] for name in used(self.content)) > MAX_ENTITY_TEXT + len(self.content):
-            self.refuse(parser, f"its entities would add over {MAX_ENTITY_TEXT:,} characters. Spell them out")
+        added = implied(self.content) + (sum(sizes[name] for name in used(self.content)) if sizes else 0)
+        if added > MAX_ENTITY_TEXT + len(self.content):
+            kind = "entities and default attributes" if defaults else "entities"
+            self.refuse(parser, f"its {kind} would add over {MAX_ENTITY_TEXT:,} characters. Spell them out")
 
     def refuse(self, parser: expat.XMLParserType, reason: str) -> NoReturn:
         raise InputError(
@@ -191,6 +220,11 @@ def identifiers(ids: Iterable[str]) -> list[str]:
             name = f"{name}.{number}"
         names[name] = None
     return list(names)
+
+
+def unescaped(text: str) -> str:
+    """As HTML has it. Python refuses a number of thousands of digits, and no character has one."""
+    return unescape(_ENDLESS_NUMBER.sub("\ufffd", text)) if "&" in text else text
 
 
 @lru_cache(1 << 16)

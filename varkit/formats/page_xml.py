@@ -31,7 +31,7 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> list[Document]:
     page = Page()
-    for element in file.markup.tree().every("Page"):
+    for element in file.markup.tree().outermost("Page"):
         ranks = {name: rank for rank, name in enumerate(dict.fromkeys(_references(_within(element, "ReadingOrder"))))}
         for region in _regions(element, ranks, page):
             characters, types = _region_text(region, file.reading, page), _types(region)
@@ -124,11 +124,11 @@ def _edited(text: str, edits: list[_Edit]) -> str:
     if not edits:
         return text
     units = [unit for character in text for unit in ([character, ""] if character > "\uffff" else [character])]
-    parts, done = [], 0
+    parts, done, filled = [], 0, len(text.rstrip(" " + BREAK_MARKS).encode("utf-16-le")) // 2
     for start, end, new, continued in edits:
         if done <= start <= len(units):  # else it overlaps another, or the line has changed since
             parts += [*units[done:start], new]
-            done = len(units) if continued and not "".join(units[end:]).strip(" " + BREAK_MARKS) else end
+            done = len(units) if continued and end >= filled else end
     return "".join([*parts, *units[done:]])
 
 

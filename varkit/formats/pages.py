@@ -83,4 +83,4 @@ def joined(pages: Sequence[Document], whole: Document) -> Document:
 
 def _kind(name: str) -> str:
     """`page-number` and `NumberingZone:page#1` are `pagenumber` and `numbering`."""
-    return re.sub(r"[ _-]|zone\b.*|[:#].*", "", name.lower())
+    return re.sub(r"[ _-]|zone\b.*|[:#].*", "", name[:100].lower())

@@ -11,7 +11,7 @@ from varkit.formats.markup import attribute
 Edit = tuple[int, int, bytes]  # what takes the place of the bytes from start to end
 Attributes = tuple[tuple[str, str], ...]
 
-_ATTRIBUTE = re.compile(rb"""([^\s=<]+)\s*=\s*("[^"]*"|'[^']*')""")
+_ATTRIBUTE = re.compile(rb"""(?<=\s)([^\s=<]+)\s*=\s*("[^"]*"|'[^']*')""")
 
 
 @dataclass

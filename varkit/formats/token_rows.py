@@ -36,7 +36,9 @@ def pair_column(header: str) -> str:
 
 def read(file: InputFile) -> list[Document]:
     path, unnamed, lines = file.path, file.columns, split_lines(file.text)
-    top = next(n for n, line in enumerate(lines) if line.strip())
+    top = next((n for n, line in enumerate(lines) if line.strip()), None)
+    if top is None:
+        return []
     names = list(map(field_name if unnamed == TAGGED else pair_column, lines[top].split("\t")))
     given = [name for name in names if name]
     # The pair *to*, *to* is no header, though *to* can name a column.
@@ -92,8 +94,8 @@ def _blocks(rows: list[dict[str, str]], names: list[str], default: str) -> list[
 def _check_unnamed_columns(rows: list[list[str]], where: str, unnamed: Sequence[str]) -> None:
     """Refuse files whose columns are evidently not form, tag and lemma."""
     names = [field_name(cell) for cell in rows[0] if cell]
-    if len(_COLUMN_NAMES.intersection(names)) > 1:
-        strange = next(name for name in names if name not in _COLUMN_NAMES)
+    strange = next((name for name in names if name not in _COLUMN_NAMES), None)
+    if len(_COLUMN_NAMES.intersection(names)) > 1 and strange is not None:
         raise InputError(f"{where}: this looks like a header, but {strange!r} is no column name. Remove or rename it.")
     sample = [row for row in rows if row[0]]
     if sum(row[0].count(" ") > 1 or row[0].count(",") + row[0].count(";") > 1 for row in sample) > len(sample) / 2:

@@ -12,15 +12,16 @@ from varkit.errors import InputError
 from varkit.formats.fragments import rooted
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Element
+from varkit.formats.tei import elements as tei
 
 _CHANGES = ("join", "normalised", "normalized", "replaced")
 _MARKS = (*_CHANGES, "variant")
 _SIGN = re.compile(rf"<(?:(?:{'|'.join(_CHANGES)})\s[^<>]{{0,200}}?\borig(?:inal)?\s*=\s*[\"']|(?:not)?variant>)")
 _FOREIGN_TAG = re.compile(rf"<(?!/?(?:{'|'.join(_MARKS)}|notvariant)\b)(?:(/?[A-Za-z][^<>]*>)|)")
-_NOT_TEXT = {"teiHeader", "header", "fw", "del"}
+_NOT_TEXT = {"teiHeader", "header", "fw", "del"}  # notes are text here, as VARD has normalised them too
 _EDITED = {"reg", "corr", "abbr"}  # within a <choice>
-_BLOCKS = {"p", "l", "lg", "ab", "head", "div", "sp", "speaker", "stage", "item", "cell", "note", "u", "s", "line"}
-_BREAKS = {"lb", "pb", "cb", "br"}
+_BLOCKS = tei.BLOCKS | {"note", "s", "line"}
+_BREAKS = (tei.LINE_ENDS | {"br"}) - _BLOCKS
 
 _Piece = str | Word  # text that VARD has left alone, or a word that it has marked
 

@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from html import unescape
 
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document, Word
 from varkit.corpus.labels import one_line
 from varkit.errors import InputError
 from varkit.formats.input_file import InputFile
-from varkit.formats.markup import content, identifiers
+from varkit.formats.markup import content, identifiers, unescaped
 from varkit.formats.splicing import attributes
 from varkit.storage.files import split_lines
 
 LAYERS = ("tag", "lemma", "norm")
 _TAG = re.compile(r"<(/?)([\w.-]+)(\s[^\t]*)?/?>\s*")
-_ATTRIBUTE = re.compile(r'([\w.-]+)="([^"]*)"')
+_ATTRIBUTE = re.compile(r'(?<![\w.-])([\w.-]+)="([^"]*)"')
 _NO_HANDLE = re.compile(r"\W", re.ASCII)
 
 
@@ -33,12 +32,14 @@ def read(file: InputFile) -> list[Document]:
         lines = texts[-1][2]
         if tag := _TAG.fullmatch(line):
             if tag[2] in ("text", "doc") and not tag[1]:
-                fields = {name: unescape(value) for name, value in _ATTRIBUTE.findall(line)}
-                texts.append((({} if any(lines) else texts[-1][0]) | fields, number, [[]]))
+                fields = {name: unescaped(value) for name, value in _ATTRIBUTE.findall(line)}
+                around = {} if any(lines) else texts.pop()[0]
+                around.update(fields)
+                texts.append((around, number, [[]]))
             elif tag[2] in ("s", "p", "l"):
                 lines.append([])
         elif line.strip():
-            form, *cells = (unescape(cell.strip()) for cell in line.split("\t"))
+            form, *cells = (unescaped(cell.strip()) for cell in line.split("\t"))
             if not form:
                 raise InputError(f"{file.path}, line {number}: this row has no token before its first tab. Add it.")
             own_tag, lemma, norm = ("" if cell == "_" else cell for cell in [*cells, "", "", ""][:3])

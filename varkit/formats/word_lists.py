@@ -14,7 +14,8 @@ from varkit.formats.token_rows import pair_column
 from varkit.storage.files import PathLike, given_or_packaged
 from varkit.storage.tables import read_lines
 
-_COUNTED = re.compile(r"(.*?\S)[\s,;]+(\d{1,30}(?:\.\d+)?)")
+MAX_COUNT = 1e15  # sums of counts must fit in 64 bits
+_COUNTED = re.compile(r"(.*?[^\s,;])[\s,;]+(\d{1,30}(?:\.\d+)?)")
 _COUNT_NAMES = {"count", "frequency", "freq", ""}
 
 
@@ -42,7 +43,7 @@ def read_words(path: Path) -> Counter[str]:
         if line.isalpha():
             words[line] += 1
         elif counted := _COUNTED.fullmatch(line):
-            words[counted[1].strip('"')] += round(float(counted[2]))
+            words[counted[1].strip('"')] += round(min(float(counted[2]), MAX_COUNT))
         else:
             words.update(clean(word).strip('"') for word in re.split("[,;]", line.split("\t")[0]) if word.strip())
     if not words:
@@ -74,11 +75,10 @@ def read_variants(path: Path) -> list[Variant]:
                 "semicolon between."
             )
         count = row.get("count", "")
+        times = min(max(float(count), 1), MAX_COUNT) if count.isdecimal() else 1
         # In `Haue, Have` the capital is the sentence's, and in `iohn, John` the word's.
         word = row["norm"] if row["form"].islower() else row["norm"].lower()
-        variants.append(
-            Variant(fold(row["form"]), word, max(float(count), 1) if count.isdecimal() else 1, f"{path}, line {number}")
-        )
+        variants.append(Variant(fold(row["form"]), word, times, f"{path}, line {number}"))
     if not variants:
         raise InputError(f"{path} holds no variants. Put an old form and its modern word on each line.")
     return variants

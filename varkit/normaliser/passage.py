@@ -49,6 +49,9 @@ class Passage:
         self.gaps = np.maximum.reduceat(breaks, since) if len(since) else since
         self.gaps[(self.gaps == SPACE) & (spacing[self.tokens] == NOTHING)] = PUNCTUATION
         self.gaps[self.first == np.arange(len(self))] = SENTENCE
+        if any(text.fences and text.joinable for text in texts):
+            fenced = np.concatenate([np.isin(text.spans()[:, 0], text.fences) for text in texts])
+            self.gaps[(self.gaps == SPACE) & fenced[self.tokens] & self.joinable] = PUNCTUATION
 
     def __len__(self) -> int:
         return len(self.ids)

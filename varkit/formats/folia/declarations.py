@@ -1,12 +1,15 @@
 """FoLiA wants each kind of annotation declared, with its set and with who made it."""
 
+import re
 from collections.abc import Iterator
+from functools import cache
 
 from varkit.formats.folia.reading import Transcript
 from varkit.formats.markup import Element
 from varkit.formats.splicing import Edit, attributes, with_attributes
 
 NAME = "varkit"
+_PREFIX = re.compile(rb"[^\s<>]*:")
 _KINDS = {"w": "token", "t": "text"}
 
 
@@ -19,9 +22,10 @@ class Declarations:
 
     def __init__(self, transcript: Transcript) -> None:
         self.markup, self.root = transcript.markup, transcript.root
-        self.prefix = self.markup.content[self.root.start + 1 :][:200].partition(b"FoLiA")[0].decode()
+        self.prefix = (_PREFIX.match(self.markup.content, self.root.start + 1) or [b""])[0].decode()
         self.list = next(self.root.every("annotations"), None)
         self.used: dict[tuple[str, str], str] = {}
+        self._declared, self._declaration = cache(self._find_all), cache(self._find)
 
     def credit(self, name: str, own_set: str = "") -> str:
         """The attributes for one of our elements, which may replace one of `own_set`."""
@@ -52,10 +56,10 @@ class Declarations:
         if joined and provenance is not None and all(one.get("xml:id") != NAME for one in provenance.iter()):
             yield self._within(provenance, element(f"{self.prefix}processor", f' xml:id="{NAME}" name="{NAME}"'))
 
-    def _declared(self, name: str) -> list[Element]:
+    def _find_all(self, name: str) -> list[Element]:
         return [] if self.list is None else list(self.list.every(f"{_KINDS.get(name, name)}-annotation"))
 
-    def _declaration(self, name: str, own_set: str) -> Element | None:
+    def _find(self, name: str, own_set: str) -> Element | None:
         declared = self._declared(name)
         named = [own for own in declared if own_set and own_set in (own.get("set"), own.get("alias"))]
         return next(iter(named or declared), None)

@@ -11,11 +11,13 @@ import numpy as np
 from varkit.corpus.annotated import Spans, with_loose_tokens
 from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import GAP
+from varkit.errors import InputError
 from varkit.formats.flow import BLANKS, BLOCK, BROKEN, LINE, Flow
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Element, Markup
 
 NORMALISED = "contemporary"  # the class of a text in modern spelling, as Nederlab's corpora have it
+CONTINUED = ".continued"  # ends the id of a <w> that goes on with the one before
 _NOT_TEXT = {
     "metadata", "original", "suggestion", "alt", "altlayers", "note", "str", "hiddenw", "morphology", "phonology",
     "comment", "desc", "foreign-data", "external", "t", "ph", "ref", "content", "feat",
@@ -51,6 +53,8 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> list[Document]:
     root = file.markup.tree()
+    if root.tag != "FoLiA":
+        raise InputError(f"{file.path}, line {root.line}: FoLiA begins with <FoLiA>. Give another --input-format.")
     pieces = list(_pieces(root))
     ends = list(accumulate(len(text) for text, _ in pieces))
     units = [
@@ -138,12 +142,21 @@ def _characters(text: Element) -> Iterator[str]:
         yield child.tail or ""
 
 
+def _whole_words(transcript: Transcript, numbers: list[int]) -> tuple[list[int], Spans]:
+    """A word that ran over the edge of a `<part>` has got a `<w>` on each side, with its annotation on the first."""
+    ids = (transcript.units[number].element.get("xml:id", "") for number in numbers)
+    firsts = [place for place, id in enumerate(ids) if not (place and id.endswith(CONTINUED))]
+    spans, ends = transcript.spans[numbers], np.array([*firsts[1:], len(numbers)])
+    return [numbers[place] for place in firsts], np.column_stack([spans[firsts, 0], spans[ends - 1, 1]])
+
+
 def _words(transcript: Transcript) -> tuple[Word, ...]:
     numbers = [n for n, unit in enumerate(transcript.units) if unit.element.tag == "w"]
     if not numbers:
         return ()
     text, words = transcript.flow.text, []
-    spans, given = with_loose_tokens(text, transcript.spans[numbers])
+    numbers, own = _whole_words(transcript, numbers)
+    spans, given = with_loose_tokens(text, own)
     for (start, end), n in zip(spans.tolist(), given.tolist(), strict=True):
         found = annotations(transcript.units[numbers[n]].element) if n >= 0 else {}
         tag, lemma, norm = (value_of(found[name][0]) if name in found else "" for name in ("tag", "lemma", "norm"))

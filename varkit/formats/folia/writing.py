@@ -11,10 +11,10 @@ import numpy as np
 from varkit.corpus.annotated import Annotated, rows_of
 from varkit.corpus.labels import one_line
 from varkit.corpus.tokens import GAP
-from varkit.errors import UsageError, counted
+from varkit.errors import InputError, UsageError, counted
 from varkit.formats.flow import BLOCK, BROKEN, LINE
 from varkit.formats.folia.declarations import NAME, Declarations, element
-from varkit.formats.folia.reading import NORMALISED, Transcript, annotations, own_text, value_of
+from varkit.formats.folia.reading import CONTINUED, NORMALISED, Transcript, annotations, own_text, value_of
 from varkit.formats.markup import DECLARATION, Element, content, identifiers
 from varkit.formats.splicing import Edit, Precedence, attributes, spliced
 from varkit.progress import notes
@@ -28,6 +28,8 @@ def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
     transcript = cast(Transcript, text.document.original)
     if not text.layers:
         return transcript.markup.content
+    if any("<" in value for value in transcript.markup.entities.values()):
+        raise InputError(f"{text.document.file} has elements in entities, where no annotation can go. Spell them out.")
     merger = _Merger(transcript, precedence)
     edits = list(merger.edits(text if text.document.words else text.whole()))
     if merger.regularised and "norm" in text.layers:
@@ -43,7 +45,7 @@ class _Merger:
         self.prefix, root = self.declarations.prefix, transcript.root
         above = (one for one in root.iter() if one.tag != "w" and one.find(f"t[@class='{NORMALISED}']") is not None)
         self.regularised = {unit for one in above for unit in one.iter()}
-        taken = {one.get("xml:id") for one in root.iter()}
+        taken = {one.get("xml:id", "").removesuffix(CONTINUED) for one in root.iter()}
         self.ids = (id for n in count(1) if (id := f"{root.get('xml:id', 'text')}.w.{n}") not in taken)
 
     def edits(self, text: Annotated) -> Iterator[Edit]:
@@ -51,6 +53,7 @@ class _Merger:
         spaced = [*map(bool, text.gaps()), True]
         for unit, own in groupby(self._pieces(text), itemgetter(0)):
             parent, words = transcript.units[unit].element, []
+            above, has_gaps = own_text(parent), parent.find(".//t-gap") is not None
             for _, n, start, end, is_first, is_last in own:
                 ours = {layer: value for layer, value in rows[n].items() if is_first}
                 if parent in self.regularised:
@@ -59,9 +62,10 @@ class _Merger:
                     yield from self._completed(parent, ours, decided[n])
                     break
                 written = transcript.characters[start:end]
-                is_gap = written == GAP and any(one.tag == "t-gap" for one in parent.iter())
+                is_gap = written == GAP and has_gaps
                 gap = element(f"{self.prefix}gap", "")
-                words.append(gap if is_gap else self._word(parent, written, ours, spaced[n] or not is_last))
+                is_spaced = spaced[n] if is_last else transcript.spans[unit, 1] < transcript.spans[unit + 1, 0]
+                words.append(gap if is_gap else self._word(above, written, ours, is_spaced, is_first))
             if words:
                 yield parent.close, parent.close, "\n".join(["", *words, ""]).encode()
 
@@ -82,21 +86,25 @@ class _Merger:
                     unit == last - 1,
                 )
 
-    def _word(self, parent: Element, written: str, ours: Mapping[str, str], is_spaced: bool) -> str:
+    def _word(
+        self, above: Element | None, written: str, ours: Mapping[str, str], is_spaced: bool, is_first: bool
+    ) -> str:
         """FoLiA wants the words to spell the text above them, hyphens and line breaks and all."""
-        parts, above = re.split(f"([{LINE}{BLOCK}{BROKEN}])", written), own_text(parent)
+        parts = re.split(f"([{LINE}{BLOCK}{BROKEN}])", written)
         parts[::2] = map(content, parts[::2])
         parts[1::2] = [element(self.prefix + ("t-hbr" if sign == BROKEN else "br"), "") for sign in parts[1::2]]
         text_class = attributes([("class", "" if above is None else above.get("class", ""))])
         inner = [element(f"{self.prefix}t", text_class + self.declarations.credit("t"), "".join(parts))]
         inner += [self._annotation(layer, value, {}) for layer, value in ours.items()]
-        given = attributes([("xml:id", next(self.ids)), ("space", "no" * (not is_spaced))])
+        given = attributes([("xml:id", next(self.ids) + CONTINUED * (not is_first)), ("space", "no" * (not is_spaced))])
         return element(f"{self.prefix}w", given + self.declarations.credit("w"), "".join(inner))
 
     def _completed(self, word: Element, ours: Mapping[str, str], decided: str) -> Iterator[Edit]:
         found, markup = annotations(word), self.transcript.markup
         for layer, value in ours.items():
             own = found.get(layer, [])[: None if layer == "semantic" else 1]
+            if layer == "norm" and own and own[0] is own_text(word):  # it is all the text that the word has
+                continue
             if self.precedence.writes(layer, " ".join(map(value_of, own)), value, decided):
                 new = self._annotation(layer, value, own[0].attrib if own else {}).encode()
                 places = [(one.start, markup.element_end(one.start, one.close)) for one in own]

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 from varkit.corpus.labels import clean
 from varkit.formats.tei.elements import FIELD
 
+MAX_GLYPH = 100  # characters: a longer mapping is a description, which each <g> would repeat
 LAST_OLD_PRINT = 1800  # a later imprint is that of an edition, and says nothing of the text
 
 _DATES = (".//origDate", ".//origin//date", ".//correspAction[@type='sent']/date", ".//creation//date")
@@ -26,7 +27,7 @@ def metadata_of(header: Element) -> dict[str, str]:
         if element.tag in _LATER_HISTORY:
             element.clear()
     listed, (printed, printed_at) = _listed(header), _imprint(header)
-    dates, places = (next(filter(None, map(header.findall, paths)), []) for paths in (_DATES, _PLACES))
+    dates, places = (_first_found(header, paths) for paths in (_DATES, _PLACES))
     years = [listed.get(f"witnessYear_{end}", "") for end in ("from", "to")]
     position = next((_text(geo).replace(",", " ").split() for place in places for geo in place.iter("geo")), [])
     found = {
@@ -41,15 +42,23 @@ def metadata_of(header: Element) -> dict[str, str]:
     return {name: value for name, value in found.items() if value}
 
 
+def _first_found(header: Element, paths: Iterable[str]) -> list[Element]:
+    """The elements on the first path that has any, each once."""
+    return list(dict.fromkeys(next(filter(None, map(header.findall, paths)), [])))
+
+
 def _text(element: Element | None) -> str:
     return "" if element is None else clean("".join(_words(element)))
 
 
 def _words(element: Element) -> Iterator[str]:
-    yield element.text or ""
-    for child in element:
-        yield from () if child.tag in ("note", "geo") else _words(child)
-        yield child.tail or ""
+    waiting: list[Element | str] = [element]
+    while waiting:
+        if isinstance(item := waiting.pop(), str):
+            yield item
+        elif item is element or item.tag not in ("note", "geo"):
+            yield item.text or ""
+            waiting += [part for child in reversed(item) for part in (child.tail or "", child)]
 
 
 def _distinct(values: Iterable[str]) -> list[str]:
@@ -98,7 +107,7 @@ def _listed(header: Element) -> dict[str, str]:
 
 def _imprint(header: Element) -> tuple[str, str]:
     """The year and place of an old print that is the source."""
-    for parent in header.findall(".//sourceDesc//*"):
+    for parent in _first_found(header, [".//sourceDesc//*"]):
         if parent.tag in ("publicationStmt", "imprint", "docImprint", "bibl"):
             dates = (date.get("when") or _text(date) for date in parent if date.tag in ("date", "docDate"))
             year = re.search(r"\b1\d{3}\b", " ".join(dates))
@@ -113,7 +122,7 @@ def glyphs_of(header: Element) -> dict[str, str]:
     glyphs = {}
     for glyph in [*header.iter("char"), *header.iter("glyph")]:
         mappings = sorted(glyph.iter("mapping"), key=lambda one: one.get("type", "").upper() == "PUA")
-        if letters := next(filter(None, map(_text, mappings)), ""):
+        if letters := next((text for text in map(_text, mappings) if 0 < len(text) <= MAX_GLYPH), ""):
             code = re.fullmatch(r"U\+((?:10|0)?[0-9A-Fa-f]{4})", letters)
             glyphs[glyph.get("xml:id", "")] = chr(int(code[1], 16)) if code else letters
     return {

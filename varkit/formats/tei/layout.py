@@ -20,6 +20,7 @@ class Token:
     part: str = ""
     joins_left: bool = False
     joins_right: bool = False
+    named: frozenset[str] = frozenset()  # the attributes that it has, if only empty, of those that are read
 
 
 @dataclass(slots=True)
@@ -49,6 +50,7 @@ class Layout:
     tokens: dict[int, Token] = field(default_factory=dict)  # by element
     last_parts: dict[int, int] = field(default_factory=dict)  # of the tokens that are in several elements
     edges: list[int] = field(default_factory=list)  # empty pieces that part two words, if letters touch them
+    hindrances: list[int] = field(default_factory=list)  # the pieces after a space or damage, where no words join
     divisions: dict[int, str] = field(default_factory=dict)  # the type of each <div>
     replaced: set[int] = field(default_factory=set)
     marks: list[int] = field(default_factory=list)

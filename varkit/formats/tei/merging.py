@@ -18,11 +18,13 @@ from varkit.formats.flow import TO_LAST
 from varkit.formats.markup import Markup, content
 from varkit.formats.splicing import Attributes, Edit, Precedence, attributes, spliced, with_attributes
 from varkit.formats.tei import elements as tei
+from varkit.formats.tei.layout import Token
 from varkit.formats.tei.reading import Edition, Transcript, transcripts_of
 from varkit.formats.tei.wrapping import Wrapper
 
 Values = tuple[str, ...]  # for each of ATTRIBUTES, and then perhaps which were decided
 _FEW_WORDS = re.compile(r"\w+(?: \w+){1,3}")
+_SLASH = ord("/")
 _CDATA = re.compile(rb"<!\[CDATA\[(.*?)]]>", re.DOTALL)
 
 
@@ -71,8 +73,9 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
     new = spans[tokens < 0]
     extents = wrapper.extents(flow.sources(new))
     # Without `join`, two words with nothing between them would be read with a space.
-    edges = np.concatenate([spans, transcript.token_spans])
-    joins = np.isin(spans[:, 0], edges[:, 1]) + 2 * np.isin(spans[:, 1], transcript.token_spans[:, 0])
+    is_end, is_start = np.zeros((2, len(flow.text) + 1), bool)
+    is_end[spans[:, 1]] = is_end[transcript.token_spans[:, 1]] = is_start[transcript.token_spans[:, 0]] = True
+    joins = is_end[spans[:, 0]] + 2 * is_start[spans[:, 1]]
     prefix, has_pc = transcript.layout.prefix, not transcript.layout.is_p4
 
     @cache
@@ -85,22 +88,25 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
         return f"<{prefix}{name}{attributes(given)}>".encode(), f"</{prefix}{name}>".encode()
 
     @cache
-    def additions(own: Values, ours: Values) -> tuple[Attributes, Counter[str]]:
-        decided, layers = Precedence(precedence.overwrite), zip(tei.ATTRIBUTES.items(), own, ours, strict=False)
-        return tuple(
-            (name, new) for (layer, name), old, new in layers if decided.writes(layer, old, new, ours[-1])
-        ), decided.kept
+    def additions(own: Token, ours: Values) -> tuple[Attributes, bytes, Counter[str]]:
+        """With their bytes, if none takes the place of an attribute that is there."""
+        decided, layers = Precedence(precedence.overwrite), zip(tei.ATTRIBUTES.items(), own.values, ours, strict=False)
+        added = tuple((name, new) for (layer, name), old, new in layers if decided.writes(layer, old, new, ours[-1]))
+        return added, attributes(added).encode() * own.named.isdisjoint(dict(added)), decided.kept
 
-    raw, running = markup.content, flow.text
+    raw, running, layout = markup.content, flow.text, transcript.layout
     for (start, end, token, join), ours in zip(rows_of(np.column_stack([spans, tokens, joins])), values, strict=True):
         if token >= 0:
             element = transcript.token_elements[token]
-            added, kept = additions(transcript.layout.tokens[element].values, ours)
+            added, appended, kept = additions(layout.tokens[element], ours)
             if kept:
                 precedence.kept.update(kept)
             if added:
-                right = markup.tag_end(left := transcript.layout.starts[element])
-                yield left, right, with_attributes(raw[left:right], added)
+                right = markup.tag_end(left := layout.starts[element])
+                if appended and raw[right - 2] != _SLASH:
+                    yield right - 1, right - 1, appended
+                else:
+                    yield left, right, with_attributes(raw[left:right], added)
         elif len(found := next(extents)) == 1:
             (left, right), (opening, closing) = found[0], tags(running[start:end], ours, join, "")
             yield left, right, opening + raw[left:right] + closing

@@ -4,14 +4,14 @@ import re
 from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache
-from itertools import accumulate, chain, compress
+from itertools import compress
 
 import numpy as np
 
 from varkit.corpus.annotated import Spans, rows_of, with_loose_tokens
 from varkit.corpus.document import Document, Word
 from varkit.errors import some
-from varkit.formats.flow import BLANKS, Flow
+from varkit.formats.flow import BLANKS, TO_LAST, Flow, starts_of
 from varkit.formats.headers import with_readable_date
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Markup
@@ -37,7 +37,7 @@ class Transcript:
             if layout.characters(piece - 3, piece)[-1:].isalnum() and layout.characters(piece, piece + 4)[:1].isalnum():
                 layout.pieces[piece] = " "
         self.characters = "".join(layout.pieces)
-        self.starts = np.fromiter(accumulate(chain([0], map(len, layout.pieces))), np.int64)
+        self.starts = starts_of(layout.pieces)
         layout.pieces = []
         self.flow = Flow(self.characters)
         elements = list(layout.tokens)
@@ -49,14 +49,22 @@ class Transcript:
         """From some elements to others, in the running text and without any space at either end."""
         starts, ends = (np.frombuffer(pieces, np.int64) for pieces in (self.layout.firsts, self.layout.ends))
         spans, text = self.flow.places(self.starts[np.column_stack([starts[firsts], ends[lasts]])]), self.flow.text
-        for number, (start, end) in enumerate(rows_of(spans)):
-            if start < end and (text[start] in " \n" or text[end - 1] in " \n"):
-                own = text[start:end]
-                spans[number] = end - len(own.lstrip(" \n")), start + len(own.rstrip(" \n"))
+        if not len(spans):
+            return spans
+        edges = np.frombuffer(f"{text} ".encode("ascii", "replace"), np.uint8)[spans - TO_LAST]
+        is_spaced = ((edges == ord(" ")) | (edges == ord("\n"))).any(axis=1) & (spans[:, 0] < spans[:, 1])
+        for number in np.flatnonzero(is_spaced).tolist():
+            start, end = spans[number]
+            own = text[start:end]
+            spans[number] = end - len(own.lstrip(" \n")), start + len(own.rstrip(" \n"))
         return spans
 
     def spans_of(self, elements: list[int]) -> list[tuple[int, int]]:
         return [(start, end) for start, end in rows_of(self._spans(elements, elements))]
+
+    def fences(self) -> list[int]:
+        text, places = self.flow.text, self.flow.places(self.starts[self.layout.hindrances]).tolist()
+        return sorted({*self.flow.fences(), *(place + text[place : place + 1].isspace() for place in places)})
 
     def unknown_glyphs(self) -> list[str]:
         given = self.layout.unknown_glyphs.items()
@@ -65,7 +73,7 @@ class Transcript:
     def regularised(self) -> dict[tuple[int, int], str]:
         """The editor's own normal forms, by where their originals stand."""
         given = self.layout.regularised
-        forms = (Flow(form).text.replace("\n", " ") for _, form in given)
+        forms = (form if form.isalpha() else Flow(form).text.replace("\n", " ") for _, form in given)
         return dict(zip(self.spans_of([element for element, _ in given]), forms, strict=True))
 
     def words(self) -> tuple[Word, ...]:
@@ -112,7 +120,7 @@ def read(file: InputFile) -> list[Document]:
             f"{file.path}, line {layout.line}",
             original=Edition(file.markup, file.reading, transcripts, number),
             foreign=transcript.spans_of(foreign),
-            fences=transcript.flow.fences(),
+            fences=transcript.fences(),
         )
         documents += [document] * bool(document.text)
     _note_glyphs(file, transcripts)
@@ -136,10 +144,10 @@ def _word(form: str, token: Token) -> Word:
 
 def _is_tokenised(layout: Layout) -> bool:
     """Some editors use `<w>` only for the odd word, such as one that is broken."""
-    words = [token for token in layout.tokens.values() if token.is_word]
-    if not words or any(any(token.values) for token in words):
-        return bool(words)
-    return 2 * len(words) > len(Flow("".join(layout.pieces)).text.split())
+    kinds = [token for token in set(layout.tokens.values()) if token.is_word]
+    if not kinds or any(any(token.values) for token in kinds):
+        return bool(kinds)
+    return 2 * sum(token.is_word for token in layout.tokens.values()) > len(Flow("".join(layout.pieces)).text.split())
 
 
 def _doubles(layout: Layout, is_tokenised: bool) -> list[int]:
@@ -147,14 +155,12 @@ def _doubles(layout: Layout, is_tokenised: bool) -> list[int]:
     is what EpiDoc puts beside the edition."""
     names, tokens, has_edition = layout.names, list(layout.tokens), "edition" in layout.divisions.values()
     doubles = [element for element, kind in layout.divisions.items() if has_edition and kind in tei.BESIDE_EDITION]
-    for element in [element for element, name in enumerate(names) if name in ("sourceDoc", "back")]:
-        if names[element] == "sourceDoc":
-            text = names.index("text") if "text" in names else None
-            is_double = text is not None and bool(
-                FILLED.search(layout.characters(layout.firsts[text], layout.ends[text]))
-            )
-        else:
-            following = tokens[bisect_left(tokens, element) :][:1]
-            is_double = is_tokenised and not any(layout.firsts[token] < layout.ends[element] for token in following)
-        doubles += [element] * is_double
+    if "sourceDoc" in names and "text" in names:
+        text = names.index("text")
+        if FILLED.search(layout.characters(layout.firsts[text], layout.ends[text])):
+            doubles += [element for element, name in enumerate(names) if name == "sourceDoc"]
+    for element in [element for element, name in enumerate(names) if name == "back"] if is_tokenised else ():
+        following = bisect_left(tokens, element)
+        if following == len(tokens) or layout.firsts[tokens[following]] >= layout.ends[element]:
+            doubles.append(element)
     return doubles

@@ -14,6 +14,7 @@ from varkit.formats.tei.layout import Layout
 from varkit.formats.tei.tokens import Tokens
 
 UNKNOWN_GLYPH = "ʼ"  # a letter, so that its word stays whole
+MAX_HEADER_DEPTH = 32  # deeper tags are dropped: each level is searched anew for each level above it
 _NO_ALTERNATIVE = tei.NOT_TEXT | tei.LINE_ENDS
 _ROOM = array("q", [0] * 256)
 
@@ -35,7 +36,6 @@ class Scanner:
             **dict.fromkeys(tei.LINE_ENDS, self._open_line),
             **dict.fromkeys(tei.NOT_TEXT, lambda _: False),
             **dict.fromkeys(tei.COUNTERPARTS, self._open_counterpart),
-            **dict.fromkeys(("w", "pc"), self._open_token),
             **dict.fromkeys(tei.NAMES, self._open_name),
             "div": self._open_division,
             "note": lambda given: "marg" in given.get("place", "") and not self._edge(),
@@ -54,10 +54,11 @@ class Scanner:
         self.closing: dict[str, Callable[[], object]] = {
             **dict.fromkeys(tei.BLOCKS, lambda: self._sign(BLOCK)),
             **dict.fromkeys(tei.ALTERNATIVES, self._close_alternatives),
-            **dict.fromkeys(("w", "pc"), self._close_token),
             **dict.fromkeys(tei.NAMES, self._close_name),
             **dict.fromkeys(("abbr", "expan"), self._close_indented),
             "subst": self._close_up,
+            "space": self._hinder,
+            "damage": self._close_damage,
             "g": self._close_glyph,
         }
         self.glyph, self.name_end = "", -1
@@ -104,10 +105,12 @@ class Scanner:
 
         def start(name: str, given: Attributes) -> None:
             self._deeper()
-            builder.start(local_name(name), given)
+            if self.depth <= outer + MAX_HEADER_DEPTH:
+                builder.start(local_name(name), given)
 
         def end(name: str) -> None:
-            builder.end(name)
+            if self.depth <= outer + MAX_HEADER_DEPTH:
+                builder.end(name)
             self.depth -= 1
             if self.depth == outer:
                 header = builder.close()
@@ -124,34 +127,47 @@ class Scanner:
         pieces, names, parents, closes, ends = layout.pieces, layout.names, layout.parents, layout.closes, layout.ends
         add_piece, add_byte, add_owner = pieces.append, layout.at.append, layout.owners.append
         add_parent, add_start, add_first = parents.append, layout.starts.append, layout.firsts.append
+        open_token, close_token, current = self.tokens.open, self.tokens.close, -1
 
         def text(data: str) -> None:
             add_piece(data)
             add_byte(parser.CurrentByteIndex)
-            add_owner(self.current)
+            add_owner(current)
 
         def start(name: str, given: Attributes) -> None:
+            nonlocal current
             self.depth += 1
             if self.depth > MAX_DEPTH:
                 self.markup.refuse_depth(parser)
-            add_parent(self.current)
-            self.current = len(names)
+            add_parent(current)
+            self.current = current = len(names)
             names.append(name := local_name(name) if ":" in name else name)
             add_start(parser.CurrentByteIndex)
             add_first(len(pieces))
-            if self.current == len(ends):
+            if current == len(ends):
                 closes.extend(_ROOM)
                 ends.extend(_ROOM)
-            if (opened := opening(name)) and not opened(given):
+            if name == "w" or name == "pc":
+                if not open_token(current, name, given):
+                    self._pass_over()
+            elif (opened := opening(name)) and not opened(given):
                 self._pass_over()
 
         def end(_: str, is_read: bool = True) -> None:
-            element = self.current
-            if is_read and (close := closing(names[element])):
+            nonlocal current
+            name = names[current] if is_read else ""
+            if name == "w" or name == "pc":
+                has_children = len(names) > current + 1
+                if has_children and names[current + 1] in tei.LEVELS:
+                    self._close_alternatives()
+                close_token(current, has_children)
+            elif close := closing(name):
                 close()
-            closes[element], ends[element], self.current = parser.CurrentByteIndex, len(pieces), parents[element]
+            closes[current] = parser.CurrentByteIndex
+            ends[current] = len(pieces)
+            self.current = current = parents[current]
             self.depth -= 1
-            if self.current < 0:
+            if current < 0:
                 self._go_outside()
 
         self.inside = start, end, text
@@ -202,6 +218,13 @@ class Scanner:
     def _close_name(self) -> None:
         self.name_end = len(self.layout.pieces)
 
+    def _hinder(self) -> None:
+        self.layout.hindrances.append(len(self.layout.pieces))
+
+    def _close_damage(self) -> None:
+        if self.layout.firsts[self.current] == len(self.layout.pieces):
+            self._hinder()
+
     def _open_division(self, given: Attributes) -> bool:
         self.layout.divisions[self.current] = given.get("type", "")
         return self._sign(BLOCK)
@@ -210,12 +233,6 @@ class Scanner:
         """Where there is no expansion to take its place, a mark of abbreviation stays."""
         is_bare = self._is_within("facs") or (self._is_within("abbr") and not self._is_within("expan"))
         return self.is_diplomatic or is_bare
-
-    def _close_token(self) -> None:
-        names = self.layout.names
-        if len(names) > self.current + 1 and names[self.current + 1] in tei.LEVELS:
-            self._close_alternatives()
-        self.tokens.close(self.current)
 
     def _close_indented(self) -> None:
         """An element that holds only others, each on a line of its own, has been laid out by a program."""
@@ -234,12 +251,6 @@ class Scanner:
         if breaks == "no" or (not breaks and (given.get("type") or given.get("rend", "")).lower() in tei.WITHIN_WORD):
             return self._sign(JOIN if self.layout.names[self.current] == "milestone" else BROKEN)
         return self._sign(BLOCK if breaks == "yes" or self.tokens.has_just_ended() else LINE)
-
-    def _open_token(self, given: Attributes) -> bool:
-        if "rend" in given and given["rend"] in tei.TURNED_OVER and self.layout.names[self.current] == "pc":
-            return False
-        self.tokens.open(self.current, given)
-        return True
 
     def _open_supplied(self, given: Attributes) -> bool:
         """Unless the scribe left them out, the letters were there once."""
@@ -282,6 +293,8 @@ class Scanner:
             for child in range(parent + 1, len(names))
             if parents[child] == parent and names[child] not in _NO_ALTERNATIVE
         ]
+        # Beside real alternatives, a token stands around text that strayed in between them.
+        children = [one for one in children if names[one[1]] not in ("w", "pc")] or children
         for _, child in sorted(children)[1:]:
             if names[child] in ("reg", "norm"):
                 layout.regularised.append((parent, layout.characters(layout.firsts[child], layout.ends[child])))

@@ -1,12 +1,15 @@
 """The `<w>` and `<pc>` that a TEI file has, and what they say about spacing."""
 
+from operator import itemgetter
+
 from varkit.corpus.tokens import BREAK_MARKS
 from varkit.formats.flow import BLANKS, BLOCK, BROKEN, JOIN, LINE
-from varkit.formats.tei.elements import ATTRIBUTES
+from varkit.formats.tei.elements import ATTRIBUTES, TURNED_OVER
 from varkit.formats.tei.layout import Layout, Token
 
 REACH = 40  # pieces that may stand between a word and the end of its line
 _READ = (*ATTRIBUTES.values(), "reg", "type", "ana", "me:msa", "part", "join")
+_ABSENT, _values = dict.fromkeys(_READ), itemgetter(*_READ)
 _LATER_PARTS = ("M", "F")
 
 
@@ -16,28 +19,33 @@ class Tokens:
     def __init__(self, layout: Layout) -> None:
         self.layout, self.element, self.token = layout, -1, Token()
         self.word_end = -REACH  # the piece after the last word
-        self.known: dict[tuple[str | None, ...], Token] = {}
+        self.known: dict[tuple[str, object], Token] = {}
 
-    def open(self, element: int, given: dict[str, str]) -> None:
+    def open(self, element: int, name: str, given: dict[str, str]) -> bool:
+        """Whether it is to be read."""
+        if "rend" in given and given["rend"] in TURNED_OVER and name == "pc":
+            return False
         if self.element >= 0:
-            return
-        layout, key = self.layout, (self.layout.names[element], *map(given.get, _READ))
-        token = self.known.get(key) or self.known.setdefault(key, _token(*(value or "" for value in key)))
-        self.element, self.token, layout.tokens[element] = element, token, token
+            return True
+        layout, key = self.layout, (name, _values(_ABSENT | given))
+        token = self.known.get(key) or self.known.setdefault(key, _token(name, given))
+        self.element = element
+        self.token = layout.tokens[element] = token
         if token.joins_left:
             layout.add(JOIN, element)
         elif self.word_end == len(layout.pieces) and token.is_word and token.part not in _LATER_PARTS:
             layout.add(" ", element)  # a file without layout has no spaces
+        return True
 
-    def close(self, element: int) -> None:
+    def close(self, element: int, has_children: bool) -> None:
         if element != self.element:
             return
-        layout, self.element = self.layout, -1
-        if self.token.is_word:
+        layout, token, self.element = self.layout, self.token, -1
+        if token.is_word:
             self.word_end = len(layout.pieces)
-            if len(layout.names) > element + 1:
+            if has_children:
                 self._close_up(element, layout.firsts[element], self.word_end)
-        if self.token.joins_right:
+        if token.joins_right:
             layout.add(JOIN, element)
 
     def has_just_ended(self) -> bool:
@@ -76,14 +84,14 @@ def join_parts(layout: Layout) -> None:
                     kept.pop()
                 layout.last_parts[begun], begun = element, begun if token.part == "M" else None
                 continue
+            begun = None
         kept.append(element)
         begun = element if token.part in ("I", "M") else None if token.is_word else begun
     layout.tokens = {element: layout.tokens[element] for element in kept}
 
 
-def _token(name: str, *attributes: str) -> Token:
+def _token(name: str, attributes: dict[str, str]) -> Token:
     """EarlyPrint's `reg` is a normal form, and before there was `pos` a tag stood in `type` or `ana`."""
-    given = dict(zip(_READ, attributes, strict=True))
-    values = given["norm"] or given["reg"], *attributes[1 : len(ATTRIBUTES)]
-    joins = (given["join"] in (side, "both") for side in ("left", "right"))
-    return Token(name == "w", values, given["me:msa"] or given["type"] or given["ana"], given["part"], *joins)
+    norm, *values, regular, kind, analysis, morphology, part, join = (attributes.get(one, "") for one in _READ)
+    joins, named = (join in ("left", "both"), join in ("right", "both")), frozenset(attributes.keys() & _READ)
+    return Token(name == "w", (norm or regular, *values), morphology or kind or analysis, part, *joins, named)

@@ -26,6 +26,7 @@ class Wrapper:
         self.starts, self.at = transcript.starts, np.frombuffer(transcript.layout.at, np.int64)
         self.start_of = array("q", self.starts.tobytes())  # quicker, one at a time
         self.is_atomic = (self.at == NOWHERE) | (np.frombuffer(markup.content, np.uint8)[self.at] == ord("&"))
+        self.filled_from: dict[int, int] = {}  # so that the blanks that open an element are passed over only once
         self.mark_ends = {self.layout.starts[mark]: self._after(mark) for mark in self.layout.marks}
         self.mark_starts = {end: start for start, end in self.mark_ends.items()}
 
@@ -120,7 +121,10 @@ class Wrapper:
         if self.layout.names[element] not in tei.IN_A_WORD:
             return False
         own = self.start_of[self.layout.firsts[element]]
-        return own == start or not FILLED.search(self.characters, own, start)
+        if own != start and own not in self.filled_from:
+            found = FILLED.search(self.characters, own)
+            self.filled_from[own] = found.start() if found else len(self.characters)
+        return own == start or self.filled_from[own] >= start
 
     def _ends(self, element: int, end: int) -> bool:
         if self.layout.names[element] not in tei.IN_A_WORD:
