@@ -1,0 +1,1 @@
+"""A seeded fuzzer for everything that varkit reads: `python -m fuzz --help`."""
