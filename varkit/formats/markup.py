@@ -19,6 +19,7 @@ from xml.parsers import expat
 from varkit.errors import InputError
 
 MAX_DEPTH = 256
+MAX_NESTED_ENTITIES = 1000
 MAX_ENTITY_DEPTH = 20  # handing a file back takes a pass for each level
 MAX_ENTITY_TEXT = 10_000_000  # characters that all uses of entities and default attributes may add
 OPENING_ELEMENTS = 200
@@ -126,6 +127,8 @@ class Markup:
             return [name for name in map(bytes.decode, _REFERENCE.findall(text)) if name in entities]
 
         uses, sizes = {name: used(value.encode()) for name, value in entities.items()}, dict[str, int]()
+        if sum(map(bool, uses.values())) > MAX_NESTED_ENTITIES:
+            self.refuse(parser, f"more than {MAX_NESTED_ENTITIES:,} entities use other entities. Spell them out")
         depths = dict[str, int]()
         try:
             for name in TopologicalSorter(uses).static_order():
