@@ -154,7 +154,7 @@ class Desk:
     def _words_at(self, change: Change, sheet: Sheet, spans: Array) -> Array:
         """Their rows, or -1. What was decided as a word is one, however a later model cuts the text."""
         places = sheet.find(spans)
-        is_new = (places < 0) & (spans[:, 0] >= 0)
+        is_new = (places < 0) & (spans[:, 0] >= 0) & (spans[:, 1] <= len(sheet.text))
         if sheet.is_tokenised or not is_new.any():
             return places
         self._cut(change, sheet, spans[is_new])
