@@ -4,29 +4,58 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from heapq import nlargest
+from operator import itemgetter
+from typing import Protocol, runtime_checkable
 
+from varkit.api.models import plug_in
 from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_normaliser
 from varkit.api.sources import Source, as_corpus
 from varkit.corpus.labels import clean
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold
-from varkit.engine.candidates import Methods
+from varkit.engine.candidates import METHODS
 from varkit.engine.generation import DEFAULT_MIN_CHANCE, Spelling, with_modern_form
 from varkit.engine.matching import MAX_LETTERS, Match, is_matchable
 from varkit.engine.variants import VariantList
 from varkit.errors import InputError, UsageError
 from varkit.formats.input_file import UNTAGGED
-from varkit.normaliser.model import is_familiar
+from varkit.normaliser.model import familiar
 from varkit.normaliser.passage import Passage
 
+PLUG_INS = "varkit.matchers"
 _SPECIAL = re.compile(r'[\\.^$*+?()\[\]{}|"]')
 
 
-def match(words: str | Iterable[str], model: ModelSource, *, top: int = 5) -> list[list[Match]]:
+@runtime_checkable
+class Matcher(Protocol):
+    """What a plug-in provides: for each folded form, up to `most` modern words, each with its probability."""
+
+    def rank(self, forms: Sequence[str], most: int) -> Iterable[Iterable[tuple[str, float]]]: ...
+
+
+def match(words: str | Iterable[str], model: ModelSource | Matcher, *, top: int = 5) -> list[list[Match]]:
     """For each old form, its likeliest modern words, out of context."""
     if top < 1:
         raise UsageError(f"top must be 1 or more; got {top}.")
+    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
+        if not isinstance(made := make(), Matcher):
+            raise InputError(f"The plug-in {model} made no matcher: that needs a method rank(forms, most).")
+        model = made
+    if isinstance(model, Matcher):
+        return _matched_by(model, _forms(words), top)
     return load_normaliser(model).trained.matcher.match(_forms(words), top)
+
+
+def _matched_by(matcher: Matcher, forms: list[str], top: int) -> list[list[Match]]:
+    """None of varkit's methods has a share."""
+    rankings = [list(ranked) for ranked in matcher.rank(forms, top)]
+    if len(rankings) != len(forms) or any(isinstance(one, str) for ranked in rankings for one in ranked):
+        raise InputError("A matcher gives a list for each form, of pairs of a word and its probability.")
+    return [
+        [Match(word, float(chance), dict.fromkeys(METHODS, 0.0)) for word, chance in nlargest(top, own, itemgetter(1))]
+        for own in rankings
+    ]
 
 
 @dataclass(frozen=True)
@@ -88,22 +117,23 @@ def expand(
     methods, expansions = loaded.trained.matcher.methods, []
     for variants, spellings, found in zip(attested, expanded, nearest, strict=True):
         total, seen = sum(spelling.expected for spelling in spellings), variants.forms
+        common = familiar(methods, [spelling.form for spelling in spellings])
         own = [
             ExpandedSpelling(form, _kind(form, variants), seen.get(form, 0), expected / total)
-            for form, _, expected in spellings
-            if _worth_a_query(form, variants, methods)
+            for (form, _, expected), is_common in zip(spellings, common, strict=True)
+            if _worth_a_query(form, variants, is_common or form in methods.vocabulary.index.numbers)
         ]
         expansions.append(Expansion(variants.lemma, own[:top] + found))
     return expansions
 
 
-def _worth_a_query(form: str, variants: VariantList, methods: Methods) -> bool:
+def _worth_a_query(form: str, variants: VariantList, is_another_word: bool) -> bool:
     """Not a prediction that would mostly find something else, nor a stray letter once aligned with the word."""
     if form == variants.lemma:
         return True
     if form in variants.forms:
         return len(form) > 2 or variants.forms[form] > max(1, variants.tokens / 500)
-    return len(form) > 2 and form not in methods.vocabulary.index.numbers and not is_familiar(methods, form)
+    return len(form) > 2 and not is_another_word
 
 
 def _kind(form: str, variants: VariantList) -> str:

@@ -41,7 +41,9 @@ class Split(NamedTuple):
     @classmethod
     def of_text(cls, text: str, *, tokenised: bool = False) -> "Split":
         parts = re.split(r"(\S+)", text) if tokenised else cut_at_words(text)
-        return cls(parts[1::2], parts[::2], not tokenised)
+        first: dict[str, str] = {}  # a long text takes far less memory if equal words are one object
+        words, gaps = (list(map(first.setdefault, own, own)) for own in (parts[1::2], parts[::2]))
+        return cls(words, gaps, not tokenised)
 
     @classmethod
     def of_raw(cls, text: str) -> "Split":

@@ -78,8 +78,8 @@ def cut_at_tokens(text: str) -> list[str]:
 @cache
 def _word_cutter(further: str = "") -> regex.Pattern[str]:
     letter = rf"[\p{{L}}\p{{M}}\p{{N}}\p{{Co}}⁊&{ILLEGIBLE}]"
-    plain = r"[a-zA-Z]++(?=[ ,.;:?!\n])"  # most words, found several times as fast
-    return regex.compile(rf"({plain}|(?![ ,\n])(?:{_WORD.replace(_LETTER, letter)}){further})", regex.VERBOSE)
+    plain = r"[a-zA-Zſ]++(?=[ ,.;:?!\n])"  # most words, found several times as fast
+    return regex.compile(rf"({plain}|(?![ ,\n;:?!])(?:{_WORD.replace(_LETTER, letter)}){further})", regex.VERBOSE)
 
 
 def fold(word: str) -> str:

@@ -28,7 +28,7 @@ def words_of(letters: Array) -> list[str]:
 def reversed_rows(rows: Array) -> Array:
     """Each back to front, with its padding still at the end."""
     places = np.count_nonzero(rows, axis=1)[:, None] - 1 - np.arange(rows.shape[1])
-    return np.where(places >= 0, np.take_along_axis(rows, places.clip(min=0), axis=1), 0)
+    return rows.take(places + np.arange(0, rows.size, rows.shape[1])[:, None]) * (places >= 0)
 
 
 def lengths(items: Sequence[Sized]) -> Array:
@@ -42,10 +42,14 @@ def letters_of(words: Sequence[str]) -> Array:
 
 def hashes(words: Sequence[str]) -> Array:
     """The same in every process, unlike `hash`."""
-    sizes = lengths(words) + 1
-    starts = np.cumsum(sizes) - sizes
-    places = np.arange(sizes.sum()) - np.repeat(starts, sizes)
-    return np.add.reduceat(mixed((places << 21 | letters_of(words)).view(np.uint64)), starts)
+    return hashes_of_letters(letters_of(words), lengths(words) + 1)
+
+
+def hashes_of_letters(letters: Array, sizes: Array) -> Array:
+    """For words as `letters_of` has them. A size counts the zero."""
+    starts = sizes.cumsum() - sizes
+    places = np.arange(len(letters)) - starts.repeat(sizes)
+    return np.add.reduceat(mixed((places << 21 | letters).view(np.uint64)), starts)
 
 
 def mixed(numbers: Array) -> Array:
@@ -60,27 +64,47 @@ def picked(items: Sequence[Item], numbers: Array) -> list[Item]:
 
 def spans(starts: Array, sizes: Array) -> tuple[Array, Array]:
     """Every position in every span, after the number of the span that it is in."""
-    owners = np.repeat(np.arange(len(sizes)), sizes)
-    return owners, np.arange(len(owners)) + (starts - np.cumsum(sizes) + sizes).take(owners)
+    owners = np.arange(len(sizes)).repeat(sizes)
+    return owners, np.arange(len(owners)) + (starts - sizes.cumsum() + sizes).take(owners)
 
 
 def starts_of(groups: Array) -> Array:
     """Where each run of equal numbers begins."""
-    new = np.ones(len(groups), bool)
-    np.not_equal(groups[1:], groups[:-1], out=new[1:])
-    return np.flatnonzero(new)
+    new = np.empty(len(groups), bool)
+    new[:1], new[1:] = True, groups[1:] != groups[:-1]
+    return new.nonzero()[0]
+
+
+def above_least(groups: Array, costs: Array, count: int) -> Array:
+    """How far each cost is above the lowest in its group, of which there are `count`."""
+    least = np.empty(count, costs.dtype)
+    least[groups] = costs
+    np.minimum.at(least, groups, costs)
+    return costs - least.take(groups)
+
+
+def by_cost(groups: Array, costs: Array) -> Array:
+    """All the positions, by group and then by cost. Costs lie within ±250."""
+    # One sort of packed integers is several times as fast as a sort on two keys.
+    keys = (groups.astype(np.int64, copy=False) << 18) + (costs * 512).astype(np.int64) + (1 << 17)
+    place_bits = len(keys).bit_length()
+    keys <<= place_bits
+    keys |= np.arange(len(keys))
+    keys.sort()
+    return keys & ((1 << place_bits) - 1)
+
+
+def among_first(groups: Array, most: int) -> Array:
+    """Which are among the first `most` of their run of equal numbers."""
+    first = np.empty(len(groups), bool)
+    first[:most], first[most:] = True, groups[most:] != groups[:-most]
+    return first
 
 
 def cheapest(groups: Array, costs: Array, most: int) -> Array:
-    """The positions of the lowest costs in each group, by group and then by cost. Costs lie within ±250."""
-    # One sort of packed integers is several times as fast as a sort on two keys.
-    keys = (groups.astype(np.int64) << 18) + (costs * 512).astype(np.int64) + (1 << 17)
-    place_bits, keys = len(keys).bit_length(), keys if keys.itemsize == 8 else keys.astype(np.int64)
-    order = np.sort((keys << place_bits) | np.arange(len(keys))) & ((1 << place_bits) - 1)
-    ranked = groups.take(order)
-    kept = np.ones(len(order), bool)
-    kept[most:] = ranked[most:] != ranked[:-most]
-    return order.compress(kept)
+    """The positions of the lowest costs in each group, in the order of `by_cost`."""
+    order = by_cost(groups, costs)
+    return order.compress(among_first(groups.take(order), most))
 
 
 def distinct(keys: Array) -> tuple[Array, Array]:

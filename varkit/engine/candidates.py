@@ -22,10 +22,14 @@ from varkit.engine.vocabulary import COMMONEST, Vocabulary
 from varkit.engine.word_index import UNLISTED
 
 WELL_KNOWN = 2  # a form seen this often is not searched for
+UNDISPUTED = 3  # and one seen this often, always as the same word, is not judged either
+# The character model's search may be narrower where a word list guides it, and more so for a form that is in the list.
+STRICTNESS_WITH_LIST, STRICTNESS_IF_LISTED = 1.5, 2.5
 MODERN_SHARE = 0.005  # of a word's tokens, in texts that are otherwise like the training texts
 MAX_KNOWN = 8
 MAX_NEAR = 3
 _PARTS = re.compile("[ _'-]+")
+_IS_MARK = np.array([bool(_PARTS.match(chr(code))) for code in range(128)])
 
 
 class Sign(NamedTuple):
@@ -124,6 +128,41 @@ class Methods:
     def _sound_search(self) -> SoundSearch:
         return SoundSearch(self.vocabulary.sounds, self.vocabulary.index, self._rarity)
 
+    @cached_property
+    def _strictness(self) -> float:
+        return STRICTNESS_WITH_LIST if np.count_nonzero(self.vocabulary.commonness) > len(self.known.sizes) else 1.0
+
+    @cached_property
+    def _surprise(self) -> float:
+        """How many of the forms that seem to have one reading turn out to have one token with another."""
+        known = self.known
+        totals = known.totals[known.owners]
+        often = totals > UNDISPUTED
+        all_but_one, every = ((often & (np.abs(totals - known.counts - n) < 0.5)).sum() for n in (1, 0))
+        return float((all_but_one + 1) / (all_but_one + every + 2))
+
+    def _modern(self, forms: Sequence[str], totals: Array) -> Array:
+        as_modern = MODERN_SHARE * self._usage[1][self.vocabulary.index.find(forms)]
+        return (totals > 0) * as_modern / (as_modern + np.maximum(totals, 1))
+
+    def undisputed(self, forms: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
+        """The readings of those forms that were seen several times, and always as one word. They need no evidence: the
+        chance of another reading follows from how often such forms surprise, as in Good and Turing's estimate."""
+        known = self.known
+        numbers = known.forms.find(forms)
+        sure = np.flatnonzero(known.totals[numbers] >= UNDISPUTED)
+        sure = sure[known.sizes[numbers[sure]] == 1]
+        forms, totals = picked(forms, sure), known.totals[numbers[sure]]
+        words = picked(self.vocabulary.index.words, known.norms[known.entries(numbers[sure])[1]])
+        modern = self._modern(forms, totals)
+        chances = (1 - modern) * (1 - self._surprise / (totals + 1))
+        return {
+            form: [(word, chance + own)]
+            if word == form
+            else sorted([(word, chance), (form, own)], key=lambda one: -one[1])
+            for form, word, chance, own in zip(forms, words, chances.tolist(), modern.tolist(), strict=True)
+        }
+
     def gather(self, forms: Sequence[str], *, search_all: bool = False) -> Candidates:
         """For forms of about one length, since they are padded to the longest."""
         index, known = self.vocabulary.index, self.known
@@ -140,7 +179,9 @@ class Methods:
         listed = [seen.best(MAX_KNOWN), votes.best(MAX_NEAR), ruled.best(MAX_NEAR, self._rarity)]
         proposals = [(np.arange(len(forms)), list(forms))]
         if sought:
-            rows, spellings, settled = self.speller.spell(sought, index)
+            is_listed = (self._usage[0][index.find(sought)] > 0) & (not search_all)
+            strictness = np.where(is_listed, STRICTNESS_IF_LISTED, self._strictness)
+            rows, spellings, settled = self.speller.spell(sought, index, strictness=strictness)
             proposals.append((rare[rows], spellings))
             # The wider searches seldom add anything when the character model's own favourite is a listed word.
             unsettled = rare[search_all | ~settled]
@@ -156,9 +197,8 @@ class Methods:
                     found[row][spelling] = None
         rows, candidates = np.repeat(np.arange(len(forms)), lengths(found)), [word for one in found for word in one]
         signs = self._signs(forms, rows, candidates, seen, votes, ruled, buckets)
-        as_modern, totals = MODERN_SHARE * self._usage[1][index.find(forms)], known.totals[numbers]
         evidence = np.array([signs[sign.name] for sign in SIGNS], np.float32).T
-        return Candidates(rows, candidates, evidence, (totals > 0) * as_modern / (as_modern + np.maximum(totals, 1)))
+        return Candidates(rows, candidates, evidence, self._modern(forms, known.totals[numbers]))
 
     def _votes(self, forms: Sequence[str], numbers: Array) -> "_Tally":
         """What the known forms that are one edit away were read as."""
@@ -188,7 +228,7 @@ class Methods:
         edits = cpdist(picked(forms, rows), candidates, scorer=Levenshtein.distance)
         distance, forwards, backwards = self.speller.judge(source, target)
         shape, shape_backwards, harmony = self.shapes.costs(target)
-        has_parts = np.isin(target, [ord(mark) for mark in " _'-"]).any(axis=1)
+        has_parts = _IS_MARK.take(target, mode="clip").any(axis=1)
         parts_listed = np.zeros(len(rows))
         parts_listed[has_parts] = [
             all(part in index.numbers for part in _PARTS.split(word) if part)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
@@ -82,31 +83,37 @@ class EditCosts:
     def align(self, source: Array, target: Array) -> tuple[Array, Array]:
         """Each pair's distance, and for each source letter the place of its target letter, or -1 if it is deleted."""
         count, width = target.shape
+        left, right = np.count_nonzero(source, axis=1), np.count_nonzero(target, axis=1)
         old, new = self.numbers(source.T), self.numbers(target.T)
-        deleting = self.deletion[_doubles(source).T, old]
-        inserting = self.insertion[_doubles(target).T, new]
+        deleting = self.deletion.take(_doubles(source).T * self.deletion.shape[1] + old)
+        inserting = self.insertion.take(_doubles(target).T * self.insertion.shape[1] + new)
         # With the cost of inserting the target so far taken off each column, an insertion is a running minimum.
         table = np.zeros((source.shape[1], width, count), np.int32)
-        moves = np.zeros(table.shape, np.uint8)
-        moves[0] = _INSERT
-        for i in range(1, len(table)):
-            above, row = table[i - 1], table[i]
-            np.add(above, deleting[i - 1], out=row)
-            replacing = self.substitution.take(new[:-1] + old[i - 1] * len(self.substitution))
-            replacing += above[:-1] - inserting[:-1]
-            moves[i, 1:] = replacing < row[1:]
+        back = np.zeros(table.shape, np.uint8)
+        # Pairs mostly come by length, so that those before `first` are finished.
+        firsts = np.maximum.accumulate(left).searchsorted(np.arange(1, left.max(initial=0) + 1))
+        for i, first in enumerate(firsts.tolist(), 1):
+            above, row, moves = table[i - 1, :, first:], table[i, :, first:], back[i, :, first:]
+            np.add(above, deleting[i - 1, first:], out=row)
+            replacing = self.substitution.take(new[:-1, first:] + old[i - 1, first:] * len(self.substitution))
+            replacing += above[:-1] - inserting[:-1, first:]
+            moves[0], moves[1:] = _DELETE, (replacing < row[1:]).view(np.uint8) + _DELETE
             np.minimum(row[1:], replacing, out=row[1:])
-            for j in range(1, width):
-                moves[i, j] |= (row[j - 1] <= row[j]).view(np.uint8) << 1
-                np.minimum(row[j], row[j - 1], out=row[j])
-        rows, left, right = np.arange(count), np.count_nonzero(source, axis=1), np.count_nonzero(target, axis=1)
-        distances = (table[left, right, rows] + (inserting * (new > 0)).sum(axis=0)) / UNIT
-        partners = np.full(source.shape, -1)
-        while len(rows):
-            move = moves[left, right, rows]
-            left, right = left - (move < _INSERT), right - (move != _DELETE)
-            partners[rows[move == _REPLACE], left[move == _REPLACE]] = right[move == _REPLACE]
-            rows, left, right = rows[left > 0], left[left > 0], right[left > 0]
+            for before, cell in pairwise(row):
+                np.minimum(cell, before, out=cell)
+            np.maximum(moves[1:], (row[:-1] == row[1:]).view(np.uint8) * _INSERT, out=moves[1:])
+        rows = np.arange(count)
+        cells = (left * width + right) * count + rows
+        distances = (table.take(cells) + (inserting * (new > 0)).sum(axis=0)) / UNIT
+        partners, strides = np.full(source.shape, -1), np.array([0, width, width + 1, 1]) * count
+        replaced = [cells[:0]]
+        while len(cells):
+            moves = back.take(cells)
+            cells = cells - strides.take(moves)
+            replaced.append(cells.compress(moves == _REPLACE))
+            cells = cells.compress(moves)
+        cells, rows = np.divmod(np.concatenate(replaced), max(count, 1))
+        partners[rows, cells // width] = cells % width
         return distances, partners
 
     def pieces(self, sources: Sequence[str], targets: Sequence[str]) -> list[list[str]]:
@@ -120,7 +127,7 @@ class EditCosts:
         return cut
 
 
-_DELETE, _REPLACE, _INSERT = 0, 1, 2
+_DELETE, _REPLACE, _INSERT = 1, 2, 3  # after 0, for the start of the source
 
 
 def piece_starts(partners: Array, target_lengths: Array) -> Array:

@@ -1,23 +1,24 @@
 """Matching an old form to modern words: ranked candidates, each with its confidence and its reasons."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, repeat
 
 import numpy as np
 
-from varkit.engine.arrays import Array, batches_by_length, cheapest, picked, starts_of
+from varkit.engine.arrays import Array, Item, batches_by_length, cheapest, picked, starts_of
 from varkit.engine.candidates import METHODS, SIGNS, Candidates, Methods
 from varkit.engine.letter_forms import LetterForms
-from varkit.engine.ranker import Ranker
+from varkit.engine.ranker import Ranker, shares
 from varkit.progress import tracked
 
 MAX_LETTERS = 40  # longer forms are not searched for
 BATCH = 1200
 DECISION_RATE = 0.02
 _CONTROL = re.compile(r"[\x00-\x1f]")  # the arrays use these as marks
+_OWNED = np.array([[sign.method == method for sign in SIGNS] for method in (*METHODS, None)])
 
 Ranked = list[tuple[str, float]]
 
@@ -49,10 +50,11 @@ class Matcher:
 
     def rank(self, forms: Sequence[str], most: int) -> list[Ranked]:
         """The likeliest words for each form. A known form is judged by its known readings and the letter rules."""
-        readings = list(map(self._readings, forms))
-        found: dict[str, Ranked] = {}
-        for batch, candidates, chances in self._judged(readings, search_all=False):
-            found |= best_of(batch, candidates, chances, most)[0]
+        readings = self._readings(forms)
+        wanted = {way for ways in readings for way in ways}
+        found = self.methods.undisputed(list(wanted))
+        for batch, candidates, chances in self._judged(wanted - found.keys(), search_all=False):
+            found |= best_of(batch, candidates, chances, most)
         return [
             [(self.decisions[form], 1.0)] if form in self.decisions else _merged(ways, found)[:most]
             for form, ways in zip(forms, readings, strict=True)
@@ -60,24 +62,23 @@ class Matcher:
 
     def match(self, forms: Sequence[str], most: int) -> list[list[Match]]:
         """Like `rank`, with the reasons, and with every method searching for every form."""
-        readings = list(map(self._readings, forms))
-        found: dict[str, Ranked] = {}
-        reasons: dict[tuple[str, str], list[float]] = {}
-        for batch, candidates, chances in self._judged(readings, search_all=True):
-            ranked, best = best_of(batch, candidates, chances, most)
-            found |= ranked
-            pairs = zip(picked(batch, candidates.rows[best]), picked(candidates.words, best), strict=True)
-            reasons.update(zip(pairs, self._shares(candidates, best).tolist(), strict=True))
-        matches = []
-        for form, ways in zip(forms, readings, strict=True):
-            decided = self.decisions.get(form)
-            own = [Match(decided, 1.0, dict.fromkeys(METHODS, 0.0) | {METHODS[0]: 1.0})] if decided else []
-            for word, chance in _merged(ways, found):
-                if word != decided:
-                    shares = next(reasons[way, word] for way in ways if (way, word) in reasons)
-                    own.append(Match(word, 0.0 if decided else chance, dict(zip(METHODS, shares, strict=True))))
-            matches.append(own[:most])
-        return matches
+        readings = self._readings(forms)
+        found: dict[str, list[Match]] = {}
+        for batch, candidates, chances in self._judged({way for ways in readings for way in ways}, search_all=True):
+            best = _likeliest(candidates, chances, most)
+            reasons = map(dict, map(zip, repeat(METHODS), zip(*self._shares(candidates, best).tolist(), strict=True)))
+            matches = list(map(Match, picked(candidates.words, best), chances[best].tolist(), reasons))
+            found |= _by_form(batch, candidates.rows[best], matches)
+        return [
+            self._decided_first(form, _merged_matches(ways, found))[:most]
+            for form, ways in zip(forms, readings, strict=True)
+        ]
+
+    def _decided_first(self, form: str, matches: list[Match]) -> list[Match]:
+        if not (decided := self.decisions.get(form)):
+            return matches
+        others = [replace(one, confidence=0.0) for one in matches if one.word != decided]
+        return [Match(decided, 1.0, dict.fromkeys(METHODS, 0.0) | {METHODS[0]: 1.0}), *others]
 
     def decide(self, form: str, word: str) -> None:
         """Remember the reading, and shift the weights towards the methods that were for it."""
@@ -86,56 +87,72 @@ class Matcher:
 
     def reweighed(self, answers: Mapping[str, str], *, search_all: bool = False) -> Ranker:
         """The ranker after these answers, one at a time."""
-        readings, ranker = list(map(self._readings, answers)), self.ranker
+        readings, ranker = self._readings(list(answers)), self.ranker
         wanted = {way: word for ways, word in zip(readings, answers.values(), strict=True) for way in ways}
-        for batch, candidates, _ in self._judged(readings, search_all=search_all):
+        for batch, candidates, _ in self._judged(wanted, search_all=search_all):
             for form, (start, end) in zip(batch, pairwise([*starts_of(candidates.rows), None]), strict=True):
                 right = np.array([candidate == wanted[form] for candidate in candidates.words[start:end]])
                 if right.any():
                     ranker = ranker.corrected(candidates.evidence[start:end], right, DECISION_RATE)
         return ranker
 
-    def _readings(self, form: str) -> dict[str, float]:
-        return self._letter_forms.readings(form) if is_matchable(form) else {}
+    def _readings(self, forms: Sequence[str]) -> list[dict[str, float]]:
+        readings = self._letter_forms.readings
+        return [readings(form) if is_matchable(form) else {} for form in forms]
 
-    def _judged(
-        self, readings: Sequence[dict[str, float]], *, search_all: bool
-    ) -> Iterator[tuple[list[str], Candidates, Array]]:
-        forms = sorted({way for ways in readings for way in ways})  # neighbours walk the same paths, which is quicker
+    def _judged(self, wanted: Iterable[str], *, search_all: bool) -> Iterator[tuple[list[str], Candidates, Array]]:
+        forms = sorted(wanted)  # neighbours walk the same paths, which is quicker
         for numbers in tracked(list(batches_by_length(forms, BATCH)), "Matching"):
             batch = picked(forms, numbers)
             candidates = self.methods.gather(batch, search_all=search_all)
             yield batch, candidates, chances_of(candidates, self.ranker)
 
     def _shares(self, candidates: Candidates, chosen: Array) -> Array:
-        """A method's part is what the score would lose if its evidence were the average over the form's candidates."""
+        """A method's part is what the score would lose if its evidence were the average over the form's candidates.
+        There is a row for each method."""
         starts, evidence = starts_of(candidates.rows), candidates.evidence[chosen]
-        sizes = np.diff(starts, append=len(candidates.rows)).astype(np.float32)
+        sizes = np.bincount(candidates.rows).astype(np.float32)
         average = (np.add.reduceat(candidates.evidence, starts) / sizes[:, None])[candidates.rows[chosen]]
-        owned = np.array([[sign.method == method for sign in SIGNS] for method in METHODS])
-        without = np.column_stack([self.ranker.scores(np.where(signs, average, evidence)) for signs in owned])
-        parts = np.maximum(self.ranker.scores(evidence)[:, None] - without - 1e-4, 0)
-        return parts / np.maximum(parts.sum(axis=1, keepdims=True), 1e-9)
+        varied = np.where(_OWNED[:, None], average, evidence).reshape(-1, len(SIGNS))
+        scores = self.ranker.steady_scores(varied).reshape(len(_OWNED), -1)
+        parts = np.maximum(scores[-1] - scores[:-1] - 1e-4, 0)
+        return parts / np.maximum(sum(parts), 1e-9)
 
 
 def is_matchable(form: str) -> bool:
-    return 0 < len(form) <= MAX_LETTERS and not _CONTROL.search(form)
+    return 0 < len(form) <= MAX_LETTERS and (form.isalpha() or not _CONTROL.search(form))
 
 
 def chances_of(candidates: Candidates, ranker: Ranker) -> Array:
     """However a form was read in training, any modern word may turn up in its modern spelling."""
-    chances = ranker.probabilities(candidates.evidence, candidates.rows)
+    chances = shares(ranker.steady_scores(candidates.evidence), candidates.rows)
     chances *= 1 - candidates.modern[candidates.rows]
     chances[starts_of(candidates.rows)] += candidates.modern
     return chances
 
 
-def best_of(forms: Sequence[str], candidates: Candidates, chances: Array, most: int) -> tuple[dict[str, Ranked], Array]:
-    """Each form's likeliest candidates, and their places."""
-    best = cheapest(candidates.rows, -8 * np.log(chances + 1e-12), most)
+def best_of(forms: Sequence[str], candidates: Candidates, chances: Array, most: int) -> dict[str, Ranked]:
+    """Each form's likeliest candidates."""
+    best = _likeliest(candidates, chances, most)
     ranked = list(zip(picked(candidates.words, best), chances[best].tolist(), strict=True))
-    bounds = pairwise([*starts_of(candidates.rows[best]).tolist(), len(best)])
-    return {form: ranked[start:end] for form, (start, end) in zip(forms, bounds, strict=True)}, best
+    return _by_form(forms, candidates.rows[best], ranked)
+
+
+def _likeliest(candidates: Candidates, chances: Array, most: int) -> Array:
+    return cheapest(candidates.rows, -8 * np.log(chances + 1e-12), most)
+
+
+def _by_form(forms: Sequence[str], rows: Array, items: list[Item]) -> dict[str, list[Item]]:
+    bounds = pairwise([*starts_of(rows).tolist(), len(rows)])
+    return {form: items[start:end] for form, (start, end) in zip(forms, bounds, strict=True)}
+
+
+def _merged_matches(ways: dict[str, float], found: dict[str, list[Match]]) -> list[Match]:
+    if list(ways.values()) == [1]:
+        return found[next(iter(ways))]
+    ranked = {way: [(one.word, one.confidence) for one in found[way]] for way in ways}
+    reasons = {one.word: one.shares for way in reversed(ways) for one in found[way]}
+    return [Match(word, chance, reasons[word]) for word, chance in _merged(ways, ranked)]
 
 
 def _merged(ways: dict[str, float], found: dict[str, Ranked]) -> Ranked:

@@ -6,12 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from varkit.engine.arrays import Array, distinct
-from varkit.engine.trie import NOWHERE, ROOT, SYMBOL_BITS, Trie, edge_keys
+from varkit.engine.trie import NOWHERE, ROOT, SYMBOL_BITS, Trie, edge_keys, slots_of
 
 END, BEGIN = 0, 1  # no letter has these code points
 STEPS_PER_NAT = 10  # a cost is kept in one byte
-UNKNOWN_COST = 7.0
+UNKNOWN_COST = 7
 MAX_NGRAMS = 500_000
+_COST_BITS, _TAG_SHIFT = 12, 40
+_COST = (1 << _COST_BITS) - 1
 
 
 @dataclass(frozen=True)
@@ -62,40 +64,75 @@ class NGrams:
             start, end = end, end + trie.child_counts[level].sum()
         return suffixes, states
 
+    @cached_property
+    def _beginning(self) -> Array:
+        return self._trie.step(np.array([ROOT]), np.array([BEGIN]))
+
     def begin(self, count: int) -> Array:
-        return np.repeat(self._trie.step(np.array([ROOT]), np.array([BEGIN])), count)
+        return self._beginning.repeat(count)
 
     @cached_property
-    def _tables(self) -> tuple[Array, Array, Array]:
-        """Costs, backoffs and next states, with a last entry for a symbol that was never seen."""
-        costs, backoffs = (table.astype(np.float32) / STEPS_PER_NAT for table in (self.costs, self.backoffs))
-        return np.append(costs, np.float32(UNKNOWN_COST)), backoffs, np.append(self._links[1], ROOT)
+    def _outcomes(self) -> tuple[Array, Array]:
+        """For each n-gram its state and cost, with a last entry for a symbol that was never seen; and for each state
+        the next shorter one and the cost of backing off to it. Both are packed as a move is."""
+        suffixes, states = self._links
+        unknown = ROOT << _COST_BITS | UNKNOWN_COST * STEPS_PER_NAT
+        return np.append(states << _COST_BITS | self.costs, unknown), suffixes << _COST_BITS | self.backoffs
+
+    @cached_property
+    def _recent(self) -> Array:
+        """A move for each slot, under its symbol plus one. Most moves recur, and backing off is dear."""
+        return np.zeros(2 << len(self.child_counts).bit_length(), np.int64)
+
+    def _moves(self, states: Array, symbols: Array) -> Array:
+        """The next state, above the cost in steps. Whole numbers add up alike in any order."""
+        slots, tags = (
+            slots_of(states, symbols, len(self._recent)),
+            (symbols.astype(np.int64, copy=False) + 1) << _TAG_SHIFT,
+        )
+        moves = self._recent.take(slots)
+        moves ^= tags
+        new = (moves >= 1 << _TAG_SHIFT).nonzero()[0]
+        if len(new):
+            moves[new] = found = self._backing_off(states.take(new), symbols.take(new))
+            self._recent[slots.take(new)] = found | tags.take(new)
+        return moves
+
+    def _backing_off(self, states: Array, symbols: Array) -> Array:
+        outcomes, backoffs = self._outcomes
+        nodes, spent = self._trie.step(states, symbols), np.zeros(len(states), np.int64)
+        missed = (nodes == NOWHERE).nonzero()[0]
+        states, symbols = states.take(missed), symbols.take(missed)
+        while len(missed):
+            shorter = backoffs.take(states)
+            spent[missed] += shorter & _COST
+            shorter >>= _COST_BITS
+            nodes[missed] = found = self._trie.step(shorter, symbols)
+            again = ((found == NOWHERE) & (shorter != ROOT)).nonzero()[0]
+            missed, states, symbols = missed.take(again), shorter.take(again), symbols.take(again)
+        return spent + outcomes.take(nodes)
 
     def advance(self, states: Array, symbols: Array) -> tuple[Array, Array]:
         """The cost of each symbol in its state, and the state after it."""
-        (costs, backoffs, after), suffixes = self._tables, self._links[0]
-        nodes, spent = self._trie.step(states, symbols), np.zeros(len(states), np.float32)
-        missed = np.flatnonzero(nodes == NOWHERE)
-        states, symbols = states.take(missed), symbols.take(missed)
-        while len(missed):
-            spent[missed] += backoffs.take(states)
-            shorter = suffixes.take(states)
-            nodes[missed] = found = self._trie.step(shorter, symbols)
-            again = np.flatnonzero((found == NOWHERE) & (shorter != ROOT))
-            missed, states, symbols = missed.take(again), shorter.take(again), symbols.take(again)
-        return spent + costs.take(nodes), after.take(nodes)
+        moves = self._moves(states, symbols)
+        return _nats(moves & _COST), moves >> _COST_BITS
 
     def cost(self, sequences: Array) -> Array:
         """Of each row, up to and with its first END."""
         sizes = np.count_nonzero(sequences, axis=1)
         order = np.argsort(-sizes.astype(np.int16), kind="stable")  # the rows still going are then the first
         going = np.cumsum(np.bincount(sizes)[::-1])[::-1]
-        totals, states = np.zeros(len(order), np.float32), self.begin(len(order))
+        totals, states = np.zeros(len(order), np.int64), self.begin(len(order))
         for column, count in zip(sequences.take(order, axis=0).T, going.tolist(), strict=False):
-            costs, states = self.advance(states[:count], column[:count])
-            totals[:count] += costs
+            moves = self._moves(states[:count], column[:count].astype(np.int64))
+            totals[:count] += moves & _COST
+            states = moves >> _COST_BITS
         totals[order] = totals.copy()
-        return totals
+        return _nats(totals)
+
+
+def _nats(steps: Array) -> Array:
+    return steps.astype(np.float32) / STEPS_PER_NAT
 
 
 def _counted(text: Array, order: int) -> tuple[Array, Array, Array, list[int]]:

@@ -12,7 +12,6 @@ from varkit.engine.keys import key_rules, keys, skeleton_rules, without_accents
 from varkit.engine.rules import Rule
 from varkit.engine.word_index import WordIndex
 
-KEYS = ("soundex", "spelling key", "skeleton")
 LENGTHS_COMPARED, PER_LENGTH = np.array([0, -1, 1, 2]), 4
 _GROUPS = ("AEIOUHWY", "BFPV", "CGJKQSXZ", "DT", "L", "MN", "R")
 _DIGITS = np.array([sum(n * (chr(code) in group) for n, group in enumerate(_GROUPS)) for code in range(128)])
@@ -30,7 +29,7 @@ def soundex(words: Sequence[str]) -> list[str]:
 
 @dataclass(frozen=True)
 class SoundIndex:
-    """`buckets` has a row for each of KEYS, with a hash of each word's key. It keeps the rules that made the keys."""
+    """`buckets` has a row of hashes for the words' Soundex codes, and one for their keys by each of `key_rules`."""
 
     key_rules: list[list[Rule]]
     buckets: Array

@@ -1,6 +1,7 @@
 """From the evidence about rival candidates to probabilities: a weighted sum, corrected by one hidden layer."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -12,12 +13,14 @@ STEPS = 2500
 MAX_EPOCHS = 30
 LEARNING_RATE = 0.01
 PRIOR_STRENGTH = 6.0  # in examples: with few, the weights stay near those they started from
+_EVIDENCE_GRAIN, _WEIGHT_GRAIN = 128, 512  # sums of their products are exact in 32 bits, up to 256
+_CHUNK = 512  # rows whose activity fits in the processor's cache
 
 
 def shares(scores: Array, rows: Array, rest: Array | float = 0.0) -> Array:
     """A softmax over each run of rows, in which `rest` is the score of "none of these"."""
     starts = starts_of(rows)
-    owners = np.repeat(np.arange(len(starts)), np.diff(starts, append=len(rows)))
+    owners = np.arange(len(starts)).repeat(np.append(starts[1:], len(rows)) - starts)
     top = np.maximum(np.maximum.reduceat(scores, starts), rest)
     odds = np.exp(np.maximum(scores - top[owners], -40))
     return odds / (np.add.reduceat(odds, starts) + np.exp(rest - top))[owners]
@@ -44,6 +47,24 @@ class Ranker:
 
     def scores(self, evidence: Array) -> Array:
         return evidence @ self.weights + self._activity(evidence) @ self.output + self.offset
+
+    def steady_scores(self, evidence: Array) -> Array:
+        """`scores`, but for a row the same to the last bit whatever rows stand beside it. BLAS adds in an order that
+        depends on the size of the matrix, so it gets numbers so coarse that their sums need no rounding."""
+        layer, biases = self._coarse
+        scores = np.empty(len(evidence), np.float32)
+        for start in range(0, len(evidence), _CHUNK):
+            sums = np.rint(evidence[start : start + _CHUNK] * _EVIDENCE_GRAIN) @ layer
+            # max(sum + bias, 0) is max(sum, -bias) + bias, and the biases' part is the same for every row.
+            np.maximum(sums, -biases, out=sums)
+            scores[start : start + _CHUNK] = np.einsum("ij,j->i", sums[:, :-1], self.output) + sums[:, -1]
+        return scores + (self.biases * self.output).sum() + self.offset
+
+    @cached_property
+    def _coarse(self) -> tuple[Array, Array]:
+        """The hidden layer, with the weighted sum as a last unit that is never cut off."""
+        layer = np.rint(np.column_stack([self.hidden, self.weights]) * _WEIGHT_GRAIN) / _WEIGHT_GRAIN / _EVIDENCE_GRAIN
+        return layer.astype(np.float32), np.append(self.biases, np.inf).astype(np.float32)
 
     def probabilities(self, evidence: Array, rows: Array) -> Array:
         """Those of one form add up to less than 1, by the chance that the right word is not among them."""

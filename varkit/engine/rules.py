@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -40,7 +40,7 @@ class Rule(NamedTuple):
 
     def pattern(self, alphabet: Iterable[str]) -> re.Pattern[str]:
         """Finds the rule's source in words that stand on lines of their own, between newlines."""
-        if not {"V", "C"} & {*self.source, *self.context}:
+        if "V" not in (written := self.source + self.context) and "C" not in written:
             return _compiled(self, "a")
         return _compiled(self, "".join(sorted(filter(is_vowel, {*alphabet, *ascii_lowercase}))))
 
@@ -50,7 +50,7 @@ class Rule(NamedTuple):
         return not self.context or bool(self.pattern(line).match(line, len(left) + 1))
 
 
-@cache
+@lru_cache(4096)  # each new set of vowels makes new patterns
 def _compiled(rule: Rule, vowels: str) -> re.Pattern[str]:
     classes = {"#": r"\n", "V": f"[{vowels}]", "C": rf"[^{vowels}\n]"}
     left, _, right = rule.context.partition("_")

@@ -13,7 +13,10 @@ import numpy as np
 
 from varkit.engine.arrays import (
     Array,
+    above_least,
+    among_first,
     batches_by_length,
+    by_cost,
     cheapest,
     code_points,
     distinct,
@@ -37,6 +40,7 @@ MAX_HINT = 69  # a chance of 1 in 1,000
 BEAMS, MARGINS = np.array([12, 4]), np.array([7, 9.5], np.float32)
 PROPOSALS, FINAL_MARGINS = np.array([7, 3]), np.array([5.5, 9], np.float32)
 SEPARATORS = " -_"
+_LEVELS = MAX_HINT + 1
 _PIECE_BITS = 8 * MAX_PIECE
 _FIRST_UNIT = 2  # after the n-gram model's own two symbols
 _STRANGE_UNIT_COST = 3.0
@@ -89,63 +93,98 @@ class Speller:
         return np.vstack([np.zeros((_FIRST_UNIT, MAX_PIECE), np.int64), pieces]).astype(np.int32, order="F")
 
     @cached_property
+    def _piece_sizes(self) -> Array:
+        return np.count_nonzero(self._pieces, axis=1)
+
+    @cached_property
     def _separates(self) -> Array:
         return np.isin(self._pieces, [ord(mark) for mark in SEPARATORS])
 
-    def spell(self, forms: Sequence[str], index: WordIndex, beams: Array = BEAMS) -> tuple[Array, list[str], Array]:
+    def spell(
+        self, forms: Sequence[str], index: WordIndex, beams: Array = BEAMS, strictness: Array | float = 1.0
+    ) -> tuple[Array, list[str], Array]:
         """The likeliest spellings, in the index and outside it, after the number of the form that each is for; and for
-        each form whether the very likeliest is in the index."""
-        letters = np.pad(code_points(forms), ((0, 0), (1, 0)))  # the first place is for inserting
-        written, sizes = self.costs.numbers(letters), np.count_nonzero(letters, axis=1)
-        rows, totals, finished = np.arange(len(forms)), np.zeros(len(forms), np.float32), []
-        beam = _Paths(rows, totals, rows * ROOT, self.forwards.begin(len(forms)), np.zeros(written.shape, np.int32))
-        for place in range(written.shape[1] - 1):
-            owners, units, hints = self._options(written, place, beam)
+        each form whether the very likeliest is in the index. A form's `strictness` divides its margins."""
+        letters = _after_blank(code_points(forms))  # the first place is for inserting
+        options, sizes = self._options(self.costs.numbers(letters)), np.count_nonzero(letters, axis=1)
+        count, ends, finished = len(forms), set(sizes.tolist()), []
+        rows, totals = np.arange(count), np.zeros(count, np.float32)
+        scales = (totals + strictness).astype(np.float32)
+        beam = _Paths(rows, totals, rows * ROOT, self.forwards.begin(count), np.zeros(letters.shape, np.int32))
+        for place in range(letters.shape[1] - 1):
+            scale = scales.take(beam.rows)
+            margins = MARGINS.take(beam.nodes != NOWHERE) / scale
+            slack = margins - above_least(beam.rows, beam.totals, count)
+            owners, units, hints = options.within(slack, place, beam.rows)
             costs, states = self.forwards.advance(beam.states.take(owners), units)
             rows, totals = beam.rows.take(owners), beam.totals.take(owners) + costs
-            nodes = self._follow(index, beam.nodes.take(owners), units)
-            kept = _surviving(rows, totals + hints, nodes != NOWHERE, beams, MARGINS)
-            so_far = beam.units.take(owners.take(kept), axis=0)
-            beam = _Paths(rows.take(kept), totals.take(kept), nodes.take(kept), states.take(kept), so_far)
-            beam.units[:, place] = units.take(kept)
-            if (done := sizes.take(beam.rows) == place).any():
+            behind = above_least(rows, totals + hints, count)
+            close = (behind < margins.take(owners)).nonzero()[0]
+            close = close.take(by_cost(rows.take(close), behind.take(close)))
+            owners, rows = owners.take(close), rows.take(close)
+            nodes = self._follow(index, beam.nodes.take(owners), units.take(close))
+            kept = _surviving(rows, behind.take(close) * scale.take(owners), nodes != NOWHERE, beams, MARGINS)
+            close, so_far = close.take(kept), beam.units.take(owners.take(kept), axis=0)
+            so_far[:, place] = units.take(close)
+            beam = _Paths(rows.take(kept), totals.take(close), nodes.take(kept), states.take(close), so_far)
+            if place in ends:
+                done = sizes.take(beam.rows) == place
                 finished.append(beam.only(done))
                 beam = beam.only(~done)
         beam = _Paths(*map(np.concatenate, zip(*finished, strict=True)))
         totals = beam.totals + self.forwards.advance(beam.states, np.full(len(beam.rows), END))[0]
-        listed = index.ending_at(beam.nodes) != UNLISTED
-        kept = _surviving(beam.rows, totals, listed, PROPOSALS, FINAL_MARGINS)
+        behind, listed = above_least(beam.rows, totals, count), index.ending_at(beam.nodes) != UNLISTED
+        order = by_cost(beam.rows, behind)
+        behind *= scales.take(beam.rows)
+        kept = order[_surviving(beam.rows[order], behind[order], listed[order], PROPOSALS, FINAL_MARGINS)]
         rows, pieces = beam.rows[kept], self._pieces.take(beam.units[kept], axis=0)
         spellings = words_of(np.where(pieces == OTHER, letters[rows][..., None], pieces).reshape(len(kept), -1))
         return rows, spellings, listed[kept[starts_of(rows)]]
 
-    def _options(self, written: Array, place: int, beam: "_Paths") -> tuple[Array, Array, Array]:
-        """The units that each path is not too far behind to try, and what the next letter says about them."""
-        letter = written[:, place]
-        before, after = self.hints[0, letter, written[:, place - 1]], self.hints[1, letter, written[:, place + 1]]
-        costs = np.minimum(before, after).astype(np.int64)
-        forms, ranks = np.nonzero(costs < MAX_HINT)
-        ordered = np.sort((forms << 8 | costs[forms, ranks]) << 8 | ranks)
-        forms, ranks = ordered >> 16, ordered & 255
-        slack = MARGINS.take(beam.nodes != NOWHERE) - _behind(beam.rows, beam.totals)
-        starts = np.searchsorted(forms, np.arange(len(written))).take(beam.rows)
-        ends = np.searchsorted(ordered, (beam.rows << 8 | (9 * slack + 5).clip(0).astype(np.int64)) << 8)
-        owners, tried = spans(starts, np.maximum(ends - starts, 1))
-        hints = (after[forms, ranks].astype(np.float32) - before[forms, ranks].astype(np.float32) / 2) / 20
-        return owners, self.choices[letter[forms], ranks].take(tried), hints.take(tried)
+    def _options(self, written: Array) -> "_Options":
+        triples, sites = distinct((np.roll(written.T, 1, 0) << 16 | written.T << 8 | np.roll(written.T, -1, 0)).ravel())
+        letter = triples >> 8 & 255
+        before, after = self.hints[0, letter, triples >> 16], self.hints[1, letter, triples & 255]
+        costs = np.minimum(before, after)
+        owners, ranks = (costs < MAX_HINT).nonzero()
+        ordered = np.sort((owners << 8 | costs[owners, ranks]) << 8 | ranks)
+        owners, ranks = ordered >> 16, ordered & 255
+        hints = (after[owners, ranks].astype(np.float32) - before[owners, ranks].astype(np.float32) / 2) / 20
+        bounds = np.bincount(owners * _LEVELS + (ordered >> 8 & 255) + 1, minlength=len(triples) * _LEVELS).cumsum()
+        return _Options(sites.reshape(written.T.shape) * _LEVELS, bounds, self.choices[letter[owners], ranks], hints)
 
     def _follow(self, index: WordIndex, nodes: Array, units: Array) -> Array:
         """Like the index's own `follow`, but after a whole word and a separator another word may start."""
-        moving = np.flatnonzero(nodes != NOWHERE)
-        for letters, separates in zip(self._pieces.T, self._separates.T, strict=True):
-            moving = moving.take(np.flatnonzero(letters.take(units.take(moving)) > 0))
+        sizes = self._piece_sizes.take(units)
+        moving = ((nodes != NOWHERE) & (sizes > 0)).nonzero()[0]
+        for place in range(MAX_PIECE):
             if not len(moving):
                 break
             before, written = nodes.take(moving), units.take(moving)
-            nodes[moving] = index.trie.step(before, letters.take(written))
-            again = np.flatnonzero(separates.take(written))
-            nodes[moving[again[index.ending_at(before[again]) != UNLISTED]]] = ROOT
+            reached = index.trie.step(before, self._pieces[:, place].take(written))
+            if len(again := self._separates[:, place].take(written).nonzero()[0]):
+                reached[again[index.ending_at(before[again]) != UNLISTED]] = ROOT
+            nodes[moving] = reached
+            moving = moving.compress(sizes.take(moving) > place + 1)
         return nodes
+
+
+class _Options(NamedTuple):
+    """The `units` to try for a letter between two others, the likeliest first, and what the next letter says about
+    them. Those at a place in a form start at `bounds[sites[place, form]]`, and those that cost n or more, n further."""
+
+    sites: Array
+    bounds: Array
+    units: Array
+    hints: Array
+
+    def within(self, slack: Array, place: int, rows: Array) -> tuple[Array, Array, Array]:
+        """The units that each path is not too far behind to try, after the path's number."""
+        sites = self.sites[place].take(rows)
+        starts = self.bounds.take(sites)
+        ends = self.bounds.take(sites + np.minimum(np.maximum(9 * slack + 5, 0), MAX_HINT).astype(np.int64))
+        owners, tried = spans(starts, np.maximum(ends - starts, 1))
+        return owners, self.units.take(tried), self.hints.take(tried)
 
 
 class _Paths(NamedTuple):
@@ -193,28 +232,23 @@ def _choices(units: Array, sequences: Array, size: int) -> tuple[Array, Array]:
 def _units(costs: EditCosts, source: Array, target: Array) -> tuple[Array, Array]:
     distances, partners = costs.align(source, target)
     starts = piece_starts(partners, np.count_nonzero(target, axis=1))
-    sizes = np.diff(starts, append=starts[:, -1:]).clip(max=MAX_PIECE)
-    ahead = np.pad(costs.numbers(target), ((0, 0), (0, MAX_PIECE)))
-    runs = sum(ahead[:, n : n + target.shape[1]] << 8 * n for n in range(MAX_PIECE))
-    pieces = np.take_along_axis(np.asarray(runs), starts, axis=1) & ((1 << 8 * sizes) - 1)
-    letters = np.pad(costs.numbers(source), ((0, 0), (1, 0)))
-    packed = (letters << _PIECE_BITS) | pieces
+    sizes = np.zeros_like(starts)
+    np.minimum(starts[:, 1:] - starts[:, :-1], MAX_PIECE, out=sizes[:, :-1])
+    written = np.append(costs.numbers(target).astype(np.uint8), np.zeros(8, np.uint8))
+    runs = np.ndarray(target.size, "<i8", written, strides=1)  # the eight letters from each place on, as one number
+    pieces = runs.take(starts + np.arange(len(target))[:, None] * target.shape[1]) & ((1 << 8 * sizes) - 1)
+    packed = (_after_blank(costs.numbers(source)) << _PIECE_BITS) | pieces
     packed[:, 1:][source == 0] = -1
     return distances, packed
 
 
-def _behind(rows: Array, costs: Array) -> Array:
-    """How far each path is behind its form's best. `rows` come in runs."""
-    starts = starts_of(rows)
-    return costs - np.repeat(np.minimum.reduceat(costs, starts), np.diff(starts, append=len(rows)))
+def _after_blank(rows: Array) -> Array:
+    return np.concatenate([np.zeros((len(rows), 1), rows.dtype), rows], axis=1)
 
 
-def _surviving(rows: Array, costs: Array, listed: Array, widths: Array, margins: Array) -> Array:
-    """Each form's best paths, and its best listed ones."""
-    behind = _behind(rows, costs)
-    close = np.flatnonzero(behind < margins.take(listed))
-    close = close.take(cheapest(rows.take(close), behind.take(close), len(close)))
-    starts, listed = starts_of(rows.take(close)), listed.take(close)
-    first, listed_before = np.repeat(starts, np.diff(starts, append=len(close))), np.cumsum(listed) - listed
-    overall = np.arange(len(close)) - first < widths[0]
-    return close.compress(overall | (listed & (listed_before - listed_before.take(first) < widths[1])))
+def _surviving(rows: Array, behind: Array, listed: Array, widths: Array, margins: Array) -> Array:
+    """Each form's best paths, and its best listed ones. They come by form, the best first."""
+    kept = among_first(rows, widths[0]) & (behind < margins[0])
+    others = (listed & (behind < margins[1])).nonzero()[0]
+    kept[others.compress(among_first(rows.take(others), widths[1]))] = True
+    return kept.nonzero()[0]

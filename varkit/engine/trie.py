@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from varkit.engine.arrays import SPREAD, Array, spans
+from varkit.engine.arrays import Array, spans
 
 ROOT, NOWHERE = 0, -1
 SYMBOL_BITS = 21  # enough for any code point
-_NODE_BITS = 26
-_SHARED, _FOUND = np.uint64(1 << _NODE_BITS), np.uint64(2 << _NODE_BITS)
+_SYMBOL, _SHARED = (1 << SYMBOL_BITS) - 1, 1 << SYMBOL_BITS
+_CHILD_SHIFT = SYMBOL_BITS + 1
+_STRIDE = np.int64(0x9E3779B1)
 
 
 def edge_keys(parents: Array, symbols: Array) -> Array:
@@ -16,11 +17,20 @@ def edge_keys(parents: Array, symbols: Array) -> Array:
     return keys
 
 
+def slots_of(nodes: Array, symbols: Array, size: int) -> Array:
+    """In a table whose size is a power of two above the number of nodes, the slot and the symbol give the node away.
+    So an entry need only say which symbol it is for."""
+    slots = symbols.astype(np.int64, copy=False) * _STRIDE
+    slots += nodes
+    slots &= size - 1
+    return slots
+
+
 class Trie:
     """Nodes are numbered level by level, and within a level by parent and symbol.
 
-    An edge lies in a hash table as its child's number, a flag, and a fingerprint of its key. The flag says that other
-    edges wanted the same slot; those few are in a sorted list.
+    An edge lies in a hash table as its child's number plus one, a flag, and its symbol. The flag says that other edges
+    wanted the same slot; those few are in a sorted list.
     """
 
     def __init__(self, symbols: Array, child_counts: Array) -> None:
@@ -29,15 +39,14 @@ class Trie:
         self.child_counts = child_counts.astype(np.int64, copy=False)
         self.first_child = np.cumsum(self.child_counts) - self.child_counts + 1
         self.parents = np.append(NOWHERE, np.repeat(np.arange(len(child_counts)), child_counts))
-        self._bits = (3 * len(child_counts)).bit_length()
-        keys = edge_keys(self.parents[1:], symbols)
-        places, fingerprints = self._hashed(keys)
-        entries = fingerprints | np.arange(1, len(child_counts), dtype=np.uint64)
-        self._table = np.zeros(1 << self._bits, np.uint64)
-        self._table[places] = entries
-        displaced = np.flatnonzero(self._table.take(places) != entries)
-        self._table[places[displaced]] |= _SHARED
-        self._displaced_keys = np.append(keys[displaced], np.iinfo(np.int64).max)
+        self._table = np.zeros(1 << (3 * len(self)).bit_length(), np.int64)
+        parents, symbols = self.parents[1:], self.symbols[1:]
+        slots = slots_of(parents, symbols, len(self._table))
+        entries = np.arange(2, len(self) + 1) << _CHILD_SHIFT | symbols
+        self._table[slots[::-1]] = entries[::-1]  # the edges near the root are the busiest, so they keep their slots
+        displaced = np.flatnonzero(self._table.take(slots) != entries)
+        self._table[slots[displaced]] |= _SHARED
+        self._displaced_keys = np.append(edge_keys(parents[displaced], symbols[displaced]), np.iinfo(np.int64).max)
         self._displaced = np.append(displaced + 1, NOWHERE)
 
     def __len__(self) -> int:
@@ -45,28 +54,19 @@ class Trie:
 
     def step(self, nodes: Array, symbols: Array) -> Array:
         """Each node's child, or NOWHERE, from which no step leads on."""
-        keys = edge_keys(nodes, symbols)
-        places, fingerprints = self._hashed(keys)
-        entries = self._table.take(places)
-        entries ^= fingerprints
-        missed = entries >= _FOUND
-        found = (entries & (_SHARED - np.uint64(1))).view(np.int64)
-        found |= -missed.view(np.int8)
-        others = np.flatnonzero(missed & ((entries & _SHARED) > 0))
-        keys = keys.take(others)
-        at = np.searchsorted(self._displaced_keys, keys)
-        found[others] = np.where(self._displaced_keys.take(at) == keys, self._displaced.take(at), NOWHERE)
+        found = self._table.take(slots_of(nodes, symbols, len(self._table)))
+        found ^= symbols
+        others = ((found & (_SHARED | _SYMBOL)) > _SHARED).nonzero()[0]
+        is_own = (found & _SYMBOL) == 0
+        found >>= _CHILD_SHIFT
+        found *= is_own
+        found -= 1
+        if len(others):
+            keys = edge_keys(nodes.take(others), symbols.take(others))
+            at = self._displaced_keys.searchsorted(keys)
+            found[others] = np.where(self._displaced_keys.take(at) == keys, self._displaced.take(at), NOWHERE)
         return found
 
     def children(self, nodes: Array) -> tuple[Array, Array]:
         """All the children, after the position in `nodes` of their parent."""
-        return spans(self.first_child[nodes], self.child_counts[nodes])
-
-    def _hashed(self, keys: Array) -> tuple[Array, Array]:
-        """Slots and fingerprints. A fingerprint is never 0, which is an empty slot."""
-        spread = keys.view(np.uint64) * SPREAD
-        places = (spread >> np.uint64(64 - self._bits)).view(np.int64)
-        spread <<= np.uint64(_NODE_BITS - 10)
-        spread &= ~(_FOUND - np.uint64(1))
-        spread |= _FOUND
-        return places, spread
+        return spans(self.first_child.take(nodes), self.child_counts.take(nodes))

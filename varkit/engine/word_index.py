@@ -1,8 +1,10 @@
 """A list of words in which those near a form are found by walking a trie, not by a scan."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import chain, repeat
 
 import numpy as np
 
@@ -29,8 +31,7 @@ class WordIndex:
         return lengths(self.words)
 
     def find(self, words: Sequence[str]) -> Array:
-        number = self.numbers.get
-        return np.array([number(word, UNLISTED) for word in words], np.int64)
+        return np.fromiter(map(self.numbers.get, words, repeat(UNLISTED)), np.int64, len(words))
 
     @cached_property
     def _built(self) -> tuple[Trie, Array]:
@@ -62,74 +63,72 @@ class WordIndex:
     def follow(self, nodes: Array, letters: Array) -> tuple[Array, Array]:
         """The node after each row of letters, and the length of the longest word that ended on the way."""
         nodes, longest = nodes.copy(), np.zeros(len(nodes), np.int64)
-        rows = np.arange(len(nodes))
+        rows = (nodes != NOWHERE).nonzero()[0]
         for place, column in enumerate(letters.T, 1):
-            rows = rows[(column[rows] > 0) & (nodes[rows] != NOWHERE)]
+            rows = rows.compress(column[rows] > 0)
             if not len(rows):
                 break
-            nodes[rows] = reached = self.trie.step(nodes[rows], column[rows])
-            longest[rows[self.ending_at(reached) != UNLISTED]] = place
+            nodes[rows] = reached = self.trie.step(nodes.take(rows), column[rows])
+            longest[rows.compress(self.ending_at(reached) != UNLISTED)] = place
+            rows = rows.compress(reached != NOWHERE)
         return nodes, longest
 
     def near(self, forms: Sequence[str], edits: int = 1) -> tuple[Array, Array, Array]:
         """The words within this Levenshtein distance."""
-        walk = _Walk(self, forms)
-        while len(walk.places):
-            free = np.flatnonzero(walk.changes < edits)
-            owners, children = self.trie.children(walk.nodes[free])
-            owners = free[owners]
-            replaced = walk.letters[walk.places[owners]] > 0
-            deleted = free[walk.letters[walk.places[free]] > 0]
-            walk.advance(
-                np.concatenate([owners, owners[replaced], deleted]),
-                np.concatenate([children, children[replaced], walk.nodes[deleted]]),
-                np.repeat([0, 1], [len(owners), replaced.sum() + len(deleted)]),
+        letters = letters_of(["", *forms])
+
+        def edited(places: Array, nodes: Array) -> tuple[Array, Array]:
+            owners, children = self.trie.children(nodes)
+            within, inserted = letters.take(places) > 0, places.take(owners)
+            replaced = within.take(owners)
+            return (
+                np.concatenate([inserted, inserted.compress(replaced) + 1, places.compress(within) + 1]),
+                np.concatenate([children, children.compress(replaced), nodes.compress(within)]),
             )
-        return walk.found()
+
+        return self._walked(letters, edited, edits)
 
     def rewritten(self, forms: Sequence[str], rules: Sequence[Rule]) -> tuple[Array, Array, Array]:
         """The words that any choice of the rules makes. Contexts are those of the form as it is written."""
-        walk, lines = _Walk(self, forms), "\n".join(["", *forms, ""])
+        lines = "\n".join(["", *forms, ""])
         alphabet = set(lines)
-        matches = [[found.start() for found in rule.pattern(alphabet).finditer(lines)] for rule in rules]
-        sites = np.array([start for starts in matches for start in starts], np.int64)
+        matches = [list(map(re.Match.start, rule.pattern(alphabet).finditer(lines))) for rule in rules]
+        sites = np.fromiter(chain.from_iterable(matches), np.int64)
         rule_at = np.repeat(np.arange(len(rules)), lengths(matches))[np.argsort(sites, kind="stable")]
         counts = np.bincount(sites, minlength=len(lines))
         first = np.cumsum(counts) - counts
         targets, consumed = code_points([rule.target for rule in rules]), lengths([rule.source for rule in rules])
-        while len(walk.places):
-            owners, used = spans(first[walk.places], counts[walk.places] * (walk.changes < MAX_RULES_PER_WORD))
-            walk.advance(owners, self.follow(walk.nodes[owners], targets[rule_at[used]])[0], consumed[rule_at[used]])
-        return walk.found()
 
+        def ruled(places: Array, nodes: Array) -> tuple[Array, Array]:
+            owners, used = spans(first.take(places), counts.take(places))
+            used = rule_at.take(used)
+            nodes = self.follow(nodes.take(owners), targets.take(used, axis=0))[0]
+            alive = nodes != NOWHERE
+            return (places.take(owners) + consumed.take(used)).compress(alive), nodes.compress(alive)
 
-class _Walk:
-    """Paths through the trie, each at a place in one of the forms, which stand on the lines of one text."""
+        return self._walked(letters_of(["", *forms]), ruled, MAX_RULES_PER_WORD)
 
-    def __init__(self, index: WordIndex, forms: Sequence[str]) -> None:
-        self.index = index
-        self.letters = letters_of(["", *forms])
-        sizes = lengths(forms) + 1
-        self.ends = np.cumsum(sizes)
-        self.places = self.ends - sizes + 1
-        self.nodes, self.changes = np.full(len(forms), ROOT), np.zeros(len(forms), np.int64)
-        self.finished = [(self.places[:0], self.nodes[:0], self.changes[:0])]
-
-    def advance(self, changing: Array, nodes: Array, consumed: Array) -> None:
-        """Every path copies its next letter, and those in `changing` also branch off to `nodes`."""
-        letters = self.letters[self.places]
-        ended = letters == 0
-        self.finished.append((self.places[ended], self.nodes[ended], self.changes[ended]))
-        nodes = np.concatenate([self.index.trie.step(self.nodes, letters), nodes])
-        alive = np.flatnonzero(nodes != NOWHERE)
-        self.nodes = nodes[alive]
-        self.places = np.concatenate([self.places + 1, self.places[changing] + consumed])[alive]
-        self.changes = np.concatenate([self.changes, self.changes[changing] + 1])[alive]
-
-    def found(self) -> tuple[Array, Array, Array]:
-        places, nodes, changes = map(np.concatenate, zip(*self.finished, strict=True))
-        words = self.index.ending_at(nodes)
-        listed = np.flatnonzero(words != UNLISTED)
-        listed = listed[np.argsort(changes[listed], kind="stable")]
-        pairs, first = np.unique((np.searchsorted(self.ends, places[listed]) << 32) | words[listed], return_index=True)
-        return pairs >> 32, pairs & 0xFFFFFFFF, changes[listed[first]]
+    def _walked(
+        self, letters: Array, changed: Callable[[Array, Array], tuple[Array, Array]], most: int
+    ) -> tuple[Array, Array, Array]:
+        """A path is a place in the `letters` of the forms, which have zeros around them, and a node. It copies letters
+        as far as it can, and from every point on its way new paths branch off with one more change."""
+        edges = (letters == 0).nonzero()[0]
+        places, nodes = edges[:-1] + 1, np.full(len(edges) - 1, ROOT)
+        found = []
+        for changes in range(most + 1):
+            passed = [(places, nodes)]
+            while len(places):
+                nodes = self.trie.step(nodes, letters.take(places))
+                alive = (nodes != NOWHERE).nonzero()[0]
+                places, nodes = places.take(alive) + 1, nodes.take(alive)
+                passed.append((places, nodes))
+            places, nodes = map(np.concatenate, zip(*passed, strict=True))
+            ended = letters.take(places) == 0
+            words = self.ending_at(nodes.compress(ended))
+            found.append((edges[1:].searchsorted(places.compress(ended)) << 32 | words).compress(words != UNLISTED))
+            if changes == most or not len(places):
+                break
+            places, nodes = changed(places, nodes)
+        pairs, first = np.unique(np.concatenate(found), return_index=True)
+        return pairs >> 32, pairs & 0xFFFFFFFF, lengths(found).cumsum().searchsorted(first, "right")

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from varkit.engine.arrays import SPREAD, Array, hashes
+from varkit.engine.arrays import SPREAD, Array, hashes_of_letters, lengths, letters_of, spans
 
 BITS = 21
 STEPS_PER_NAT = 8
@@ -19,7 +19,14 @@ BEYOND = np.uint64(0)  # any view of what is outside the text
 
 def views_of(words: list[str]) -> Array:
     """A row of hashes for each view: the word, and its last two, one and three letters."""
-    return np.array([hashes(words), *(hashes([" " + word[-size:] for word in words]) for size in (2, 1, 3))])
+    letters, sizes = letters_of(words), lengths(words) + 1
+    ends, views = sizes.cumsum(), [hashes_of_letters(letters, sizes)]
+    for size in (2, 1, 3):
+        kept = np.minimum(sizes, size + 1) + 1  # between a space and the zero
+        endings = letters.take(spans(ends - kept, kept)[1])
+        endings[kept.cumsum() - kept] = ord(" ")
+        views.append(hashes_of_letters(endings, kept))
+    return np.array(views)
 
 
 def both(first: Array, second: Array) -> Array:

@@ -50,7 +50,7 @@ class Decisions:
         """`respelled` is what the user's letter rules make of the forms."""
         self.passage, self.readings, self.conventions = passage, readings, conventions
         self.modern = list(readings.choices)
-        self.length = np.ones(len(passage), np.int64)
+        self.length = np.ones(len(passage), np.int32)
         self._is_old = readings.oldness > 0.5
         self._continues = (passage.gaps == SPACE) & passage.joinable
         self._modern_capitals = (wishes.capitals or conventions.capitals) == "modern"
@@ -70,7 +70,7 @@ class Decisions:
             best[self.passage.marked(names.__contains__) & self.passage.capitalised] = 0
         top = chances.ravel().take(np.arange(0, chances.size, CHOICES) + best)
         changed = (best > 0) & (top >= threshold) & ~self.passage.incomplete
-        self.status = np.where(changed, CHANGED, np.where(best > 0, DOUBTFUL, UNCHANGED))
+        self.status = np.where(changed, CHANGED, np.where(best > 0, DOUBTFUL, UNCHANGED)).astype(np.int8)
         self.chosen = own + best * changed
         self.confidence = np.where(changed, top, chances[:, 0]).astype(float)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import SPREAD, Array, mixed, picked
+from varkit.engine.arrays import SPREAD, Array, lengths, mixed, picked
 from varkit.normaliser.bigrams import BEYOND, ENDING, GRADES, GRADES_PER_NAT, VIEWS, WORD, Bigrams, both, views_of
 from varkit.normaliser.passage import CHOICES, SENTENCE, Passage, Readings
 
@@ -34,7 +34,7 @@ class Facts:
         """`seen` says whether a word's form is known, `age` grades the spelling near it, and `standing` says for each
         of the choices whether it is unlisted, a common word or a name."""
         self.passage, self.readings = passage, readings
-        self.seen, self.age, self.gaps = (values.astype(np.uint64) for values in (seen, age, passage.gaps))
+        self.seen, self.age = seen.astype(np.uint8), age.astype(np.uint8)
         self.standing = standing.astype(np.uint64)
         rivals = sum((column > RIVAL).view(np.int8) for column in readings.chances.T)
         self.doubtful = np.flatnonzero((readings.chances[:, 0] < SETTLED) & (rivals > 1))
@@ -51,7 +51,7 @@ class Facts:
         rows, columns = np.nonzero(chances > RIVAL)
         own = self.readings.kinds[places][rows] * CHOICES
         near = {offset: self.passage.beside(self.best, places, offset) for offset in OFFSETS}
-        seen = self.seen[places][rows]
+        seen = self.seen[places][rows].astype(np.uint64)
         kind = self.standing[own + columns] * np.uint64(4) + seen * np.uint64(2) + (columns == 0)
         slots: list[Array] = []
         template = 0
@@ -75,10 +75,11 @@ class Facts:
         form = {
             offset: words.take(np.where(near[offset] < 0, -1, near[offset] // CHOICES * CHOICES)) for offset in (-1, 1)
         }
-        before, after = self.gaps[places], passage.beside(self.gaps, places, 1, SENTENCE)
+        before = passage.gaps[places].astype(np.uint64)
+        after = passage.beside(passage.gaps, places, 1, SENTENCE).astype(np.uint64)
         capital = passage.capitalised[places] * (before + np.uint64(1))
         next_capital = passage.beside(passage.capitalised, places, 1, False).astype(np.uint64)
-        always, age = np.zeros(len(places), np.uint64), self.age[places]
+        always, age = np.zeros(len(places), np.uint64), self.age[places].astype(np.uint64)
         neighbours = [word[-1], word[1], word[-2], word[2], end[-1], end[1], end[-2], end[2], form[-1], form[1]]
         pairs = [both(word[-1], word[1]), both(word[-2], word[-1]), both(word[1], word[2])]
         breaks = [both(word[1], after), both(word[-1], before), both(before, after)]
@@ -116,4 +117,6 @@ def _slots(keys: Array) -> Array:
 
 
 def standing_of(choices: list[str], listed: Container[str], names: Container[str]) -> Array:
-    return np.array([(word in listed) + (word in names) if word else 0 for word in choices])
+    standing, given = np.zeros(len(choices), np.int64), lengths(choices).nonzero()[0]
+    standing[given] = [(word in listed) + (word in names) for word in filter(None, choices)]
+    return standing

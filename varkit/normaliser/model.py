@@ -5,17 +5,18 @@ from collections.abc import Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 import regex
 
 from varkit.corpus.tokens import ILLEGIBLE
-from varkit.engine.arrays import Array
+from varkit.engine.arrays import Array, picked
 from varkit.engine.candidates import SIGNS, Methods
 from varkit.engine.generation import Generator
 from varkit.engine.letter_forms import FAMILIAR_SHARE
 from varkit.engine.matching import MAX_LETTERS, Matcher, Ranked
+from varkit.engine.word_index import UNLISTED
 from varkit.normaliser.age import Age, grades
 from varkit.normaliser.context import Context
 from varkit.normaliser.conventions import Conventions
@@ -90,6 +91,10 @@ class TrainedNormaliser:
         self.context.revise(Facts(passage, readings, seen, grades(passage, old), standing))
         # A known old spelling is one in any company, and so is a word that the user has decided.
         trust = np.where(old & seen, 1, readings.oldness) * self.age.nativeness(passage, [f.familiar for f in forms])
+        # A speaker's name is mostly cut short, so that Gon. is no old spelling of gone; but Iohn. is John.
+        speakers = passage.speakers()
+        read_as = picked(choices, passage.ids[speakers] * CHOICES + readings.chances[speakers].argmax(axis=1))
+        trust[speakers] *= [1 if word in names or word in self.conventions.capital_sets[1] else 0 for word in read_as]
         decided = passage.marked(self.matcher.decisions.__contains__)
         # A handful of pairs cannot show how well the model does on forms that it has not seen.
         known = len(self.matcher.methods.known.sizes)
@@ -99,19 +104,21 @@ class TrainedNormaliser:
 
     def read_forms(self, forms: Sequence[str]) -> list[FormReading]:
         remembered = self._remembered
-        if len(remembered) > MAX_REMEMBERED:
-            remembered.clear()
-        new = list(dict.fromkeys(form for form in forms if form not in remembered))
+        found = dict(zip(forms, map(remembered.get, forms), strict=True))
+        new = [form for form, reading in found.items() if reading is None]
         parts = list(map(self._parts, new))
-        for form, (before, core, after), ranked in zip(
-            new, parts, self.matcher.rank([core for _, core, _ in parts], CHOICES), strict=True
-        ):
-            reading = described(self.matcher.methods, core, ranked)
+        cores = [core for _, core, _ in parts]
+        readings = described(self.matcher.methods, cores, self.matcher.rank(cores, CHOICES)) if new else []
+        for form, (before, core, after), reading in zip(new, parts, readings, strict=True):
+            found[form] = reading
             if core != form:
-                whole = [(before + word + after, chance) for word, chance in ranked] if core else [(form, 1.0)]
-                reading = reading._replace(ranked=whole)
-            remembered[form] = reading
-        return [remembered[form] for form in forms]
+                whole = [(before + word + after, chance) for word, chance in reading.ranked] if core else [(form, 1.0)]
+                found[form] = reading._replace(ranked=whole)
+        read = cast(dict[str, FormReading], found)
+        if len(remembered) + len(new) > MAX_REMEMBERED:
+            remembered.clear()
+        remembered.update((form, read[form]) for form in new[:MAX_REMEMBERED] if len(form) <= MAX_LETTERS)
+        return [read[form] for form in forms]
 
     def _parts(self, form: str) -> tuple[str, str, str]:
         """The part to be matched, between any punctuation that is to stay. Unknown numbers have no such part."""
@@ -139,24 +146,25 @@ class TrainedNormaliser:
         return {marks for marks, count in lost.items() if count > max(2, FAMILIAR_SHARE * len(known.sizes) / 2)}
 
 
-def described(methods: Methods, form: str, ranked: Ranked) -> FormReading:
+def described(methods: Methods, forms: Sequence[str], rankings: Sequence[Ranked]) -> list[FormReading]:
     listed = methods.vocabulary.index.numbers
-    old = (
-        bool(_PLAIN_WORD.fullmatch(form))
-        and form not in listed
-        and bool(ranked)
+    old = [
+        bool(ranked)
         and ranked[0][1] > SURE
+        and form not in listed
         and ranked[0][0] in listed
-    )
-    return FormReading(ranked, form in methods.known.forms.numbers, old, is_familiar(methods, form))
+        and bool(_PLAIN_WORD.fullmatch(form))
+        for form, ranked in zip(forms, rankings, strict=True)
+    ]
+    seen = map(methods.known.forms.numbers.__contains__, forms)
+    return list(map(FormReading, rankings, seen, old, familiar(methods, forms).tolist()))
 
 
-def is_familiar(methods: Methods, form: str) -> bool:
-    """Whether it is common in the pairs or in the word list."""
-    known, listed = methods.known.forms.numbers.get(form), methods.vocabulary.index.numbers.get(form)
-    if known is not None and methods.known.totals[known] >= OFTEN:
-        return True
-    return listed is not None and bool(methods.vocabulary.commonness[listed] >= COMMON)
+def familiar(methods: Methods, forms: Sequence[str]) -> Array:
+    """Whether each is common in the pairs or in the word list."""
+    common, words = methods.known.totals[methods.known.forms.find(forms)] >= OFTEN, methods.vocabulary.index.find(forms)
+    common[words != UNLISTED] |= methods.vocabulary.commonness[words[words != UNLISTED]] >= COMMON
+    return common
 
 
 def telling(passage: Passage, evidently_old: Array) -> Array:

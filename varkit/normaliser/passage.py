@@ -10,7 +10,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from varkit.corpus.split import Split
-from varkit.corpus.tokens import MAX_WORD_LENGTH, fold, is_word
+from varkit.corpus.tokens import MAX_WORD_LENGTH, fold_all, is_word
 from varkit.engine.arrays import Array, lengths, numbered, picked
 from varkit.errors import InputError
 
@@ -18,7 +18,9 @@ from varkit.errors import InputError
 SPACE, PUNCTUATION, LINE, SENTENCE, NOTHING = range(5)
 EDGE = -1  # the neighbour beyond either end of a text
 CHOICES = 5
+MAX_SPEAKER = 4  # letters
 ILLEGIBLE_STRETCH = re.compile("[\u3008\u2329⟨][◊….]+[\u3009\u232a⟩]")
+_LINE_END = re.compile(r"[\r\n]")
 _SENTENCE_END = re.compile(r"[.?!¶]")
 
 
@@ -39,13 +41,13 @@ class Passage:
         sizes = lengths([text.words for text in texts])
         self.token_bounds = np.append(0, np.cumsum(sizes))
         bounds = np.searchsorted(self.tokens, self.token_bounds)
-        self.first, self.end = np.repeat(bounds[:-1], np.diff(bounds)), np.repeat(bounds[1:], np.diff(bounds))
+        self.first, self.end = (edges.astype(np.int32).repeat(np.diff(bounds)) for edges in (bounds[:-1], bounds[1:]))
         self.joinable = np.repeat([text.joinable for text in texts], np.diff(bounds)).astype(bool)
-        spacing = np.array([_gap(text) for text in between], np.int64)[gap_ids]
+        spacing = np.array([_gap(text) for text in between], np.int8)[gap_ids]
         marks = np.array([SPACE if word else _gap(token) for token, word in zip(self.written, wordlike, strict=True)])
         # A word takes the strongest of the breaks since the word before.
         since = np.append(0, self.tokens[:-1] + 1)[: len(self.tokens)]
-        breaks = np.maximum(spacing % NOTHING, marks[token_ids].astype(np.int64))[: self.tokens.max(initial=-1) + 1]
+        breaks = np.maximum(spacing % NOTHING, marks.astype(np.int8)[token_ids])[: self.tokens.max(initial=-1) + 1]
         self.gaps = np.maximum.reduceat(breaks, since) if len(since) else since
         self.gaps[(self.gaps == SPACE) & (spacing[self.tokens] == NOTHING)] = PUNCTUATION
         self.gaps[self.first == np.arange(len(self))] = SENTENCE
@@ -56,7 +58,8 @@ class Passage:
     @cached_property
     def folded(self) -> list[str]:
         """Each of `written` in lower case, composed, and without marks for line breaks."""
-        return [fold(word) if len(word) <= MAX_WORD_LENGTH else word for word in self.written]
+        pairs = zip(fold_all(self.written), self.written, strict=True)
+        return [form if len(word) <= MAX_WORD_LENGTH else word for form, word in pairs]
 
     @property
     def forms(self) -> list[str]:
@@ -88,6 +91,19 @@ class Passage:
                 own |= np.array([bool(ILLEGIBLE_STRETCH.match(gap)) for gap in gaps])[places[1:]]
         return touching[self.tokens]
 
+    def speakers(self) -> Array:
+        """The places of short words that open a line as a speaker's name does in a play: *Gon. Nay, good*."""
+        followed = np.append((self.gaps[1:] == SENTENCE) & (self.first[1:] == self.first[:-1]), False)[: len(self)]
+        found = []
+        for place in np.flatnonzero((self.gaps >= LINE) & followed & self.capitalised).tolist():
+            token, following = self.tokens[place : place + 2].tolist()
+            opens = place == self.first[place] or _LINE_END.search(self.before[token])
+            if opens and len(self.written[self.ids[place]]) <= MAX_SPEAKER:
+                marks = picked(self.written, self.token_ids[token + 1 : following])
+                between = "".join(marks + self.before[token + 1 : following + 1])
+                found += [place] * (between.strip(" \t") == ".")
+        return np.array(found, np.int64)
+
     @cached_property
     def foreign(self) -> Array:
         """For each word, whether an editor has marked it as another language."""
@@ -97,7 +113,7 @@ class Passage:
 
     def marked(self, test: Callable[[str], object]) -> Array:
         """For each word, whether its folded form passes the test."""
-        return np.array([bool(test(form)) for form in self.folded], bool)[self.ids]
+        return np.fromiter(map(test, self.folded), bool, len(self.folded))[self.ids]
 
     def spans(self) -> Array:
         """Where each token stands in its text. One that is not written there has an empty span."""
@@ -119,7 +135,7 @@ class Passage:
 def _gap(text: str) -> int:
     if _SENTENCE_END.search(text):
         return SENTENCE
-    return LINE if "\n" in text or "\r" in text else PUNCTUATION if text.strip() else SPACE if text else NOTHING
+    return LINE if _LINE_END.search(text) else PUNCTUATION if text.strip() else SPACE if text else NOTHING
 
 
 @dataclass

@@ -4,14 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varkit.engine.arrays import Array, numbered
+from varkit.engine.arrays import Array, numbered, picked
 
 
 class Phrases:
     def __init__(self, words: Sequence[str], ids: Array, continues: Array) -> None:
         """`ids` number the text among `words`, and `continues` says which words may follow another in a phrase."""
-        distinct, numbers = numbered(words)
-        self.numbers = {word: number for number, word in enumerate(distinct)}
+        in_use, numbers = np.bincount(ids, minlength=len(words)).nonzero()[0], np.zeros(len(words), np.int64)
+        distinct, numbers[in_use] = numbered(picked(words, in_use))
+        self.numbers = dict(zip(distinct, range(len(distinct)), strict=True))
         self.ids, self.continues = numbers[ids], continues
         self.order = np.sort(self.ids << 32 | np.arange(len(ids))) & 0xFFFFFFFF
         self.bounds = np.append(0, np.cumsum(np.bincount(self.ids, minlength=len(distinct))))

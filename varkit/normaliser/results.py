@@ -1,10 +1,12 @@
 """A normalised text, in which every word links back to its original."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import starmap
+from json.encoder import encode_basestring
 from operator import itemgetter
 from typing import Any
 
@@ -13,12 +15,15 @@ import numpy as np
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
 from varkit.engine.arrays import picked
-from varkit.normaliser.batch import Batch
+from varkit.normaliser.batch import Batch, Columns
 from varkit.normaliser.decisions import STATUSES
 from varkit.normaliser.passage import ILLEGIBLE_STRETCH
 
 MIN_ALTERNATIVE = 0.005
 _CHANCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
+_PIECE = 50_000  # words
+_WORD = '{"original": %s, "normalised": %s, "start": %d, "end": %d, %s'
+_json = json.JSONEncoder(ensure_ascii=False).encode
 _MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
 
 
@@ -106,3 +111,26 @@ class Normalised:
         """As `varkit normalise --format jsonl` writes it."""
         names = [field.name for field in fields(NormalisedWord)]
         return {"id": self.id, "text": self.text, "words": [dict(zip(names, row, strict=True)) for row in self._rows()]}
+
+    def json_pieces(self) -> Iterator[str]:
+        """`to_dict` as JSON, a part at a time. It is several times as fast, and needs little memory for a long text."""
+        own = self._batch.columns_of(self._number)
+        yield f'{{"id": {_json(self.id)}, "text": {_json(self.text)}, "words": ['
+        for start in range(0, len(own.originals), _PIECE):
+            yield ", " * (start > 0) + _json_words(Columns._make([column[start : start + _PIECE] for column in own]))
+        yield "]}"
+
+
+def _json_words(own: Columns) -> str:
+    """Most words recur with the same verdict, which is written once."""
+
+    @cache
+    def verdict(confidence: float, status: int, choices: tuple[str, ...], *chances: float) -> str:
+        alternatives = ranked_choices(choices, chances)
+        return _json({"confidence": confidence, "status": STATUSES[status], "alternatives": alternatives})[1:]
+
+    chances = own.chances.T.astype(float)
+    rounded = (chances.round(3) * (chances >= MIN_ALTERNATIVE)).tolist()
+    verdicts = map(verdict, own.confidence.tolist(), own.status.tolist(), own.choices, *rounded)
+    quoted = (map(encode_basestring, words) for words in (own.originals, own.norms))
+    return ", ".join(map(_WORD.__mod__, zip(*quoted, own.starts.tolist(), own.ends.tolist(), verdicts, strict=True)))

@@ -137,11 +137,11 @@ def _held_out_facts(
     for number, fold in enumerate(folds):
         ranked: dict[str, Ranked] = {}
         for batch, candidates in fold.batches:
-            ranked |= best_of(batch, candidates, chances_of(candidates, ranker), CHOICES)[0]
+            ranked |= best_of(batch, candidates, chances_of(candidates, ranker), CHOICES)
         types, places = np.unique(passage.ids[fold.held_out], return_inverse=True)
         kinds[fold.held_out], turns[fold.held_out] = places + len(choices) // CHOICES, number
         forms = picked(passage.folded, types)
-        read = [described(fold.methods, form, ranked.get(form, [])) for form in forms]
+        read = described(fold.methods, forms, [ranked.get(form, []) for form in forms])
         own, chances = laid_out(forms, [reading.ranked for reading in read])
         flags = np.array([(reading.seen, reading.evidently_old, bool(reading.ranked)) for reading in read])
         parts.append((chances, flags, standing_of(own, fold.methods.vocabulary.index.numbers, names)))
