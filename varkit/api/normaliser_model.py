@@ -122,7 +122,7 @@ def load_normaliser(model: ModelSource | bytes) -> NormaliserModel:
     source = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
-        trained = from_tree(TrainedNormaliser, state)
+        trained = from_tree(TrainedNormaliser, {"habits": None} | state)  # older models have none
         trained.check()
     if isinstance(source, Path) and (name := packaged_name(source)):
         trained = _with_editable_tables(trained, name, manifest)

@@ -41,7 +41,7 @@ BEAMS, MARGINS = np.array([12, 4]), np.array([7, 9.5], np.float32)
 PROPOSALS, FINAL_MARGINS = np.array([7, 3]), np.array([5.5, 9], np.float32)
 SEPARATORS = " -_"
 _LEVELS = MAX_HINT + 1
-_PIECE_BITS = 8 * MAX_PIECE
+PIECE_BITS = 8 * MAX_PIECE
 _FIRST_UNIT = 2  # after the n-gram model's own two symbols
 _STRANGE_UNIT_COST = 3.0
 
@@ -64,12 +64,12 @@ class Speller:
     def fit(cls, costs: EditCosts, packed: Array) -> "Speller":
         """From the rows of `aligned_units`, or some of them."""
         letters = np.arange(len(costs.substitution))
-        units = np.union1d(packed[packed >= 0], (letters << _PIECE_BITS) | letters)  # any letter may stay
+        units = np.union1d(packed[packed >= 0], (letters << PIECE_BITS) | letters)  # any letter may stay
         sequences = np.where(packed >= 0, np.searchsorted(units, packed) + _FIRST_UNIT, END)
         choices, hints = _choices(units, sequences, len(letters))
-        sources, pieces = np.divmod(units, 1 << _PIECE_BITS)
+        sources, pieces = np.divmod(units, 1 << PIECE_BITS)
         classes = distinct(pieces[choices[:, 0] - _FIRST_UNIT])[1]
-        broad = distinct(classes[sources] << _PIECE_BITS | pieces)[1]
+        broad = distinct(classes[sources] << PIECE_BITS | pieces)[1]
         broad = np.concatenate([np.arange(_FIRST_UNIT), broad + _FIRST_UNIT, [len(units) + _FIRST_UNIT]])
         forwards, backwards = (
             NGrams.fit(rows, ORDER, MAX_NGRAMS) for rows in (sequences, broad[reversed_rows(sequences)])
@@ -211,7 +211,7 @@ def aligned_units(costs: EditCosts, forms: Sequence[str], norms: Sequence[str]) 
 
 def _choices(units: Array, sequences: Array, size: int) -> tuple[Array, Array]:
     """The commonest units of each of `size` letters, and their costs beside each other letter."""
-    sources, pieces = np.divmod(units, 1 << _PIECE_BITS)
+    sources, pieces = np.divmod(units, 1 << PIECE_BITS)
     met = sequences[sequences != END] - _FIRST_UNIT
     counts = np.bincount(met, minlength=len(units)) + (sources == pieces) / 2
     chosen = cheapest(sources, -np.log(counts), MAX_CHOICES)
@@ -237,7 +237,7 @@ def _units(costs: EditCosts, source: Array, target: Array) -> tuple[Array, Array
     written = np.append(costs.numbers(target).astype(np.uint8), np.zeros(8, np.uint8))
     runs = np.ndarray(target.size, "<i8", written, strides=1)  # the eight letters from each place on, as one number
     pieces = runs.take(starts + np.arange(len(target))[:, None] * target.shape[1]) & ((1 << 8 * sizes) - 1)
-    packed = (_after_blank(costs.numbers(source)) << _PIECE_BITS) | pieces
+    packed = (_after_blank(costs.numbers(source)) << PIECE_BITS) | pieces
     packed[:, 1:][source == 0] = -1
     return distances, packed
 

@@ -41,8 +41,7 @@ class Context:
         weights = _descended(
             [batch for chunk in chunks for batch in _batches(facts.about(chunk, others), right[chunk])]
         )
-        steps = np.where(np.abs(weights) < MIN_WEIGHT, 0, np.rint(weights / STEP))
-        return cls(np.clip(steps, -127, 127).astype(np.int8), Bigrams.of([whole], total), names)
+        return cls(in_steps(weights), Bigrams.of([whole], total), names)
 
     @cached_property
     def name_set(self) -> set[str]:
@@ -57,6 +56,11 @@ class Context:
             chances = facts.readings.chances[chunk] * ((1 - np.bincount(rows, revised)) / np.exp(rest))[:, None]
             chances[rows, columns] = revised
             facts.readings.chances[chunk] = chances
+
+
+def in_steps(weights: Array) -> Array:
+    steps = np.where(np.abs(weights) < MIN_WEIGHT, 0, np.rint(weights / STEP))
+    return np.clip(steps, -127, 127).astype(np.int8)
 
 
 def _batches(rivals: Rivals, right: Array) -> Iterator[tuple[Rivals, Array]]:

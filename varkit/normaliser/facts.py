@@ -30,10 +30,12 @@ class Rivals(NamedTuple):
 class Facts:
     """A word's neighbours count as their own likeliest readings."""
 
-    def __init__(self, passage: Passage, readings: Readings, seen: Array, age: Array, standing: Array) -> None:
+    def __init__(
+        self, passage: Passage, readings: Readings, seen: Array, age: Array, standing: Array, hands: Array | None
+    ) -> None:
         """`seen` says whether a word's form is known, `age` grades the spelling near it, and `standing` says for each
-        of the choices whether it is unlisted, a common word or a name."""
-        self.passage, self.readings = passage, readings
+        of the choices whether it is unlisted, a common word or a name. An older model knows no `hands`."""
+        self.passage, self.readings, self.hands = passage, readings, hands
         self.seen, self.age = seen.astype(np.uint8), age.astype(np.uint8)
         self.standing = standing.astype(np.uint64)
         rivals = sum((column > RIVAL).view(np.int8) for column in readings.chances.T)
@@ -83,7 +85,7 @@ class Facts:
         neighbours = [word[-1], word[1], word[-2], word[2], end[-1], end[1], end[-2], end[2], form[-1], form[1]]
         pairs = [both(word[-1], word[1]), both(word[-2], word[-1]), both(word[1], word[2])]
         breaks = [both(word[1], after), both(word[-1], before), both(before, after)]
-        return [
+        combinations = [
             (both(words[own], words[choice]), [always, word[-1], word[1], capital, before, after, age]),
             (words[choice], [*neighbours, *pairs, *breaks, capital, next_capital]),
             (endings[choice], [word[-1], word[1], word[-2], end[-1], end[1], both(word[-1], end[1]), after]),
@@ -92,6 +94,10 @@ class Facts:
             (both(last_letters[own], endings[choice]), [always, word[-1], age]),
             (mixed(kind), [capital, passage.capitalised[places].astype(np.uint64), age, both(capital, next_capital)]),
         ]
+        if self.hands is not None:
+            hand = [self.hands[places].astype(np.uint64)]
+            combinations += [(both(words[own], words[choice]), hand), (both(endings[own], endings[choice]), hand)]
+        return combinations
 
 
 def starting_weights() -> Array:

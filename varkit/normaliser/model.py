@@ -21,6 +21,8 @@ from varkit.normaliser.age import Age, grades
 from varkit.normaliser.context import Context
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.facts import Facts, standing_of
+from varkit.normaliser.habits import Habits
+from varkit.normaliser.hands import hands_of
 from varkit.normaliser.passage import CHOICES, LINE, Passage, Readings, laid_out
 
 MAX_REMEMBERED = 300_000
@@ -48,6 +50,7 @@ class TrainedNormaliser:
     age: Age
     conventions: Conventions = field(default_factory=Conventions)
     generator: Generator | None = None
+    habits: Habits | None = None
 
     @cached_property
     def _remembered(self) -> dict[str, FormReading]:
@@ -87,8 +90,11 @@ class TrainedNormaliser:
         readings = Readings(
             choices, passage.ids, chances.take(passage.ids, axis=0), self.age.oldness(passage, old), listed, names
         )
-        standing = standing_of(choices, listed, names)
-        self.context.revise(Facts(passage, readings, seen, grades(passage, old), standing))
+        standing, hands = standing_of(choices, listed, names), None
+        if self.habits:
+            hands = hands_of(passage, self.habits.hands)
+            self.habits.revise(readings, hands, ~seen)
+        self.context.revise(Facts(passage, readings, seen, grades(passage, old), standing, hands))
         # A known old spelling is one in any company, and so is a word that the user has decided.
         trust = np.where(old & seen, 1, readings.oldness) * self.age.nativeness(passage, [f.familiar for f in forms])
         # A speaker's name is mostly cut short, so that Gon. is no old spelling of gone; but Iohn. is John.

@@ -22,13 +22,15 @@ from varkit.normaliser.context import Context
 from varkit.normaliser.conventions import parts_of_joined
 from varkit.normaliser.examples import Examples
 from varkit.normaliser.facts import Facts, standing_of
+from varkit.normaliser.habits import Habits
+from varkit.normaliser.hands import hands_of, typical_hands
 from varkit.normaliser.model import TrainedNormaliser, described, telling
 from varkit.normaliser.passage import CHOICES, Passage, Readings, laid_out
 from varkit.progress import tracked, working
 
 FOLDS = 5
 BLOCKS, MIN_BLOCK = 1000, 200  # runs of words are held out together, so that a text's names are new
-MAX_UNSEEN = 3200  # forms that are searched for in one fold
+MAX_UNSEEN = 6000  # forms that are searched for in one fold
 
 
 @dataclass(frozen=True)
@@ -81,9 +83,9 @@ def train(examples: Examples, resources: Resources) -> tuple[TrainedNormaliser, 
     with working("Weighing the evidence"):
         ranker = _ranker(examples, folds)
     with working("Learning from context"):
-        context, rate, quality = _context(examples, folds, ranker, sorted(resources.names))
+        context, habits, rate, quality = _context(examples, folds, ranker, sorted(resources.names))
         matcher = Matcher(methods_from(known), ranker)
-    return TrainedNormaliser(matcher, context, Age(rate, list(resources.foreign))), quality
+    return TrainedNormaliser(matcher, context, Age(rate, list(resources.foreign)), habits=habits), quality
 
 
 def _tried(examples: Examples, held_out: Array, methods: Methods) -> _Fold:
@@ -114,8 +116,10 @@ def _ranker(examples: Examples, folds: Sequence[_Fold]) -> Ranker:
 
 def _context(
     examples: Examples, folds: Sequence[_Fold], ranker: Ranker, names: list[str]
-) -> tuple[Context, float, dict[str, float]]:
-    facts, old, tried = _held_out_facts(examples.passage, folds, ranker, set(names))
+) -> tuple[Context, Habits, float, dict[str, float]]:
+    centres = typical_hands(examples.passage)
+    hands = hands_of(examples.passage, centres)
+    facts, old, tried = _held_out_facts(examples.passage, folds, ranker, set(names), hands)
     numbers = {norm: number for number, norm in enumerate(examples.folded_norms)}
     answers = np.array([numbers[norm] for norm in examples.folded_norms])[examples.answers]
     offered = np.array([numbers.get(choice, -1) if choice else -1 for choice in facts.readings.choices])
@@ -124,11 +128,12 @@ def _context(
     correct, seen = facts.readings.chances.argmax(axis=1) == right, facts.seen > 0
     parts = {"seen_accuracy": usable & seen, "unseen_accuracy": usable & ~seen}
     quality = {name: round(float(correct[among].mean()), 4) for name, among in parts.items() if among.any()}
-    return Context.fit(examples, facts, right, usable, names), float(old.mean()), quality
+    habits = Habits.fit(centres, folds[0].methods.speller.costs, facts.readings, hands, usable & ~seen, right)
+    return Context.fit(examples, facts, right, usable, names), habits, float(old.mean()), quality
 
 
 def _held_out_facts(
-    passage: Passage, folds: Sequence[_Fold], ranker: Ranker, names: set[str]
+    passage: Passage, folds: Sequence[_Fold], ranker: Ranker, names: set[str], hands: Array
 ) -> tuple[Facts, Array, Array]:
     """The passage as its folds read it, which words are evidently old, and which were tried at all."""
     kinds, turns = np.zeros((2, len(passage)), np.int64)
@@ -149,8 +154,7 @@ def _held_out_facts(
     chances, flags, standing = map(np.concatenate, zip(*parts, strict=True))
     seen, old, tried = flags[kinds].T
     old = telling(passage, old)
-    facts = Facts(
-        passage, Readings(choices, kinds, chances[kinds], np.ones(len(passage))), seen, grades(passage, old), standing
-    )
+    readings = Readings(choices, kinds, chances[kinds], np.ones(len(passage)))
+    facts = Facts(passage, readings, seen, grades(passage, old), standing, hands)
     facts.folds = turns
     return facts, old, tried
