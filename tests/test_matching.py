@@ -1,5 +1,7 @@
 """The engine's search: each fast structure against a slow and plain way to the same answer."""
 
+import shutil
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -7,6 +9,7 @@ from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
 import varkit
+from tests.conftest import ROOT
 from varkit.engine.arrays import code_points
 from varkit.engine.edits import EditCosts
 from varkit.engine.ngrams import END, NGrams
@@ -111,3 +114,19 @@ def test_the_match_command_shows_confidence_and_shares(run):
 def test_a_huge_word_is_refused(run, normaliser_path, command):
     result = run(command, "a" * 10_000, "-m", normaliser_path)
     assert (result.status, "1 to 40 letters" in result.err) == (1, True)
+
+
+def test_a_match_is_the_same_to_the_last_bit_in_any_batch(english):
+    forms = ["disdainefull", "vnhardned", "ye", "ſweete", "king•ome", "counterfeitinge"]
+    assert varkit.match(forms, english) == [varkit.match(form, english)[0] for form in forms]
+
+
+def test_a_matcher_may_be_a_plug_in(run, tmp_path, monkeypatch):
+    shutil.copy(ROOT / "tests/plug_in/u_for_v.py", tmp_path)
+    (info := tmp_path / "u_for_v-1.0.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: u-for-v\nVersion: 1.0\n")
+    (info / "entry_points.txt").write_text("[varkit.matchers]\nu-for-v = u_for_v:UForV\nnone = builtins:object\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    records = run("match", "Vpon", "vs", "-m", "u-for-v", "--format", "jsonl").records()
+    assert [[(one["word"], one["confidence"]) for one in row["candidates"]] for row in records] == [[("upon", 0.9)], []]
+    assert "made no matcher" in run("match", "vs", "-m", "none").err

@@ -216,3 +216,15 @@ def test_a_packaged_model_is_small_and_matches_its_lists(name):
     assert (MODELS / f"{name}.varkit").stat().st_size < 8_000_000
     lists = {path.name: normaliser_model.checksum(path) for path in normaliser_model.packaged_lists(name)}
     assert varkit.describe_model(name)["training"]["lists"] == lists
+
+
+def test_a_speakers_name_stays_unless_it_is_a_known_name(english):
+    found = english.normalise("Gon. Nay, he is gon.\n  Gon. I haue done,\nGon is he.\nIohn. I loue it.").text
+    assert found == "Gon. Nay, he is gone.\n  Gon. I have done,\nGone is he.\nJohn. I love it."
+
+
+@pytest.mark.parametrize("text", ["", '"Haue" our selues\n\\ ſhall then bee? ' * 3])
+def test_json_in_pieces_is_the_json_of_the_whole(english, text, monkeypatch):
+    monkeypatch.setattr("varkit.normaliser.results._PIECE", 4)
+    result = english.normalise(text + (ROOT / "examples" / "letter.txt").read_text("utf-8") * bool(text))
+    assert "".join(result.json_pieces()) == json.dumps(result.to_dict(), ensure_ascii=False)

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from varkit.engine.arrays import Array, distinct
-from varkit.engine.trie import NOWHERE, ROOT, SYMBOL_BITS, Trie, edge_keys, slots_of
+from varkit.engine.trie import NOWHERE, ROOT, SYMBOL_BITS, Trie, edge_keys
 
 END, BEGIN = 0, 1  # no letter has these code points
 STEPS_PER_NAT = 10  # a cost is kept in one byte
 UNKNOWN_COST = 7
 MAX_NGRAMS = 500_000
-_COST_BITS, _TAG_SHIFT = 12, 40
+_COST_BITS = 12
 _COST = (1 << _COST_BITS) - 1
 
 
@@ -79,26 +79,8 @@ class NGrams:
         unknown = ROOT << _COST_BITS | UNKNOWN_COST * STEPS_PER_NAT
         return np.append(states << _COST_BITS | self.costs, unknown), suffixes << _COST_BITS | self.backoffs
 
-    @cached_property
-    def _recent(self) -> Array:
-        """A move for each slot, under its symbol plus one. Most moves recur, and backing off is dear."""
-        return np.zeros(2 << len(self.child_counts).bit_length(), np.int64)
-
     def _moves(self, states: Array, symbols: Array) -> Array:
         """The next state, above the cost in steps. Whole numbers add up alike in any order."""
-        slots, tags = (
-            slots_of(states, symbols, len(self._recent)),
-            (symbols.astype(np.int64, copy=False) + 1) << _TAG_SHIFT,
-        )
-        moves = self._recent.take(slots)
-        moves ^= tags
-        new = (moves >= 1 << _TAG_SHIFT).nonzero()[0]
-        if len(new):
-            moves[new] = found = self._backing_off(states.take(new), symbols.take(new))
-            self._recent[slots.take(new)] = found | tags.take(new)
-        return moves
-
-    def _backing_off(self, states: Array, symbols: Array) -> Array:
         outcomes, backoffs = self._outcomes
         nodes, spent = self._trie.step(states, symbols), np.zeros(len(states), np.int64)
         missed = (nodes == NOWHERE).nonzero()[0]

@@ -17,7 +17,7 @@ def edge_keys(parents: Array, symbols: Array) -> Array:
     return keys
 
 
-def slots_of(nodes: Array, symbols: Array, size: int) -> Array:
+def _slots(nodes: Array, symbols: Array, size: int) -> Array:
     """In a table whose size is a power of two above the number of nodes, the slot and the symbol give the node away.
     So an entry need only say which symbol it is for."""
     slots = symbols.astype(np.int64, copy=False) * _STRIDE
@@ -41,7 +41,7 @@ class Trie:
         self.parents = np.append(NOWHERE, np.repeat(np.arange(len(child_counts)), child_counts))
         self._table = np.zeros(1 << (3 * len(self)).bit_length(), np.int64)
         parents, symbols = self.parents[1:], self.symbols[1:]
-        slots = slots_of(parents, symbols, len(self._table))
+        slots = _slots(parents, symbols, len(self._table))
         entries = np.arange(2, len(self) + 1) << _CHILD_SHIFT | symbols
         self._table[slots[::-1]] = entries[::-1]  # the edges near the root are the busiest, so they keep their slots
         displaced = np.flatnonzero(self._table.take(slots) != entries)
@@ -54,7 +54,7 @@ class Trie:
 
     def step(self, nodes: Array, symbols: Array) -> Array:
         """Each node's child, or NOWHERE, from which no step leads on."""
-        found = self._table.take(slots_of(nodes, symbols, len(self._table)))
+        found = self._table.take(_slots(nodes, symbols, len(self._table)))
         found ^= symbols
         others = ((found & (_SHARED | _SYMBOL)) > _SHARED).nonzero()[0]
         is_own = (found & _SYMBOL) == 0
