@@ -24,7 +24,8 @@ from varkit.engine.word_index import UNLISTED
 WELL_KNOWN = 2  # a form seen this often is not searched for
 UNDISPUTED = 3  # and one seen this often, always as the same word, is not judged either
 # The character model's search may be narrower where a word list guides it, and more so for a form that is in the list.
-STRICTNESS_WITH_LIST, STRICTNESS_IF_LISTED = 1.5, 2.5
+STRICTNESS = np.array([1.5, 2.5])
+MIN_EXPERIENCE = 500  # forms that were seen often
 MODERN_SHARE = 0.005  # of a word's tokens, in texts that are otherwise like the training texts
 MAX_KNOWN = 8
 MAX_NEAR = 3
@@ -129,8 +130,15 @@ class Methods:
         return SoundSearch(self.vocabulary.sounds, self.vocabulary.index, self._rarity)
 
     @cached_property
-    def _strictness(self) -> float:
-        return STRICTNESS_WITH_LIST if np.count_nonzero(self.vocabulary.commonness) > len(self.known.sizes) else 1.0
+    def _is_experienced(self) -> bool:
+        """Whether enough is known to take short cuts."""
+        return bool(np.count_nonzero(self.known.totals > UNDISPUTED) >= MIN_EXPERIENCE)
+
+    @cached_property
+    def _strictness(self) -> Array:
+        """For a form outside the word list, and for one in it."""
+        has_list = np.count_nonzero(self.vocabulary.commonness) > len(self.known.sizes)
+        return STRICTNESS if has_list and self._is_experienced else np.ones(2)
 
     @cached_property
     def _surprise(self) -> float:
@@ -150,7 +158,7 @@ class Methods:
         chance of another reading follows from how often such forms surprise, as in Good and Turing's estimate."""
         known = self.known
         numbers = known.forms.find(forms)
-        sure = np.flatnonzero(known.totals[numbers] >= UNDISPUTED)
+        sure = np.flatnonzero((known.totals[numbers] >= UNDISPUTED) & self._is_experienced)
         sure = sure[known.sizes[numbers[sure]] == 1]
         forms, totals = picked(forms, sure), known.totals[numbers[sure]]
         words = picked(self.vocabulary.index.words, known.norms[known.entries(numbers[sure])[1]])
@@ -180,7 +188,7 @@ class Methods:
         proposals = [(np.arange(len(forms)), list(forms))]
         if sought:
             is_listed = (self._usage[0][index.find(sought)] > 0) & (not search_all)
-            strictness = np.where(is_listed, STRICTNESS_IF_LISTED, self._strictness)
+            strictness = self._strictness.take(is_listed)
             rows, spellings, settled = self.speller.spell(sought, index, strictness=strictness)
             proposals.append((rare[rows], spellings))
             # The wider searches seldom add anything when the character model's own favourite is a listed word.
