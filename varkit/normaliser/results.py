@@ -4,9 +4,8 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
-from itertools import starmap
-from json.encoder import encode_basestring
+from functools import cached_property
+from itertools import islice, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -21,8 +20,7 @@ from varkit.normaliser.passage import ILLEGIBLE_STRETCH
 
 MIN_ALTERNATIVE = 0.005
 _CHANCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
-_PIECE = 50_000  # words
-_WORD = '{"original": %s, "normalised": %s, "start": %d, "end": %d, %s'
+_PIECE = 10_000  # words
 _json = json.JSONEncoder(ensure_ascii=False).encode
 _MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
 
@@ -69,10 +67,12 @@ class Normalised:
         return list(starmap(NormalisedWord, self._rows()))
 
     def _rows(self) -> Iterator[tuple[Any, ...]]:
-        own = self._batch.columns_of(self._number)
-        numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
-        alternatives = map(ranked_choices, own.choices, own.chances.tolist())
-        return zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
+        columns = self._batch.columns_of(self._number)
+        for start in range(0, len(columns.originals), _PIECE):
+            own = Columns._make([column[start : start + _PIECE] for column in columns])
+            numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
+            alternatives = map(ranked_choices, own.choices, own.chances.tolist())
+            yield from zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
 
     def pieces(self) -> Iterator[tuple[str, str, str]]:
         """The text before each word, its original and its normalised form; and last the text that is left."""
@@ -107,30 +107,19 @@ class Normalised:
             (forms[kept].tolist(), spans[kept]),
         )
 
+    def _records(self) -> Iterator[dict[str, Any]]:
+        names = [field.name for field in fields(NormalisedWord)]
+        return (dict(zip(names, row, strict=True)) for row in self._rows())
+
     def to_dict(self) -> dict[str, Any]:
         """As `varkit normalise --format jsonl` writes it."""
-        names = [field.name for field in fields(NormalisedWord)]
-        return {"id": self.id, "text": self.text, "words": [dict(zip(names, row, strict=True)) for row in self._rows()]}
+        return {"id": self.id, "text": self.text, "words": list(self._records())}
 
     def json_pieces(self) -> Iterator[str]:
-        """`to_dict` as JSON, a part at a time. It is several times as fast, and needs little memory for a long text."""
-        own = self._batch.columns_of(self._number)
-        yield f'{{"id": {_json(self.id)}, "text": {_json(self.text)}, "words": ['
-        for start in range(0, len(own.originals), _PIECE):
-            yield ", " * (start > 0) + _json_words(Columns._make([column[start : start + _PIECE] for column in own]))
+        """`to_dict` as JSON, a part at a time, for a text whose words would not all fit in memory as dictionaries."""
+        yield _json({"id": self.id, "text": self.text, "words": []}).removesuffix("]}")
+        records, separator = self._records(), ""
+        while piece := list(islice(records, _PIECE)):
+            yield separator + _json(piece)[1:-1]
+            separator = ", "
         yield "]}"
-
-
-def _json_words(own: Columns) -> str:
-    """Most words recur with the same verdict, which is written once."""
-
-    @cache
-    def verdict(confidence: float, status: int, choices: tuple[str, ...], *chances: float) -> str:
-        alternatives = ranked_choices(choices, chances)
-        return _json({"confidence": confidence, "status": STATUSES[status], "alternatives": alternatives})[1:]
-
-    chances = own.chances.T.astype(float)
-    rounded = (chances.round(3) * (chances >= MIN_ALTERNATIVE)).tolist()
-    verdicts = map(verdict, own.confidence.tolist(), own.status.tolist(), own.choices, *rounded)
-    quoted = (map(encode_basestring, words) for words in (own.originals, own.norms))
-    return ", ".join(map(_WORD.__mod__, zip(*quoted, own.starts.tolist(), own.ends.tolist(), verdicts, strict=True)))
