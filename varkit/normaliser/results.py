@@ -1,10 +1,11 @@
 """A normalised text, in which every word links back to its original."""
 
+import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import starmap
+from itertools import islice, starmap
 from operator import itemgetter
 from typing import Any
 
@@ -13,12 +14,14 @@ import numpy as np
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
 from varkit.engine.arrays import picked
-from varkit.normaliser.batch import Batch
+from varkit.normaliser.batch import Batch, Columns
 from varkit.normaliser.decisions import STATUSES
 from varkit.normaliser.passage import ILLEGIBLE_STRETCH
 
 MIN_ALTERNATIVE = 0.005
 _CHANCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
+_PIECE = 10_000  # words
+_json = json.JSONEncoder(ensure_ascii=False).encode
 _MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
 
 
@@ -64,10 +67,12 @@ class Normalised:
         return list(starmap(NormalisedWord, self._rows()))
 
     def _rows(self) -> Iterator[tuple[Any, ...]]:
-        own = self._batch.columns_of(self._number)
-        numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
-        alternatives = map(ranked_choices, own.choices, own.chances.tolist())
-        return zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
+        columns = self._batch.columns_of(self._number)
+        for start in range(0, len(columns.originals), _PIECE):
+            own = Columns._make([column[start : start + _PIECE] for column in columns])
+            numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
+            alternatives = map(ranked_choices, own.choices, own.chances.tolist())
+            yield from zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
 
     def pieces(self) -> Iterator[tuple[str, str, str]]:
         """The text before each word, its original and its normalised form; and last the text that is left."""
@@ -102,7 +107,19 @@ class Normalised:
             (forms[kept].tolist(), spans[kept]),
         )
 
+    def _records(self) -> Iterator[dict[str, Any]]:
+        names = [field.name for field in fields(NormalisedWord)]
+        return (dict(zip(names, row, strict=True)) for row in self._rows())
+
     def to_dict(self) -> dict[str, Any]:
         """As `varkit normalise --format jsonl` writes it."""
-        names = [field.name for field in fields(NormalisedWord)]
-        return {"id": self.id, "text": self.text, "words": [dict(zip(names, row, strict=True)) for row in self._rows()]}
+        return {"id": self.id, "text": self.text, "words": list(self._records())}
+
+    def json_pieces(self) -> Iterator[str]:
+        """`to_dict` as JSON, a part at a time, for a text whose words would not all fit in memory as dictionaries."""
+        yield _json({"id": self.id, "text": self.text, "words": []}).removesuffix("]}")
+        records, separator = self._records(), ""
+        while piece := list(islice(records, _PIECE)):
+            yield separator + _json(piece)[1:-1]
+            separator = ", "
+        yield "]}"
