@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from varkit.corpus.document import Document
@@ -71,6 +72,10 @@ def _normalised_rows(results: "Sequence[Normalised]") -> str:
     )
 
 
+def _normalised_records(results: "Sequence[Normalised]") -> bytes:
+    return b"".join([piece.encode() for result in results for piece in chain(result.json_pieces(), ["\n"])])
+
+
 def _vard(results: "Sequence[Normalised]") -> str:
     return vard.write([(result.id, result.pieces()) for result in results])
 
@@ -123,7 +128,7 @@ RECORDS = Layout(_records, joining.concatenated)
 NORMALISED = {
     "text": Layout(_normalised_text, joining.ended_by(b"\n")),
     "tsv": Layout(_normalised_rows, joining.with_empty_lines),
-    "jsonl": RECORDS,
+    "jsonl": Layout(_normalised_records, joining.concatenated),
     "vard": Layout(_vard, joining.within("<corpus>\n", "</corpus>\n")),
 }
 TAGGED = {
