@@ -4,7 +4,7 @@ import gc
 import re
 import sys
 import tempfile
-from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 
 from lxml import etree
@@ -41,14 +41,14 @@ def tree_in_and_out(path, out):
 
 def main(sizes):
     print("| TEI | MB | Words | In and out | `convert` | `normalise` | Its memory | lxml |")
-    with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, max_tasks_per_child=1) as apart:
+    with tempfile.TemporaryDirectory() as folder, get_context("spawn").Pool(1, maxtasksperchild=1) as apart:
         path, out = Path(folder, "in.xml"), Path(folder, "out.xml")
         for kind, sample in SAMPLES.items():
             for megabytes in sizes:
                 path.write_bytes(enlarged(sample, megabytes))
                 # In this process they would count towards the memory of the commands that it starts.
-                words, both = apart.submit(in_and_out, path).result()
-                bare = apart.submit(tree_in_and_out, path, out).result()
+                words, both = apart.apply(in_and_out, [path])
+                bare = apart.apply(tree_in_and_out, [path, out])
                 converting, _ = measured("convert", path, "-o", out, "--force")
                 normalising, memory = measured("normalise", path, "-m", "early-modern-english", "-o", out, "--force")
                 *rates, peer = (f"{words / seconds:,.0f}" for seconds in (both, converting, normalising, bare))

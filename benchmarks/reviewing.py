@@ -116,7 +116,11 @@ def served(path):
 
 
 def speed(folder):
-    lines = [line.split("\t")[0] for name in ("folio", "kjv") for line in (DATA / "parallel" / f"{name}.tsv").open()]
+    lines = [
+        line.split("\t")[0]
+        for name in ("folio", "kjv")
+        for line in (DATA / "parallel" / f"{name}.tsv").open(encoding="utf-8")
+    ]
     words = 0
     lines = [line for line in lines if (words := words + line.count(" ") + 1) <= 1_000_000]
     for documents in (100, 1):

@@ -31,6 +31,7 @@ KNOWN = {
 }
 TEXT = "Hee hath our selues,\n\n(the King's Horse) shalbe thine...  'Tis acquain-\ntance"
 ENGLISH = "-m", "early-modern-english"
+needs_pymusas = pytest.mark.skipif(sys.version_info >= (3, 15), reason="pymusas has no release for this Python")
 
 
 @Language.component("made_up_tagger")
@@ -186,6 +187,7 @@ our horse,,M3,
         ({"year": 1800}, 1650, "X7+ A9-"),
     ],
 )
+@needs_pymusas
 def test_the_senses_of_a_texts_period_come_first(tag, write, metadata, date, field):
     result = tag("want golde, our Horse qqq", metadata, semantic=write("senses.csv", SENSES), date=date)
     assert result.layers["semantic"] == [field, "O1.1", "PUNCT", "M3", "M3", "Z99"]
@@ -205,6 +207,7 @@ def test_without_pymusas(tag, monkeypatch):
         tag("loue", semantic=ROOT / "examples/senses.tsv")
 
 
+@needs_pymusas
 def test_the_command_with_a_fetched_lexicon(run, write, saved, monkeypatch):
     table = "mwe_template\tsemantic_tags\nour_* hors*_NOUN\tM3\n*_VERB *_PRON\tA5\nour_* {ADJ} gold_*\tI1\n"
     file = {"path": "a.tsv", "url": "a.tsv", "sha256": hashlib.sha256(table.encode()).hexdigest(), "size": len(table)}
@@ -226,6 +229,7 @@ def test_other_taggers_have_no_layers():
     assert varkit.load_tagger(Nouns()).tag("de").layers == {}
 
 
+@needs_pymusas
 def test_the_component_is_saved_whole_and_works_in_several_processes(saved, write, tmp_path):
     senses, model = write("senses.csv", SENSES), tmp_path / "small.varkit"
     varkit.train_normaliser(write("pairs.tsv", "golde\tgold\nshalbe\tshall be\n" * 5), model)
@@ -273,6 +277,7 @@ def test_brederos_word_classes():
 
 @pytest.mark.pipelines
 @pytest.mark.real_data
+@needs_pymusas
 def test_phrases_are_found_as_pymusas_finds_them():
     from pymusas.taggers.rules.mwe import MWERule
 

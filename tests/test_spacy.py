@@ -5,7 +5,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-import tomllib
 
 import numpy as np
 import pytest
@@ -15,6 +14,11 @@ from spacy.tokens import Doc, DocBin
 import varkit
 from tests.conftest import ROOT
 from varkit.corpus.split import Split
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 TEXT = "Hee lou'd our selues better then gold, and it shalbe so."
 
@@ -114,7 +118,7 @@ def test_the_classifier_fills_cats(model_path, unknowns, tmp_path):
 
 @pytest.fixture
 def plug_in(tmp_path, monkeypatch):
-    """tests/plug_in, laid out as an installer leaves it. `.ci/run` also installs it with pip."""
+    """tests/plug_in, laid out as an installer leaves it. `.ci/check_install.py` also installs it with pip."""
     project = tomllib.loads((ROOT / "tests/plug_in/pyproject.toml").read_text("utf-8"))["project"]
     group = "varkit.normalisers"
     ((name, target),) = project["entry-points"][group].items()

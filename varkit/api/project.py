@@ -5,13 +5,14 @@ import os
 import secrets
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from functools import wraps
 from pathlib import Path
 from threading import RLock
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
+from typing_extensions import Self
 
 from varkit.api import project_learning as learning
 from varkit.api import project_results as r
@@ -96,7 +97,7 @@ class Project:
         return sheet
 
     def _take(self, label: str, decisions: Iterable[Decision] = (), **others: Any) -> r.ProjectState:
-        step = Step(0, label, datetime.now(UTC).isoformat(timespec="seconds"), tuple(decisions), **others)
+        step = Step(0, label, datetime.now(timezone.utc).isoformat(timespec="seconds"), tuple(decisions), **others)
         step, self._undone = replace(step, id=self._store.log(step, self._undone)), []
         self._changed(self._desk.take(step))
         return self.state()

@@ -11,7 +11,7 @@ from varkit.editing.decisions import Decision, Step
 from varkit.errors import InputError
 
 FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"vrkt")
+APPLICATION_ID = int.from_bytes(b"vrkt", "big")
 _TABLES = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (

@@ -3,9 +3,10 @@
 import os
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
+from typing_extensions import Self
 
 from varkit.corpus.tokens import is_word
 from varkit.engine.arrays import Array

@@ -4,11 +4,12 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, islice, pairwise
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import srsly
 from spacy.tokens import Doc
+from typing_extensions import Self
 
 from varkit.engine.arrays import Array
 from varkit.progress import quietly

@@ -3,7 +3,7 @@
 import io
 import warnings
 from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from datetime import datetime, timezone
 from itertools import chain
 from numbers import Real
 from pathlib import Path
@@ -31,7 +31,8 @@ def read_sheets(raw: bytes, path: Path) -> dict[str, Sheet]:
         raise InputError(f"{path} is no spreadsheet. Save the table as .xlsx, .ods or .csv.")
     copy = checked_copy(archive)
     try:
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # of merged cells, which are unused
+        with warnings.catch_warnings():  # of merged cells, which are unused
+            warnings.simplefilter("ignore", DeprecationWarning)
             book = calamine.CalamineWorkbook.from_filelike(copy)
             return {
                 sheet.name: _rows(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
@@ -65,7 +66,7 @@ def format_xlsx(header: Sequence[str], rows: Iterable[Sequence[object]]) -> byte
             f"rows of {len(header):,}. {_OTHER_FORMAT}"
         )
     book = xlsxwriter.Workbook(file, {"in_memory": True})
-    book.set_properties({"created": datetime(2000, 1, 1, tzinfo=UTC)})
+    book.set_properties({"created": datetime(2000, 1, 1, tzinfo=timezone.utc)})
     # A cell in the text format does not become a formula when it is edited, either.
     bold, as_text = book.add_format({"bold": True, "num_format": "@"}), book.add_format({"num_format": "@"})
     sheet = book.add_worksheet()

@@ -1,10 +1,10 @@
 """What a model remembers of its training texts, so that it can show where and when a spelling is attested."""
 
 from dataclasses import dataclass, field
-from typing import Self
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.stream import WordStream
 from varkit.verify.estimator import Estimator, Floats

@@ -2,10 +2,11 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.document import Document, Word
 from varkit.corpus.stream import Indices, WordStream, numbered

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Self
 
 import numpy as np
+from typing_extensions import Self
 
 from varkit.corpus.stream import Indices, WordStream
 from varkit.engine.keys import key_rules, keys

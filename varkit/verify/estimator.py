@@ -1,11 +1,12 @@
 """scikit-learn's estimator conventions, without the second that importing scikit-learn takes."""
 
 from dataclasses import Field, dataclass, fields
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.errors import InputError, UsageError
 

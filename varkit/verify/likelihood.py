@@ -1,10 +1,11 @@
 """The default method for scribes: how much likelier a text's letters are from one hand than from all together."""
 
 from dataclasses import dataclass, field
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Estimator, Floats

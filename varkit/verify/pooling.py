@@ -1,10 +1,11 @@
 """Turning several signs into one calibrated probability, by a conditional logit fitted on held-out texts."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Estimator, Floats, Mask

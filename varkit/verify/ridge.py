@@ -6,10 +6,11 @@ relevance, gives the scores. Most of a charter's features reflect its subject, a
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Estimator, Floats

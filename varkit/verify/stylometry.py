@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Floats

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from itertools import pairwise, product
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 import numpy as np
 from scipy import sparse
+from typing_extensions import Self
 
 from varkit.corpus.stream import Indices
 from varkit.errors import InputError
