@@ -79,6 +79,14 @@ def test_only_a_project_that_is_free_and_not_too_new_is_opened(project, write):
         Project(project.path)
 
 
+def test_a_project_that_fails_to_open_is_not_left_locked(tmp_path, monkeypatch):
+    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError) as still_held:
+        patched.setattr(Project, "_replay", lambda _: 1 / 0)
+        Project(tmp_path / "my.review")
+    with Project(tmp_path / "my.review") as reopened:
+        assert still_held.traceback and reopened.documents() == []
+
+
 def test_a_project_opens_without_its_model(project, normaliser_path, tmp_path):
     project.use(model := shutil.copy(normaliser_path, tmp_path))
     project.edit(word(project, "vn"), action="merge")

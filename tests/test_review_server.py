@@ -1,6 +1,7 @@
 """A real server, on loopback."""
 
 import json
+import mimetypes
 import subprocess
 import sys
 import time
@@ -12,6 +13,7 @@ import pytest
 
 import varkit
 from tests.conftest import ROOT
+from varkit.review.server import STATIC, application
 
 
 class Client:
@@ -62,6 +64,20 @@ def client(tmp_path_factory):
     with serving(tmp_path_factory.mktemp("served") / "my.review") as running:
         assert running.finished("PUT", "/api/project/models", {"normaliser": "early-modern-english"})["state"] == "done"
         yield running
+
+
+def test_the_page_does_not_depend_on_the_systems_media_types(tmp_path):
+    files = [file for file in STATIC.rglob("*") if file.is_file()]
+    for file in files:
+        mimetypes.add_type("text/plain", file.suffix)
+    with varkit.Project(tmp_path / "my.review") as project:
+        application(project)
+    assert {mimetypes.guess_type(file)[0] for file in files} == {
+        "text/html",
+        "text/javascript",
+        "text/css",
+        "image/svg+xml",
+    }
 
 
 def edit_of(word, **changes):

@@ -59,7 +59,11 @@ class Project:
         self._files = ProjectFiles(self._store)
         self._whole: View | None = None
         self._since_whole: list[Change] = []
-        self._replay()
+        try:
+            self._replay()
+        except BaseException:
+            self._store.close()  # or the file stays locked, and on Windows cannot be moved either
+            raise
 
     def __enter__(self) -> Self:
         return self

@@ -26,12 +26,15 @@ from varkit.review.service_routes import service_routes
 
 STATIC = Path(__file__).with_name("static")
 USUAL_PORT = 8350
+# Windows takes these from its registry, where any program may have made one text/plain. No browser uses it then.
+_MEDIA_TYPES = {".html": "text/html", ".js": "text/javascript", ".css": "text/css", ".svg": "image/svg+xml"}
 
 
 def application(
     project: varkit.Project, model_files: Sequence[Path] = (), token: str = "", hosts: Collection[str] = ()
 ) -> ASGIApp:
-    mimetypes.add_type("text/javascript", ".js")  # Windows may say text/plain, which no browser runs as a module
+    for ending, kind in _MEDIA_TYPES.items():
+        mimetypes.add_type(kind, ending)
     # FastAPI's own pages of documentation would load scripts from elsewhere.
     app = FastAPI(title="varkit", version=varkit.__version__, docs_url=None, redoc_url=None)
     offer, jobs = Offer(project, model_files), Jobs()

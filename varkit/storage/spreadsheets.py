@@ -31,8 +31,8 @@ def read_sheets(raw: bytes, path: Path) -> dict[str, Sheet]:
         raise InputError(f"{path} is no spreadsheet. Save the table as .xlsx, .ods or .csv.")
     copy = checked_copy(archive)
     try:
-        with warnings.catch_warnings():  # of merged cells, which are unused
-            warnings.simplefilter("ignore", DeprecationWarning)
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore", DeprecationWarning)  # of merged cells, which are unused
             book = calamine.CalamineWorkbook.from_filelike(copy)
             return {
                 sheet.name: _rows(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
