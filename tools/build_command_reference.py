@@ -25,8 +25,8 @@ INTRODUCTION = """\
 
 <!-- Written by tools/build_command_reference.py. Change the commands' help, and run that. -->
 
-Results go to standard output or `-o`, and notes to standard error. The exit status is 0, or 1 for bad input, or 2 for bad
-usage. Every command has `--help`, and `varkit --version` gives the version.
+Results go to standard output or `-o`, and notes to standard error. The exit status is 0, or 1 for bad input, or 2 for
+bad usage. Every command has `--help`, and `varkit --version` gives the version.
 """
 
 
