@@ -112,7 +112,7 @@ class Methods:
     def _usage(self) -> tuple[Array, Array, Array]:
         """Each word's commonness, count and number of spellings, and then zeros for any that is unlisted."""
         size, known = len(self.vocabulary.commonness) + 1, self.known
-        commonness = np.append(self.vocabulary.commonness, 0) / COMMONEST
+        commonness = np.append(self.vocabulary.commonness, [0]) / COMMONEST
         return commonness, np.bincount(known.norms, known.counts, size), np.bincount(known.norms, minlength=size)
 
     @cached_property

@@ -25,7 +25,7 @@ class Trie:
 
     def __init__(self, symbols: Array, child_counts: Array) -> None:
         """`symbols` lead to the nodes from 1 on; `child_counts` include the root's."""
-        self.symbols = np.append(0, symbols)
+        self.symbols = np.append([0], symbols)
         self.child_counts = child_counts.astype(np.int64, copy=False)
         self.first_child = np.cumsum(self.child_counts) - self.child_counts + 1
         self.parents = np.append(NOWHERE, np.repeat(np.arange(len(child_counts)), child_counts))

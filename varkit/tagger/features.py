@@ -92,7 +92,7 @@ def _letter_runs(forms: Sequence[str], keys: Sequence[str]) -> list[tuple[Array,
     ends = [[form[-size:] for form in forms] for size in (1, 2, 3, 4)] + [
         [k[:size] for k in keys] for size in (1, 2, 3)
     ]
-    letters, sizes = np.append(0, letters_of(keys)), lengths(keys)
+    letters, sizes = np.append([0], letters_of(keys)), lengths(keys)
     rows, places = spans(np.cumsum(sizes + 1) - sizes, sizes)
     trigrams = joint(KEY_LETTERS, letters[places - 1], letters[places], letters[places + 1])
     return [

@@ -122,7 +122,7 @@ def with_links(scored: Scored, links: Links, chances: Array, kinds: Callable[[Ar
     merged = [np.append(*both) for both in ((scored.rows, words), (scored.readings, readings), (others, shares))]
     merged[2] /= np.maximum(1, np.bincount(merged[0], merged[2]))[merged[0]]
     best = cheapest(merged[0], -200 * merged[2], 1) - len(others)
-    wins = (best >= 0) & (np.append(is_likely, 0)[best.clip(min=-1)] >= 0.25)
+    wins = (best >= 0) & (np.append(is_likely, [0])[best.clip(min=-1)] >= 0.25)
     lost = np.bincount(taken[taken != ALONE], ~wins[taken != ALONE], len(links.groups)) > 0
     firsts = np.array([min(group.places) for group in links.groups])
     wholes = np.where((taken != ALONE) & ~lost[taken], firsts[taken], ALONE)

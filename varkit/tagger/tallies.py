@@ -65,7 +65,7 @@ class Counts(Keys):
 
     @cached_property
     def _logs(self) -> Array:
-        return np.log1p(np.append(self.counts, 0), dtype=np.float32)
+        return np.log1p(np.append(self.counts, [0]), dtype=np.float32)
 
     def logs(self, keys: Array) -> Array:
         """The logarithm of one more than each count."""
@@ -95,7 +95,7 @@ class Tally(Keys):
     @cached_property
     def _spans(self) -> tuple[Array, Array, Array]:
         sizes = np.append(self.sizes, 0)
-        return np.cumsum(sizes) - sizes, sizes, np.append(self.totals, 0).astype(np.float32)
+        return np.cumsum(sizes) - sizes, sizes, np.append(self.totals, [0]).astype(np.float32)
 
     def look_up(self, conditions: Array) -> tuple[Array, Array, Array, Array]:
         """For each outcome the number of its condition, itself and its count; and each condition's total."""
