@@ -5,7 +5,6 @@ import pickle
 import shutil
 import subprocess
 import sys
-import tomllib
 
 import numpy as np
 import pytest
@@ -16,6 +15,11 @@ import varkit
 from tests.conftest import ROOT
 from tests.made_up_pipeline import blank_english, without_exceptions
 from varkit.corpus.split import Split
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 TEXT = "Hee lou'd our selues better then gold, and it shalbe so."
 
@@ -120,7 +124,7 @@ def test_the_classifier_fills_cats(model_path, unknowns, tmp_path):
 
 @pytest.fixture
 def plug_in(tmp_path, monkeypatch):
-    """tests/plug_in, laid out as an installer leaves it. `.ci/run` also installs it with pip."""
+    """tests/plug_in, laid out as an installer leaves it. `.ci/check_install.py` also installs it with pip."""
     project = tomllib.loads((ROOT / "tests/plug_in/pyproject.toml").read_text("utf-8"))["project"]
     group = "varkit.normalisers"
     ((name, target),) = project["entry-points"][group].items()

@@ -14,7 +14,7 @@ from varkit.errors import InputError
 from varkit.storage.records import MISFITS, checked, parsed_json
 
 FORMAT_VERSION = 1
-APPLICATION_ID = int.from_bytes(b"vrkt")
+APPLICATION_ID = int.from_bytes(b"vrkt", "big")
 _TABLES = """
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);
 CREATE TABLE files (

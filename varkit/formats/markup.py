@@ -30,7 +30,7 @@ _REFERENCE = re.compile(rb"&([^\s#&;<>\"']+);")
 _ELEMENT = re.compile(rb"<([^\s<>/]+)")
 _ENDLESS_NUMBER = re.compile(r"&#\d{100,};?")
 _PREDEFINED = {"amp", "lt", "gt", "quot", "apos"}
-_TAG = re.compile(rb"""<[^>"']*+(?:(?:"[^"]*+"|'[^']*+')[^>"']*+)*+>""")
+_TAG = re.compile(rb"""<[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*>""")
 
 
 class Element(ElementTree.Element):
