@@ -34,6 +34,7 @@ COMMANDS = [
     ("normalise letter.txt -m early-modern-english", "", "I have received"),
     ("normalise - -m early-modern-dutch", "Ende ghy ſult segghen", "En gij zult zeggen"),
     ("tag charter.txt -m middle-low-german", "", "brêf"),
+    ("normalise library -m u-for-v --jobs 2", "", "Upon vs"),
     ("normalise - -m u-for-v", "Vpon vs", "Upon vs"),
     ("tag - -m all-nouns", "Vpon vs", "NOUN"),
 ]
@@ -82,6 +83,9 @@ def check_contents(sdist, wheel, sources):
 
 def check_use(python, folder):
     shutil.copytree(ROOT / "examples", folder)
+    (folder / "library").mkdir()
+    for name in "ab":  # enough for a task each
+        (folder / "library" / f"{name}.txt").write_bytes(b"Vpon vs\n" * 30_000)
     varkit = shutil.which("varkit", path=python.parent)
     require(varkit, f"there is no varkit in {python.parent}")
     place = {"cwd": folder, "env": SURROUNDINGS | NO_UTF_8 | {"VARKIT_HOME": str(folder / "home")}}
