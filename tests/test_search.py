@@ -12,9 +12,10 @@ from benchmarks import searching
 from tests.conftest import ROOT
 from tests.made_up_grammar import VERBS
 from varkit import Document, Word
-from varkit.concordance import by_model, results, runs
+from varkit.concordance import by_model, results
 from varkit.concordance.text import Text
 from varkit.corpus.tokens import cut_at_words, fold
+from varkit.engine import runs
 from varkit.storage.files import split_lines
 from varkit.storage.tables import format_table
 

@@ -6,11 +6,11 @@ from itertools import count
 
 import numpy as np
 
-from varkit.concordance.runs import kinds_of, mended, runs_and_lines, short_letters
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import BREAK_MARKS, MAX_WORD_LENGTH, cut_at_words, fold_all
 from varkit.engine.arrays import Array, distinct, lengths, numbered, picked, spans
 from varkit.engine.keys import spelling_keys
+from varkit.engine.runs import kinds_of, mended, runs_and_lines, short_letters
 
 _BETWEEN = "\n\n"  # documents; no word is broken over an empty line
 

@@ -5,17 +5,16 @@ new hand changes how it is spelt.
 """
 
 import unicodedata
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import chain, pairwise
-from typing import TypeVar
+from itertools import chain
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 from scipy import sparse
 
-from varkit.corpus.stream import Indices, count_matrix, numbered
-from varkit.engine.arrays import lengths
+from varkit.corpus.stream import Indices, count_matrix
+from varkit.engine.arrays import distinct, lengths, letters_of, numbered, picked
 from varkit.engine.grouping import candidate_pairs, pair_odds
 from varkit.engine.letters import is_vowel
 from varkit.engine.ranker import logistic
@@ -29,9 +28,8 @@ PARTNERS = 2
 LEAST_ODDS = -1.0
 LEAST_FORMS = 2
 EDGE = "#"
+CLASSES = EDGE, "C", "V"
 FREQUENT_WORDS = 200
-
-Occasion = TypeVar("Occasion", bound=Hashable)
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ class Choices:
 
 def word_choices(text: LongText) -> Choices:
     """How often each frequent word is used, however it is spelt. Every word is an occasion."""
-    plain, key = text.plain_forms, numbered(text.keys[form] for form in text.plain_forms)
+    plain, key = text.plain_forms, numbered(picked(text.keys, text.plain_forms))[1]
     frequent = np.argsort(-np.bincount(key, np.bincount(text.ids)[plain]), kind="stable")[:FREQUENT_WORDS]
     written = count_matrix(plain, key, (len(text.forms), key.max() + 1))[:, frequent]
     names = [text.forms[form] for form in plain[np.unique(key, return_index=True)[1][frequent]]]
@@ -76,29 +74,36 @@ def variant_choices(text: LongText) -> Choices:
 
 def spelling_choices(text: LongText) -> Choices:
     """*gh* for *g*: how each letter of a word's key is written. This reaches words that occur only once."""
-    classes = {letter: "V" if is_vowel(letter) else "C" for letter in set("".join(text.keys))} | {EDGE: EDGE}
+    forms, keys = picked(text.forms, text.plain_forms), picked(text.keys, text.plain_forms)
+    alphabet, letters = _letters(keys)
+    classes = np.array([0, *(1 + is_vowel(letter) for letter in alphabet[1:])])[letters]
+    places = np.flatnonzero(letters)
+    shape = len(CLASSES), len(alphabet), len(CLASSES)
+    occasions = np.ravel_multi_index((classes[places - 1], letters[places], classes[places + 1]), shape)
+    shares, written = numbered(list(chain.from_iterable(map(_shares, forms, keys))))
 
-    def made(number: int) -> list[tuple[tuple[str, str, str], str]]:
-        key = text.keys[number]
-        around = [EDGE, *map(classes.__getitem__, key), EDGE]
-        return list(zip(zip(around, key, around[2:], strict=False), _shares(text.forms[number], key), strict=True))
+    def name(occasion: int, share: int) -> str:
+        before, letter, after = np.unravel_index(occasion, shape)
+        return f"{shares[share] or NOTHING} for {alphabet[letter]} / {CLASSES[before]}_{CLASSES[after]}"
 
-    def name(occasion: tuple[str, str, str], written: str) -> str:
-        return f"{written or NOTHING} for {occasion[1]} / {occasion[0]}_{occasion[2]}"
-
-    return _tabulated("spelling", text, made, name)
+    return _tabulated("spelling", text, lengths(keys), occasions, written, name)
 
 
 def letter_choices(text: LongText) -> Choices:
     """*z* after *s*: what follows each letter. This sees what no key foresees, such as abbreviation signs."""
+    forms = [unicodedata.normalize("NFD", form) for form in picked(text.forms, text.plain_forms)]
+    alphabet, letters = _letters(forms)
 
-    def made(number: int) -> list[tuple[str, str]]:
-        return list(pairwise(unicodedata.normalize("NFD", f"{EDGE}{text.forms[number]}{EDGE}")))
+    def name(first: int, second: int) -> str:
+        return f"{_visible(alphabet[second])} after {_visible(alphabet[first])}"
 
-    def name(first: str, second: str) -> str:
-        return f"{_visible(second)} after {_visible(first)}"
+    return _tabulated("letters", text, lengths(forms) + 1, letters[:-1], letters[1:], name)
 
-    return _tabulated("letters", text, made, name)
+
+def _letters(words: list[str]) -> tuple[list[str], Indices]:
+    """The alphabet, and the words' letters in a row as its numbers. The edges of words are number 0."""
+    codes, letters = distinct(letters_of(["", *words]).astype(np.int64))
+    return [EDGE, *map(chr, codes[1:].tolist())], letters
 
 
 def _visible(letter: str) -> str:
@@ -120,22 +125,17 @@ def _shares(form: str, key: str) -> Sequence[str]:
 
 
 def _tabulated(
-    kind: str,
-    text: LongText,
-    made: Callable[[int], Sequence[tuple[Occasion, str]]],
-    name: Callable[[Occasion, str], str],
+    kind: str, text: LongText, sizes: Indices, occasions: Indices, ways: Indices, name: Callable[[int, int], str]
 ) -> Choices:
-    """From the (occasion, what was written) that each form makes."""
-    by_form = list(map(made, text.plain_forms.tolist()))
-    events = list(chain.from_iterable(by_form))
-    distinct = list(dict.fromkeys(events))
-    owners = np.repeat(text.plain_forms, lengths(by_form))
-    written = count_matrix(owners, numbered(events), (len(text.forms), len(distinct)))
-    occasion = numbered(occasion for occasion, _ in distinct)
+    """Each plain form in turn has so many occasions, and a way in which it writes each."""
+    width = ways.max() + 1
+    events, event = distinct(occasions * width + ways)
+    written = count_matrix(np.repeat(text.plain_forms, sizes), event, (len(text.forms), len(events)))
+    occasion = distinct(events // width)[1]
     forms = written.sum(axis=0)
     # The usual way of writing is what the others leave over, so it would count the same change twice.
     order = np.lexsort((-forms, occasion))
     kept = order[1:][(np.diff(occasion[order]) == 0) & (forms[order[1:]] >= LEAST_FORMS)]
-    occasions = written @ membership(occasion, occasion.max(initial=0) + 1)
-    names = [name(*distinct[number]) for number in kept.tolist()]
-    return Choices(kind, names, written[:, kept], occasions, occasion[kept], np.ones(len(kept)))
+    met = written @ membership(occasion, occasion.max() + 1)
+    names = [name(*divmod(one, width)) for one in events[kept].tolist()]
+    return Choices(kind, names, written[:, kept], met, occasion[kept], np.ones(len(kept)))

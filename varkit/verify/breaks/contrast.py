@@ -1,6 +1,6 @@
 """How far two neighbouring stretches differ in their choices."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,13 +9,12 @@ import numpy as np
 from scipy import sparse
 
 from varkit.corpus.stream import Indices
-from varkit.engine.arrays import spans
 from varkit.verify.breaks.choices import Choices
 from varkit.verify.estimator import Floats
-from varkit.verify.matrices import in_threads
 
 CHANCE = 2.0  # of a choice's deviance, this much is put down to chance: Akaike's price of one more rate
-CUTS_AT_ONCE = 64
+CUTS_AT_ONCE = 32
+WORTH_SKIPPING = 50_000  # words between two cuts, which take longer to count than a batch does to start
 
 
 @dataclass(frozen=True)
@@ -59,11 +58,11 @@ class Differences(NamedTuple):
 
 
 class _Met(NamedTuple):
-    """The choices that can differ among some word types: those that they make, but not on every occasion."""
+    """A measure's table for some word types, and the choices that can differ among those."""
 
+    table: sparse.csc_array  # all the choices and then the occasions, by the word types
     choices: Indices
-    table: sparse.csc_array  # these choices and then their occasions, by the word types
-    occasion: Indices  # for each choice, its occasion's row
+    occasion: Indices  # for each of `choices`, its occasion's row
 
 
 def sides_of(ids: Indices, cuts: Indices) -> Sides:
@@ -80,42 +79,34 @@ def _renumbered(ids: Indices) -> tuple[Indices, Indices]:
     types = np.flatnonzero(np.bincount(ids + 1)[1:] > 0)
     numbers = np.full(ids.max(initial=0) + 2, len(types))
     numbers[types] = np.arange(len(types))
-    return types, numbers[ids]
+    return types, numbers.take(ids)
 
 
 def _so_far(words: Indices, types: int, places: Indices) -> Floats:
     """Places by types: the counts before each place. The places are in order."""
     counts = np.empty((len(places), types + 1), np.float32)
-    total, start = np.zeros(types + 1, np.intp), 0
+    total, start = np.zeros(types + 1, np.float32), 0
     for row, place in zip(counts, places.tolist(), strict=True):  # several times as fast as a cumulative sum
-        total += np.bincount(words[start:place], minlength=types + 1)
+        np.add.at(total, words[start:place], np.float32(1))
         row[:], start = total, place
     return counts[:, :-1]
 
 
 def _met(measure: Measure, types: Indices) -> _Met:
-    """Done on the arrays, since SciPy's indexing would take longer than the products that it prepares."""
-    table, occasion = measure.table, measure.choices.occasion + len(measure.choices.names)
-    owners, cells = spans(table.indptr[types], table.indptr[types + 1] - table.indptr[types])
-    columns, values = table.indices[cells], table.data[cells]
-    totals = np.bincount(columns, values, table.shape[1])
+    """A choice can differ if the types make it, but not on every occasion."""
+    table, occasion = measure.table[types].T, measure.choices.occasion + len(measure.choices.names)
+    totals = table @ np.ones(len(types), np.float32)
     times = totals[: len(occasion)]
     choices = np.flatnonzero((times > 0) & (times < totals[occasion]))
-    wanted = np.zeros(table.shape[1], bool)
-    wanted[choices] = wanted[occasion[choices]] = True
-    row, kept = np.cumsum(wanted) - 1, np.flatnonzero(wanted.take(columns))
-    starts = np.append(0, np.cumsum(np.bincount(owners[kept], minlength=len(types))))
-    shape = np.count_nonzero(wanted), len(types)
-    table = sparse.csc_array((values[kept], row.take(columns[kept]), starts), shape)
-    return _Met(choices, table, row[occasion[choices]])
+    return _Met(table, choices, occasion[choices])
 
 
 def differences(measure: Measure, sides: Sides) -> Differences:
     types, before, after = sides
+    met = _met(measure, types)
     if measure.repeats < np.inf:
         share = measure.shares(before + after)
         before, after = before * share, after * share
-    met = _met(measure, types)
     words = (before.sum(axis=0), after.sum(axis=0)) if measure.replacing else None
     return _differences(measure, met, met.table @ before, met.table @ after, words)
 
@@ -124,7 +115,7 @@ def _differences(
     measure: Measure, met: _Met, before: Floats, after: Floats, words: tuple[Floats, Floats] | None
 ) -> Differences:
     """From the rows of `met.table` by cuts, and the number of words on each side."""
-    k1, k2, n1, n2 = before[: len(met.choices)], after[: len(met.choices)], before[met.occasion], after[met.occasion]
+    k1, k2, n1, n2 = (side.take(rows, axis=0) for rows in (met.choices, met.occasion) for side in (before, after))
     # Pearson's statistic needs no logarithms, and rules out most cells.
     k, n = k1 + k2, n1 + n2
     cells = np.flatnonzero((k1 * n2 - k2 * n1) ** 2 * n > CHANCE / 2 * n1 * n2 * k * (n - k) + 1e-3)
@@ -132,7 +123,7 @@ def _differences(
     choice, cut = met.choices.take(row), cells - row * before.shape[1]
     k1, k2, n1, n2 = (counts.take(cells) for counts in (k1, k2, n1, n2))
     evidence = deviance(k1, n1, k2, n2)
-    if words:
+    if words and measure.replacing:
         evidence -= deviance(n1, words[0].take(cut), n2, words[1].take(cut))
     if measure.drift:
         evidence /= 1 + measure.drift * n1 * n2 / (n1 + n2)
@@ -143,8 +134,16 @@ def deviance(k1: Floats, n1: Floats, k2: Floats, n2: Floats) -> Floats:
     """Twice the log-likelihood gained by giving k1 of n1 and k2 of n2 a rate each."""
     rate = (k1 + k2) / (n1 + n2)
     cells = ((k1, n1 * rate), (k2, n2 * rate), (n1 - k1, n1 * (1 - rate)), (n2 - k2, n2 * (1 - rate)))
-    a, b, c, d = (seen * np.log(np.maximum(seen, 1e-6) / np.maximum(due, 1e-6)) for seen, due in cells)
+    a, b, c, d = (seen * np.log((abs(seen) + 1e-6) / (abs(due) + 1e-6)) for seen, due in cells)
     return 2 * (a + b + c + d)
+
+
+def _totals(found: Iterable[Differences], cuts: int) -> Floats:
+    return np.column_stack([np.bincount(one.cut, one.evidence, cuts) for one in found])
+
+
+def in_batches(work: Callable[[Indices], Floats], cuts: Indices, size: int) -> Floats:
+    return np.concatenate([work(cuts[first : first + size]) for first in range(0, max(len(cuts), 1), size)])
 
 
 def contrasts(ids: Indices, measures: list[Measure], cuts: Indices) -> Floats:
@@ -152,11 +151,10 @@ def contrasts(ids: Indices, measures: list[Measure], cuts: Indices) -> Floats:
 
     def totals(batch: Indices) -> Floats:
         sides = sides_of(ids, batch)
-        found = [differences(measure, sides) for measure in measures]
-        return np.column_stack([np.bincount(one.cut, one.evidence, len(batch)) for one in found])
+        return _totals((differences(measure, sides) for measure in measures), len(batch))
 
-    batches = [cuts[first : first + CUTS_AT_ONCE] for first in range(0, len(cuts), CUTS_AT_ONCE)]
-    return np.concatenate(in_threads(totals, batches))
+    apart = np.flatnonzero(cuts[1:, 0] > np.maximum.accumulate(cuts[:-1, 2]) + WORTH_SKIPPING) + 1
+    return np.concatenate([in_batches(totals, near, CUTS_AT_ONCE) for near in np.split(cuts, apart)])
 
 
 def sliding_contrasts(ids: Indices, measures: list[Measure]) -> Callable[[Indices], Floats]:
@@ -171,12 +169,10 @@ def sliding_contrasts(ids: Indices, measures: list[Measure]) -> Callable[[Indice
 
     def at(places: Indices) -> Floats:
         so_far = np.ascontiguousarray(_so_far(words, len(types), places).T)
-        sizes, columns = so_far.sum(axis=0), []
+        sizes, found = so_far.sum(axis=0), []
         for measure, met, total in zip(measures, mets, totals, strict=True):
             before = met.table @ so_far
-            sides = (sizes, counts.sum() - sizes) if measure.replacing else None
-            found = _differences(measure, met, before, total - before, sides)
-            columns.append(np.bincount(found.cut, found.evidence, len(places)))
-        return np.column_stack(columns)
+            found.append(_differences(measure, met, before, total - before, (sizes, counts.sum() - sizes)))
+        return _totals(found, len(places))
 
     return at

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from varkit.corpus.stream import Indices, numbered
 from varkit.verify.breaks.choices import letter_choices, spelling_choices, variant_choices, word_choices
 from varkit.verify.breaks.contrast import Measure, contrasts, sliding_contrasts
+from varkit.verify.breaks.rough import RoughContrasts
 from varkit.verify.breaks.text import LongText
 from varkit.verify.estimator import Floats, Mask
 
@@ -30,7 +32,7 @@ class Habits:
     measures: list[Measure]
     weights: tuple[float, ...] = WEIGHTS
     sharpness: tuple[float, ...] = SHARPNESS
-    _known: dict[tuple[int, ...], Floats] = field(default_factory=dict, repr=False)
+    _known: dict[tuple[int, ...], Floats] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, text: LongText, *, wording: bool = False) -> "Habits":
@@ -48,39 +50,45 @@ class Habits:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def signs(self, cuts: Indices) -> Floats:
+    def signs(self, cuts: Indices, *, rough: bool = False) -> Floats:
         """For each (start, place, end): the contrast across the place, that within its two sides, and their length.
 
         The contrast within shows what a change of subject and a writer's own whims come to in this text.
         """
         start, place, end = cuts.T
         halved = [np.column_stack([a, (a + b) // 2, b]) for a, b in ((start, place), (place, end))]
-        across, before, after = np.split(self._contrasts(np.concatenate([cuts, *halved])), 3)
+        contrasts_of = self._rough if rough else self._contrasts
+        across, before, after = np.split(contrasts_of(np.concatenate([cuts, *halved])), 3)
         size = np.log(2 * (place - start) * (end - place) / (end - start) / 1000)
         rivals = np.log(len(self) / 1000) - size  # a short stretch of a long text has many chances to look odd
         within = np.sqrt((before + after) / 2)
         shortness = np.exp(-size)  # it fades on long stretches, of which the splices have few to learn from
         return np.column_stack([np.sqrt(across), within, size, shortness, rivals, np.ones(len(cuts))])
 
-    def log_odds(self, cuts: Indices) -> Floats:
-        return self.signs(cuts) @ np.array(self.weights)
+    def log_odds(self, cuts: Indices, *, rough: bool = False) -> Floats:
+        """`rough` odds serve only to rank cuts of one width."""
+        return self.signs(cuts, rough=rough) @ np.array(self.weights)
 
     def log_likelihood(self, start: int, end: int) -> Callable[[Indices], Floats]:
         """Of places in order, given that there is one change from `start` to `end`."""
         contrasts_at = sliding_contrasts(self.ids[start:end], self.measures)
-        return lambda places: contrasts_at(places - start) @ np.array(self.sharpness)
+        return lambda places: contrasts_at(places - start) @ self.sharpness
 
     def _contrasts(self, cuts: Indices) -> Floats:
-        """Remembered, since the halves of a wide window are narrower windows that have been seen already."""
+        """Remembered, since a search comes back to the same cuts."""
         wanted = list(map(tuple, cuts.tolist()))
         if new := sorted(set(wanted) - self._known.keys()):
             self._known.update(zip(new, contrasts(self.ids, self.measures, np.array(new)), strict=True))
         return np.array([self._known[cut] for cut in wanted]).reshape(len(cuts), len(self.measures))
 
+    @cached_property
+    def _rough(self) -> RoughContrasts:
+        return RoughContrasts(self.ids, self.measures)
+
 
 def _echoes(words: Indices) -> Mask:
     """A word that was written a moment ago is spelt the same out of momentum, which is no new choice."""
-    order = np.argsort(words, kind="stable")
     echoes = np.zeros(len(words), bool)
-    echoes[order[1:]] = (np.diff(words[order]) == 0) & (np.diff(order) <= ECHO)
+    for distance in range(1, ECHO + 1):
+        echoes[distance:] |= words[distance:] == words[:-distance]
     return echoes

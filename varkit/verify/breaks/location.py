@@ -9,8 +9,8 @@ from varkit.corpus.stream import Indices
 from varkit.verify.estimator import Floats
 
 LEVEL = 0.9
-FIRST_PLACES = 48
-GAPS_AT_ONCE = 16
+FIRST_PLACES = 32
+GAPS_AT_ONCE = 8
 ROUNDS = 6
 CURIOSITY = 3.0  # a gap may hide a peak, so unlikely ones are looked into more than their ends deserve
 

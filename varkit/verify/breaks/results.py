@@ -1,6 +1,8 @@
 """What a search for breaks finds. Words and lines count from 1, and a break is the first word of the new stretch."""
 
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -76,10 +78,15 @@ class BreakReport:
     words: int
     breaks: list[Break]
     rates: list[Curve] = field(repr=False)
-    evidence: Curve | None = field(default=None, repr=False)
+    weigh_evidence: Callable[[], Curve] | None = field(default=None, repr=False, compare=False)
     scores: list[Curve] = field(default_factory=list, repr=False)
     known: list[KnownPassage] = field(default_factory=list)
     apart: float = 1.0  # the share of held-out runs of the known passages that go to the right writer
+
+    @cached_property
+    def evidence(self) -> Curve | None:
+        """Worked out when it is first asked for, since only a plot needs it."""
+        return self.weigh_evidence() if self.weigh_evidence else None
 
     def apart_text(self) -> str:
         doubt = " The passages are hard to tell apart, so do not rely on the breaks." * (self.apart < LEAST_APART)

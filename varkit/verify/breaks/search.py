@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.corpus.stream import Indices
-from varkit.engine.arrays import lengths
+from varkit.engine.arrays import cheapest, lengths
 from varkit.progress import tracked
 from varkit.verify.breaks.habits import Habits
 from varkit.verify.breaks.location import ROUNDS, Place, located
@@ -19,6 +19,8 @@ CLEAR_ODDS, WEAK_ODDS = 0.0, -1.0  # the clear changes first, so that weak propo
 # A change can lie far from the middle of every wide window, so weak proposals get this for each doubling of the width.
 ALLOWANCE = 0.5
 PROPOSING_ROUNDS = 2  # a proposal is placed roughly, since it is placed again if it is kept
+SHORTLIST = 2  # windows of one width in a region, that get exact odds
+REGION = 2 * REACH
 CURVE_POINTS = 120
 
 
@@ -28,15 +30,34 @@ class Change(NamedTuple):
     log_odds: float
 
 
+class _Windows:
+    """They lie on one grid for each width, whatever the stretch, so that only those at its ends are new."""
+
+    def __init__(self, habits: Habits) -> None:
+        grids = [np.arange(0, len(habits), width // 2) for width in WIDTHS]
+        order = np.argsort(places := np.concatenate(grids), kind="stable")
+        self.places, self.doublings = places[order], np.arange(len(WIDTHS)).repeat(lengths(grids))[order]
+        self.habits, self.cuts, self.odds = habits, np.zeros((len(places), 3), np.intp), np.zeros(len(places))
+
+    def likeliest(self, start: int, end: int) -> tuple[Indices, Indices]:
+        """For each width and region of a stretch, the cuts with the best rough odds; and their widths' numbers."""
+        own = slice(*np.searchsorted(self.places, [start + SHORTEST_STRETCH, end - SHORTEST_STRETCH + 1]))
+        places, doublings = self.places[own], self.doublings[own]
+        cuts = _within_reach(np.array(start), places, np.array(end), WIDTHS[0] << doublings)
+        new = np.flatnonzero((cuts != self.cuts[own]).any(axis=1))
+        self.cuts[own], self.odds[own][new] = cuts, self.habits.log_odds(cuts[new], rough=True)
+        best = cheapest(places // REGION * len(WIDTHS) + doublings, -self.odds[own].clip(-200, 200), SHORTLIST)
+        return cuts[best], doublings[best]
+
+
 def find_changes(habits: Habits, allowance: float = ALLOWANCE) -> tuple[list[Change], list[Change]]:
     """The changes that are likelier than not, and the proposals that were dropped."""
-    for width in tracked(WIDTHS, "Comparing stretches"):
-        habits.log_odds(_windows(0, len(habits), width))
+    windows = _Windows(habits)
     kept: list[Change] = []
     dropped: list[Change] = []
     for least_odds in (np.full(len(WIDTHS), CLEAR_ODDS), WEAK_ODDS - allowance * np.arange(len(WIDTHS))):
         settled, unchanged = [change.place for change in kept], [change.cut.tolist() for change in kept]
-        kept, more = _pruned(habits, _proposed(habits, settled, least_odds))
+        kept, more = _pruned(habits, _proposed(habits, windows, settled, least_odds))
         dropped += more
         if (places := [change.place for change in kept]) != settled:
             # A proposal was placed in a narrow window. Its whole stretches place it better, which changes its odds.
@@ -59,28 +80,20 @@ def odds_along(habits: Habits, breaks: list[int]) -> tuple[Indices, Floats]:
     return places, habits.log_odds(cuts)
 
 
-def _proposed(habits: Habits, known: list[Place], least_odds: Floats) -> list[Place]:
+def _proposed(habits: Habits, windows: _Windows, known: list[Place], least_odds: Floats) -> list[Place]:
     """Binary segmentation over windows of every width, so that a short stretch shows inside a long one."""
     places, stretches = list(known), list(pairwise([0, *(place.best for place in known), len(habits)]))
     while stretches:
         start, end = stretches.pop()
-        windows = [_windows(start, end, width) for width in WIDTHS]
-        cuts = np.concatenate(windows)
-        if len(cuts) and (leads := habits.log_odds(cuts) - least_odds.repeat(lengths(windows))).max() >= 0:
+        cuts, doublings = windows.likeliest(start, end)
+        if len(cuts) and (leads := habits.log_odds(cuts) - least_odds[doublings]).max() >= 0:
             place = _placed(habits, cuts[leads.argmax()], PROPOSING_ROUNDS)
             places.append(place)
             stretches += [(start, place.best), (place.best, end)]
     return sorted(places)
 
 
-def _windows(start: int, end: int, width: int) -> Indices:
-    """They lie on one grid whatever the stretch, so that only those at its ends are new."""
-    step = width // 2
-    places = np.arange(-(-(start + SHORTEST_STRETCH) // step) * step, end - SHORTEST_STRETCH + 1, step)
-    return _within_reach(np.array(start), places, np.array(end), width)
-
-
-def _within_reach(starts: Indices, places: Indices, ends: Indices, reach: int = REACH) -> Indices:
+def _within_reach(starts: Indices, places: Indices, ends: Indices, reach: Indices | int = REACH) -> Indices:
     return np.column_stack([np.maximum(starts, places - reach), places, np.minimum(ends, places + reach)])
 
 

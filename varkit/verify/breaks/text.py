@@ -8,11 +8,11 @@ import numpy as np
 
 from varkit.corpus.document import Document
 from varkit.corpus.stream import Indices, WordStream
-from varkit.corpus.tokens import fold, written_words
+from varkit.corpus.tokens import fold_all, written_words
 from varkit.engine.arrays import numbered
 from varkit.engine.keys import spelling_keys
+from varkit.engine.runs import kinds_of, runs_and_lines, short_letters
 from varkit.engine.word_classes import are_numerals
-from varkit.storage.files import split_lines
 
 
 @dataclass(frozen=True)
@@ -26,10 +26,15 @@ class LongText:
 
     @classmethod
     def of(cls, document: Document) -> "LongText":
-        lines = split_lines(document.text.removeprefix("\ufeff").rstrip())
-        written, ids = numbered(" ".join(lines).split())
-        forms, form = numbered([fold("".join(written_words(unicodedata.normalize("NFC", word)))) for word in written])
-        return cls(document, forms, form[ids], np.cumsum([0, *(len(line.split()) for line in lines)]))
+        source = document.text.removeprefix("\ufeff").rstrip()
+        starts, ends, line_ends = runs_and_lines(letters := short_letters(source))
+        kinds, examples = kinds_of(letters, starts, ends)
+        np.minimum.at(examples, kinds, np.arange(len(kinds)))
+        firsts = np.sort(examples)  # of forms that are equally common, the earliest is to come first
+        runs = (source[start:end] for start, end in zip(starts[firsts].tolist(), ends[firsts].tolist(), strict=True))
+        forms, form = numbered(fold_all(["".join(written_words(unicodedata.normalize("NFC", run))) for run in runs]))
+        line_starts = np.searchsorted(starts, np.concatenate([[0], line_ends, [len(source)]]))
+        return cls(document, forms, form[np.searchsorted(firsts, examples)][kinds], line_starts)
 
     def __len__(self) -> int:
         return len(self.ids)

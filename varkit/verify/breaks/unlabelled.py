@@ -1,5 +1,8 @@
 """The report on a text of which nothing is known: its changes of hand, and the spellings that show them."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 
 from varkit.corpus.stream import Indices
@@ -24,9 +27,14 @@ def unlabelled_report(text: LongText, *, wording: bool = False) -> BreakReport:
         for (place, cut, odds), found in zip(changes, telling, strict=True)
     ]
     rates = [rate_along(kinds[k].names[n], *_at_each_word(text.ids, kinds[k], n)) for k, n in leading(telling)]
-    places, evidence = odds_along(habits, [change.place.best for change in changes])
-    curve = Curve("log-odds of a change", (places + 1).tolist(), evidence.tolist())
-    return BreakReport(text.document.id, len(text), breaks, rates, curve)
+    # The copy is without the running counts of the search, which are large.
+    evidence = partial(_evidence, replace(habits), [change.place.best for change in changes])
+    return BreakReport(text.document.id, len(text), breaks, rates, evidence)
+
+
+def _evidence(habits: Habits, breaks: list[int]) -> Curve:
+    places, odds = odds_along(habits, breaks)
+    return Curve("log-odds of a change", (places + 1).tolist(), odds.tolist())
 
 
 def _telling(habits: Habits, cut: Indices) -> list[tuple[int, int]]:
@@ -42,8 +50,12 @@ def _telling(habits: Habits, cut: Indices) -> list[tuple[int, int]]:
 
 
 def _at_each_word(ids: Indices, choices: Choices, choice: int) -> tuple[Floats, Floats]:
-    written, occasions = choices.written[:, [choice]], choices.occasions[:, [choices.occasion[choice]]]
-    return written.toarray()[ids, 0], occasions.toarray()[ids, 0]
+    # A product picks a column of these tables several times as fast as indexing does.
+    written, occasions = (
+        table @ (np.arange(table.shape[1]) == column)
+        for table, column in ((choices.written, choice), (choices.occasions, choices.occasion[choice]))
+    )
+    return written.take(ids), occasions.take(ids)
 
 
 def _changed(text: LongText, choices: Choices, choice: int, cut: Indices) -> ChangedFeature:

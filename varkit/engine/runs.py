@@ -5,7 +5,7 @@ import numpy as np
 from varkit.corpus.tokens import BREAK_MARKS, MAX_WORD_LENGTH, chunks
 from varkit.engine.arrays import SPREAD, Array, letters_of, mixed
 
-_LAST_SPACE = 0x3000
+_IS_SPACE = np.char.isspace(np.arange(0x3002, dtype=np.uint32).view("U1"))  # up to just past the last space
 _PACKED = 4  # letters in a number
 _MASKS = np.array([(1 << 16 * size) - 1 for size in range(_PACKED + 1)], np.uint64)
 BLOCK = 1 << 15  # runs; NumPy is several times as fast on what fits the processor's cache
@@ -31,14 +31,13 @@ def short_letters(source: str) -> Array:
 
 def runs_and_lines(letters: Array) -> tuple[Array, Array, Array]:
     """Where the runs start and end, and where the lines end. Spaces are those of `str.split`."""
-    spaces = np.array([chr(code).isspace() for code in range(_LAST_SPACE + 2)])
     edges, marks, after_space = [], [], True
     for block in _blocks(len(letters), LETTER_BLOCK):
         own = letters[block]
         is_space = own == ord(" ")
         others = np.flatnonzero((own - np.uint16(ord(" "))) > np.uint16(ord("~") - ord(" ")))
         codes = own.take(others)
-        is_space[others] = spaces.take(codes, mode="clip")
+        is_space[others] = _IS_SPACE.take(codes, mode="clip")
         edges.append(np.flatnonzero(np.diff(is_space, prepend=after_space)) + block.start)
         marks.append(others[(codes == ord("\n")) | (codes == ord("\r"))] + block.start)
         after_space = is_space[-1]
