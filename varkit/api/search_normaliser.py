@@ -84,9 +84,12 @@ class NormaliserReader:
         return [self.words.words[usual[n]] if n in usual else form for n, form in enumerate(forms)]
 
     def read_alone(self, word: Word, forms: Sequence[str]) -> Array:
-        ranked = (reading.ranked for reading in self.trained.read_forms(forms))
-        chances = [sum(chance for own, chance in one if has_headword(own, word.headwords, " ")) for one in ranked]
-        return np.array(chances, float)
+        # Most forms that hold a short word's letters are words of their own, and a search for their readings is slow.
+        spellings, chances = self.spellings(word), np.zeros(len(forms))
+        asked = np.flatnonzero(~self.knows(forms) | np.array([form in spellings for form in forms], bool))
+        ranked = (reading.ranked for reading in self.trained.read_forms(picked(forms, asked)))
+        chances[asked] = [sum(p for own, p in one if has_headword(own, word.headwords, " ")) for one in ranked]
+        return chances
 
     def read_in_context(self, word: Word, windows: Sequence[Window]) -> Array:
         # As one text, since a few words cannot show whether their spelling is old.
