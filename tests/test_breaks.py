@@ -1,3 +1,4 @@
+import pickle
 import random
 import unicodedata
 
@@ -10,6 +11,7 @@ from tests.made_up_hands import EAST, NORTH, WEST, copied
 from varkit.report import of as report_of
 from varkit.verify.breaks.contrast import contrasts, sliding_contrasts
 from varkit.verify.breaks.habits import Habits
+from varkit.verify.breaks.rough import RoughContrasts
 from varkit.verify.breaks.text import LongText
 
 FIRST, SECOND = copied(WEST, 6), copied(EAST, 6, seed=1)
@@ -65,6 +67,31 @@ def test_sliding_a_cut_gives_the_same_as_counting_each_anew():
     anew = contrasts(habits.ids, habits.measures, np.column_stack(np.broadcast_arrays(start, places, end)))
     assert anew.min() > 0
     assert sliding_contrasts(habits.ids[start:end], habits.measures)(places - start) == pytest.approx(anew, rel=1e-3)
+
+
+def test_rough_contrasts_peak_where_the_hand_changes():
+    habits = Habits.of(LongText.of(varkit.Document("text", FIRST * 3 + SECOND * 3)))
+    places = np.arange(400, len(habits) - 400, 100)
+    rough = RoughContrasts(habits.ids, habits.measures)(places[:, None] + [-400, 0, 400])
+    assert places[rough.argmax(axis=0)] == pytest.approx(3 * (CHANGE - 1), abs=100)
+
+
+def test_a_short_stretch_shows_among_many_windows():
+    before = copied(WEST, 40)
+    found = report(before + copied(EAST, 3, seed=1) + copied(WEST, 40, seed=2)).breaks
+    start = len(before.split()) + 1
+    assert [one.word for one in found] == pytest.approx([start, start + len(copied(EAST, 3, seed=1).split())], abs=20)
+
+
+def test_words_and_lines_are_counted_as_a_reader_would():
+    text = LongText.of(varkit.Document("text", "\ufeffDie (en)de\r\n\r\n — die,\u00a0ghe-\rlijc\n\n"))
+    assert [text.forms[number] for number in text.ids] == ["die", "ende", "", "die", "ghe", "lijc"]
+    assert (text.ids.tolist(), text.line_starts.tolist()) == ([0, 1, 2, 0, 3, 4], [0, 2, 2, 5, 6])
+
+
+def test_a_report_can_be_sent_to_another_process():
+    result = report(FIRST + SECOND)
+    assert pickle.loads(pickle.dumps(result)).evidence == result.evidence
 
 
 def test_a_long_run_of_one_word_is_no_break():
