@@ -11,8 +11,13 @@ import varkit
 from tests import made_up_grammar as grammar
 from tests.conftest import ROOT
 from tests.plug_in.u_for_v import EveryWordANoun
+from varkit.corpus.split import Split
+from varkit.engine.arrays import hashes
 from varkit.tagger import recurrent
+from varkit.tagger.letters import Letters
 from varkit.tagger.parts import groups_in
+from varkit.tagger.pieces import written_pieces
+from varkit.tagger.recurrence import recurrences
 from varkit.tagger.tallies import Counts, joint
 
 NOUN, VERB = grammar.NOUNS[0], grammar.VERBS[0]
@@ -78,7 +83,41 @@ def test_lines_and_other_texts_make_no_difference(tagger):
     alone = tagger.tag(text)
     among = varkit.tag([varkit.Document("a", "Jan"), varkit.Document("b", text.replace(" ", "\r\n"))], tagger)[1]
     assert (among.forms, among.tags, among.lemmas) == (alone.forms, alone.tags, alone.lemmas)
-    assert [w.confidence for w in among.words] == pytest.approx([w.confidence for w in alone.words], abs=0.002)
+    assert [w.alternatives for w in among.words] == [w.alternatives for w in alone.words]
+
+
+def test_a_text_gets_the_same_bits_alone_and_in_company_whatever_is_remembered(tagger_path, monkeypatch):
+    texts = [" ".join(map(grammar.written, grammar.sentences(size, seed=size))) for size in (1, 40, 2, 9, 11)]
+    documents = [varkit.Document("", text) for text in [*texts, "sucimo"]]
+
+    def bits(model, documents):
+        splits = [Split.of_raw(document.text) for document in documents]
+        batch = model.batch([document.text for document in documents], splits)
+        return batch.forms, batch.pieces.chances.tolist(), batch.analyses.chances.tolist(), batch.words(0)
+
+    together = varkit.load_tagger(tagger_path)
+    cold = bits(together, documents)
+    assert bits(together, documents) == cold
+    monkeypatch.setattr("varkit.tagger.model.MAX_REMEMBERED_FORMS", 20)
+    monkeypatch.setattr("varkit.tagger.memory.MAX_ANSWERS", 20)
+    forgetful = varkit.load_tagger(tagger_path)
+    alone = [bits(forgetful, [document]) for document in documents[::-1]][::-1]
+    assert [[value for own in alone for value in own[part]] for part in range(3)] == list(cold[:3])
+    assert alone[0][3] == cold[3]
+    assert max(map(len, forgetful.separator._memories)) <= 20
+    assert sum(map(len, forgetful.tagger._vocabularies.values())) <= 20 + len(alone[0][0])
+
+
+def test_a_boundary_is_compared_with_the_rest_of_its_own_text():
+    pieces = written_pieces([Split.of_raw("vor hen uorhen vor hen vor de vor"), Split.of_raw("hen vorhen")])
+    assert np.expm1(recurrences(pieces, np.array([0]))).round().tolist() == [[1, 1, 2, 0]]
+
+
+@given(st.lists(st.text("aeſ𝔞"), min_size=1), st.integers(0, 5))
+@settings(max_examples=20)
+def test_parts_of_words_have_the_hashes_of_their_strings(words, size):
+    assert Letters(words).first(size).tolist() == hashes([word[:size] for word in words]).tolist()
+    assert Letters(words).last(size + 1).tolist() == hashes([word[-size - 1 :] for word in words]).tolist()
 
 
 @pytest.fixture(scope="module")

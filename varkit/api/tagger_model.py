@@ -18,6 +18,7 @@ from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import Batch
 from varkit.tagger.decisions import Decisions, decided
 from varkit.tagger.lexicon import key_checksum
+from varkit.tagger.migration import migrate
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.pieces import Pieces, written_pieces
 from varkit.tagger.punctuation import without_punctuation
@@ -126,6 +127,8 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
         )
     kind = method_class(method)
     with damage_reported(source):
+        if kind is TrainedTagger:
+            migrate(state)
         separator = state["separator"] and from_tree(Separator, state["separator"])
         loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
         # Arrays that do not fit each other fail here, where that can be explained.

@@ -12,7 +12,7 @@ from varkit.tagger.capitals import Capitals
 from varkit.tagger.examples import Examples
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.folds import Fold
-from varkit.tagger.lexicon import Entry
+from varkit.tagger.lexicon import Entry, Lexicon
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neighbourhoods import Neighbourhoods
 from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
@@ -27,7 +27,8 @@ def adapted(base: TrainedTagger, texts: Sequence[Sequence[Word]]) -> TrainedTagg
     corrections, old = Fold(list(texts)), base.proposer
     with working("Adding to the lexicon"):
         counts = _merged(old.lexicon.counts(), corrections.entries)
-        sources = Sources.fit(counts, old.lexicon.tags, Expansion.of(counts), old.sources.lemmas.speller.costs)
+        lexicon, costs = Lexicon.of(counts, old.lexicon.tags), old.sources.lemmas.speller.costs
+        sources = Sources.fit(lexicon, Expansion.of(counts), costs, old.limits)
         new = replace(old, sources=sources)
         # Read with the old lexicon, the text shows what its unknown words are like; with the new, what was corrected.
         proposals = [proposer.propose(corrections.forms[0]) for proposer in (old, new)]

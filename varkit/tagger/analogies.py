@@ -51,15 +51,15 @@ class Analogies:
         lemmas = picked(lexicon.lemmas.words, pairs.lemmas[whole])
         tried: Counter[str] = Counter()
         held: dict[str, set[tuple[str, str]]] = defaultdict(set)
-        kinds, met = [], set()
-        for number, key, lemma in zip(whole.tolist(), keys, lemmas, strict=True):
-            is_new = (key, lemma) not in met
-            met.add((key, lemma))
+        explained: dict[tuple[str, str], list[str]] = {pair: [] for pair in zip(keys, lemmas, strict=True)}
+        for (key, lemma), own in explained.items():
             for condition, first, second, tag, _ in _divisions(key, stems):
-                tried[condition] += is_new
+                tried[condition] += 1
                 if first in lemma and second in lemma and (pattern := _pattern(lemma, first, second)):
                     held[f"{condition}\t{pattern}"].add((key, lemma))
-                    kinds.append((number, f"{condition}\t{pattern}\t{tag}"))
+                    own.append(f"{condition}\t{pattern}\t{tag}")
+        numbered_pairs = zip(whole.tolist(), keys, lemmas, strict=True)
+        kinds = [(number, kind) for number, key, lemma in numbered_pairs for kind in explained[key, lemma]]
         best = defaultdict(list)
         for rule, words in sorted(held.items(), key=lambda item: (-len(item[1]), item[0])):
             condition = rule.partition("\t")[0]
@@ -118,6 +118,8 @@ def _divisions(key: str, stems: Stems) -> Iterator[tuple[str, str, str, int, flo
     size = len(key)
     for cut in range(1, size):
         left, right = stems.get(key[:cut], ()), stems.get(key[cut:], ())
+        if not (left or right):
+            continue
         if size - cut <= MAX_AFFIX:
             for lemma, tag in left:
                 yield f"-{key[cut:]}", lemma, "", tag, cut / size

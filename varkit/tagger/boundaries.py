@@ -1,12 +1,13 @@
 """The evidence for and against a word boundary between two runs of letters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from varkit.engine.arrays import Array, distinct, hashes, lengths, numbered, picked, spans
+from varkit.tagger.letters import Letters
 from varkit.tagger.lexicon import folded, form_keys, skeletons
 from varkit.tagger.tallies import Counts, joint
 
@@ -27,9 +28,10 @@ class Runs:
         keys = form_keys(forms)
         self.views = [[form.rstrip("-") or form for form in forms], keys, [s.lstrip("a") for s in skeletons(keys)]]
         self.hashes = [hashes(view) for view in self.views]
-        self.stems = _stems(keys)
+        letters = Letters(keys)
+        self.stems = _stems(letters)
         self.ends = [hashes([key[len(key) - size :] if size else "" for key in keys]) for size in range(4)]
-        self.starts = [hashes([key[:size] for key in keys]) for size in range(4)]
+        self.starts = [letters.first(size) for size in range(4)]
 
     @cached_property
     def looks(self) -> Array:
@@ -44,21 +46,24 @@ class Runs:
         """Like `words`, for each two runs together. A key has no doubled letters."""
         spelled, *keyed = (zip(picked(view, left), picked(view, right), strict=True) for view in self.views)
         made = [[a + b for a, b in spelled], *([a + b.removeprefix(a[-1:]) for a, b in pairs] for pairs in keyed)]
-        return [joint(WORD, view, own) for view, own in enumerate([*map(hashes, made), *_stems(made[1])])]
+        return [joint(WORD, view, own) for view, own in enumerate([*map(hashes, made), *_stems(Letters(made[1]))])]
 
-    def pairs(self, event: int, left: Array, right: Array) -> list[Array]:
+    def pairs(self, event: int, left: Array, right: Array, read: Callable[[Array], Array] = np.asarray) -> list[Array]:
+        """The keys, or what `read` makes of them. One that is about a single run is read once for that run."""
         spelled, keys, bare = self.hashes
-        found = [joint(event, LEFT, keys[left]), joint(event, RIGHT, keys[right])]
+        sides = (LEFT, left), (RIGHT, right)
+        found = [read(joint(event, side, keys)).take(runs) for side, runs in sides]
         if event != INSIDE:
-            found += [joint(event, BOTH, own[left], own[right]) for own in (keys, bare)]
+            found += [read(joint(event, BOTH, own[left], own[right])) for own in (keys, bare)]
         if event in (JOINED, SPLIT):
-            return [*found, joint(event, LEFT, 0, spelled[left]), joint(event, RIGHT, 0, spelled[right])]
-        return found + [joint(event, LETTERS, a, b, self.ends[a][left], self.starts[b][right]) for a, b in WINDOWS]
+            return found + [read(joint(event, side, 0, spelled)).take(runs) for side, runs in sides]
+        windows = (joint(event, LETTERS, a, b, self.ends[a][left], self.starts[b][right]) for a, b in WINDOWS)
+        return found + list(map(read, windows))
 
 
-def _stems(keys: Sequence[str]) -> list[Array]:
+def _stems(keys: Letters) -> list[Array]:
     """The beginning and the end of each, by which other inflections and compounds of a word speak for it."""
-    return [hashes([key[:STEM] for key in keys]), hashes([key[-STEM:] for key in keys])]
+    return [keys.first(STEM), keys.last(STEM)]
 
 
 @dataclass(frozen=True)
@@ -87,8 +92,9 @@ class Cuts:
 
 def _have_ground(words: Sequence[str], rows: Array, places: Array, counts: Counts) -> Array:
     """Both sides are words, or one has often been split off."""
-    cuts = list(zip(picked(words, rows), places.tolist(), strict=True))
-    sides = hashes([word[:place] for word, place in cuts]), hashes([word[place:] for word, place in cuts])
+    letters = Letters(words)
+    starts, sizes = letters.starts[rows], letters.sizes[rows]
+    sides = letters.parts(starts, places), letters.parts(starts + places, sizes - places)
     known = np.minimum(*(counts.logs(joint(WORD, 0, side)) for side in sides))
     split = np.maximum(*(counts.logs(joint(SPLIT, where, 0, side)) for where, side in enumerate(sides)))
     return (known > 0) | (split > np.log1p(OFTEN - 0.5))
@@ -112,10 +118,10 @@ def counted(words: Sequence[str], joined: Sequence[tuple[str, str]], split: Sequ
 
 def evidence(counts: Counts, runs: Runs, left: Array, right: Array, spaced: Array | float = 0.0) -> Array:
     alone = [counts.logs(keys) for keys in runs.words(np.arange(len(runs.written)))]
-    together = [keys for event in (NEIGHBOURS, INSIDE, JOINED, SPLIT) for keys in runs.pairs(event, left, right)]
     logs = [
         *(own[side] for side in (left, right) for own in alone),
-        *map(counts.logs, runs.wholes(left, right) + together),
+        *map(counts.logs, runs.wholes(left, right)),
+        *(own for event in (NEIGHBOURS, INSIDE, JOINED, SPLIT) for own in runs.pairs(event, left, right, counts.logs)),
     ]
     signs = np.sqrt(np.array(logs, np.float32)) / 1.5
     return np.vstack([signs, runs.looks[left].T, runs.looks[right].T, np.broadcast_to(spaced, len(left))], dtype="f4").T

@@ -33,9 +33,10 @@ class Round:
     def __post_init__(self) -> None:
         self.sizes = lengths(self.texts)
         self.written, self.words = numbered(list(chain.from_iterable(self.texts)))
-        forms, vectors = self.vocabulary.look_up(self.written)
+        (forms, cases), network = self.vocabulary.look_up(self.written), self.vocabulary.network
         self.forms = forms[self.words]
-        self.states = self.vocabulary.network.read(vectors, self.words, self.sizes)
+        vectors = self.vocabulary.vectors.rows.take(forms, axis=0) + network.layers.cases.take(cases, axis=0)
+        self.states = network.read(vectors, self.words, self.sizes)
 
     @cached_property
     def scored(self) -> Scored:

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import Array, distinct, hashes, lengths, letters_of, spans
+from varkit.engine.arrays import Array, distinct, hashes, lengths, spans
+from varkit.tagger.letters import Letters
 from varkit.tagger.lexicon import form_keys
 from varkit.tagger.proposer import Proposals
 from varkit.tagger.tallies import joint
@@ -89,13 +90,12 @@ def _summed(rows: Array, values: Array, shares: Array) -> tuple[Array, Array, Ar
 def _letter_runs(forms: Sequence[str], keys: Sequence[str]) -> list[tuple[Array, Array, Array | float]]:
     """The first and last letters of each form, and the trigrams of its key."""
     everyone = np.arange(len(forms))
-    ends = [[form[-size:] for form in forms] for size in (1, 2, 3, 4)] + [
-        [k[:size] for k in keys] for size in (1, 2, 3)
-    ]
-    letters, sizes = np.append(0, letters_of(keys)), lengths(keys)
-    rows, places = spans(np.cumsum(sizes + 1) - sizes, sizes)
+    written, keyed = Letters(forms), Letters(keys)
+    ends = [*map(written.last, (1, 2, 3, 4)), *map(keyed.first, (1, 2, 3))]
+    letters, sizes = np.append(0, keyed.points), keyed.sizes
+    rows, places = spans(keyed.starts + 1, sizes)
     trigrams = joint(KEY_LETTERS, letters[places - 1], letters[places], letters[places + 1])
     return [
-        *((everyone, joint(LETTERS, n, hashes(own)), 0.35) for n, own in enumerate(ends)),
+        *((everyone, joint(LETTERS, n, own), 0.35) for n, own in enumerate(ends)),
         (rows, trigrams, 0.6 / np.sqrt(sizes)[rows]),
     ]

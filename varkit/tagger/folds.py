@@ -111,7 +111,8 @@ def fitted_rankers(
             sampled = np.random.default_rng(0).random(len(batch)) < share
             if not sampled.any():
                 continue
-            lemmas, chances, _ = likely_lemmas(proposed.only(np.flatnonzero(sampled[proposed.rows])), lemma_ranker)
+            sample = proposed.only(np.flatnonzero(sampled[proposed.rows]))
+            lemmas, chances, _ = likely_lemmas(sample, lemma_ranker, own.lemmas.limits)
             owners, tags, evidence = own.tags.propose(forms, lexicon.forms.find(forms), lemmas, chances)
             rows = lemmas.rows[owners]
             readings = zip(batch[rows].tolist(), picked(lemmas.words, owners), picked(lexicon.tags, tags), strict=True)

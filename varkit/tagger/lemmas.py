@@ -19,12 +19,11 @@ from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.analogies import Analogies, Stems
 from varkit.tagger.expansion import PER_CENT
 from varkit.tagger.lexicon import Lexicon, form_keys
+from varkit.tagger.limits import Limits
 from varkit.tagger.tallies import Tally, greatest, joint
 
 SOURCES = ("known", "expanded", "nearest", "made")
-SEARCHED_UP_TO = 4  # a form with more tokens has shown its lemmas
 WELL_ATTESTED = 3
-JUDGED = 8
 # The evidence, with the weight that it has before training.
 SIGNS = {
     "count": 1.5, "share": 5, "whole": 1, "expanded": 1.5, "same key": 2, "same key count": 0.5, "likeness": 1.5,
@@ -36,8 +35,8 @@ SIGNS = {
 }  # fmt: skip
 COLUMN = {name: number for number, name in enumerate(SIGNS)}
 WEIGHTS = np.array(list(SIGNS.values()), np.float32)
-BEAMS = np.array([5, 3])
 _MARKS, _SAME_STROKES = regex.compile(r"^\W+|\W+$|(?<!\d)\.|['°º]"), str.maketrans("ju", "iv")
+_LEMMA_MASK = (1 << 24) - 1
 _DIGIT = regex.compile(r"\d")
 _RUNS = regex.compile(r"([\p{L}\p{M}]+)|\p{N}+")
 
@@ -64,7 +63,7 @@ def shapes(forms: Sequence[str]) -> Array:
 
 def _strokes(form: str) -> str:
     """*.xiiij.* and *xiiii* are both `xiiii`. A form that is no figure has none."""
-    bare = _MARKS.sub("", form)
+    bare = form if form.isascii() and form.isalpha() else _MARKS.sub("", form)
     return bare.translate(_SAME_STROKES) if is_figure(bare) else ""
 
 
@@ -86,7 +85,13 @@ class _Evidence:
         self.said.append((rows << 24 | lemmas, signs))
 
     def gathered(self) -> Lemmas:
-        pairs, places = distinct(np.concatenate([pairs for pairs, _ in self.said]))
+        """By form and then by lemma, the new lemmas in alphabetical order: ties must not depend on the batch."""
+        listed, new = self.lexicon.lemmas.words, sorted(self.new)
+        said = np.concatenate([pairs for pairs, _ in self.said])
+        ranks = np.argsort(np.array([self.new[word] for word in new], np.int64)) - np.arange(len(new))
+        made = np.flatnonzero(said & _LEMMA_MASK >= len(listed))
+        said[made] += ranks[(said[made] & _LEMMA_MASK) - len(listed)]
+        pairs, places = distinct(said)
         evidence = np.zeros((len(SIGNS), len(pairs)), np.float32)
         marks = {name: np.full(len(pairs), UNLISTED) for name in ("nearest", "kind")}
         for own, (_, signs) in zip(
@@ -99,7 +104,6 @@ class _Evidence:
                     gather = np.add if name in ("expanded", "neighbours", "same key count", "analogies") else np.maximum
                     gather.at(evidence[COLUMN[name]], own, np.asarray(values, np.float32))
         rows, numbers = np.divmod(pairs, 1 << 24)
-        listed, new = self.lexicon.lemmas.words, list(self.new)
         words = [listed[n] if n < len(listed) else new[n - len(listed)] for n in numbers.tolist()]
         return Lemmas(rows, words, np.where(numbers < len(listed), numbers, UNLISTED), evidence.T, *marks.values())
 
@@ -114,6 +118,7 @@ class LemmaSources:
     analogies: Analogies
     speller: Speller
     by_shape: Tally
+    limits: Limits
 
     def propose(self, forms: Sequence[str], sources: Collection[str] = SOURCES) -> Lemmas:
         """Every form gets one at least: itself."""
@@ -131,7 +136,7 @@ class LemmaSources:
         rows, lemmas, times, totals = self.by_shape.look_up(joint(shapes(picked(forms, unseen))))
         found.add(unseen[rows], lemmas, {"by shape": 3 * times / (totals[rows] + 1)})
         searchable = np.array([is_matchable(form) for form in forms], bool)
-        rare = np.flatnonzero(searchable & (counts <= SEARCHED_UP_TO))
+        rare = np.flatnonzero(searchable & (counts <= self.limits.searched_up_to))
         sought = picked(forms, rare)
         keys = form_keys(sought)
         # The character model is dear, and adds little for a form that is known but for a detail of spelling.
@@ -165,7 +170,7 @@ class LemmaSources:
         self, found: _Evidence, rare: Array, forms: list[str], keys: list[str], own: Array, strokes: Array
     ) -> None:
         lexicon = self.lexicon
-        rows, others, likeness = lexicon.near(keys)
+        rows, others, likeness = lexicon.near(keys, self.limits.near_keys)
         are_variants, figures = others != own[rows], np.flatnonzero((strokes != "")[rows])
         are_variants[figures] &= strokes[rows[figures]] == np.array(
             list(map(_strokes, picked(lexicon.forms.words, others[figures]))), object
@@ -203,7 +208,8 @@ class LemmaSources:
     def _add_made(self, found: _Evidence, rare: Array, forms: list[str], keys: list[str]) -> None:
         if not forms:
             return
-        rows, words, _ = self.speller.spell(forms, self.lexicon.lemmas, BEAMS)
+        beams = np.array([self.limits.spellings, self.limits.listed_spellings])
+        rows, words, _ = self.speller.spell(forms, self.lexicon.lemmas, beams)
         kept = np.flatnonzero(lengths(words))
         first = np.diff(rows, prepend=-1) != 0
         found.add(rare[rows[kept]], picked(words, kept), {"spelled": 1, "spelled first": first[kept]})
@@ -221,16 +227,18 @@ class LemmaSources:
         """The likeliest few, with the evidence that is dear or that compares them."""
         # A number is the lemma only of what was seen to be that number, whole: *hondert* is no year.
         is_own = (found.evidence[:, COLUMN["whole"]] > 0) | (found.evidence[:, COLUMN["unchanged"]] > 0)
-        found = found.only(np.flatnonzero(is_own | ~np.array([bool(_DIGIT.search(word)) for word in found.words])))
+        is_number = np.array([not word.isalpha() and bool(_DIGIT.search(word)) for word in found.words])
         lexicon, signs = self.lexicon, found.evidence.T
         for name in ("expanded", "neighbours", "same key count"):
             np.log1p(signs[COLUMN[name]], out=signs[COLUMN[name]])
         signs[COLUMN["listed"]] = found.numbers != UNLISTED
         signs[COLUMN["lemma count"]] = np.log1p(lexicon.lemma_counts[found.numbers]) / 2
         signs[COLUMN["lemma forms"]] = np.log1p(lexicon.lemma_forms[found.numbers])
-        kept = np.zeros(len(found.rows), bool)
-        kept[cheapest(found.rows, -(found.evidence @ WEIGHTS), JUDGED)] = True
-        found = found.only(np.flatnonzero(kept | (signs[COLUMN["count"]] > 0)))
+        kept, usable = np.zeros(len(found.rows), bool), np.flatnonzero(is_own | ~is_number)
+        promise = (WEIGHTS.astype(np.float64) @ signs).astype(np.float32)[usable]
+        kept[usable[cheapest(found.rows[usable], -promise, self.limits.judged)]] = True
+        kept[usable] |= signs[COLUMN["count"], usable] > 0
+        found = found.only(np.flatnonzero(kept))
         rows, signs, sizes, own_sizes = found.rows, found.evidence.T, lengths(found.words), lengths(forms)[found.rows]
         judged = np.flatnonzero(unplaced[rows])
         if len(judged):
@@ -243,7 +251,7 @@ class LemmaSources:
             signs[COLUMN["behind"], judged] = np.sqrt(both - best) / 2
             signs[COLUMN["best spelled"], judged] = np.minimum(best / scale, 12) / 2 - 2
         signs[COLUMN["longer"]] = np.clip(sizes - own_sizes, -6, 6) / 3
-        signs[COLUMN["joins"]] = [min(word.count("+"), 2) for word in found.words]
+        signs[COLUMN["joins"]] = np.minimum([word.count("+") for word in found.words], 2)
         signs[COLUMN["best near"]] = greatest(signs[COLUMN["nearness"]], rows)
         signs[COLUMN["less near"]] = signs[COLUMN["best near"]] - signs[COLUMN["nearness"]]
         signs[COLUMN["form count"]] = np.log1p(counts[rows])

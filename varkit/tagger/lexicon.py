@@ -17,7 +17,6 @@ from varkit.engine.arrays import Array, cheapest, distinct, lengths, picked, spa
 from varkit.engine.keys import key_rules, keys, skeleton_rules, spelling_keys
 from varkit.engine.word_index import UNLISTED, WordIndex
 
-MAX_NEAR = 8
 MIN_LOOSE_SKELETON = 5  # a shorter skeleton with one change is near half the lexicon
 _NO_LETTER = regex.compile(r"[^\p{L}\p{N}\n]+")
 _CONTROL = dict.fromkeys(range(32))
@@ -174,8 +173,8 @@ class Lexicon:
     def key_counts(self) -> Array:
         return np.append(np.bincount(self.by_key.key_numbers, self.form_counts[:-1]), 0)
 
-    def near(self, keys: Sequence[str]) -> tuple[Array, Array, Array]:
-        """For each key the forms with the likest keys: its number, the form's, and a likeness from 0 to 1."""
+    def near(self, keys: Sequence[str], most: int) -> tuple[Array, Array, Array]:
+        """For each key the forms with the `most` likest keys: its number, the form's, and a likeness from 0 to 1."""
         bare, everyone = skeletons(keys), np.arange(len(keys))
         long = np.flatnonzero(lengths(bare) >= MIN_LOOSE_SKELETON)
         loose_rows, loose, _ = self.by_skeleton.index.near(picked(bare, long))
@@ -192,6 +191,6 @@ class Lexicon:
         likeness = cpdist(
             picked(keys, rows), picked(self.by_key.index.words, others), scorer=Indel.normalized_similarity
         )
-        kept = cheapest(rows, -likeness, MAX_NEAR)
+        kept = cheapest(rows, -likeness, most)
         places, forms = self.by_key.under(kept, others[kept])
         return rows[places], forms, likeness[places]

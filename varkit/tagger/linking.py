@@ -1,6 +1,7 @@
 """Finding the words in several parts. The parts are put together, and that form is read like any other."""
 
 from collections.abc import Callable
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -39,9 +40,18 @@ def proposed_links(read: Round) -> Links | None:
     places, odds = _groups(vocabulary.network.roles(read.states), np.repeat(np.arange(len(read.sizes)), read.sizes))
     if not len(places):
         return None
+    parts = picked(read.written, read.words[places[places >= 0]])
+    bounds = np.append(0, np.cumsum((places >= 0).sum(axis=1))).tolist()
+    joined = ["".join(parts[start:end]) for start, end in pairwise(bounds)]
+    # Most groups are faint guesses, and working out an unknown form is the dearest thing that a tagger does.
+    is_kept = odds.mean(axis=1) > vocabulary.proposer.limits.unknown_whole
+    faint = np.flatnonzero(~is_kept)
+    is_kept[faint] = vocabulary.have_known_keys(picked(joined, faint))
+    kept = np.flatnonzero(is_kept)
+    if not len(kept):
+        return None
+    places, odds, (wholes, numbers) = places[kept], odds[kept], numbered(picked(joined, kept))
     groups = [Group(tuple(place for place in row if place >= 0)) for row in places.tolist()]
-    words = read.words
-    wholes, numbers = numbered(["".join([read.written[words[place]] for place in group.places]) for group in groups])
     forms, sizes = vocabulary.look_up(wholes)[0][numbers], (places >= 0).sum(axis=1)
     first, last = places[:, 0], places[np.arange(len(places)), sizes - 1]
     rows, readings, chances = vocabulary.scored(forms, read.states[last], MIN_ODDS, MAX_READINGS)

@@ -1,15 +1,15 @@
 """The default tagger: readings from the lexicon and the engine, chosen by a combination of models."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 from threading import Lock
 
 import numpy as np
 
-from varkit.engine.arrays import Array, batches_up_to, distinct, picked
+from varkit.engine.arrays import Array, batches_up_to, distinct
 from varkit.engine.ranker import Ranker
+from varkit.tagger import steady
 from varkit.tagger.analyses import Analyses
 from varkit.tagger.capitals import Capitals
 from varkit.tagger.combination import Round
@@ -21,7 +21,7 @@ from varkit.tagger.neural import NeuralTagger
 from varkit.tagger.proposer import Proposer
 from varkit.tagger.vocabulary import Scored, Vocabulary
 
-MAX_REMEMBERED_FORMS = 300_000
+MAX_REMEMBERED_FORMS = 200_000  # beyond the forms of one slab; each takes about a kilobyte
 SLAB = 40_000  # words that are read at once, which bounds the memory
 _IN_USE = Lock()  # a vocabulary grows while it is read
 
@@ -43,9 +43,17 @@ class TrainedTagger:
         return {}
 
     def _vocabulary(self, sources: Sequence[str]) -> Vocabulary:
+        if sum(map(len, self._vocabularies.values())) > MAX_REMEMBERED_FORMS:
+            self._vocabularies.clear()
         if tuple(sources) not in self._vocabularies:
             self._vocabularies[tuple(sources)] = Vocabulary(self.proposer, self.network, sources)
         return self._vocabularies[tuple(sources)]
+
+    def with_rankers(self, combiner: Ranker, linker: Ranker | None) -> "TrainedTagger":
+        """What has been worked out about forms does not depend on these, and is kept."""
+        made = replace(self, combiner=combiner, linker=linker)
+        made._vocabularies.update(self._vocabularies)
+        return made
 
     def read(self, texts: Sequence[Sequence[str]], sources: Sequence[str] = SOURCES) -> Round:
         return Round(self._vocabulary(sources), texts)
@@ -62,25 +70,23 @@ class TrainedTagger:
     def analyse(self, texts: Sequence[Sequence[str]], sources: Sequence[str] = SOURCES) -> Analyses:
         """`sources` are those of candidates that may be used."""
         with _IN_USE:
-            if sum(map(len, self._vocabularies.values())) > MAX_REMEMBERED_FORMS:
-                self._vocabularies.clear()
-            if sum(map(len, texts)) > SLAB:  # forms are searched for faster in large batches
-                self._vocabulary(sources).look_up(list(dict.fromkeys(chain.from_iterable(texts))))
             return Analyses.joined([self._analysed(slab, sources) for slab in _slabs(texts)])
 
     def _analysed(self, texts: Sequence[Sequence[str]], sources: Sequence[str]) -> Analyses:
         read, wholes = self.read(texts, sources), None
-        chances = self.combiner.probabilities(self.evidence(read), read.scored.rows)
+        chances = steady.probabilities(self.combiner, self.evidence(read), read.scored.rows)
         scored = read.scored._replace(chances=np.maximum(chances, 1e-6))
         if self.linker and (links := proposed_links(read)):
-            chances = self.linker.probabilities(links.evidence, links.rows)
+            chances = steady.probabilities(self.linker, links.evidence, links.rows)
             scored, wholes = with_links(scored, links, chances, read.vocabulary.kinds)
         return self._named(scored, read.vocabulary, wholes)
 
     def _named(self, scored: Scored, vocabulary: Vocabulary, wholes: Array | None) -> Analyses:
         tags = vocabulary.tags.rows[scored.readings]
         used, lemmas = distinct(2 * vocabulary.lemmas.rows[scored.readings] + self.capitals.naming[tags])
-        names = list(map(self.capitals.written, picked(vocabulary.lemma_names, used >> 1), (used & 1).tolist()))
+        names = vocabulary.capitalised.answers(
+            used.tolist(), lambda new: [self.capitals.written(vocabulary.lemma_names[n >> 1], bool(n & 1)) for n in new]
+        )
         return Analyses(self.proposer.lexicon.tags, names, scored.rows, tags, lemmas, scored.chances, wholes).ranked()
 
 

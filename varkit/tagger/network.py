@@ -9,6 +9,7 @@ import numpy as np
 from varkit.engine.arrays import Array, spans, starts_of
 from varkit.tagger.features import Bags
 from varkit.tagger.recurrent import FROZEN, GATES, KEEP, step
+from varkit.tagger.steady import WEIGHT_GRID, snap
 from varkit.tagger.tallies import Keys
 
 STRETCH, RUN_UP = 56, 12  # a long text is read in stretches side by side, each after a few words to get going
@@ -32,12 +33,14 @@ class Table:
     def _padded(self) -> tuple[Array, Array]:
         return np.pad(self.levels, ((0, 1), (0, 0))), np.append(self.scales, np.float32(0))
 
-    def vectors(self, keys: Array, weights: Array | float = 1.0) -> Array:
+    def vectors(self, keys: Array) -> Array:
         """Zeros for a feature that was not learned."""
-        (levels, scales), places = self._padded, self.keys.find(keys)
-        vectors = levels.take(places, axis=0).astype(np.float32)
-        vectors *= (scales.take(places) * weights)[:, None]
-        return vectors
+        return self.all_vectors(1).take(self.keys.find(keys), axis=0)
+
+    def all_vectors(self, weight: float) -> Array:
+        """In the order of `keys`, and then zeros."""
+        levels, scales = self._padded
+        return levels * (scales * weight)[:, None]
 
     def sums(self, bags: Bags) -> Array:
         """For each row, of which none is empty."""
@@ -72,9 +75,13 @@ class Network:
     outputs: Table
     layers: Layers
 
+    @cached_property
+    def _snapped(self) -> Layers:
+        return Layers(*(snap(part.astype(np.float32), WEIGHT_GRID) for part in self.layers))
+
     def read(self, vectors: Array, words: Array, sizes: Array) -> Array:
         """A state for each word. `words` number the `vectors`, and `sizes` are the lengths of the texts."""
-        layers, units = self.layers, self.layers.recurrent.shape[-1]
+        layers, units, vectors = self._snapped, self.layers.recurrent.shape[-1], snap(vectors.copy())
         entering = np.empty((len(GATES), 2, len(vectors) + 1, units), np.float32)
         np.matmul(vectors, layers.entering, out=entering[:, :, :-1])
         entering[:, :, :-1] += layers.gate_biases
@@ -83,22 +90,25 @@ class Network:
         tables = (np.arange(2 * len(GATES)) * (len(vectors) + 1)).reshape(-1, 2, 1)
         gate_rows, direct = entering.reshape(-1, units), vectors @ layers.direct + layers.biases
         ends = np.cumsum(sizes)
-        texts, numbers = spans(np.zeros_like(sizes), -(-sizes // STRETCH))
+        is_whole = sizes <= STRETCH + RUN_UP  # such a text takes no more steps than a stretch
+        texts, numbers = spans(np.zeros_like(sizes), np.where(is_whole, sizes > 0, -(-sizes // STRETCH)))
         first, end = (ends - sizes)[texts], ends[texts]
         starts = first + numbers * STRETCH
-        stops = np.minimum(starts + STRETCH, end)
+        stops = np.where(is_whole[texts], end, np.minimum(starts + STRETCH, end))
+        end = np.minimum(end, stops + RUN_UP)
         order, padded = np.argsort(starts - stops, kind="stable"), np.append(words, len(vectors))
         states = np.empty((len(words) + 1, len(layers.biases)), np.float32)
         for batch in (order[n : n + SIDE_BY_SIDE] for n in range(0, len(order), SIDE_BY_SIDE)):
             size = int((stops - starts)[batch[0]])
-            run_up = RUN_UP * bool((sizes[texts[batch]] > STRETCH).any())
+            run_up = RUN_UP * (not is_whole[texts[batch]].all())
             steps = np.arange(-run_up, size)[:, None]
             places = np.stack([starts[batch] + steps, starts[batch] + size - 1 - steps], axis=1)
             places[(places < first[batch]) | (places >= end[batch])] = -1
             read = np.zeros((len(steps) + 1, 2, len(batch), units), np.float32)
             for n, now in enumerate(padded.take(places)):
                 step(gate_rows.take(tables + now, axis=0), read[n], layers.recurrent, read[n + 1])
-            own = places[run_up:, 0]
+                snap(read[n + 1])
+            own = np.where(places[run_up:, 0] < stops[batch], places[run_up:, 0], -1)
             mixed = direct.take(padded.take(own), axis=0, mode="clip")
             mixed += np.matmul(read[run_up + 1 :, 0], layers.mixing[0])
             mixed += np.matmul(read[:run_up:-1, 1], layers.mixing[1])
@@ -107,4 +117,4 @@ class Network:
 
     def roles(self, states: Array) -> Array:
         """The log odds of each role in a word of several parts."""
-        return states @ self.layers.roles + self.layers.role_biases
+        return (states.astype(np.float64) @ self.layers.roles + self.layers.role_biases).astype(np.float32)

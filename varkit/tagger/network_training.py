@@ -1,5 +1,6 @@
 """Training the context network, by Adam on stretches of the corpus."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -17,7 +18,7 @@ from varkit.tagger.tallies import Keys
 
 WIDTH, UNITS, STATE = 64, 64, 64
 LENGTH, SEQUENCES = 24, 24
-RATE, TABLE_RATE = 0.005, 0.04
+RATE, TABLE_RATE = 0.006, 0.045
 DROPOUT, STATE_DROPOUT, FEATURE_DROPOUT, WORD_DROPOUT = 0.15, 0.1, 0.2, 0.03
 MIN_FORMS = 3  # that have a feature
 COMMON_TAGS, GUESSING = 150, 0.5
@@ -62,7 +63,16 @@ class _Embedding:
 
 
 def _kept(random: np.random.Generator, shape: tuple[int, ...], dropout: float) -> Array:
-    return (random.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
+    """A stretch of one long mask, which is far cheaper than drawing a new one."""
+    size = int(np.prod(shape))
+    masks = _masks(dropout, size.bit_length())
+    start = random.integers(len(masks) - size)
+    return masks[start : start + size].reshape(shape)
+
+
+@cache
+def _masks(dropout: float, bits: int) -> Array:
+    return (np.random.default_rng(bits).random(4 << bits, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
 
 
 def _common(keys: Array, least: int) -> Array:
@@ -165,7 +175,7 @@ class Trainer:
         of_vectors = (errors @ layers.direct.T + of_both[0] + _reversed(of_both[1], shape)) * mask
         self.inputs.learn(_owners(own_forms, len(forms)) @ of_vectors, rate * TABLE_RATE)
         gradients = [
-            _owners(own_cases, CASES) @ of_vectors,
+            np.eye(CASES, dtype=np.float32)[:, own_cases] @ of_vectors,
             np.matmul(both.swapaxes(1, 2), slopes),
             np.ones(len(words), np.float32) @ slopes,
             of_recurrent,

@@ -1,26 +1,26 @@
 """Each form's likely readings before its context is looked at."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import Array, batches_by_length, cheapest, picked
+from varkit.engine.arrays import Array, batches_by_length, picked
 from varkit.engine.edits import EditCosts
 from varkit.engine.matching import is_matchable
 from varkit.engine.ranker import Ranker, shares
 from varkit.engine.speller import Speller, aligned_units
+from varkit.tagger import steady
 from varkit.tagger.analogies import Analogies
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.lemmas import SOURCES, Lemmas, LemmaSources, shapes
-from varkit.tagger.lexicon import Entry, Lexicon
+from varkit.tagger.lexicon import Lexicon
+from varkit.tagger.limits import Limits
 from varkit.tagger.tags import TagSources
-from varkit.tagger.tallies import Tally, greatest, joint
+from varkit.tagger.tallies import Tally, joint, likeliest
 
 BATCH = 1500
-MAX_LEMMAS, MIN_LEMMA_ODDS = 6, 0.002
-MAX_READINGS, MIN_READING_ODDS = 40, 0.001
 
 
 class Proposals(NamedTuple):
@@ -44,13 +44,12 @@ class Sources:
     tags: TagSources
 
     @classmethod
-    def fit(cls, counts: Mapping[Entry, int], tags: Sequence[str], expansion: Expansion, costs: EditCosts) -> "Sources":
+    def fit(cls, lexicon: Lexicon, expansion: Expansion, costs: EditCosts, limits: Limits) -> "Sources":
         """`costs` are those of turning forms into lemmas."""
-        lexicon = Lexicon.of(counts, tags)
         analogies, kinds = Analogies.fit(lexicon)
         speller = Speller.fit(costs, aligned_units(costs, *spelled_pairs(lexicon)))
         by_shape = Tally.of(joint(shapes(lexicon.forms.words))[lexicon.pairs.forms], lexicon.pairs.lemmas, None, 1)
-        lemmas = LemmaSources(lexicon, expansion.within(lexicon), expansion.costs, analogies, speller, by_shape)
+        lemmas = LemmaSources(lexicon, expansion.within(lexicon), expansion.costs, analogies, speller, by_shape, limits)
         return cls(lemmas, TagSources.fit(lexicon, kinds))
 
 
@@ -63,16 +62,11 @@ def spelled_pairs(lexicon: Lexicon) -> tuple[list[str], list[str]]:
     return [form for form, _ in usable], [lemma for _, lemma in usable]
 
 
-def likely_lemmas(found: Lemmas, ranker: Ranker) -> tuple[Lemmas, Array, Array]:
+def likely_lemmas(found: Lemmas, ranker: Ranker, limits: Limits) -> tuple[Lemmas, Array, Array]:
     """Those worth a look at their tags, their probabilities, and the sum of these for each form."""
-    chances = ranker.probabilities(found.evidence, found.rows)
-    kept = _likeliest(found.rows, chances, MAX_LEMMAS, MIN_LEMMA_ODDS)
+    chances = steady.probabilities(ranker, found.evidence, found.rows)
+    kept = likeliest(found.rows, chances, limits.lemmas, limits.lemma_odds)
     return found.only(kept), chances[kept], np.bincount(found.rows[kept], chances[kept])
-
-
-def _likeliest(rows: Array, chances: Array, most: int, min_odds: float) -> Array:
-    kept = np.flatnonzero(chances >= min_odds * greatest(chances, rows))
-    return kept[cheapest(rows[kept], -8 * np.log(chances[kept] + 1e-12), most)]
 
 
 @dataclass(frozen=True)
@@ -85,6 +79,10 @@ class Proposer:
     def lexicon(self) -> Lexicon:
         return self.sources.lemmas.lexicon
 
+    @property
+    def limits(self) -> Limits:
+        return self.sources.lemmas.limits
+
     def propose(self, forms: Sequence[str], sources: Collection[str] = SOURCES) -> Proposals:
         """For distinct folded forms."""
         batches = [(n, self.sources.lemmas.propose(picked(forms, n), sources)) for n in batches_by_length(forms, BATCH)]
@@ -95,11 +93,11 @@ class Proposer:
         parts, words, trust = [], list[str](), np.zeros(len(forms), np.float32)
         numbers = self.lexicon.forms.find(forms)
         for batch, proposed in batches:
-            lemmas, chances, trust[batch] = likely_lemmas(proposed, self.lemma_ranker)
+            lemmas, chances, trust[batch] = likely_lemmas(proposed, self.lemma_ranker, self.limits)
             owners, tags, evidence = self.sources.tags.propose(picked(forms, batch), numbers[batch], lemmas, chances)
             rows = lemmas.rows[owners]
-            priors = shares(self.tag_ranker.scores(evidence), rows, -1e4)
-            kept = _likeliest(rows, priors, MAX_READINGS, MIN_READING_ODDS)
+            priors = shares(steady.scores(self.tag_ranker, evidence), rows, -1e4)
+            kept = likeliest(rows, priors, self.limits.readings, self.limits.reading_odds)
             parts.append((batch[rows[kept]], tags[kept], owners[kept] + len(words), np.log(priors[kept])))
             words += lemmas.words
         columns = list(map(np.concatenate, zip(*parts, strict=True)))

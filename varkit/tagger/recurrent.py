@@ -47,10 +47,15 @@ def forwards(inputs: Array, weights: Array) -> Trace:
 def backwards(trace: Trace, weights: Array, errors: Array) -> tuple[Array, Array]:
     """The gradients of the inputs and of the weights, from that of each state."""
     before, (reset, keep, new) = trace.states[:-1], trace.gates.swapaxes(0, 1)
-    of_new = (1 - keep) * (1 - new * new)
-    slopes = np.stack(
-        [of_new * trace.recalled * 2 * reset * (1 - reset), (before - new) * 2 * keep * (1 - keep), of_new * reset], 1
-    )
+    slopes, taken = np.empty_like(trace.gates), 1 - keep
+    of_new = 1 - new * new
+    of_new *= taken
+    of_recalled = np.multiply(of_new, reset, out=slopes[:, NEW])
+    for gate, factors in ((RESET, (1 - reset, of_recalled, trace.recalled)), (KEEP, (before - new, keep, taken))):
+        product, *others = factors
+        for factor in others:  # in place, since fresh arrays of this size cost more than the arithmetic
+            product *= factor
+        np.add(product, product, out=slopes[:, gate])
     turned = np.ascontiguousarray(weights.swapaxes(2, 3))
     for n in range(len(errors) - 1, -1, -1):
         slopes[n] *= errors[n]

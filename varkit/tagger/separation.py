@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -10,16 +11,21 @@ from varkit.corpus.split import Split
 from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.arrays import Array, cheapest, lengths, numbered, picked
 from varkit.engine.ranker import Ranker, logistic
+from varkit.tagger import steady
 from varkit.tagger.boundaries import Cuts, Runs, evidence
+from varkit.tagger.memory import Memory
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.pieces import Pieces, words_of, written_pieces
+from varkit.tagger.recurrence import recurrences
 from varkit.tagger.tallies import Counts
 
 DOUBT = 0.1  # a place is doubtful if neither answer is less likely than this
 CONTEXT = 2
 MAX_CUTS = 2  # rounds of splitting
-BATCH = 20_000
 OPINIONS = [0, 2, 3, 6, 11, 12, 13]  # columns of the tagger's evidence
+
+Gap = tuple[str, str, int]  # two runs, and whether a space stands between them
+Cut = tuple[int, float]  # the likeliest place in a token, and its chance
 
 
 @dataclass(frozen=True)
@@ -46,33 +52,45 @@ class Separator:
             pieces = self._split(pieces, is_first=not round_number)
         return pieces
 
+    @cached_property
+    def _memories(self) -> tuple[Memory[Gap, float], Memory[str, Cut]]:
+        return Memory(), Memory()
+
     def _joins(self, pieces: Pieces) -> Array:
         written, gaps, places = pieces.gaps()
-        runs, chances = Runs(written), np.zeros(len(gaps), np.float32)
-        for start in range(0, len(gaps), BATCH):
-            signs = evidence(self.counts, runs, *gaps[start : start + BATCH].T)
-            chances[start : start + BATCH] = logistic(self.joiner.scores(signs))
-        if self.spaces:
-            pairs = zip(*(picked(written, side) for side in gaps.T[:2]), strict=True)
-            chances[:] = [self.spaces.get(" ".join(pair), own) for pair, own in zip(pairs, chances, strict=True)]
+        asked = list(zip(picked(written, gaps[:, 0]), picked(written, gaps[:, 1]), gaps[:, 2].tolist(), strict=True))
+        chances = np.array(self._memories[0].answers(asked, self._chances_of_joining), np.float32)
         return np.append(chances[places] * (np.diff(pieces.texts) == 0) * pieces.are_open[1:], np.float32(0))
+
+    def _chances_of_joining(self, gaps: list[Gap]) -> list[float]:
+        left, right, spaced = zip(*gaps, strict=True)
+        written, numbers = numbered(left + right)
+        signs = evidence(self.counts, Runs(written), numbers[: len(gaps)], numbers[len(gaps) :], np.array(spaced))
+        chances = logistic(steady.scores(self.joiner, signs)).tolist()
+        if self.spaces:
+            return [self.spaces.get(f"{a} {b}", own) for a, b, own in zip(left, right, chances, strict=True)]
+        return chances
+
+    def _likeliest_cuts(self, tokens: list[str]) -> list[Cut]:
+        found, short = [(0, 0.0)] * len(tokens), np.flatnonzero(lengths(tokens) <= MAX_WORD_LENGTH)
+        cuts = Cuts.inside(picked(tokens, short), self.counts)
+        if len(cuts.rows):
+            signs = evidence(self.counts, cuts.runs, cuts.left, cuts.right)
+            shares = steady.probabilities(self.splitter, signs, cuts.rows)
+            best = cheapest(cuts.rows, -200 * shares, 1)
+            columns = short[cuts.rows[best]], cuts.places[best], shares[best]
+            for number, place, chance in zip(*(column.tolist() for column in columns), strict=True):
+                found[number] = place, chance
+        decided = map(self.cuts.get, tokens)
+        return [own if place is None else (place, place > 0) for own, place in zip(found, decided, strict=True)]
 
     def _split(self, pieces: Pieces, *, is_first: bool) -> Pieces:
         """After the first round, only what was split off is looked at again."""
         cut_off = ~pieces.written & (pieces.chances >= 0.5)
         tried = np.flatnonzero(pieces.are_open if is_first else cut_off | np.roll(cut_off, 1))
         written, numbers = numbered(picked(pieces.runs, tried))
-        places, chances = np.zeros(len(written), np.int64), np.zeros(len(written), np.float32)
-        short = np.flatnonzero(lengths(written) <= MAX_WORD_LENGTH)
-        for own in (short[start : start + BATCH // 5] for start in range(0, len(short), BATCH // 5)):
-            cuts = Cuts.inside(picked(written, own), self.counts)
-            if len(cuts.rows):
-                shares = self.splitter.probabilities(evidence(self.counts, cuts.runs, cuts.left, cuts.right), cuts.rows)
-                best = cheapest(cuts.rows, -200 * shares, 1)
-                places[own[cuts.rows[best]]], chances[own[cuts.rows[best]]] = cuts.places[best], shares[best]
-        for number, token in enumerate(written if self.cuts else ()):
-            if token in self.cuts:
-                places[number], chances[number] = self.cuts[token], self.cuts[token] > 0
+        found = np.array(self._memories[1].answers(written, self._likeliest_cuts), np.float32).reshape(-1, 2)
+        places, chances = found[:, 0].astype(np.int64), found[:, 1]
         likely = chances[numbers] >= DOUBT
         cut, numbers, sizes = tried[likely], numbers[likely], np.ones(len(cut_off), np.int64)
         sizes[cut] = 2
@@ -89,7 +107,7 @@ class Separator:
         if self.reviser is None or not len(places):
             return pieces
         chances = pieces.chances.copy()
-        chances[places] = logistic(self.reviser.scores(second_evidence(pieces, places, tagger)))
+        chances[places] = logistic(steady.scores(self.reviser, second_evidence(pieces, places, tagger)))
         return pieces._replace(chances=chances)
 
 
@@ -98,7 +116,7 @@ def doubtful(pieces: Pieces) -> Array:
 
 
 def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Array:
-    """The first estimate, and how well the words on either side read, and how well they read as one."""
+    """The first estimate; how well the words on either side read, and how well as one; and how they recur."""
     ends = pieces.ends()
     words, firsts = words_of(pieces, ends)
     owners, texts = np.cumsum(ends) - ends, pieces.texts[firsts]
@@ -118,4 +136,4 @@ def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Arr
     sides = np.column_stack([left > starts, right + 1 < stops]) * (opinions[:, [0, 3], 0] - opinions[:, [4, 6], 0])
     chances = pieces.chances[places]
     kinds = [np.log(chances / (1 - chances)), pieces.written[places], sides.sum(axis=1)]
-    return np.column_stack([*kinds, own]).astype(np.float32)
+    return np.column_stack([*kinds, own, recurrences(pieces, places)]).astype(np.float32)

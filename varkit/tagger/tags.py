@@ -8,6 +8,7 @@ import numpy as np
 
 from varkit.engine.arrays import Array, distinct, hashes, picked
 from varkit.tagger.lemmas import COLUMN, Lemmas, shapes
+from varkit.tagger.letters import Letters
 from varkit.tagger.lexicon import Lexicon
 from varkit.tagger.tallies import Tally, joint
 
@@ -77,22 +78,23 @@ class TagSources:
         offered = [*(rows << 16 | tags for rows, tags, *_ in found), lost[rows] << 16 | tags]
         pairs, places = distinct(np.concatenate(offered))
         owners, tags = np.divmod(pairs, 1 << 16)
-        evidence, size = np.zeros((len(pairs), len(WEIGHTS)), np.float32), len(CONDITIONS)
+        about = [*(np.log1p(totals) / 3 for *_, totals in found), np.log(chances + 1e-6) / 3]
+        of_lemmas = np.zeros((len(chances), len(WEIGHTS)), np.float32)
+        of_lemmas[:, len(CONDITIONS) :] = np.column_stack([*about, lemmas.evidence[:, LEMMA_SIGNS]])
+        evidence = of_lemmas.take(owners, axis=0)
         for column, (own, (rows, _, counts, totals)) in enumerate(
             zip(np.split(places, np.cumsum(list(map(len, offered)))), found, strict=False)
         ):
             evidence[own, column] = np.log1p(counts / (totals[rows] + 0.5) / FLOOR) / 3
-        about = [*(np.log1p(totals) / 3 for *_, totals in found), np.log(chances + 1e-6) / 3]
-        evidence[:, size:] = np.column_stack([*about, lemmas.evidence[:, LEMMA_SIGNS]]).astype(np.float32)[owners]
         return Tags(owners, tags, evidence)
 
 
 def _conditions(forms: Sequence[str], numbers: Array, lemmas: Lemmas, usual: Array) -> list[Array]:
     rows, lemma = lemmas.rows, lemmas.numbers
-    one, two, four = (hashes([form[-size:] for form in forms])[rows] for size in (1, 2, 4))
-    lemma_ending = hashes([word[-2:] for word in lemmas.words])
+    written, words = Letters(forms), Letters(lemmas.words)
+    one, two, four = (written.last(size)[rows] for size in (1, 2, 4))
     joins = np.array([word.count("+") for word in lemmas.words], int)
-    prefixed = hashes([form[:2] for form in forms])[rows] != hashes([word[:2] for word in lemmas.words])
+    prefixed = written.first(2)[rows] != words.first(2)
     return [
         joint(numbers[rows], lemma),
         joint(numbers[rows]),
@@ -100,7 +102,7 @@ def _conditions(forms: Sequence[str], numbers: Array, lemmas: Lemmas, usual: Arr
         joint(lemma),
         joint(lemma, one),
         joint(usual[lemma], two, prefixed),
-        joint(two, lemma_ending, joins, prefixed),
+        joint(two, words.last(2), joins, prefixed),
         joint(four, joins),
         joint(shapes(forms)[rows], one, joins),
         lemmas.kinds.clip(min=0),

@@ -116,3 +116,9 @@ def greatest(values: Array, rows: Array) -> Array:
     """For each value the greatest in its run of rows."""
     starts = starts_of(rows)
     return np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(rows)), axis=0)
+
+
+def likeliest(rows: Array, chances: Array, most: int, min_odds: float) -> Array:
+    """The places of the best few in each run of rows, best first."""
+    kept = np.flatnonzero(chances >= min_odds * greatest(chances, rows))
+    return kept.take(cheapest(rows.take(kept), -8 * np.log(chances.take(kept) + 1e-12), most))

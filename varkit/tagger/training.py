@@ -22,15 +22,16 @@ from varkit.tagger.examples import Examples
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.folds import Fold, fitted_rankers, folds_of, lemmas_for, without
 from varkit.tagger.lexicon import Entry, Lexicon
+from varkit.tagger.limits import Limits
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neighbourhoods import Neighbourhoods
 from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
 from varkit.tagger.neural import NeuralTagger
 from varkit.tagger.proposer import Proposer, Sources, spelled_pairs
 
-EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 1300
+EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 900
 HELD_OUT_FOR = 0.75  # of the steps
-HIDDEN, RANKER_STEPS = 24, 700
+HIDDEN, COMBINER_STEPS, LINKER_STEPS = 24, 2000, 700
 
 
 class Trained(NamedTuple):
@@ -49,7 +50,7 @@ def train(texts: Sequence[Sequence[Word]], neural_size: str | None = None) -> Tr
         costs, capitals = EditCosts.fit(*spelled_pairs(lexicon)), Capitals.of(lexicon)
     sources, found = [], []
     for fold in tracked(folds, "Trying the lexicon on unseen text"):
-        sources.append(Sources.fit(without(counts, fold), lexicon.tags, expansion, costs))
+        sources.append(Sources.fit(Lexicon.of(without(counts, fold), lexicon.tags), expansion, costs, Limits()))
         found.append(lemmas_for(fold, sources[-1]))
         sources[-1] = replace(sources[-1], lemmas=sources[-1].lemmas.lightened())
     with working("Weighing the candidates"):
@@ -73,7 +74,7 @@ def train(texts: Sequence[Sequence[Word]], neural_size: str | None = None) -> Tr
         )
         trial = _weighed(trial, held_out, has_parts=any(fold.groups for fold in folds))
     trainer.run(words, late, "Finishing the network")
-    proposer = Proposer(Sources.fit(counts, lexicon.tags, expansion, costs), *rankers)
+    proposer = Proposer(Sources.fit(lexicon, expansion, costs, Limits()), *rankers)
     tagger = replace(trial, proposer=proposer, network=trainer.network(), neighbourhoods=Neighbourhoods.of(texts))
     return Trained(tagger, trial, held_out)
 
@@ -83,10 +84,10 @@ def _weighed(trial: TrainedTagger, fold: Fold, *, has_parts: bool) -> TrainedTag
     tags, lemmas = [word.tag for word in fold.words], [word.lemma for word in fold.words]
     rows, readings, _ = read.scored
     right = read.are_right(rows, readings, tags, lemmas)
-    combiner = trial.combiner.fitted(trial.evidence(read), rows, right, np.ones(len(tags)), RANKER_STEPS)
+    combiner = trial.combiner.fitted(trial.evidence(read), rows, right, np.ones(len(tags)), COMBINER_STEPS)
     linker = Ranker.starting_from(linking.WEIGHTS, linking.OFFSET, HIDDEN) if has_parts else None
     if linker and (links := linking.proposed_links(read)):
         owners, words = links.members()
         right = np.minimum.reduceat(read.are_right(words, links.readings[owners], tags, lemmas), starts_of(owners))
-        linker = linker.fitted(links.evidence, links.rows, right, np.ones(len(links.groups)), RANKER_STEPS)
-    return replace(trial, combiner=combiner, linker=linker)
+        linker = linker.fitted(links.evidence, links.rows, right, np.ones(len(links.groups)), LINKER_STEPS)
+    return trial.with_rankers(combiner, linker)
