@@ -9,9 +9,9 @@ class Limits:
 
     searched_up_to: int = 2  # a form with more tokens has shown its lemmas
     near_keys: int = 4
-    spellings: int = 3  # the character model's beam
-    listed_spellings: int = 2
-    judged: int = 6
+    spellings: int = 5  # the character model's beam
+    listed_spellings: int = 3
+    judged: int = 8
     lemmas: int = 4
     lemma_odds: float = 0.02
     readings: int = 24
