@@ -29,7 +29,7 @@ from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
 from varkit.tagger.neural import NeuralTagger
 from varkit.tagger.proposer import Proposer, Sources, spelled_pairs
 
-EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 900
+EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 1300
 HELD_OUT_FOR = 0.75  # of the steps
 HIDDEN, COMBINER_STEPS, LINKER_STEPS = 24, 2000, 700
 
