@@ -33,7 +33,7 @@ def align(
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Learn a lexicon of old and modern words, or training pairs, from parallel text."""
-    out = Output(output, format, force, {".tsv": "tsv"}, "tsv") if pairs else Output(output, format, force)
+    out = Output(output, format or (None if output else "tsv"), force, {".tsv": "tsv"}) if pairs else Output(output, format, force)
     if pairs and method == "k-vec":
         raise UsageError("K-vec links no tokens, so it makes a lexicon only. Leave out --pairs, or --method.")
     out.protect(inputs)

@@ -1,5 +1,6 @@
 """Training the context network, by Adam on stretches of the corpus."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +63,16 @@ class _Embedding:
 
 
 def _kept(random: np.random.Generator, shape: tuple[int, ...], dropout: float) -> Array:
-    return (random.random(shape, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
+    """A stretch of one long mask, which is far cheaper than drawing a new one."""
+    size = int(np.prod(shape))
+    masks = _masks(dropout, size.bit_length())
+    start = random.integers(len(masks) - size)
+    return masks[start : start + size].reshape(shape)
+
+
+@cache
+def _masks(dropout: float, bits: int) -> Array:
+    return (np.random.default_rng(bits).random(4 << bits, np.float32) >= dropout) * np.float32(1 / (1 - dropout))
 
 
 def _common(keys: Array, least: int) -> Array:
@@ -165,7 +175,7 @@ class Trainer:
         of_vectors = (errors @ layers.direct.T + of_both[0] + _reversed(of_both[1], shape)) * mask
         self.inputs.learn(_owners(own_forms, len(forms)) @ of_vectors, rate * TABLE_RATE)
         gradients = [
-            _owners(own_cases, CASES) @ of_vectors,
+            np.eye(CASES, dtype=np.float32)[:, own_cases] @ of_vectors,
             np.matmul(both.swapaxes(1, 2), slopes),
             np.ones(len(words), np.float32) @ slopes,
             of_recurrent,
