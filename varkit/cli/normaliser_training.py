@@ -9,6 +9,7 @@ import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
 from varkit.errors import UsageError
+from varkit.formats.endings import TABLES
 from varkit.progress import notes
 
 Lexicon = Annotated[
@@ -33,7 +34,7 @@ def align(
     encoding: o.Encoding = "utf-8",
 ) -> None:
     """Learn a lexicon of old and modern words, or training pairs, from parallel text."""
-    out = Output(output, format or (None if output else "tsv"), force, {".tsv": "tsv"}) if pairs else Output(output, format, force)
+    out = Output(output, format, force, {".tsv": "tsv"} if pairs else TABLES)
     if pairs and method == "k-vec":
         raise UsageError("K-vec links no tokens, so it makes a lexicon only. Leave out --pairs, or --method.")
     out.protect(inputs)

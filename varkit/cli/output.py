@@ -24,7 +24,7 @@ class Output:
         """`endings` give the formats on offer."""
         self.path = None if path == STANDARD_INPUT else path
         self.force = force
-        usual = "table" if sys.stdout.isatty() else "tsv"
+        usual = "table" if sys.stdout.isatty() and "table" in endings.values() else "tsv"
         self.format = format or (format_named(self.path, endings) if self.path else usual)
         require_choice("--format", self.format, list(endings.values()))
         if self.format == "xlsx":

@@ -11,7 +11,7 @@ import numpy as np
 from varkit.engine.arrays import Array, Item, batches_by_length, cheapest, picked, starts_of
 from varkit.engine.candidates import METHODS, SIGNS, Candidates, Methods
 from varkit.engine.letter_forms import LetterForms
-from varkit.engine.ranker import Ranker, shares
+from varkit.engine.ranker import Ranker
 from varkit.progress import tracked
 
 MAX_LETTERS = 40  # longer forms are not searched for
@@ -125,7 +125,7 @@ def is_matchable(form: str) -> bool:
 
 def chances_of(candidates: Candidates, ranker: Ranker) -> Array:
     """However a form was read in training, any modern word may turn up in its modern spelling."""
-    chances = shares(ranker.steady_scores(candidates.evidence), candidates.rows)
+    chances = ranker.probabilities(candidates.evidence, candidates.rows)
     chances *= 1 - candidates.modern[candidates.rows]
     chances[starts_of(candidates.rows)] += candidates.modern
     return chances

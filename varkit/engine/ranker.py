@@ -68,7 +68,7 @@ class Ranker:
 
     def probabilities(self, evidence: Array, rows: Array) -> Array:
         """Those of one form add up to less than 1, by the chance that the right word is not among them."""
-        return shares(self.scores(evidence), rows)
+        return shares(self.steady_scores(evidence), rows)
 
     def fitted(self, evidence: Array, rows: Array, right: Array, importance: Array, steps: int = STEPS) -> "Ranker":
         """By Adam. `right` is the share of a form's tokens that each candidate is right for."""

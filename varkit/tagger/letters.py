@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varkit.engine.arrays import Array, lengths, letters_of, mixed
+from varkit.engine.arrays import Array, hashes_of_letters, lengths, letters_of
 
 
 class Letters:
@@ -28,4 +28,4 @@ class Letters:
         places = np.arange(len(sizes) + sizes.sum()) - np.repeat(firsts, sizes + 1)
         points = self.points.take(places + np.repeat(starts, sizes + 1))
         points[ends - 1] = 0
-        return np.add.reduceat(mixed((places << 21 | points).view(np.uint64)), firsts)
+        return hashes_of_letters(points, sizes + 1)

@@ -9,7 +9,6 @@ import numpy as np
 
 from varkit.engine.arrays import Array, batches_up_to, distinct
 from varkit.engine.ranker import Ranker
-from varkit.tagger import steady
 from varkit.tagger.analyses import Analyses
 from varkit.tagger.capitals import Capitals
 from varkit.tagger.combination import Round
@@ -74,10 +73,10 @@ class TrainedTagger:
 
     def _analysed(self, texts: Sequence[Sequence[str]], sources: Sequence[str]) -> Analyses:
         read, wholes = self.read(texts, sources), None
-        chances = steady.probabilities(self.combiner, self.evidence(read), read.scored.rows)
+        chances = self.combiner.probabilities(self.evidence(read), read.scored.rows)
         scored = read.scored._replace(chances=np.maximum(chances, 1e-6))
         if self.linker and (links := proposed_links(read)):
-            chances = steady.probabilities(self.linker, links.evidence, links.rows)
+            chances = self.linker.probabilities(links.evidence, links.rows)
             scored, wholes = with_links(scored, links, chances, read.vocabulary.kinds)
         return self._named(scored, read.vocabulary, wholes)
 

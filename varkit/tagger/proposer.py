@@ -11,7 +11,6 @@ from varkit.engine.edits import EditCosts
 from varkit.engine.matching import is_matchable
 from varkit.engine.ranker import Ranker, shares
 from varkit.engine.speller import Speller, aligned_units
-from varkit.tagger import steady
 from varkit.tagger.analogies import Analogies
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.lemmas import SOURCES, Lemmas, LemmaSources, shapes
@@ -64,7 +63,7 @@ def spelled_pairs(lexicon: Lexicon) -> tuple[list[str], list[str]]:
 
 def likely_lemmas(found: Lemmas, ranker: Ranker, limits: Limits) -> tuple[Lemmas, Array, Array]:
     """Those worth a look at their tags, their probabilities, and the sum of these for each form."""
-    chances = steady.probabilities(ranker, found.evidence, found.rows)
+    chances = ranker.probabilities(found.evidence, found.rows)
     kept = likeliest(found.rows, chances, limits.lemmas, limits.lemma_odds)
     return found.only(kept), chances[kept], np.bincount(found.rows[kept], chances[kept])
 
@@ -96,7 +95,7 @@ class Proposer:
             lemmas, chances, trust[batch] = likely_lemmas(proposed, self.lemma_ranker, self.limits)
             owners, tags, evidence = self.sources.tags.propose(picked(forms, batch), numbers[batch], lemmas, chances)
             rows = lemmas.rows[owners]
-            priors = shares(steady.scores(self.tag_ranker, evidence), rows, -1e4)
+            priors = shares(self.tag_ranker.steady_scores(evidence), rows, -1e4)
             kept = likeliest(rows, priors, self.limits.readings, self.limits.reading_odds)
             parts.append((batch[rows[kept]], tags[kept], owners[kept] + len(words), np.log(priors[kept])))
             words += lemmas.words

@@ -11,7 +11,6 @@ from varkit.corpus.split import Split
 from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.arrays import Array, cheapest, lengths, numbered, picked
 from varkit.engine.ranker import Ranker, logistic
-from varkit.tagger import steady
 from varkit.tagger.boundaries import Cuts, Runs, evidence
 from varkit.tagger.memory import Memory
 from varkit.tagger.model import TrainedTagger
@@ -66,7 +65,7 @@ class Separator:
         left, right, spaced = zip(*gaps, strict=True)
         written, numbers = numbered(left + right)
         signs = evidence(self.counts, Runs(written), numbers[: len(gaps)], numbers[len(gaps) :], np.array(spaced))
-        chances = logistic(steady.scores(self.joiner, signs)).tolist()
+        chances = logistic(self.joiner.steady_scores(signs)).tolist()
         if self.spaces:
             return [self.spaces.get(f"{a} {b}", own) for a, b, own in zip(left, right, chances, strict=True)]
         return chances
@@ -76,7 +75,7 @@ class Separator:
         cuts = Cuts.inside(picked(tokens, short), self.counts)
         if len(cuts.rows):
             signs = evidence(self.counts, cuts.runs, cuts.left, cuts.right)
-            shares = steady.probabilities(self.splitter, signs, cuts.rows)
+            shares = self.splitter.probabilities(signs, cuts.rows)
             best = cheapest(cuts.rows, -200 * shares, 1)
             columns = short[cuts.rows[best]], cuts.places[best], shares[best]
             for number, place, chance in zip(*(column.tolist() for column in columns), strict=True):
@@ -107,7 +106,7 @@ class Separator:
         if self.reviser is None or not len(places):
             return pieces
         chances = pieces.chances.copy()
-        chances[places] = logistic(steady.scores(self.reviser, second_evidence(pieces, places, tagger)))
+        chances[places] = logistic(self.reviser.steady_scores(second_evidence(pieces, places, tagger)))
         return pieces._replace(chances=chances)
 
 
