@@ -16,7 +16,6 @@ from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.errors import InputError, UsageError, some
-from varkit.formats.reading import Corpus
 from varkit.progress import notes
 from varkit.storage.files import PathLike, check_output
 from varkit.storage.model_file import damage_reported, read_model, write_model
@@ -60,15 +59,16 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     path = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(path, KIND)
     with damage_reported(path):
-        classifier = from_state({"atlas_": None} | state if manifest["format_version"] == 1 else state)
+        classifier = from_state(state)
         classifier.check()
     return ClassifierModel(classifier, manifest)
 
 
 def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> list[Verdict]:
     """A `tagger` says which word each telling spelling is, and gives a model of lemmas or tags what it reads."""
-    loaded = load_classifier(model)
-    return _verdicts(loaded, with_lemmas(as_corpus(texts, metadata=False), tagger), glossed=tagger is not None)
+    loaded, corpus = load_classifier(model), with_lemmas(as_corpus(texts, metadata=False), tagger)
+    verdicts = loaded.classify(corpus)
+    return verdicts if tagger is None else list(map(_glossed, verdicts, corpus))
 
 
 def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> Explanation:
@@ -76,13 +76,11 @@ def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerS
     loaded, read = load_classifier(model), as_corpus(texts, metadata=False)
     if len(read) > MAX_EXPLAINED:
         raise InputError(f"A report holds {MAX_EXPLAINED} texts at most, and these are {len(read):,}. Choose fewer.")
-    corpus = with_lemmas(read, tagger)
-    return explained(loaded.classifier, corpus, _verdicts(loaded, corpus, glossed=tagger is not None), loaded.manifest)
-
-
-def _verdicts(model: ClassifierModel, corpus: Corpus, *, glossed: bool) -> list[Verdict]:
-    verdicts = model.classify(corpus)
-    return list(map(_glossed, verdicts, corpus)) if glossed else verdicts
+    found = explained(loaded.classifier, with_lemmas(read, tagger), loaded.manifest)
+    report_read(len(read), sum(verdict.words for verdict in found.verdicts))
+    if tagger is None:
+        return found
+    return replace(found, cases=[replace(case, verdict=_glossed(case.verdict, case.document)) for case in found.cases])
 
 
 def _glossed(verdict: Verdict, document: Document) -> Verdict:

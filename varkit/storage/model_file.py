@@ -15,7 +15,7 @@ from varkit.errors import InputError
 from varkit.storage.files import written_whole
 
 FORMAT = "varkit-model"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SUFFIX = ".varkit"
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_JSON_BYTES = 256 << 20

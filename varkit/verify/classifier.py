@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from varkit.corpus.document import Document, Word
-from varkit.corpus.stream import Indices, WordStream, numbered
+from varkit.corpus.stream import WordStream, numbered
 from varkit.errors import InputError
 from varkit.progress import tracked
 from varkit.verify import methods, sites
@@ -16,14 +16,14 @@ from varkit.verify.atlas import Atlas
 from varkit.verify.dater import FOCUS_YEARS, LEVEL, Dater, Dating
 from varkit.verify.domain import MIN_WORDS, Domain
 from varkit.verify.estimator import Estimator
-from varkit.verify.features import Features, Texts
+from varkit.verify.features import DEFAULT_FEATURES, Features, Texts
 from varkit.verify.matrices import in_threads
+from varkit.verify.opinions import MOST_TEXTS, Views
 from varkit.verify.targets import Targets
-from varkit.verify.training import Training
+from varkit.verify.training import Training, excerpts
 from varkit.verify.verdicts import DateVerdict, EstimatedPosition, Evidence, LabelVerdict, Ranked, Verdict
 from varkit.verify.verifier import Judgement, Verifier
 
-DATING_CLAUSE_WORDS = 40
 TEXTS_AT_ONCE = 1000
 RANKED = 20
 EVIDENCE = 10
@@ -32,6 +32,7 @@ EVIDENCE = 10
 class Findings(NamedTuple):
     """The numbers behind the verdicts on some texts."""
 
+    features: sparse.csr_array
     objections: list[str | None]
     labels: dict[str, Judgement]
     date: Dating | None
@@ -51,35 +52,42 @@ class Classifier(Estimator):
     domain_: Domain = field(init=False)
     verifiers_: dict[str, Verifier] = field(init=False)
     dater_: Dater | None = field(init=False)
-    atlas_: Atlas | None = field(init=False)
+    atlas_: Atlas | None = field(init=False, default=None)
+    views_: Views | None = field(init=False, default=None)
     fingerprints_: list[str] = field(init=False)
     summary_: dict[str, Any] = field(init=False)
 
-    def fit(self, X: Texts, y: Targets | None = None, *, together: Sequence[Hashable] | None = None) -> Self:
+    def fit(
+        self, X: Texts, y: Targets | None = None, *, together: Sequence[Hashable] | None = None, atlas: bool = True
+    ) -> Self:
+        """Only explanations need the `atlas`."""
         stream = WordStream.of(X)
         targets = y or Targets.of(stream.documents, self.labels)
         if (stream.lengths >= MIN_WORDS).sum() < 2:
             raise InputError(f"The texts are too short to learn from: they need {MIN_WORDS} words or more.")
         method, names, weighting = self.settings()
         self.features_ = Features(names, weighting, self.rules, self.name_tags)
-        self.fingerprints_, self.atlas_ = stream.fingerprints(), Atlas().fit(stream, targets)
+        self.fingerprints_, self.atlas_ = stream.fingerprints(), Atlas().fit(stream, targets) if atlas else None
         # A text that is there twice would vouch for itself if the copies fell in different folds.
         together = together or self.fingerprints_
         self.domain_ = Domain().fit(stream, numbered(together))
         training = Training(
             self.features_.fit_transform(stream),
-            lambda rows: self.features_.transform(_excerpts(stream, rows)),
+            lambda rows: self.features_.transform(excerpts(stream, rows)),
             together,
             targets.strata(),
         )
-        bounds = self.features_.bounds_
+        # Features that the user has narrowed down must stay all that the model reads.
+        wants_views = method == methods.DEFAULT_METHOD and set(names) >= set(DEFAULT_FEATURES)
+        self.views_ = Views(self.name_tags).fit(stream, training) if wants_views and len(stream) <= MOST_TEXTS else None
+        bounds, places = self.features_.bounds_, targets.labels.get("place")
         self.verifiers_ = {
             name: Verifier(method, bounds, self.reject_unseen).fit(
                 training, values, positions=targets.positions if name == "place" else None
             )
             for name, values in targets.labels.items()
         }
-        self.dater_ = Dater(method, bounds).fit(training, targets.years) if targets.years else None
+        self.dater_ = Dater(method, bounds).fit(training, targets.years, places=places) if targets.years else None
         years = [year for year in targets.years or () if year is not None]
         self.summary_ = {
             "documents": len(stream),
@@ -109,25 +117,25 @@ class Classifier(Estimator):
         """Raises if the parts of a loaded model do not fit together."""
         self.examine(WordStream.of([Document.of_lines("", [[Word("text", "noun", "text")]])]))
 
-    def examine(self, stream: WordStream, X: sparse.csr_array | None = None) -> Findings:
-        X = self.features_.transform(stream) if X is None else X
+    def examine(self, stream: WordStream) -> Findings:
+        X = self.features_.transform(stream)
         objections = [
             objection or (None if features else "none of the features that the model reads occurs in it")
             for objection, features in zip(self.domain_.objections(stream), np.diff(X.indptr), strict=True)
         ]
-        labels = {name: verifier.judge(X) for name, verifier in self.verifiers_.items()}
-        return Findings(objections, labels, self.dater_.judge(X) if self.dater_ else None)
+        views = self.views_.transform(stream, X) if self.views_ else []
+        labels = {name: verifier.judge(X, views) for name, verifier in self.verifiers_.items()}
+        return Findings(X, objections, labels, self.dater_.judge(X, views) if self.dater_ else None)
 
     def predict(self, X: Iterable[Document | str]) -> list[Verdict]:
         self._require_fitted()
         documents = [Document(str(n), text) if isinstance(text, str) else text for n, text in enumerate(X, 1)]
         starts = tracked(range(0, len(documents), TEXTS_AT_ONCE), "Classifying")
-        return [v for start in starts for v in self._verdicts(WordStream.of(documents[start : start + TEXTS_AT_ONCE]))]
+        batches = (WordStream.of(documents[start : start + TEXTS_AT_ONCE]) for start in starts)
+        return [verdict for stream in batches for verdict in self.verdicts(stream, self.examine(stream))]
 
-    def _verdicts(self, stream: WordStream) -> Iterator[Verdict]:
-        X = self.features_.transform(stream)
-        found = self.examine(stream, X)
-        evidence = self._evidence(stream, X, found)
+    def verdicts(self, stream: WordStream, found: Findings) -> Iterator[Verdict]:
+        evidence = self._evidence(stream, found)
         for row, (document, objection) in enumerate(zip(stream.documents, found.objections, strict=True)):
             labels = {
                 name: LabelVerdict() if objection else self._label_verdict(name, judgement, row, evidence[name][row])
@@ -157,7 +165,7 @@ class Classifier(Estimator):
         names = [ranked.label for ranked in ranking if ranked.accepted]
         return LabelVerdict(ranking[0].label, ranking[0].probability, names, ranking, elsewhere, position, evidence)
 
-    def _evidence(self, stream: WordStream, X: sparse.csr_array, found: Findings) -> dict[str, list[list[Evidence]]]:
+    def _evidence(self, stream: WordStream, found: Findings) -> dict[str, list[list[Evidence]]]:
         """The words whose features did most for the best label, and for the years around the estimate."""
         asked: dict[str, Any] = {
             name: (verifier.scorer_, np.eye(len(verifier.classes_)), found.labels[name].probabilities.argmax(axis=1))
@@ -166,7 +174,7 @@ class Classifier(Estimator):
         if self.dater_ and found.date:
             decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
             asked["date"] = self.dater_.scorer_, self.dater_.nearness(FOCUS_YEARS, decades), chosen
-        credits = in_threads(lambda name: asked[name][0].credit(X, *asked[name][1:]), list(asked))
+        credits = in_threads(lambda name: asked[name][0].credit(found.features, *asked[name][1:]), list(asked))
         by_word = self.features_.credit_words(stream, credits)
         return {
             name: [_telling(stream, words, row) for row in range(len(stream))]
@@ -186,14 +194,3 @@ def _telling(stream: WordStream, credit: sparse.csr_array, row: int) -> list[Evi
     return [
         Evidence(stream.types[word], int(count), round(weight, 4)) for word, count, weight in found if weight >= 1e-4
     ]
-
-
-def _excerpts(stream: WordStream, rows: Indices) -> WordStream:
-    """Texts as unknown ones come: without the dating clause at their end, and then again as a mere fragment."""
-    lengths = stream.lengths[rows]
-    body = lengths - np.minimum(DATING_CLAUSE_WORDS, lengths // 8)
-    random = np.random.default_rng(0)
-    least = np.clip(body, 1, MIN_WORDS)
-    fragment = np.minimum(least * np.maximum(body / 2 / least, 1) ** random.random(len(rows)), body).astype(np.intp)
-    starts = np.append(np.zeros_like(body), random.integers(0, body - fragment + 1))
-    return stream.select(np.tile(rows, 2), starts, np.append(body, fragment))

@@ -9,12 +9,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy import sparse
 
-from varkit.corpus.stream import Indices
+from varkit.corpus.stream import Indices, numbered
 from varkit.errors import InputError
 from varkit.progress import tracked
 from varkit.verify import methods
+from varkit.verify.date_opinions import DateOpinions
 from varkit.verify.estimator import Estimator, Floats, as_matrix
-from varkit.verify.matrices import membership, softmax
+from varkit.verify.matrices import membership, nearness, softmax
 from varkit.verify.pooling import Pool, Signs, sizes_of
 from varkit.verify.ridge import RelevanceRidge
 from varkit.verify.thesis import Scorer
@@ -52,9 +53,10 @@ class Dater(Estimator):
     pool_: Pool = field(init=False)
     tail_: float = field(init=False)
     quality_: dict[str, float] = field(init=False)
+    opinions_: DateOpinions | None = field(init=False, default=None)
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """X is a matrix, or a `Training`. A year may be None."""
+    def fit(self, X: Any, y: Any, *, places: Sequence[str | None] | None = None) -> Self:
+        """X is a matrix, or a `Training`, whose views can also learn from `places`. A year may be None."""
         training = X if isinstance(X, Training) else Training(X)
         given = training.values(y)
         dated = np.array([year is not None for year in given])
@@ -65,21 +67,25 @@ class Dater(Estimator):
         self.grid_ = np.arange(years[dated].min() - MARGIN_YEARS, years[dated].max() + MARGIN_YEARS + 1)
         self.prior_ = np.bincount(years[dated] - self.grid_[0], minlength=len(self.grid_)) / dated.sum()
         groups = self._group(years, dated)
-        trials = []
+        place = numbered([None, *(places or [None] * len(years))])[1:] - 1
+        trials, self.opinions_ = [], None
         for held in tracked([*training.folds(dated), np.array([], np.intp)], "Learning dates"):
             kept = groups.copy()
             kept[held] = -1
             self.scorer_ = self._learn(training, kept)
+            if training.views:
+                self.opinions_ = DateOpinions().fit(training.views, kept >= 0, years, place, self.grid_)
             if len(held):
-                rows, view, importance = training.probes(held, dated)
-                trials.append((self._signs(view), years[rows] - self.grid_[0], importance))
+                rows, probes, views, importance = training.probes(held, dated)
+                trials.append((self._signs(probes, views), years[rows] - self.grid_[0], importance))
         signs, answers, importance = zip(*trials, strict=True)
         self._calibrate(Signs.joined(list(signs)), np.concatenate(answers), np.concatenate(importance))
         return self
 
-    def judge(self, X: Any) -> Dating:
+    def judge(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> Dating:
+        """`views` are like those of the `Training`, if it had any."""
         self._require_fitted()
-        curves = self.pool_.probabilities(self._signs(as_matrix(X, self.n_features_in_)))
+        curves = self.pool_.probabilities(self._signs(as_matrix(X, self.n_features_in_), views))
         return Dating(self._years(curves), self._intervals(curves, self.tail_), curves)
 
     def predict(self, X: Any) -> Indices:
@@ -94,9 +100,8 @@ class Dater(Estimator):
         return -float(np.abs(self.predict(X) - np.asarray(y)).mean())
 
     def nearness(self, reach: float, years: Indices | None = None) -> Floats:
-        """The scorer's groups by years: 1 for the same year, falling off over `reach` years."""
-        apart = np.abs(self.periods_[:, None] - (self.grid_ if years is None else years))
-        return np.exp(-np.minimum(apart / reach, 30)).astype(np.float32)
+        """The scorer's groups by years."""
+        return nearness(self.periods_, self.grid_ if years is None else years, reach)
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import RegressorTags
@@ -119,18 +124,19 @@ class Dater(Estimator):
     def _learn(self, training: Training, groups: Indices) -> RelevanceRidge | Scorer:
         method = methods.method_name(self.method)
         if method == methods.DEFAULT_METHOD:
-            return RelevanceRidge(SHARPNESS).fit(
+            return RelevanceRidge(SHARPNESS, for_labels=False).fit(
                 training,
                 groups,
                 self.nearness(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10]),
             )
         return methods.scorer(method, self.bounds).fit(training.X, groups, len(self.periods_))
 
-    def _signs(self, X: sparse.csr_array) -> Signs:
+    def _signs(self, X: sparse.csr_array, views: Sequence[sparse.csr_array]) -> Signs:
         if isinstance(self.scorer_, Scorer):
             signs = [-np.abs(self.periods_[self.scorer_.scores(X).argmax(axis=1), None] - self.grid_)]
         else:
             signs = self._ridge_signs(self.scorer_, self.scorer_.similarities(X))
+        signs += self.opinions_.signs(views) if self.opinions_ else []
         values = np.array(np.broadcast_arrays(*signs), np.float32)
         return Signs(values, np.ones(values.shape[1:], bool), sizes_of(X))
 

@@ -1,6 +1,6 @@
 """scikit-learn's estimator conventions, without the second that importing scikit-learn takes."""
 
-from dataclasses import Field, dataclass, fields
+from dataclasses import MISSING, Field, dataclass, fields
 from typing import Any, Self
 
 import numpy as np
@@ -15,7 +15,10 @@ Mask = NDArray[np.bool_]
 
 @dataclass(eq=False, repr=False)
 class Estimator:
-    """A dataclass whose fields are its parameters. Those with `init=False` are what `fit` learns."""
+    """A dataclass whose fields are its parameters. Those with `init=False` are what `fit` learns.
+
+    A learned field has a default if older model files lack it: the value with which they answer as they did.
+    """
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in self.get_params().items())})"
@@ -79,5 +82,6 @@ def from_state(state: Any) -> Any:
         kinds.extend(sub for sub in kind.__subclasses__() if sub.__module__.startswith(__package__))
     estimator = object.__new__({kind.__name__: kind for kind in kinds}[state["$estimator"]])
     for item in fields(estimator):
-        setattr(estimator, item.name, from_state(state[item.name]))
+        if item.name in state or item.default is MISSING:
+            setattr(estimator, item.name, from_state(state[item.name]))
     return estimator

@@ -85,9 +85,8 @@ def cross_validate(
     for number in tracked(range(fold.max() + 1), "Folds"):
         train, test = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
         try:
-            classifier.fit(
-                stream.select(train), targets.select(train), together=[together[row] for row in train.tolist()]
-            )
+            inner = [together[row] for row in train.tolist()]
+            classifier.fit(stream.select(train), targets.select(train), together=inner, atlas=False)
         except InputError as error:
             raise InputError(f"With fold {number + 1} held out, too little is left. {error}") from None
         tally.record(classifier, tests, test)

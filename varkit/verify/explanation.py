@@ -64,15 +64,13 @@ class Explanation:
         return [case.verdict for case in self.cases]
 
 
-def explained(
-    classifier: Classifier, documents: Sequence[Document], verdicts: list[Verdict], manifest: dict[str, Any]
-) -> Explanation:
+def explained(classifier: Classifier, documents: Sequence[Document], manifest: dict[str, Any]) -> Explanation:
     stream, atlas = WordStream.of(documents), classifier.atlas_
     found = classifier.examine(stream)
     attested = atlas.attestations(stream) if atlas else None
     nearest = list(_nearest(atlas, stream, attested)) if atlas else [[] for _ in documents]
     cases = []
-    for row, (document, verdict) in enumerate(zip(documents, verdicts, strict=True)):
+    for row, (document, verdict) in enumerate(zip(documents, classifier.verdicts(stream, found), strict=True)):
         chances = {
             name: dict(zip(v.classes_.tolist(), found.labels[name].probabilities[row].tolist(), strict=True))
             for name, v in classifier.verifiers_.items()

@@ -135,6 +135,11 @@ def _common_and_rare(left: sparse.csc_array, right: sparse.csc_array) -> tuple[l
     return [common[n : n + width] for n in range(0, len(common), width)], np.flatnonzero(~is_common & (pairs > 0))
 
 
+def nearness(years: Indices, others: Indices, reach: float) -> Floats:
+    """Years by other years: 1 for the same year, falling off over `reach` years."""
+    return np.exp(-np.minimum(np.abs(years[:, None] - others) / reach, 30)).astype(np.float32)
+
+
 def softmax(logits: Floats) -> Floats:
     """Along rows. Importing SciPy's would slow every command down."""
     powers = np.exp(logits - logits.max(axis=1, keepdims=True))

@@ -83,5 +83,6 @@ class Pool(Estimator):
 
     def probabilities(self, signs: Signs) -> Floats:
         size = np.minimum(signs.sizes, self.sizes_[2]) - self.sizes_[1]
-        logits = np.tensordot(self.weights_, signs.values, 1) * np.exp(self.size_effect_ * size)[:, None]
+        known = signs.values[: len(self.weights_)]  # new signs go last, and an older model does without them
+        logits = np.tensordot(self.weights_, known, 1) * np.exp(self.size_effect_ * size)[:, None]
         return softmax(np.where(signs.possible, logits, -np.inf).astype(np.float64))

@@ -1,13 +1,14 @@
 """A training matrix with what all the fits on it share: held-out folds, excerpts, and a kernel."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from varkit.corpus.stream import Indices, numbered
+from varkit.corpus.stream import Indices, WordStream, numbered
 from varkit.errors import InputError
+from varkit.verify.domain import MIN_WORDS
 from varkit.verify.estimator import Floats, Mask, as_matrix
 from varkit.verify.matrices import lower_kernel, row_norms, scale_rows
 
@@ -15,8 +16,18 @@ FOLDS = 5
 ENOUGH_HELD_OUT = 700  # a large corpus needs only some of its folds
 MOST_HELD_OUT = 1000
 FRAGMENT_IMPORTANCE = 0.3
+DATING_CLAUSE_WORDS = 40
+ESTABLISHED = 5  # texts of a label
+FOCUS_LABELS = 96
 # A kernel grows with the square of its texts. A larger corpus is dealt into blocks, whose models are averaged.
 BLOCK_TEXTS = 4000
+
+
+class Probes(NamedTuple):
+    rows: Indices
+    X: sparse.csr_array
+    views: list[sparse.csr_array]
+    importance: Floats
 
 
 class Training:
@@ -38,8 +49,18 @@ class Training:
         self.blocks = [np.sort(block) for block in np.array_split(order, -(-count // BLOCK_TEXTS) or 1)]
         self._fold = deal(together or range(count), FOLDS, strata)
         self._excerpts = excerpts or (lambda rows: self.X[rows])
-        self._views: dict[bytes, sparse.csr_array] = {}
+        self._parts: dict[bytes, sparse.csr_array] = {}
         self._cosines: dict[int, Floats] = {}
+        self.views: list[Training] = []
+
+    def add_view(self, X: sparse.csr_array, excerpts: Callable[[Indices], sparse.csr_array]) -> None:
+        """Other features of the same texts, for a second opinion."""
+        self.views.append(Training(X, excerpts))
+
+    def excerpts(self, rows: Indices) -> sparse.csr_array:
+        if rows.tobytes() not in self._parts:
+            self._parts[rows.tobytes()] = self._excerpts(rows)
+        return self._parts[rows.tobytes()]
 
     def values(self, y: Any) -> list[Any]:
         """`y` as a list, with None for NaN."""
@@ -59,15 +80,13 @@ class Training:
             raise InputError("All the labelled texts are copies of each other, or in one group. Add other texts.")
         return folds
 
-    def probes(self, held: Indices, labelled: Mask) -> tuple[Indices, sparse.csr_array, Floats]:
-        """What calibration asks about: parts of the labelled texts in `held`, with their rows and importance."""
+    def probes(self, held: Indices, labelled: Mask) -> Probes:
+        """What calibration asks about: parts of the labelled texts in `held`."""
         held = thinned(held, labelled)
-        if held.tobytes() not in self._views:
-            self._views[held.tobytes()] = self._excerpts(held)
-        views = self._views[held.tobytes()]
-        rows = np.resize(held, views.shape[0])
+        rows = np.resize(held, self.excerpts(held).shape[0])
         wanted = np.flatnonzero(labelled[rows])
-        return rows[wanted], views[wanted], np.where(wanted < len(held), 1, FRAGMENT_IMPORTANCE)
+        X, *views = (training.excerpts(held)[wanted] for training in (self, *self.views))
+        return Probes(rows[wanted], X, views, np.where(wanted < len(held), 1, FRAGMENT_IMPORTANCE))
 
     def unit(self, rows: Indices) -> sparse.csr_array:
         texts = self.X[rows]
@@ -81,6 +100,24 @@ class Training:
             self._cosines[block] = kernel if len(self.blocks) == 1 else kernel.astype(np.float16)
         within = np.flatnonzero(used[self.blocks[block]])
         return self._cosines[block].take(within, axis=0).take(within, axis=1).astype(np.float32, copy=False)
+
+
+def excerpts(stream: WordStream, rows: Indices) -> WordStream:
+    """Texts as unknown ones come: without the dating clause at their end, and then again as a mere fragment."""
+    lengths = stream.lengths[rows]
+    body = lengths - np.minimum(DATING_CLAUSE_WORDS, lengths // 8)
+    random = np.random.default_rng(0)
+    least = np.clip(body, 1, MIN_WORDS)
+    fragment = np.minimum(least * np.maximum(body / 2 / least, 1) ** random.random(len(rows)), body).astype(np.intp)
+    starts = np.append(np.zeros_like(body), random.integers(0, body - fragment + 1))
+    return stream.select(np.tile(rows, 2), starts, np.append(body, fragment))
+
+
+def established(sizes: Indices) -> Indices:
+    """The labels that are worth a regression of their own, largest first."""
+    largest = np.argsort(-sizes, kind="stable")[:FOCUS_LABELS]
+    enough = largest[sizes[largest] >= ESTABLISHED]
+    return enough if len(enough) > 1 else largest
 
 
 def thinned(rows: Indices, labelled: Mask) -> Indices:

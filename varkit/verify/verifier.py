@@ -13,18 +13,16 @@ from varkit.errors import InputError, some
 from varkit.progress import tracked
 from varkit.verify import methods
 from varkit.verify.estimator import Estimator, Floats, Mask, as_matrix
-from varkit.verify.matrices import group_maxima
+from varkit.verify.matrices import group_maxima, membership
+from varkit.verify.opinions import Opinions
 from varkit.verify.pooling import Pool, Signs, sizes_of
 from varkit.verify.ridge import RelevanceRidge
 from varkit.verify.sites import Sites
 from varkit.verify.thesis import Scorer
 from varkit.verify.threshold import best_threshold, writer_threshold
-from varkit.verify.training import FOLDS, Training
+from varkit.verify.training import ESTABLISHED, FOLDS, Training, established
 
 MAX_LABELS = 3000
-# A label with fewer texts is ranked, but accepted only when it is likelier than all the others together.
-ESTABLISHED = 5
-FOCUS_LABELS = 96
 # The share of texts expected from labels that the model has not seen. Probabilities go by the training corpus,
 # with a floor. Positions are warier, since real unknowns are often from an unseen place, and so are verdicts
 # where the corpus has too few rare labels to go by.
@@ -72,6 +70,7 @@ class Verifier(Estimator):
     stranger_share_: float = field(init=False)
     pooled_share_: float = field(init=False)  # of strangers, among the texts that the pool was fitted on
     quality_: dict[str, float] = field(init=False)
+    opinions_: Opinions | None = field(init=False, default=None)
 
     def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
         """X is a matrix, or a `Training`. A label may be None, and a position (latitude, longitude) NaN."""
@@ -87,17 +86,19 @@ class Verifier(Estimator):
             kept[held] = -1
             sizes = np.bincount(kept[kept >= 0], minlength=len(self.classes_))
             self.scorer_ = self._learn(training, kept, sizes)
+            self.opinions_ = _opinions(training.views, kept, sizes) if training.views else None
             if len(held):
-                rows, view, importance = training.probes(held, labels >= 0)
-                signs, shares = self._signs(view, sizes)
+                rows, probes, views, importance = training.probes(held, labels >= 0)
+                signs, shares = self._signs(probes, views, sizes)
                 answers = np.where(sizes[labels[rows]] > 0, labels[rows], len(sizes))
                 trials.append(_Trial(signs, answers, importance, shares, labels[rows]))
         self._calibrate(trials)
         return self
 
-    def judge(self, X: Any) -> Judgement:
+    def judge(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> Judgement:
+        """`views` are like those of the `Training`, if it had any."""
         self._require_fitted()
-        signs, shares = self._signs(as_matrix(X, self.n_features_in_), self.sizes_)
+        signs, shares = self._signs(as_matrix(X, self.n_features_in_), views, self.sizes_)
         signs.possible[:, -1] = self.stranger_share_ > 0
         pooled = self.pool_.probabilities(signs)
         scores = self._log_ratios(pooled)
@@ -181,36 +182,41 @@ class Verifier(Estimator):
         method = methods.method_name(self.method)
         if method != methods.DEFAULT_METHOD:
             return methods.scorer(method, self.bounds).fit(training.X, labels, len(sizes))
-        largest = np.argsort(-sizes, kind="stable")[:FOCUS_LABELS]
-        established = largest[sizes[largest] >= ESTABLISHED]
-        return RelevanceRidge().fit(
-            training, labels, np.eye(len(sizes))[:, established if len(established) > 1 else largest]
-        )
+        return RelevanceRidge().fit(training, labels, np.eye(len(sizes))[:, established(sizes)])
 
-    def _signs(self, X: sparse.csr_array, sizes: Indices) -> tuple[Signs, Floats]:
-        """The last answer is "elsewhere"."""
-        amount = sizes_of(X)
+    def _signs(self, X: sparse.csr_array, views: Sequence[sparse.csr_array], sizes: Indices) -> tuple[Signs, Floats]:
+        """And the labels' shares, which are the first sign."""
         if isinstance(self.scorer_, Scorer):
-            for_labels, for_elsewhere = self.scorer_.signs(X, sizes)
-            shares = for_labels[0]
+            parts = [self.scorer_.signs(X, sizes)]
         else:
-            similarities = self.scorer_.similarities(X)
-            shares = self.scorer_.shares(similarities)
-            nearest = group_maxima(similarities, self.scorer_.groups_, len(sizes), 0)
-            top = nearest.max(axis=1)
-            for_labels = [
-                shares,
-                np.log(np.maximum(shares, 0) + 0.02),
-                nearest / np.maximum(top, 1e-6)[:, None],
-            ]
-            for_labels.append(np.log(np.maximum(sizes, 1)))
-            for_labels += self.sites_.neighbour_signs(shares, sizes) if self.sites_ else []
-            for_elsewhere = [np.ones(len(shares)), top, amount - np.log(self.n_features_in_) / 2]
-        values = np.zeros((len(for_labels) + len(for_elsewhere), len(shares), len(sizes) + 1), np.float32)
-        for number, sign in enumerate(for_labels):
-            values[number, :, :-1] = sign
-        values[len(for_labels) :, :, -1] = for_elsewhere
-        return Signs(values, np.tile(np.append(sizes > 0, True), (len(shares), 1)), amount), shares
+            parts = self._ridge_signs(self.scorer_, X, sizes)
+        if self.opinions_:
+            scores = np.zeros((len(views), X.shape[0], len(sizes)), np.float32)
+            scores[:, :, established(sizes)] = self.opinions_.scores(views)
+            parts.append((list(scores), []))
+        values = np.concatenate([_laid_out(*part, X.shape[0], len(sizes)) for part in parts])
+        return Signs(values, np.tile(np.append(sizes > 0, True), (X.shape[0], 1)), sizes_of(X)), parts[0][0][0]
+
+    def _ridge_signs(
+        self, ridge: RelevanceRidge, X: sparse.csr_array, sizes: Indices
+    ) -> list[tuple[list[Floats], list[Floats]]]:
+        """Pairs of what speaks for each label and what speaks for none, in the order of stored pools' weights."""
+        similarities = ridge.similarities(X)
+        shares = ridge.shares(similarities)
+        nearest = group_maxima(similarities, ridge.groups_, len(sizes), 0)
+        top = nearest.max(axis=1)
+        for_labels = [
+            shares,
+            np.log(np.maximum(shares, 0) + 0.02),
+            nearest / np.maximum(top, 1e-6)[:, None],
+            np.log(np.maximum(sizes, 1)),
+            *(self.sites_.neighbour_signs(shares, sizes) if self.sites_ else []),
+        ]
+        for_elsewhere = [np.ones(len(shares)), top, sizes_of(X) - np.log(self.n_features_in_) / 2]
+        # A uniform chancery gives its own texts a high share, so it should ask more of a text than a varied one.
+        # A stranger, who lies between the known places, has a strong runner-up.
+        runner_up = np.partition(shares, -2, axis=1)[:, -2]
+        return [(for_labels, for_elsewhere), ([shares / ridge.usual_, np.log(ridge.usual_)], [runner_up])]
 
     def _calibrate(self, trials: list[_Trial]) -> None:
         signs = Signs.joined([trial.signs for trial in trials])
@@ -251,12 +257,28 @@ class Verifier(Estimator):
         return np.log(probabilities / (1 - probabilities) * (sizes.sum() / sizes - 1))
 
     def _eligible(self, pooled: Floats) -> Mask:
+        """A label with few texts is ranked, but accepted only when it is likelier than all the others together."""
         return (self.sizes_ >= ESTABLISHED) | (pooled[:, :-1] > 0.5)
 
     def _expecting(self, stranger_share: float, pooled: Floats) -> Floats:
         """The pool's probabilities, for another share of texts from unseen labels than it was fitted with."""
         shifted = pooled * np.append(np.ones(len(self.sizes_)), _odds(stranger_share) / _odds(self.pooled_share_))
         return shifted / shifted.sum(axis=1, keepdims=True)
+
+
+def _opinions(views: Sequence[Training], labels: Indices, sizes: Indices) -> Opinions:
+    members = membership(labels[labels >= 0], len(sizes))[:, established(sizes)]
+    return Opinions().fit(views, labels >= 0, members.toarray())
+
+
+def _laid_out(for_labels: Sequence[Floats], for_elsewhere: Sequence[Floats], texts: int, labels: int) -> Floats:
+    """Signs by texts by answers. The last answer is "elsewhere"."""
+    values = np.zeros((len(for_labels) + len(for_elsewhere), texts, labels + 1), np.float32)
+    for number, sign in enumerate(for_labels):
+        values[number, :, :-1] = sign
+    for number, sign in enumerate(for_elsewhere, len(for_labels)):
+        values[number, :, -1] = sign
+    return values
 
 
 def _odds(share: float) -> float:
