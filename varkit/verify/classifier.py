@@ -123,7 +123,7 @@ class Classifier(Estimator):
             objection or (None if features else "none of the features that the model reads occurs in it")
             for objection, features in zip(self.domain_.objections(stream), np.diff(X.indptr), strict=True)
         ]
-        views = self.views_.transform(stream, X) if self.views_ else []
+        views = self.views_.transform(stream) if self.views_ else []
         labels = {name: verifier.judge(X, views) for name, verifier in self.verifiers_.items()}
         return Findings(X, objections, labels, self.dater_.judge(X, views) if self.dater_ else None)
 

@@ -11,34 +11,31 @@ from functools import partial
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from varkit.corpus.stream import Indices, WordStream
 from varkit.errors import InputError
 from varkit.verify.estimator import Estimator, Floats, Mask
 from varkit.verify.features import Features
-from varkit.verify.matrices import row_norms, texts_with
-from varkit.verify.ridge import halved, regress
+from varkit.verify.matrices import row_norms
+from varkit.verify.ridge import regress
 from varkit.verify.training import Training, excerpts
 
 MOST_TEXTS = 1500
 OPENING_WORDS = 30  # where a charter's issuers name themselves, in their chancery's formula
-COMMON_FEATURES = 20_000
 
 
 @dataclass(eq=False, repr=False)
 class Views(Estimator):
-    """The commonest of the main features, the opening words, and the choice among spellings."""
+    """The opening words, and the choice among spellings."""
 
     name_tags: Sequence[str] = ()
-    common_: Indices = field(init=False)
     features_: list[Features] = field(init=False)
     openings_: list[int | None] = field(init=False)  # how many words each of those reads, if not all
 
     def fit(self, stream: WordStream, training: Training) -> Self:
         """Also adds the views to `training`."""
-        self.common_ = np.sort(np.argsort(-texts_with(training.X), kind="stable")[:COMMON_FEATURES])
-        training.add_view(training.X[:, self.common_], lambda rows: training.excerpts(rows)[:, self.common_])
         self.features_, self.openings_ = [], []
 
         def of_excerpts(features: Features, words: int | None, rows: Indices) -> sparse.csr_array:
@@ -52,9 +49,9 @@ class Views(Estimator):
                 self.openings_.append(words)
         return self
 
-    def transform(self, stream: WordStream, X: sparse.csr_array) -> list[sparse.csr_array]:
+    def transform(self, stream: WordStream) -> list[sparse.csr_array]:
         own = zip(self.features_, self.openings_, strict=True)
-        return [X[:, self.common_], *(features.transform(_read(stream, words)) for features, words in own)]
+        return [features.transform(_read(stream, words)) for features, words in own]
 
 
 def _read(stream: WordStream, words: int | None) -> WordStream:
@@ -65,7 +62,8 @@ def _read(stream: WordStream, words: int | None) -> WordStream:
 class Opinions(Estimator):
     """A linear regression on each view, kept as weights of its features."""
 
-    weights_: list[Floats] = field(init=False)  # features by targets
+    weights_: list[NDArray[np.int8]] = field(init=False)  # features by targets, in one byte to keep the file small
+    units_: Floats = field(init=False)  # views by targets
     offsets_: Floats = field(init=False)
 
     def fit(self, views: Sequence[Training], used: Mask, targets: Floats) -> Self:
@@ -73,11 +71,13 @@ class Opinions(Estimator):
         centred = targets - targets.mean(axis=0)
         duals, offsets = zip(*(regress(view.cosines(0, used), centred)[:2] for view in views), strict=True)
         rows = np.flatnonzero(used)
-        self.weights_ = [halved(view.unit(rows).T @ dual) for view, dual in zip(views, duals, strict=True)]
+        exact = [view.unit(rows).T @ dual for view, dual in zip(views, duals, strict=True)]
+        self.units_ = np.array([np.abs(weights).max(axis=0) / 127 + 1e-12 for weights in exact])
+        self.weights_ = [np.round(w / units).astype(np.int8) for w, units in zip(exact, self.units_, strict=True)]
         self.offsets_ = np.array(offsets)
         return self
 
     def scores(self, views: Sequence[sparse.csr_array]) -> Floats:
         """Views by texts by targets: how far each text lies above the training texts' mean."""
         scores = [X @ weights / row_norms(X)[:, None] for X, weights in zip(views, self.weights_, strict=True)]
-        return np.array(scores) + self.offsets_[:, None]
+        return np.array(scores) * self.units_[:, None] + self.offsets_[:, None]

@@ -13,6 +13,7 @@ from varkit.verify.matrices import softmax
 PENALTY = 0.3
 LEAST_WEIGHT = 0.02
 IMPOSSIBLE = -60.0
+MOST_LAPSES = 0.5
 
 
 def sizes_of(X: sparse.csr_array) -> Floats:
@@ -86,3 +87,22 @@ class Pool(Estimator):
         known = signs.values[: len(self.weights_)]  # new signs go last, and an older model does without them
         logits = np.tensordot(self.weights_, known, 1) * np.exp(self.size_effect_ * size)[:, None]
         return softmax(np.where(signs.possible, logits, -np.inf).astype(np.float64))
+
+
+def lapse_rate(probabilities: Floats, answers: Indices, importance: Floats) -> float:
+    """The share of probability to spread over all labels, so that the best one is right as often as it claims.
+
+    Some charters were issued far from their scribe's home, however clear their spelling, and a logit cannot
+    allow for that. An excess of confidence that may be chance is left alone.
+    """
+    shares, best = importance / importance.sum(), probabilities.max(axis=1)
+    excess = best - (probabilities.argmax(axis=1) == answers)
+    mean = shares @ excess
+    if mean <= np.linalg.norm(shares * (excess - mean)):
+        return 0.0
+    return float(min(mean / max(shares @ (best - probabilities.mean(axis=1)), 1e-9), MOST_LAPSES))
+
+
+def with_lapses(probabilities: Floats, rate: float) -> Floats:
+    """Each row keeps its sum and its order."""
+    return (1 - rate) * probabilities + rate * probabilities.mean(axis=1, keepdims=True)

@@ -67,14 +67,14 @@ class RelevanceRidge(Estimator):
         supports, fits = [], []
         for rows in blocks.values():
             support = self._weighted(training.X[rows])
-            support.data = halved(support.data)
+            support.data = _halved(support.data)
             self.support_ = support.tocsc()
             targets = membership(groups[rows], len(focus)).toarray() - self.prior_
             fits.append(regress(lower_kernel(self.support_), targets, leave_out=self.for_labels))
             supports.append(support)
         if len(supports) > 1:
             self.support_ = sparse.vstack(supports).tocsc()
-        self.duals_ = halved(np.concatenate([fit.duals for fit in fits]) / len(blocks))
+        self.duals_ = _halved(np.concatenate([fit.duals for fit in fits]) / len(blocks))
         self.offsets_ = np.mean([fit.offsets for fit in fits], axis=0)
         if self.for_labels:
             own = 1 - np.concatenate([fit.left_out for fit in fits])[np.arange(len(used)), self.groups_]
@@ -124,7 +124,7 @@ class RelevanceRidge(Estimator):
         weights = np.minimum(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR, 1e4) ** self.sharpness
         order = np.argsort(-(weights**2) * energy[shared] / np.maximum(spread[shared], 1), kind="stable")
         kept = np.sort(order[np.cumsum(spread[shared][order]) <= max(KEPT_SHARE * spread.sum(), KEPT_AT_LEAST)])
-        self.columns_, self.weights_ = shared[kept].astype(np.int32), halved(weights[kept])
+        self.columns_, self.weights_ = shared[kept].astype(np.int32), _halved(weights[kept])
 
     def _weighted(self, X: sparse.csr_array) -> sparse.csr_array:
         weighted = scale_columns(X[:, self.columns_], self.weights_)
@@ -155,6 +155,6 @@ def regress(kernel: Floats, targets: Floats, *, leave_out: bool = False) -> Regr
     return Regression(duals, offsets, duals / np.einsum("ij,ij->i", inverse, inverse)[:, None])
 
 
-def halved(values: Floats) -> Floats:
+def _halved(values: Floats) -> Floats:
     """Rounded to half precision, which halves the model file and changes no verdict."""
     return values.astype(np.float16).astype(np.float32)

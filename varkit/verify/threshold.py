@@ -7,7 +7,7 @@ from varkit.verify.estimator import Floats, Mask
 from varkit.verify.measures import error_rates
 
 CANDIDATES = np.arange(-3, 12, 0.1)
-UNSEEN_REJECTED = 0.77
+UNSEEN_REJECTED = 0.79
 AFFORDABLE_FRF = 0.07
 OWN_REJECTED = 0.05
 SURE = 7.0  # odds raised a thousandfold are always enough

@@ -57,7 +57,7 @@ class Training:
         """Other features of the same texts, for a second opinion."""
         self.views.append(Training(X, excerpts))
 
-    def excerpts(self, rows: Indices) -> sparse.csr_array:
+    def _shown(self, rows: Indices) -> sparse.csr_array:
         if rows.tobytes() not in self._parts:
             self._parts[rows.tobytes()] = self._excerpts(rows)
         return self._parts[rows.tobytes()]
@@ -83,9 +83,9 @@ class Training:
     def probes(self, held: Indices, labelled: Mask) -> Probes:
         """What calibration asks about: parts of the labelled texts in `held`."""
         held = thinned(held, labelled)
-        rows = np.resize(held, self.excerpts(held).shape[0])
+        rows = np.resize(held, self._shown(held).shape[0])
         wanted = np.flatnonzero(labelled[rows])
-        X, *views = (training.excerpts(held)[wanted] for training in (self, *self.views))
+        X, *views = (training._shown(held)[wanted] for training in (self, *self.views))
         return Probes(rows[wanted], X, views, np.where(wanted < len(held), 1, FRAGMENT_IMPORTANCE))
 
     def unit(self, rows: Indices) -> sparse.csr_array:

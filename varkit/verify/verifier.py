@@ -15,7 +15,7 @@ from varkit.verify import methods
 from varkit.verify.estimator import Estimator, Floats, Mask, as_matrix
 from varkit.verify.matrices import group_maxima, membership
 from varkit.verify.opinions import Opinions
-from varkit.verify.pooling import Pool, Signs, sizes_of
+from varkit.verify.pooling import Pool, Signs, lapse_rate, sizes_of, with_lapses
 from varkit.verify.ridge import RelevanceRidge
 from varkit.verify.sites import Sites
 from varkit.verify.thesis import Scorer
@@ -71,6 +71,7 @@ class Verifier(Estimator):
     pooled_share_: float = field(init=False)  # of strangers, among the texts that the pool was fitted on
     quality_: dict[str, float] = field(init=False)
     opinions_: Opinions | None = field(init=False, default=None)
+    lapse_: float = field(init=False, default=0.0)  # see `lapse_rate`
 
     def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
         """X is a matrix, or a `Training`. A label may be None, and a position (latitude, longitude) NaN."""
@@ -110,7 +111,7 @@ class Verifier(Estimator):
         if positions is not None and self.sites_ and not self.stranger_share_:  # nothing shows how near is near
             positions[:, 2] = np.maximum(positions[:, 2], self.sites_.usual_distance_)
         expected = self._expecting(self.stranger_share_, pooled)
-        return Judgement(expected[:, :-1], expected[:, -1], scores, accepted, positions)
+        return Judgement(with_lapses(expected[:, :-1], self.lapse_), expected[:, -1], scores, accepted, positions)
 
     def predict_proba(self, X: Any) -> Floats:
         """Given that the text has one of `classes_`, as scikit-learn expects."""
@@ -233,6 +234,7 @@ class Verifier(Estimator):
         pooled = self.pool_.probabilities(signs)
         right = (pooled[:, :-1].argmax(axis=1) == answers)[whole & ~strange]
         self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
+        self.lapse_ = lapse_rate(pooled[whole, :-1], answers[whole], importance[whole])
         self._set_threshold(pooled[whole], answers[whole])
         if self.sites_:
             self.sites_.calibrate(shares[strange & whole], labels[strange & whole])
