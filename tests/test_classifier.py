@@ -42,6 +42,7 @@ def test_the_evidence_is_the_towns_own_spelling(model, unknowns):
 def test_a_verdict_does_not_depend_on_its_neighbours(model, unknowns):
     alone, together = model.classify(unknowns[5])[0], model.classify(unknowns)[5]
     assert (alone.date.year, alone.place.accepted) == (together.date.year, together.place.accepted)
+    assert alone.date.interval == together.date.interval
     assert alone.place.probability == pytest.approx(together.place.probability, abs=1e-3)
 
 
@@ -88,6 +89,11 @@ def test_intervals_reach_into_a_gap_in_the_corpus():
     inside = [document for document in corpus if 1325 < document.date.year < 1375]
     model = varkit.train_classifier([document for document in corpus if document not in inside], labels="date")
     assert varkit.evaluate_classifier(inside, model).value("date", "interval coverage") > 0.8
+
+
+def test_second_opinions_read_nothing_that_the_user_has_left_out(model, charters):
+    assert model.classifier.views_.openings_ == [30, None]
+    assert varkit.train_classifier(charters[:12], features="spelling").classifier.views_ is None
 
 
 def test_labels_that_mean_nothing_get_no_confidence(unknowns):

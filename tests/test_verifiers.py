@@ -14,6 +14,8 @@ from varkit.verify.geography import kilometres, to_vectors
 from varkit.verify.matrices import lower_kernel, products
 from varkit.verify.measures import calibration_error, equal_error_rate, error_rates
 from varkit.verify.methods import METHODS
+from varkit.verify.pooling import lapse_rate, with_lapses
+from varkit.verify.ridge import regress
 from varkit.verify.thesis import NearestNeighbour, profile_scores
 from varkit.verify.threshold import best_threshold
 
@@ -114,6 +116,24 @@ def test_kernels():
     X, other = random_matrix(900, 50), random_matrix(7, 50, seed=1)
     assert np.allclose(products(other.tocsc(), X.tocsc()), (other @ X.T).toarray(), atol=1e-4)
     assert np.allclose(np.tril(lower_kernel(X.tocsc())), np.tril((X @ X.T).toarray()), atol=1e-4)
+
+
+def test_a_regression_has_an_intercept_and_knows_its_errors_on_texts_left_out():
+    X, targets = random_matrix(60, 200).toarray(), random_matrix(60, 2, seed=1).toarray()
+    kernel = X @ X.T / 40
+    whole, shifted = regress(np.tril(kernel), targets, leave_out=True), regress(np.tril(kernel), targets + 5)
+    assert shifted.offsets == pytest.approx(whole.offsets + 5, abs=1e-3)
+    without = regress(np.tril(kernel[1:, 1:]), targets[1:])
+    error = targets[0] - kernel[0, 1:] @ without.duals - without.offsets
+    assert whole.left_out[0] == pytest.approx(error, abs=0.02)
+
+
+@pytest.mark.parametrize(("right", "confidence"), [(700, 0.7), (895, 0.9), (1000, 0.9)])
+def test_confidence_is_tempered_only_where_it_is_clearly_too_high(right, confidence):
+    probabilities, answers = np.tile([0.9, 0.04, 0.01], (1000, 1)), (np.arange(1000) >= right).astype(int)
+    tempered = with_lapses(probabilities, lapse_rate(probabilities, answers, np.ones(1000)))[0]
+    assert (tempered[0], tempered.sum()) == pytest.approx((confidence, 0.95))
+    assert tempered[1] > tempered[2]
 
 
 def test_nearest_neighbour_is_the_cosine_of_z_scores():
