@@ -16,7 +16,6 @@ from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.errors import InputError, UsageError, some
-from varkit.formats.reading import Corpus
 from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike, check_output
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model, write_model
@@ -42,11 +41,12 @@ class ClassifierModel:
     classifier: Classifier
     manifest: dict[str, Any]
 
-    @misfit_reported
     def classify(self, texts: Source) -> list[Verdict]:
-        verdicts = self.classifier.predict(as_corpus(texts, metadata=False))
-        report_read(len(verdicts), sum(verdict.words for verdict in verdicts))
-        return verdicts
+        return classify(texts, self)
+
+    @misfit_reported
+    def verdicts(self, documents: Sequence[Document]) -> list[Verdict]:
+        return self.classifier.predict(documents)
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         _require_saveable(self.classifier.settings().method)
@@ -61,7 +61,7 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     path = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(path, KIND)
     with damage_reported(path):
-        classifier = from_state({"atlas_": None} | state if manifest["format_version"] == 1 else state)
+        classifier = from_state(state)
         classifier.check()
     return ClassifierModel(classifier, manifest)
 
@@ -77,12 +77,12 @@ class Classifying:
     """`classify` with its models loaded, for one run of texts after another."""
 
     def __init__(self, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> None:
-        self.classifier = load_classifier(model).classifier
+        self.model = load_classifier(model)
         self.tagging = None if tagger is None else Tagging(tagger)
 
     def __call__(self, corpus: Sequence[Document], tally: Tally) -> list[Verdict]:
         documents = lemmatised(corpus, self.tagging, tally) if self.tagging else corpus
-        verdicts = self.classifier.predict(documents)
+        verdicts = self.model.verdicts(documents)
         tally.counts.update(documents=len(verdicts), words=sum(verdict.words for verdict in verdicts))
         return list(map(_glossed, verdicts, documents)) if self.tagging else verdicts
 
@@ -92,13 +92,11 @@ def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerS
     loaded, read = load_classifier(model), as_corpus(texts, metadata=False)
     if len(read) > MAX_EXPLAINED:
         raise InputError(f"A report holds {MAX_EXPLAINED} texts at most, and these are {len(read):,}. Choose fewer.")
-    corpus = with_lemmas(read, tagger)
-    return explained(loaded.classifier, corpus, _verdicts(loaded, corpus, glossed=tagger is not None), loaded.manifest)
-
-
-def _verdicts(model: ClassifierModel, corpus: Corpus, *, glossed: bool) -> list[Verdict]:
-    verdicts = model.classify(corpus)
-    return list(map(_glossed, verdicts, corpus)) if glossed else verdicts
+    found = explained(loaded.classifier, with_lemmas(read, tagger), loaded.manifest)
+    report_read(len(read), sum(verdict.words for verdict in found.verdicts))
+    if tagger is None:
+        return found
+    return replace(found, cases=[replace(case, verdict=_glossed(case.verdict, case.document)) for case in found.cases])
 
 
 def _glossed(verdict: Verdict, document: Document) -> Verdict:

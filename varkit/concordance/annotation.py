@@ -13,7 +13,7 @@ from varkit.engine.arrays import Array, distinct, lengths, numbered, picked, sta
 class Annotation:
     def __init__(self, text: Text) -> None:
         self.text, own = text, [document.words for document in text.documents]
-        self._words, self._bounds = list(chain.from_iterable(own)), np.append(0, np.cumsum(lengths(own)))
+        self._words, self._bounds = list(chain.from_iterable(own)), np.append([0], np.cumsum(lengths(own)))
         self._written = list(map(attrgetter("form"), self._words))
         self._forms, self._form_ids = numbered(self._written)
         self.lemmas, self._lemma_ids = numbered(list(map(attrgetter("lemma"), self._words)))
@@ -34,7 +34,7 @@ class Annotation:
         text, words = self.text, np.flatnonzero(wanted[self._lemma_ids])
         documents = np.searchsorted(self._bounds, words, side="right") - 1
         sizes = lengths(list(map(_unspaced, self._forms)))[self._form_ids]
-        before = np.append(0, np.cumsum(sizes))
+        before = np.append([0], np.cumsum(sizes))
         found, is_counted = np.full((2, len(words)), -1), sizes[words] > 0
         firsts = starts_of(documents).tolist()
         for rows in map(slice, firsts, [*firsts[1:], None]):

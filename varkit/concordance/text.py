@@ -25,7 +25,7 @@ class Text:
         self.documents = documents
         texts = [document.text for document in documents]
         self.source = _BETWEEN.join([*texts, ""])
-        self.offsets = np.append(0, np.cumsum(lengths(texts) + len(_BETWEEN)))
+        self.offsets = np.append([0], np.cumsum(lengths(texts) + len(_BETWEEN)))
         letters = short_letters(self.source)
         self._run_starts, self._run_ends, self._line_ends = runs_and_lines(letters)
         starts, ends = mended(self.source, letters, self._run_starts, self._run_ends)
@@ -101,7 +101,7 @@ class Text:
 
     def unspaced(self, documents: Array, starts: Array, ends: Array) -> tuple[Array, Array]:
         """The places in `source` of stretches that are given in a document's characters other than spaces."""
-        before = np.append(0, np.cumsum(self._run_ends - self._run_starts))
+        before = np.append([0], np.cumsum(self._run_ends - self._run_starts))
         edges = before[np.searchsorted(self._run_starts, self.offsets)][documents] + np.stack([starts, ends - 1])
         runs = np.searchsorted(before, edges, side="right") - 1
         first, last = self._run_starts[runs] + edges - before[runs]

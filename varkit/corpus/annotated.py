@@ -97,7 +97,7 @@ def rows_of(numbers: NDArray[np.int64]) -> Iterator[list[int]]:
 
 def with_loose_tokens(text: str, spans: Spans) -> tuple[Spans, NDArray[np.int64]]:
     """These spans and those of the tokens between them, with each one's number among those given, or -1."""
-    starts, ends = np.append(0, spans[:, 1]), np.append(spans[:, 0], len(text))
+    starts, ends = np.append([0], spans[:, 1]), np.append(spans[:, 0], [len(text)])
     is_open = starts < ends
     loose = [
         (start + a, start + b)

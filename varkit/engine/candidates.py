@@ -306,4 +306,6 @@ class _Tally:
     def of(self, rows: Array, words: Array) -> Array:
         keys = (rows << 32) | words
         places = np.searchsorted(self.keys, keys)
-        return np.append(self.amounts, 0)[places] * ((np.append(self.keys, -1)[places] == keys) & (words != UNLISTED))
+        return np.append(self.amounts, [0])[places] * (
+            (np.append(self.keys, [-1])[places] == keys) & (words != UNLISTED)
+        )

@@ -43,7 +43,7 @@ class KnownVariants:
 
     @cached_property
     def _extents(self) -> tuple[Array, Array]:
-        sizes = np.append(self.sizes, 0)
+        sizes = np.append(self.sizes, [0])
         return np.cumsum(sizes) - sizes, sizes
 
     def entries(self, forms: Array) -> tuple[Array, Array]:

@@ -152,7 +152,7 @@ def _discounts(counts: Array) -> Array:
     having = np.bincount(np.minimum(counts, 5), minlength=6)[1:5] + 1.0
     sizes = np.arange(1, 4)
     estimates = sizes - (sizes + 1) * having[0] / (having[0] + 2 * having[1]) * having[1:] / having[:3]
-    return np.append(0, np.clip(estimates, 0.3, sizes - 0.1))
+    return np.append([0], np.clip(estimates, 0.3, sizes - 0.1))
 
 
 def _bytes(probabilities: Array) -> Array:

@@ -20,7 +20,7 @@ _CHUNK = 512  # rows whose activity fits in the processor's cache
 def shares(scores: Array, rows: Array, rest: Array | float = 0.0) -> Array:
     """A softmax over each run of rows, in which `rest` is the score of "none of these"."""
     starts = starts_of(rows)
-    owners = np.arange(len(starts)).repeat(np.append(starts[1:], len(rows)) - starts)
+    owners = np.arange(len(starts)).repeat(np.append(starts[1:], [len(rows)]) - starts)
     top = np.maximum(np.maximum.reduceat(scores, starts), rest)
     odds = np.exp(np.maximum(scores - top[owners], -40))
     return odds / (np.add.reduceat(odds, starts) + np.exp(rest - top))[owners]
@@ -64,7 +64,7 @@ class Ranker:
     def _coarse(self) -> tuple[Array, Array]:
         """The hidden layer, with the weighted sum as a last unit that is never cut off."""
         layer = np.rint(np.column_stack([self.hidden, self.weights]) * _WEIGHT_GRAIN) / _WEIGHT_GRAIN / _EVIDENCE_GRAIN
-        return layer.astype(np.float32), np.append(self.biases, np.inf).astype(np.float32)
+        return layer.astype(np.float32), np.append(self.biases, [np.inf]).astype(np.float32)
 
     def probabilities(self, evidence: Array, rows: Array) -> Array:
         """Those of one form add up to less than 1, by the chance that the right word is not among them."""

@@ -38,7 +38,7 @@ class Trie:
         self.symbols = np.append([0], symbols)
         self.child_counts = child_counts.astype(np.int64, copy=False)
         self.first_child = np.cumsum(self.child_counts) - self.child_counts + 1
-        self.parents = np.append(NOWHERE, np.repeat(np.arange(len(child_counts)), child_counts))
+        self.parents = np.append([NOWHERE], np.repeat(np.arange(len(child_counts)), child_counts))
         self._table = np.zeros(1 << (3 * len(self)).bit_length(), np.int64)
         parents, symbols = self.parents[1:], self.symbols[1:]
         slots = _slots(parents, symbols, len(self._table))
@@ -47,7 +47,7 @@ class Trie:
         displaced = np.flatnonzero(self._table.take(slots) != entries)
         self._table[slots[displaced]] |= _SHARED
         self._displaced_keys = np.append(edge_keys(parents[displaced], symbols[displaced]), np.iinfo(np.int64).max)
-        self._displaced = np.append(displaced + 1, NOWHERE)
+        self._displaced = np.append(displaced + 1, [NOWHERE])
 
     def __len__(self) -> int:
         return len(self.child_counts)

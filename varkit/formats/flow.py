@@ -60,7 +60,7 @@ class Flow:
 
     def places(self, sources: NDArray[np.int64]) -> NDArray[np.int64]:
         """Where these characters stand in `text`; for one that has gone, where the text goes on."""
-        following = np.append(self._kept_at, len(self.text))[np.searchsorted(self._kept_from, sources, "right")]
+        following = np.append(self._kept_at, [len(self.text)])[np.searchsorted(self._kept_from, sources, "right")]
         return np.minimum(_moved(sources, self._kept_from, self._kept_at), following).clip(0, len(self.text))
 
 

@@ -39,14 +39,14 @@ class Passage:
         self.token_ids, self.tokens = token_ids, np.flatnonzero(wordlike[token_ids])
         self.ids = token_ids[self.tokens]
         sizes = lengths([text.words for text in texts])
-        self.token_bounds = np.append(0, np.cumsum(sizes))
+        self.token_bounds = np.append([0], np.cumsum(sizes))
         bounds = np.searchsorted(self.tokens, self.token_bounds)
         self.first, self.end = (edges.astype(np.int32).repeat(np.diff(bounds)) for edges in (bounds[:-1], bounds[1:]))
         self.joinable = np.repeat([text.joinable for text in texts], np.diff(bounds)).astype(bool)
         spacing = np.array([_gap(text) for text in between], np.int8)[gap_ids]
         marks = np.array([SPACE if word else _gap(token) for token, word in zip(self.written, wordlike, strict=True)])
         # A word takes the strongest of the breaks since the word before.
-        since = np.append(0, self.tokens[:-1] + 1)[: len(self.tokens)]
+        since = np.append([0], self.tokens[:-1] + 1)[: len(self.tokens)]
         breaks = np.maximum(spacing % NOTHING, marks.astype(np.int8)[token_ids])[: self.tokens.max(initial=-1) + 1]
         self.gaps = np.maximum.reduceat(breaks, since) if len(since) else since
         self.gaps[(self.gaps == SPACE) & (spacing[self.tokens] == NOTHING)] = PUNCTUATION
@@ -130,7 +130,7 @@ class Passage:
 
     def around(self, values: Array, before: int, after: int) -> tuple[Array, Array]:
         """For each word, the sum of the values within this reach and in the same text, and their number."""
-        places, sums = np.arange(len(self)), np.append(0, np.cumsum(values))
+        places, sums = np.arange(len(self)), np.append([0], np.cumsum(values))
         start, end = np.maximum(places - before, self.first), np.minimum(places + after + 1, self.end)
         return sums[end] - sums[start], end - start
 

@@ -15,7 +15,7 @@ class Phrases:
         self.numbers = dict(zip(distinct, range(len(distinct)), strict=True))
         self.ids, self.continues = numbers[ids], continues
         self.order = np.sort(self.ids << 32 | np.arange(len(ids))) & 0xFFFFFFFF
-        self.bounds = np.append(0, np.cumsum(np.bincount(self.ids, minlength=len(distinct))))
+        self.bounds = np.append([0], np.cumsum(np.bincount(self.ids, minlength=len(distinct))))
 
     def find(self, phrase: Sequence[str]) -> list[int]:
         """Where it starts."""

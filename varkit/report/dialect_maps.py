@@ -89,7 +89,7 @@ class DialectMaps:
             scale = self.area.span[0] / self.area.size[0] / POINTS_PER_INCH
             for n in np.argsort(-radii):
                 x, y = self.points[n]
-                angles = 90 + 360 * np.append(0, counts[n].cumsum()) / (totals[n] or 1)
+                angles = 90 + 360 * np.append([0], counts[n].cumsum()) / (totals[n] or 1)
                 for start, end, colour in zip(angles, angles[1:], colours.values(), strict=False):
                     if end > start:
                         axes.add_artist(

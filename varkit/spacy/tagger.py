@@ -37,7 +37,7 @@ class TaggerComponent(Component):
                 np.searchsorted(batch.firsts, np.arange(len(batch.tokens)), "right") - 1,
                 tokens[batch.tokens],
             )
-        found, strings, bounds = batch.analyses, docs[0].vocab.strings, np.append(0, np.cumsum(lengths(docs)))
+        found, strings, bounds = batch.analyses, docs[0].vocab.strings, np.append([0], np.cumsum(lengths(docs)))
         values: Any = np.zeros((bounds[-1], 2), np.uint64)
         shared = np.flatnonzero(np.isin(tokens, tokens[1:][np.diff(tokens) == 0]))
         for column, (names, own) in enumerate(((found.tag_names, found.tags), (found.lemma_names, found.lemmas))):
@@ -67,7 +67,7 @@ def _splits(docs: Sequence[Doc]) -> tuple[list[Split], Array]:
     starts, ends = starts[tokens].astype(np.int64), (starts + sizes)[tokens].astype(np.int64)
     words, spans = picked(written, places[tokens]), np.column_stack([starts, ends])
     gaps = picked(["", " "], (starts != np.roll(ends, 1)).astype(np.int64))
-    bounds = pairwise(np.searchsorted(tokens, np.append(0, np.cumsum(lengths(docs)))).tolist())
+    bounds = pairwise(np.searchsorted(tokens, np.append([0], np.cumsum(lengths(docs)))).tolist())
     return [Split(words[a:b], [*gaps[a:b], ""], given_spans=spans[a:b].tolist()) for a, b in bounds], tokens
 
 

@@ -71,7 +71,7 @@ class Analyses:
     @cached_property
     def bounds(self) -> Array:
         """Where each word's readings start, and where the last end."""
-        return np.append(0, np.cumsum(np.bincount(self.rows)))
+        return np.append([0], np.cumsum(np.bincount(self.rows)))
 
     @property
     def best(self) -> Array:

@@ -61,7 +61,7 @@ class Batch:
         before = np.cumsum(sizes) - sizes
         starts = tokens[:, 0] + before - before[np.searchsorted(self.tokens, self.tokens)]
         ends = np.where(is_cut, starts + sizes, tokens[:, 1])
-        lasts = np.append(self.firsts, len(sizes))[1:] - 1
+        lasts = np.append(self.firsts, [len(sizes)])[1:] - 1
         return np.column_stack([starts[self.firsts], ends[lasts], tokens[self.firsts, 0], tokens[lasts, 1]])
 
     def words(self, text: int) -> list[TaggedWord]:

@@ -141,4 +141,4 @@ def _means(tables: dict[str, list[Array]]) -> list[list[Any]]:
 
 def _unspaced_spans(forms: Sequence[str]) -> Array:
     ends = unspaced_ends(forms)
-    return np.append(0, ends[:-1]) << 32 | ends
+    return np.append([0], ends[:-1]) << 32 | ends

@@ -92,7 +92,7 @@ def _letter_runs(forms: Sequence[str], keys: Sequence[str]) -> list[tuple[Array,
     everyone = np.arange(len(forms))
     written, keyed = Letters(forms), Letters(keys)
     ends = [*map(written.last, (1, 2, 3, 4)), *map(keyed.first, (1, 2, 3))]
-    letters, sizes = np.append(0, keyed.points), keyed.sizes
+    letters, sizes = np.append([0], keyed.points), keyed.sizes
     rows, places = spans(keyed.starts + 1, sizes)
     trigrams = joint(KEY_LETTERS, letters[places - 1], letters[places], letters[places + 1])
     return [

@@ -159,19 +159,19 @@ class Lexicon:
     @cached_property
     def form_counts(self) -> Array:
         """With a last 0, for UNLISTED."""
-        return np.append(np.bincount(self.pairs.forms, self.pairs.counts), 0).astype(np.float32)
+        return np.append(np.bincount(self.pairs.forms, self.pairs.counts), [0]).astype(np.float32)
 
     @cached_property
     def lemma_counts(self) -> Array:
-        return np.append(np.bincount(self.pairs.lemmas, self.pairs.counts), 0).astype(np.float32)
+        return np.append(np.bincount(self.pairs.lemmas, self.pairs.counts), [0]).astype(np.float32)
 
     @cached_property
     def lemma_forms(self) -> Array:
-        return np.append(np.bincount(self.pairs.lemmas), 0).astype(np.float32)
+        return np.append(np.bincount(self.pairs.lemmas), [0]).astype(np.float32)
 
     @cached_property
     def key_counts(self) -> Array:
-        return np.append(np.bincount(self.by_key.key_numbers, self.form_counts[:-1]), 0)
+        return np.append(np.bincount(self.by_key.key_numbers, self.form_counts[:-1]), [0])
 
     def near(self, keys: Sequence[str], most: int) -> tuple[Array, Array, Array]:
         """For each key the forms with the `most` likest keys: its number, the form's, and a likeness from 0 to 1."""

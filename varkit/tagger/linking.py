@@ -41,7 +41,7 @@ def proposed_links(read: Round) -> Links | None:
     if not len(places):
         return None
     parts = picked(read.written, read.words[places[places >= 0]])
-    bounds = np.append(0, np.cumsum((places >= 0).sum(axis=1))).tolist()
+    bounds = np.append([0], np.cumsum((places >= 0).sum(axis=1))).tolist()
     joined = ["".join(parts[start:end]) for start, end in pairwise(bounds)]
     # Most groups are faint guesses, and working out an unknown form is the dearest thing that a tagger does.
     is_kept = odds.mean(axis=1) > vocabulary.proposer.limits.unknown_whole

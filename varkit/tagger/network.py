@@ -96,7 +96,7 @@ class Network:
         starts = first + numbers * STRETCH
         stops = np.where(is_whole[texts], end, np.minimum(starts + STRETCH, end))
         end = np.minimum(end, stops + RUN_UP)
-        order, padded = np.argsort(starts - stops, kind="stable"), np.append(words, len(vectors))
+        order, padded = np.argsort(starts - stops, kind="stable"), np.append(words, [len(vectors)])
         states = np.empty((len(words) + 1, len(layers.biases)), np.float32)
         for batch in (order[n : n + SIDE_BY_SIDE] for n in range(0, len(order), SIDE_BY_SIDE)):
             size = int((stops - starts)[batch[0]])

@@ -49,7 +49,7 @@ class _Embedding:
         if random:
             weights *= _kept(random, weights.shape, FEATURE_DROPOUT)
         self.used, columns = distinct(self.places.take(places))
-        bounds = np.append(0, np.cumsum(self.sizes[rows]))
+        bounds = np.append([0], np.cumsum(self.sizes[rows]))
         self.matrix = sparse.csr_array((weights, columns, bounds), shape=(len(rows), len(self.used)))
         self.taken = self.vectors.take(self.used, axis=0)
         return self.matrix @ self.taken
@@ -210,7 +210,7 @@ class Trainer:
         for right in (tags == examples.gold_tags[words][rows], lemmas == examples.gold_lemmas[words][rows]):
             total = np.add.reduceat(chances * right, starts)[rows]
             errors += chances * ((total > 0) - right / np.maximum(total, 1e-12))
-        bounds = 2 * np.append(starts, len(rows))
+        bounds = 2 * np.append(starts, [len(rows)])
         matrix = sparse.csr_array((np.repeat(errors, 2), columns.T.ravel(), bounds), shape=(len(words), len(used)))
         self.outputs.learn(matrix.T @ states, rate * TABLE_RATE)
         return matrix @ vectors

@@ -16,7 +16,7 @@ def recurrences(pieces: Pieces, places: Array) -> Array:
     written, numbers = numbered([*pieces.runs, *joined])
     keys = numbered(form_keys(list(map(folded, written))))[1][numbers]
     own, wholes = np.split(keys, [len(pieces.runs)])
-    following = np.append(np.where(np.diff(pieces.texts) == 0, own[1:] + 1, 0), 0)
+    following = np.append(np.where(np.diff(pieces.texts) == 0, own[1:] + 1, 0), [0])
     pairs = distinct(own * (len(written) + 1) + following)[1]
     texts = pieces.texts[places]
     starts = np.maximum(places - REACH, np.searchsorted(pieces.texts, texts))

@@ -119,7 +119,7 @@ def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Arr
     ends = pieces.ends()
     words, firsts = words_of(pieces, ends)
     owners, texts = np.cumsum(ends) - ends, pieces.texts[firsts]
-    left, right, bounds = owners[places], owners[places + 1], np.append(firsts, len(ends))
+    left, right, bounds = owners[places], owners[places + 1], np.append(firsts, [len(ends)])
     starts = np.maximum(left - CONTEXT, np.searchsorted(texts, texts[left]))
     stops = np.minimum(right + 1 + CONTEXT, np.searchsorted(texts, texts[left], side="right"))
     versions = []

@@ -46,7 +46,7 @@ class _Stretch:
         self.is_joined = ~np.isin(self.ends, self.gold)[:-1]
         inner = self.gold[~np.isin(self.gold, self.ends) & (self.gold < self.ends[-1])]
         self.split_tokens = np.searchsorted(self.ends, inner)
-        self.split_places = inner - np.append(0, self.ends)[self.split_tokens]
+        self.split_places = inner - np.append([0], self.ends)[self.split_tokens]
 
     @cached_property
     def counts(self) -> Counts:

@@ -126,7 +126,7 @@ def _pieces(names: Sequence[str]) -> sparse.csr_array:
         for name in names
     ]
     _, columns = numbered([piece for row in rows for piece in row])
-    bounds = np.append(0, np.cumsum(lengths(rows)))
+    bounds = np.append([0], np.cumsum(lengths(rows)))
     weights = np.full(len(columns), PIECE_WEIGHT, np.float32)
     weights[bounds[:-1]] = 1
     return sparse.csr_array((weights, columns, bounds))

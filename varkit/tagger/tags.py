@@ -52,7 +52,7 @@ class TagSources:
     def fit(cls, lexicon: Lexicon, kinds: Sequence[tuple[int, str]]) -> "TagSources":
         """`kinds` are the analogies that hold for the lexicon's pairs."""
         pairs, (forms, lemmas, tags, _, counts) = lexicon.pairs, lexicon.entries.T
-        usual = np.append(Tally.of(joint(lemmas), tags, counts, 1).commonest(joint(np.arange(lemmas.max() + 1))), -1)
+        usual = np.append(Tally.of(joint(lemmas), tags, counts, 1).commonest(joint(np.arange(lemmas.max() + 1))), [-1])
         words = picked(lexicon.lemmas.words, pairs.lemmas)
         own = Lemmas(pairs.forms, words, pairs.lemmas, pairs.counts, pairs.forms, pairs.forms)
         conditions = _conditions(lexicon.forms.words, np.arange(len(lexicon.forms.words)), own, usual)

@@ -29,7 +29,7 @@ class Keys:
     def _buckets(self) -> tuple[int, Array, Array]:
         bits = len(self.keys).bit_length() + 1
         sizes = np.bincount(self.keys >> (KEY_BITS - bits), minlength=1 << bits)
-        return KEY_BITS - bits, (np.cumsum(sizes) - sizes).astype(np.int32), np.append(self.keys, 1 << KEY_BITS)
+        return KEY_BITS - bits, (np.cumsum(sizes) - sizes).astype(np.int32), np.append(self.keys, [1 << KEY_BITS])
 
     def find(self, keys: Array) -> Array:
         """The place of each key, or -1."""
@@ -94,7 +94,7 @@ class Tally(Keys):
 
     @cached_property
     def _spans(self) -> tuple[Array, Array, Array]:
-        sizes = np.append(self.sizes, 0)
+        sizes = np.append(self.sizes, [0])
         return np.cumsum(sizes) - sizes, sizes, np.append(self.totals, [0]).astype(np.float32)
 
     def look_up(self, conditions: Array) -> tuple[Array, Array, Array, Array]:
@@ -109,7 +109,7 @@ class Tally(Keys):
 
     @cached_property
     def _commonest(self) -> Array:
-        return np.append(self.outcomes[self._spans[0][:-1]], -1)
+        return np.append(self.outcomes[self._spans[0][:-1]], [-1])
 
 
 def greatest(values: Array, rows: Array) -> Array:

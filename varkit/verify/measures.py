@@ -21,7 +21,7 @@ def error_rates(accepted: Mask, belongs: Mask) -> tuple[Floats, Floats, Floats]:
 
 def equal_error_rate(scores: Floats, belongs: Mask) -> float:
     """Where FAR and FRR cross as the threshold moves."""
-    thresholds = np.append(np.unique(scores), np.inf)
+    thresholds = np.append(np.unique(scores), [np.inf])
     own, others = np.sort(scores[belongs]), np.sort(scores[~belongs])
     frr = np.searchsorted(own, thresholds) / max(len(own), 1)
     far = 1 - np.searchsorted(others, thresholds) / max(len(others), 1)

@@ -14,6 +14,7 @@ from varkit.verify.matrices import softmax
 PENALTY = 0.3
 LEAST_WEIGHT = 0.02
 IMPOSSIBLE = -60.0
+MOST_LAPSES = 0.5
 
 
 def sizes_of(X: sparse.csr_array) -> Floats:
@@ -70,7 +71,7 @@ class Pool(Estimator):
             return float(surprise + PENALTY * parameters @ parameters), gradient + 2 * PENALTY * parameters
 
         bounds = [(LEAST_WEIGHT if n < self.supporting else None, None) for n in range(len(spread))]
-        start = np.append(np.full(len(spread), LEAST_WEIGHT), 0)
+        start = np.append(np.full(len(spread), LEAST_WEIGHT), [0])
         best = minimize(
             loss,
             start,
@@ -84,5 +85,25 @@ class Pool(Estimator):
 
     def probabilities(self, signs: Signs) -> Floats:
         size = np.minimum(signs.sizes, self.sizes_[2]) - self.sizes_[1]
-        logits = np.tensordot(self.weights_, signs.values, 1) * np.exp(self.size_effect_ * size)[:, None]
+        known = signs.values[: len(self.weights_)]  # new signs go last, and an older model does without them
+        logits = np.tensordot(self.weights_, known, 1) * np.exp(self.size_effect_ * size)[:, None]
         return softmax(np.where(signs.possible, logits, -np.inf).astype(np.float64))
+
+
+def lapse_rate(probabilities: Floats, answers: Indices, importance: Floats) -> float:
+    """The share of probability to spread over all labels, so that the best one is right as often as it claims.
+
+    Some charters were issued far from their scribe's home, however clear their spelling, and a logit cannot
+    allow for that. An excess of confidence that may be chance is left alone.
+    """
+    shares, best = importance / importance.sum(), probabilities.max(axis=1)
+    excess = best - (probabilities.argmax(axis=1) == answers)
+    mean = shares @ excess
+    if mean <= np.linalg.norm(shares * (excess - mean)):
+        return 0.0
+    return float(min(mean / max(shares @ (best - probabilities.mean(axis=1)), 1e-9), MOST_LAPSES))
+
+
+def with_lapses(probabilities: Floats, rate: float) -> Floats:
+    """Each row keeps its sum and its order."""
+    return (1 - rate) * probabilities + rate * probabilities.mean(axis=1, keepdims=True)

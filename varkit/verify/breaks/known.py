@@ -65,7 +65,7 @@ def known_report(text: LongText, passages: list[KnownPassage]) -> BreakReport:
         old, new = labels[edge - 1], labels[edge]
         # A break leaves its neighbours their halves of the stretches between.
         room = (start + edge) // 2 + 1 if number else 1, (edge + end) // 2 if end < len(text) else end - 1
-        so_far = SHARPNESS * np.append(0, np.cumsum(scores[:, old] - scores[:, new]))
+        so_far = SHARPNESS * np.append([0], np.cumsum(scores[:, old] - scores[:, new]))
         place = located(so_far.__getitem__, *_between(passages, edge, *room))
         before, after = (items[a:b].sum(axis=0) for a, b in ((start, place.best), (place.best, end)))
         sizes = place.best - start, end - place.best
