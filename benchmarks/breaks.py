@@ -1,22 +1,18 @@
 """Breaks beside a ruptures baseline: python -m benchmarks.breaks [JOB...] [--development] [--tagger=MODEL]
 
-The jobs are lancelot, splices, authors, known and speed. With none, all are run.
+The jobs are lancelot, splices, authors and known. With none, all are run.
 """
 
-import compileall
-import random
 import sys
-import tempfile
 from collections import Counter, defaultdict
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 
 import varkit
 from benchmarks import splices
 from benchmarks.break_baseline import baseline
-from benchmarks.speed import command, timed
+from benchmarks.speed import timed
 
 VERSES = 25
 REPEATS = 8
@@ -106,20 +102,8 @@ def known(part, tagger):
     tally.show()
 
 
-def speed(*_):
-    """Ten times the size is ten copies, each with one word in fifty misspelt so that the vocabulary grows too."""
-    words, chance = splices.lancelot()[0].split()[:200_000], random.Random(0)
-    tenfold = [word + chance.choice("aehijnsy") if chance.random() < 0.02 else word for word in words * 10]
-    compileall.compile_dir(Path(varkit.__file__).parent, quiet=1)
-    with tempfile.TemporaryDirectory() as folder:
-        for text, repeats in ((words, 3), (tenfold, 1)):
-            path = Path(folder, "text.txt")
-            path.write_text(" ".join(text), "utf-8")
-            command(f"{len(text):,} words", "breaks", path, repeats=repeats)
-
-
 if __name__ == "__main__":
-    jobs = {"lancelot": lancelot, "splices": unlabelled, "authors": authors, "known": known, "speed": speed}
+    jobs = {"lancelot": lancelot, "splices": unlabelled, "authors": authors, "known": known}
     model = next((word.partition("=")[2] for word in sys.argv if word.startswith("--tagger=")), None)
     for job in [word for word in sys.argv if word in jobs] or jobs:
         jobs[job]("development" if "--development" in sys.argv else "test", model)

@@ -1,12 +1,10 @@
-"""How well spelling follows the ground, and how long pages take: python -m benchmarks.evidence"""
+"""How well spelling follows the ground: python -m benchmarks.evidence"""
 
-import tempfile
 
 import numpy as np
 
 import varkit
 from benchmarks import corpora
-from benchmarks.speed import SAMPLE, command
 from varkit.corpus.stream import WordStream
 from varkit.engine.corpus_rules import CorpusRules
 from varkit.verify.dialects import choices
@@ -31,19 +29,5 @@ def correlations():
         print("  the thesis's profiles:", mantel(thesis_distances(documents, places), found.kilometres, places))
 
 
-def pages():
-    with tempfile.TemporaryDirectory() as folder:
-        page, data = ["--report", f"{folder}/page.html", "--force"], corpora.DATA
-        ren = [data / f"charters/ren-{part}.conllu" for part in ("tagged", "untagged")]
-        for name, arguments in {
-            "one charter": ["classify", SAMPLE, "-m", "low-german-charters"],
-            "ReN's dialects": ["dialects", *ren],
-            "208 samples of verse": ["writers", data / "writers/verse-authors.jsonl"],
-        }.items():
-            command(name, *arguments, repeats=3)
-            command(f"{name}, with a page", *arguments, *page, repeats=3)
-
-
 if __name__ == "__main__":
-    pages()  # first, since a command is charged with the memory of the process that starts it
     correlations()

@@ -1,21 +1,17 @@
 """The review tool's queue, and its times on a million words: python -m benchmarks.reviewing [queue|speed]"""
 
-import json
 import random
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
-from contextlib import contextmanager
 from functools import partial
-from http.client import HTTPConnection
 from pathlib import Path
-from urllib.parse import urlencode, urlsplit
 
 import varkit
 from benchmarks.corpora import DATA
+from benchmarks.overall.server import Server
 from benchmarks.speed import timed
 from varkit.corpus.tokens import fold
 from varkit.progress import quietly
@@ -119,30 +115,6 @@ def queue(folder):
             print(f"| {text} | {name} | {editor.decisions:,} | {editor.corrections:,} | {read:,} |", flush=True)
 
 
-@contextmanager
-def served(path):
-    """A function that asks the server, and gives the seconds and the answer."""
-    arguments = [sys.executable, "-m", "varkit", "review", path, "--port", "0", "--no-browser"]
-    with subprocess.Popen(arguments, stderr=subprocess.PIPE, text=True) as server:
-        address = urlsplit(next(line for line in server.stderr if "http://" in line).split()[-1])
-
-        def ask(route, body=None, **query):
-            connection, start = HTTPConnection(address.hostname, address.port), time.perf_counter()
-            method, content = ("GET", None) if body is None else ("POST", json.dumps(body))
-            connection.request(
-                method, f"/api/{route}?{urlencode(query)}", content, {"content-type": "application/json"}
-            )
-            response = connection.getresponse()
-            answer = response.read()
-            assert response.status == 200, answer
-            return time.perf_counter() - start, json.loads(answer)
-
-        try:
-            yield ask
-        finally:
-            server.terminate()
-
-
 def speed(folder):
     lines = [
         line.split("\t")[0]
@@ -170,16 +142,16 @@ def speed(folder):
             f"\n{documents} documents, 2,000 decisions: added in {adding:.1f} s, "
             f"opened in {opening:.1f} s, {path.stat().st_size / 1e6:.0f} MB"
         )
-        with served(path) as ask:
+        with Server(path) as server:
             time.sleep(5)  # it loads its models
-            _print_times(ask, names, chance)
+            _print_times(server, names, chance)
 
 
-def _print_times(ask, names, chance):
+def _print_times(server, names, chance):
     times = {}
 
     def note(job, route, body=None, **query):
-        seconds, answer = ask(route, body, **query)
+        seconds, answer = timed(lambda: server.ask(route, body, **query))
         times.setdefault(job, []).append(seconds)
         return answer
 

@@ -1,21 +1,15 @@
-"""How much of a word a search finds, and how fast: python -m benchmarks.searching [--tune] [--tagger FILE] [--speed]
+"""How much of a word a search finds: python -m benchmarks.searching [--tune] [--tagger FILE]
 
 The tagged ReN charters are dealt into four parts. Two train a tagger, with ReN's other texts; settings were chosen on
 the third (--tune); results are from the fourth. --tagger keeps that tagger in FILE, since it takes minutes to train.
---speed measures only time and memory.
 """
 
 import argparse
-import compileall
-import json
 import random
-import subprocess
-import sys
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
 from functools import cache
-from itertools import cycle
 from pathlib import Path
 
 import numpy as np
@@ -32,13 +26,6 @@ from varkit.engine.keys import without_accents
 MIN_TOKENS = 5
 FUZZY_CUTOFF = 80
 SAMPLE = 150  # headwords, where not all are asked for
-_LAUNCH = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print([usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss / 1024])
-"""
 
 
 def parts(tuning=False):
@@ -156,71 +143,12 @@ def modern_words():
     report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(text, FUZZY_CUTOFF), gold)
 
 
-def write_words(path, texts, words):
-    """The texts over and over, as far as so many words."""
-    sizes = np.diff(Text([varkit.Document("", text) for text in texts]).bounds).tolist()
-    with path.open("w", encoding="utf-8") as file:
-        for number, (text, size) in enumerate(cycle(zip(texts, sizes, strict=True))):
-            if words <= 0:
-                break
-            print(json.dumps({"id": str(number), "year": 1300 + number % 200, "text": text}), file=file)
-            words -= size
-
-
-def cost(*arguments):
-    """A search's seconds of CPU time and on the clock, and its peak memory in MB.
-
-    A small process starts it, since on Linux a child's peak is at least its parent's.
-    """
-    command = [sys.executable, "-c", _LAUNCH, sys.executable, "-m", "varkit", "search", *map(str, arguments)]
-    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
-
-
-def report_cost(corpus, query, path, model=None, repeats=3):
-    used, waited, megabytes = np.min([cost(query, path, *(["-m", model] if model else [])) for _ in range(repeats)], 0)
-    print(f"| {corpus} | {model} | {query} | {used:.2f} s | {waited:.2f} s | {megabytes:.0f} MB |", flush=True)
-
-
-def speed(folder):
-    compileall.compile_dir(Path(varkit.__file__).parent, quiet=1)
-    low_german = [
-        d.text for d in corpora.ren() + corpora.read("tagging/ren-texts.train.conllu", "tagging/ren-texts.dev.conllu")
-    ]
-    old = [
-        line.split("\t")[0]
-        for name in ("folio", "kjv")
-        for line in (corpora.DATA / "parallel" / f"{name}.tsv").read_text("utf-8").splitlines()
-    ]
-    english = ["\n".join(old[start : start + 500]) for start in range(0, len(old), 500)]
-    norwegian = [d.text for d in corpora.norway() + corpora.norway("dev")]
-    print("\n| Corpus | Model | Query | CPU | Clock | Memory |")
-    path = Path(folder, "corpus.jsonl")
-    for name, texts, model, queries in (
-        ("Low German", low_german, "middle-low-german", ["brêf", "dat"]),
-        ("English", english, "early-modern-english", ["heaven", "the"]),
-        ("Norwegian", norwegian, None, ["bref", "ok"]),
-    ):
-        write_words(path, texts, 1_000_000)
-        for query in queries:
-            report_cost(f"{name}, 1,000,000 words", query, path, model)
-        for words in (2_000_000, 4_000_000):
-            write_words(path, texts, words)
-            report_cost(f"{name}, {words:,} words", queries[0], path, model, repeats=1)
-    path = Path(folder, "corpus.conllu")
-    path.write_bytes((corpora.DATA / "tagging/ren-texts.train.conllu").read_bytes() * 4)
-    report_cost("`ren-texts.train` four times, as CoNLL-U", "brêf", path)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--tune", action="store_true")
     parser.add_argument("--tagger", type=Path)
-    parser.add_argument("--speed", action="store_true")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        speed(folder)
-        if options.speed:
-            return
         path = options.tagger or Path(folder, "tagger.varkit")
         if not path.exists():
             varkit.train_tagger(corpora.read("tagging/ren-texts.train.conllu") + parts()[0], path)

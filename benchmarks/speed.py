@@ -1,9 +1,7 @@
-"""Times and peak memory, beside the strong baseline: python -m benchmarks.speed [--large]"""
+"""The classifier on Norway, beside the strong baseline: python -m benchmarks.speed"""
 
 import compileall
-import json
 import os
-import random
 import subprocess
 import sys
 import tempfile
@@ -13,8 +11,6 @@ from pathlib import Path
 import varkit
 from benchmarks import corpora
 from benchmarks.baselines import StrongBaseline, scored_places
-
-SAMPLE = Path(__file__).parents[1] / "examples" / "charter.txt"
 
 
 def timed(work, repeats=1):
@@ -48,21 +44,6 @@ def command(job, *arguments, repeats=1):
     print(f"| {job} | command | {seconds:.2f} s, {megabytes:.0f} MB | | |", flush=True)
 
 
-def write_tenfold(documents, path):
-    """Ten copies, each with a tenth of its words misspelled, so that texts and vocabulary both grow."""
-    chance = random.Random(0)
-
-    def misspelled(word):
-        place = chance.randrange(len(word))
-        return word[:place] + chance.choice("aehijnsy") + word[place + 1 :] if chance.random() < 0.1 else word
-
-    with path.open("w", encoding="utf-8") as file:
-        for copy in range(10):
-            for d in documents:
-                text = " ".join(map(misspelled, d.text.split()))
-                print(json.dumps({**d.metadata, "id": f"{d.id}-{copy}", "text": text}), file=file)
-
-
 def commands(folder):
     train, dev = (corpora.DATA / f"charters/norway.{part}.jsonl" for part in ("train", "dev"))
     model, charter = folder / "norway.varkit", folder / "charter.txt"
@@ -71,19 +52,7 @@ def commands(folder):
     print(f"| The Norway model | file | {model.stat().st_size / 1e6:.1f} MB | | |")
     command("Classify Norway's dev set", "classify", dev, "-m", model, repeats=3)
     command("One charter, Norway model", "classify", charter, "-m", model, repeats=5)
-    command("One charter, packaged model", "classify", SAMPLE, "-m", "low-german-charters", repeats=5)
     command("Rules from `cg-lit`", "rules", corpora.DATA / "tagging/cg-lit.train.tsv", repeats=3)
-    command("Rules from Norway, without lemmas", "rules", train)
-    if "--large" in sys.argv:
-        write_tenfold(corpora.norway(), folder / "tenfold.jsonl")
-        command(
-            "Train on ten times Norway",
-            "train",
-            "classifier",
-            folder / "tenfold.jsonl",
-            "-o",
-            folder / "large.varkit",
-        )
 
 
 def beside_the_baseline():
