@@ -1,6 +1,5 @@
 """How well spelling follows the ground: python -m benchmarks.evidence"""
 
-
 import numpy as np
 
 import varkit

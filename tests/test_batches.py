@@ -183,13 +183,13 @@ def test_outputs_beside_their_inputs_are_not_read_as_inputs(library, in_tasks):
 def test_a_file_that_fails_is_named_again_until_it_is_mended(library, in_tasks, run, write, tmp_path):
     in_tasks()
     write("library/b/bad.txt", b"\xff")
-    write("library/b/long.txt", "word " * 9_000)
+    write("library/b/long.jsonl", json.dumps({"text": "een", "note": "too long for a cell " * 2_000}))
     command = ("convert", library, "-o", tmp_path / "out", "--format", "xlsx")
     for _ in range(2):
         result = run(*command)
-        assert (result.status, "bad.txt, line 1" in result.err, "long.txt: " in result.err) == (1, True, True)
+        assert (result.status, "bad.txt, line 1" in result.err, "long.jsonl: " in result.err) == (1, True, True)
     write("library/b/bad.txt", "good")
-    write("library/b/long.txt", "short")
+    write("library/b/long.jsonl", json.dumps({"text": "een"}))
     assert "Wrote 2 files" in run(*command).err
 
 

@@ -80,7 +80,7 @@ def test_only_a_project_that_is_free_and_not_too_new_is_opened(project, write):
 
 
 def test_a_project_that_fails_to_open_is_not_left_locked(tmp_path, monkeypatch):
-    with monkeypatch.context() as patched, pytest.raises(ZeroDivisionError) as still_held:
+    with monkeypatch.context() as patched, pytest.raises(varkit.InputError, match="damaged") as still_held:
         patched.setattr(Project, "_replay", lambda _: 1 / 0)
         Project(tmp_path / "my.review")
     with Project(tmp_path / "my.review") as reopened:

@@ -203,7 +203,7 @@ def test_counts_are_found_under_their_keys(met, asked):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/tagger-*.varkit")), ids=lambda path: path.stem)
 def test_taggers_of_every_released_format_keep_their_answers(path):
     expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
-    words = varkit.load_tagger(path).tag(expected["text"]).words
+    words = varkit.load_tagger(varkit.load_tagger(path).to_bytes()).tag(expected["text"]).words  # saved again, too
     assert [[*word[:3], pytest.approx(word.confidence, abs=0.005)] for word in words] == expected["words"]
 
 

@@ -103,7 +103,7 @@ class TaggerReader:
         rows, lemmas, chances = [np.zeros(0, np.int64)], list[str](), [np.zeros(0)]
         for batch in batches_by_length(forms, BATCH):
             proposed = self.proposer.sources.lemmas.propose(picked(forms, batch), sources)
-            likely, shares, _ = likely_lemmas(proposed, self.proposer.lemma_ranker, self.proposer.limits)
+            likely, shares, _ = likely_lemmas(proposed, self.proposer.lemma_ranker)
             rows.append(batch[likely.rows])
             chances.append(shares)
             lemmas += likely.words

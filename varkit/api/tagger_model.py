@@ -129,7 +129,7 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
     kind = method_class(method)
     with damage_reported(source):
         if kind is TrainedTagger:
-            migrate(state)
+            migrate(state, manifest["format_version"])
         separator = state["separator"] and from_tree(Separator, state["separator"])
         loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
         # Arrays that do not fit each other fail here, where that can be explained.

@@ -72,7 +72,7 @@ def pack_model(file: BinaryIO, manifest: Mapping[str, Any], state: Mapping[str, 
             return value.item()
         raise TypeError(f"A model cannot hold a {type(value).__name__}.")
 
-    header = {"format": FORMAT, "format_version": FORMAT_VERSION, **manifest}
+    header = {"format": FORMAT, **manifest, "format_version": FORMAT_VERSION}  # an old model is saved as migrated
     with zipfile.ZipFile(file, "w") as archive:
         _add(archive, "manifest.json", json.dumps(header, indent=1, ensure_ascii=False).encode(), compact)
         _add(archive, "state.json", json.dumps(state, default=refer, ensure_ascii=False).encode(), compact)

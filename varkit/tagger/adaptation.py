@@ -28,7 +28,7 @@ def adapted(base: TrainedTagger, texts: Sequence[Sequence[Word]]) -> TrainedTagg
     with working("Adding to the lexicon"):
         counts = _merged(old.lexicon.counts(), corrections.entries)
         lexicon, costs = Lexicon.of(counts, old.lexicon.tags), old.sources.lemmas.speller.costs
-        sources = Sources.fit(lexicon, Expansion.of(counts), costs, old.limits)
+        sources = Sources.fit(lexicon, Expansion.of(counts), costs)
         new = replace(old, sources=sources)
         # Read with the old lexicon, the text shows what its unknown words are like; with the new, what was corrected.
         proposals = [proposer.propose(corrections.forms[0]) for proposer in (old, new)]

@@ -112,7 +112,7 @@ def fitted_rankers(
             if not sampled.any():
                 continue
             sample = proposed.only(np.flatnonzero(sampled[proposed.rows]))
-            lemmas, chances, _ = likely_lemmas(sample, lemma_ranker, own.lemmas.limits)
+            lemmas, chances, _ = likely_lemmas(sample, lemma_ranker)
             owners, tags, evidence = own.tags.propose(forms, lexicon.forms.find(forms), lemmas, chances)
             rows = lemmas.rows[owners]
             readings = zip(batch[rows].tolist(), picked(lemmas.words, owners), picked(lexicon.tags, tags), strict=True)

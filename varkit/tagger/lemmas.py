@@ -19,9 +19,11 @@ from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.analogies import Analogies, Stems
 from varkit.tagger.expansion import PER_CENT
 from varkit.tagger.lexicon import Lexicon, form_keys
-from varkit.tagger.limits import Limits
 from varkit.tagger.tallies import Tally, greatest, joint
 
+SEARCHED_UP_TO = 4  # a form with more tokens has shown its lemmas
+MAX_NEAR, MAX_JUDGED = 8, 8
+BEAM, LISTED_BEAM = 5, 3  # of the character model
 SOURCES = ("known", "expanded", "nearest", "made")
 WELL_ATTESTED = 3
 # The evidence, with the weight that it has before training.
@@ -118,7 +120,6 @@ class LemmaSources:
     analogies: Analogies
     speller: Speller
     by_shape: Tally
-    limits: Limits
 
     def propose(self, forms: Sequence[str], sources: Collection[str] = SOURCES) -> Lemmas:
         """Every form gets one at least: itself."""
@@ -136,7 +137,7 @@ class LemmaSources:
         rows, lemmas, times, totals = self.by_shape.look_up(joint(shapes(picked(forms, unseen))))
         found.add(unseen[rows], lemmas, {"by shape": 3 * times / (totals[rows] + 1)})
         searchable = np.array([is_matchable(form) for form in forms], bool)
-        rare = np.flatnonzero(searchable & (counts <= self.limits.searched_up_to))
+        rare = np.flatnonzero(searchable & (counts <= SEARCHED_UP_TO))
         sought = picked(forms, rare)
         keys = form_keys(sought)
         # The character model is dear, and adds little for a form that is known but for a detail of spelling.
@@ -170,7 +171,7 @@ class LemmaSources:
         self, found: _Evidence, rare: Array, forms: list[str], keys: list[str], own: Array, strokes: Array
     ) -> None:
         lexicon = self.lexicon
-        rows, others, likeness = lexicon.near(keys, self.limits.near_keys)
+        rows, others, likeness = lexicon.near(keys, MAX_NEAR)
         are_variants, figures = others != own[rows], np.flatnonzero((strokes != "")[rows])
         are_variants[figures] &= strokes[rows[figures]] == np.array(
             list(map(_strokes, picked(lexicon.forms.words, others[figures]))), object
@@ -208,7 +209,7 @@ class LemmaSources:
     def _add_made(self, found: _Evidence, rare: Array, forms: list[str], keys: list[str]) -> None:
         if not forms:
             return
-        beams = np.array([self.limits.spellings, self.limits.listed_spellings])
+        beams = np.array([BEAM, LISTED_BEAM])
         rows, words, _ = self.speller.spell(forms, self.lexicon.lemmas, beams)
         kept = np.flatnonzero(lengths(words))
         first = np.diff(rows, prepend=-1) != 0
@@ -236,7 +237,7 @@ class LemmaSources:
         signs[COLUMN["lemma forms"]] = np.log1p(lexicon.lemma_forms[found.numbers])
         kept, usable = np.zeros(len(found.rows), bool), np.flatnonzero(is_own | ~is_number)
         promise = (WEIGHTS.astype(np.float64) @ signs).astype(np.float32)[usable]
-        kept[usable[cheapest(found.rows[usable], -promise, self.limits.judged)]] = True
+        kept[usable[cheapest(found.rows[usable], -promise, MAX_JUDGED)]] = True
         kept[usable] |= signs[COLUMN["count"], usable] > 0
         found = found.only(np.flatnonzero(kept))
         rows, signs, sizes, own_sizes = found.rows, found.evidence.T, lengths(found.words), lengths(forms)[found.rows]

@@ -13,6 +13,7 @@ from varkit.tagger.parts import JOINS_NEXT, JOINS_PREVIOUS, PREFIX, REACH, STEM,
 from varkit.tagger.vocabulary import Scored
 
 MAX_RUN = 4
+UNKNOWN_WHOLE = -1.0  # the mean log odds that parts need if together they are no known spelling
 MIN_LOG_ODDS, MIN_MEAN_LOG_ODDS = -4.0, -2.7
 MAX_READINGS, MIN_ODDS = 3, 0.05
 MIN_CHANCE = 0.03
@@ -44,7 +45,7 @@ def proposed_links(read: Round) -> Links | None:
     bounds = np.append([0], np.cumsum((places >= 0).sum(axis=1))).tolist()
     joined = ["".join(parts[start:end]) for start, end in pairwise(bounds)]
     # Most groups are faint guesses, and working out an unknown form is the dearest thing that a tagger does.
-    is_kept = odds.mean(axis=1) > vocabulary.proposer.limits.unknown_whole
+    is_kept = odds.mean(axis=1) > UNKNOWN_WHOLE
     faint = np.flatnonzero(~is_kept)
     is_kept[faint] = vocabulary.have_known_keys(picked(joined, faint))
     kept = np.flatnonzero(is_kept)

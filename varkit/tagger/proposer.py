@@ -15,10 +15,11 @@ from varkit.tagger.analogies import Analogies
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.lemmas import SOURCES, Lemmas, LemmaSources, shapes
 from varkit.tagger.lexicon import Lexicon
-from varkit.tagger.limits import Limits
 from varkit.tagger.tags import TagSources
 from varkit.tagger.tallies import Tally, joint, likeliest
 
+MAX_LEMMAS, MIN_LEMMA_ODDS = 6, 0.002  # against the best rival
+MAX_READINGS, MIN_READING_ODDS = 40, 0.001
 BATCH = 1500
 
 
@@ -43,12 +44,12 @@ class Sources:
     tags: TagSources
 
     @classmethod
-    def fit(cls, lexicon: Lexicon, expansion: Expansion, costs: EditCosts, limits: Limits) -> "Sources":
+    def fit(cls, lexicon: Lexicon, expansion: Expansion, costs: EditCosts) -> "Sources":
         """`costs` are those of turning forms into lemmas."""
         analogies, kinds = Analogies.fit(lexicon)
         speller = Speller.fit(costs, aligned_units(costs, *spelled_pairs(lexicon)))
         by_shape = Tally.of(joint(shapes(lexicon.forms.words))[lexicon.pairs.forms], lexicon.pairs.lemmas, None, 1)
-        lemmas = LemmaSources(lexicon, expansion.within(lexicon), expansion.costs, analogies, speller, by_shape, limits)
+        lemmas = LemmaSources(lexicon, expansion.within(lexicon), expansion.costs, analogies, speller, by_shape)
         return cls(lemmas, TagSources.fit(lexicon, kinds))
 
 
@@ -61,10 +62,10 @@ def spelled_pairs(lexicon: Lexicon) -> tuple[list[str], list[str]]:
     return [form for form, _ in usable], [lemma for _, lemma in usable]
 
 
-def likely_lemmas(found: Lemmas, ranker: Ranker, limits: Limits) -> tuple[Lemmas, Array, Array]:
+def likely_lemmas(found: Lemmas, ranker: Ranker) -> tuple[Lemmas, Array, Array]:
     """Those worth a look at their tags, their probabilities, and the sum of these for each form."""
     chances = ranker.probabilities(found.evidence, found.rows)
-    kept = likeliest(found.rows, chances, limits.lemmas, limits.lemma_odds)
+    kept = likeliest(found.rows, chances, MAX_LEMMAS, MIN_LEMMA_ODDS)
     return found.only(kept), chances[kept], np.bincount(found.rows[kept], chances[kept])
 
 
@@ -78,10 +79,6 @@ class Proposer:
     def lexicon(self) -> Lexicon:
         return self.sources.lemmas.lexicon
 
-    @property
-    def limits(self) -> Limits:
-        return self.sources.lemmas.limits
-
     def propose(self, forms: Sequence[str], sources: Collection[str] = SOURCES) -> Proposals:
         """For distinct folded forms."""
         batches = [(n, self.sources.lemmas.propose(picked(forms, n), sources)) for n in batches_by_length(forms, BATCH)]
@@ -92,11 +89,11 @@ class Proposer:
         parts, words, trust = [], list[str](), np.zeros(len(forms), np.float32)
         numbers = self.lexicon.forms.find(forms)
         for batch, proposed in batches:
-            lemmas, chances, trust[batch] = likely_lemmas(proposed, self.lemma_ranker, self.limits)
+            lemmas, chances, trust[batch] = likely_lemmas(proposed, self.lemma_ranker)
             owners, tags, evidence = self.sources.tags.propose(picked(forms, batch), numbers[batch], lemmas, chances)
             rows = lemmas.rows[owners]
             priors = shares(self.tag_ranker.steady_scores(evidence), rows, -1e4)
-            kept = likeliest(rows, priors, self.limits.readings, self.limits.reading_odds)
+            kept = likeliest(rows, priors, MAX_READINGS, MIN_READING_ODDS)
             parts.append((batch[rows[kept]], tags[kept], owners[kept] + len(words), np.log(priors[kept])))
             words += lemmas.words
         columns = list(map(np.concatenate, zip(*parts, strict=True)))

@@ -22,7 +22,6 @@ from varkit.tagger.examples import Examples
 from varkit.tagger.expansion import Expansion
 from varkit.tagger.folds import Fold, fitted_rankers, folds_of, lemmas_for, without
 from varkit.tagger.lexicon import Entry, Lexicon
-from varkit.tagger.limits import Limits
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neighbourhoods import Neighbourhoods
 from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
@@ -50,7 +49,7 @@ def train(texts: Sequence[Sequence[Word]], neural_size: str | None = None) -> Tr
         costs, capitals = EditCosts.fit(*spelled_pairs(lexicon)), Capitals.of(lexicon)
     sources, found = [], []
     for fold in tracked(folds, "Trying the lexicon on unseen text"):
-        sources.append(Sources.fit(Lexicon.of(without(counts, fold), lexicon.tags), expansion, costs, Limits()))
+        sources.append(Sources.fit(Lexicon.of(without(counts, fold), lexicon.tags), expansion, costs))
         found.append(lemmas_for(fold, sources[-1]))
         sources[-1] = replace(sources[-1], lemmas=sources[-1].lemmas.lightened())
     with working("Weighing the candidates"):
@@ -74,7 +73,7 @@ def train(texts: Sequence[Sequence[Word]], neural_size: str | None = None) -> Tr
         )
         trial = _weighed(trial, held_out, has_parts=any(fold.groups for fold in folds))
     trainer.run(words, late, "Finishing the network")
-    proposer = Proposer(Sources.fit(lexicon, expansion, costs, Limits()), *rankers)
+    proposer = Proposer(Sources.fit(lexicon, expansion, costs), *rankers)
     tagger = replace(trial, proposer=proposer, network=trainer.network(), neighbourhoods=Neighbourhoods.of(texts))
     return Trained(tagger, trial, held_out)
 
