@@ -15,10 +15,10 @@ pytestmark = pytest.mark.real_data
 
 def test_ren():
     result = varkit.evaluate_classifier(corpora.ren(), cut=corpora.DATING_CLAUSE)
-    assert result.value("place", "accuracy") >= 0.965
+    assert result.value("place", "accuracy") >= 0.975
     assert result.value("place", "FRF") <= 0.05
     assert result.value("place", "calibration error") <= 0.05
-    assert result.value("date", "mean error in years") <= 11
+    assert result.value("date", "mean error in years") <= 10
     assert 0.87 <= result.value("date", "interval coverage") <= 0.94
     assert result.value("texts", "refused") <= 0.03
 
