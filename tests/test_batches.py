@@ -173,6 +173,29 @@ def test_a_small_batch_can_be_run_again_and_leaves_only_its_outputs(library, run
     assert (run(*command).status, tree(out), len(before)) == (0, before, FILES)
 
 
+def test_an_edited_output_does_not_hold_up_a_small_batch(library, run, write, tmp_path):
+    run(*(command := ("convert", library, "-o", out := tmp_path / "out")))
+    edited = write("out/a/0.txt", "mine")
+    (out / "b" / "5.txt").unlink()
+    assert (run(*command).status, edited.read_bytes(), len(tree(out))) == (1, b"mine", FILES)
+
+
+def test_a_row_of_metadata_concerns_only_its_own_text(library, in_tasks, run, write, tmp_path):
+    in_tasks()
+    write("library/metadata.csv", "file,place\na/0.txt,Gent\nb/0.txt,Brugge\n")
+    run(*(command := ("convert", library, "-o", tmp_path / "out", "--format", "jsonl")))
+    write("library/a/new.txt", "een")
+    write("library/metadata.csv", "file,place\na/0.txt,Gent\nb/0.txt,Ieper\na/new.txt,Delft\n")
+    assert "Wrote 1 file to" in run(*command).err
+    assert "Wrote 1 file to" in run(*command, "--force").err
+    assert b"Ieper" in (tmp_path / "out" / "b" / "0.jsonl").read_bytes()
+
+
+def test_verdicts_that_cannot_be_told_apart_get_a_warning(library, in_tasks, run, model_path):
+    in_tasks()
+    assert "the same id: 0, 1" in run("classify", library, "-m", model_path).err
+
+
 def test_outputs_beside_their_inputs_are_not_read_as_inputs(library, in_tasks):
     in_tasks()
     interrupted("convert", library, library, format="tsv", after=2)

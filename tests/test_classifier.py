@@ -3,6 +3,7 @@ import json
 import random
 import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -116,8 +117,9 @@ def test_copies_do_not_vouch_for_each_other():
 def test_grouped_folds_hide_the_group(charters):
     # Each town's texts are one scribe's, and two scribes share a label that their spelling does not.
     mixed = relabelled(charters, scribe=lambda n: n % 4, school=lambda n: "AB"[n % 4 in (0, 3)])
-    assert varkit.evaluate_classifier(mixed, labels="school", folds=3).value("school", "accuracy") > 0.95
-    assert varkit.evaluate_classifier(mixed, labels="school", group_by="scribe").value("school", "accuracy") < 0.6
+    evaluate = partial(varkit.evaluate_classifier, mixed, labels="school", features="trigrams")
+    assert evaluate(folds=3).value("school", "accuracy") > 0.95
+    assert evaluate(group_by="scribe").value("school", "accuracy") < 0.6
 
 
 def test_evaluation_has_baselines_and_the_thesis_date_classes():

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from varkit.api.models import find_model
-from varkit.api.sources import Source, as_corpus, paths_among, report, report_read
+from varkit.api.sources import Source, as_corpus, paths_among, report, report_namesakes, report_read
 from varkit.api.tagger_model import TaggerSource
 from varkit.api.tagging import Tagging, lemmatised, with_lemmas
 from varkit.api.variation import RuleSource, rule_list
@@ -84,6 +84,7 @@ class Classifying:
         documents = lemmatised(corpus, self.tagging, tally) if self.tagging else corpus
         verdicts = self.model.verdicts(documents)
         tally.counts.update(documents=len(verdicts), words=sum(verdict.words for verdict in verdicts))
+        tally.names["ids"] += [verdict.id for verdict in verdicts]
         return list(map(_glossed, verdicts, documents)) if self.tagging else verdicts
 
 
@@ -220,8 +221,7 @@ def _prepared(documents: Sequence[Document], labels: Sequence[str]) -> tuple[Wor
     report_read(len(stream), len(stream.ids))
     targets = Targets.of(documents, labels)
     targets.report(documents)
-    if twice := [name for name, count in Counter(document.id for document in documents).items() if count > 1]:
-        notes.warning(f"Several documents have the same id: {some(twice)}.")
+    report_namesakes(document.id for document in documents)
     return stream, targets
 
 

@@ -50,10 +50,16 @@ def report(tally: Tally) -> None:
     notes.info(
         f"Read {counted(counts['documents'], 'document')} with {counted(counts['words'], 'word')}{formats}.{changes}"
     )
+    report_namesakes(names["ids"])
     if "misfits" in counts:
         notes.info(f"Applied {counted(len(set(names['decisions'])) - counts['misfits'], 'decision')}.")
         if not tally.is_resumed and (others := sorted({*names["logged"]} - {*names["logged and read"]})):
             notes.warning(f"The log also has decisions for {some(others)}, which are not among these texts.")
+
+
+def report_namesakes(ids: Iterable[str]) -> None:
+    if twice := [name for name, count in Counter(ids).items() if count > 1]:
+        notes.warning(f"Several documents have the same id: {some(twice)}.")
 
 
 def report_lemmatised(tally: Tally, documents: int) -> None:

@@ -1,6 +1,6 @@
 """A table of labels for texts that are kept in other files."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -37,6 +37,9 @@ class MetadataTable:
     def described(self, document: Document, row_name: str) -> Document:
         origin, cells = self._rows[row_name]
         return document.with_metadata({k: v for k, v in cells.items() if k not in ("file", "id", "text")}, origin)
+
+    def cells(self, row_name: str) -> Mapping[str, str]:
+        return self._rows[row_name].cells
 
     def row_name(self, id: str, source: Path, *, alone: bool = True) -> str | None:
         """`alone` says that the document fills its file."""

@@ -93,8 +93,7 @@ class Folder:
     def write(self, outcomes: Iterable[Outcome]) -> None:
         has_begun = False
         for outcome in outcomes:
-            # A refusal ends a run that has nothing to lose by it.
-            files = list(self._checked(outcome, may_raise=not (self.written or self.kept)))
+            files = self._checked(outcome)
             if files and self.journal and not has_begun:
                 _make_folder(self.path)
                 self.journal.begin(anew=self.is_anew)
@@ -111,8 +110,9 @@ class Folder:
         kept = f", and kept {self.kept:,} from an earlier run" * bool(self.kept)
         notes.info(f"Wrote {counted(self.written, 'file')} to {self.path}{kept}.")
 
-    def _checked(self, outcome: Outcome, *, may_raise: bool) -> Iterator[tuple[Output, bytes, bool]]:
+    def _checked(self, outcome: Outcome) -> list[tuple[Output, bytes, bool]]:
         """Each with its content, and whether that is there already."""
+        files, refusals = [], []
         for output in outcome.outputs:
             target, content = self.path / output.name, b"".join(self.job.layout(output.format).whole(output.pieces))
             try:
@@ -125,11 +125,15 @@ class Folder:
                 is_there = not self.force and target.is_file() and _holds(target, content)
                 if target.exists():
                     check_output(target, self.protected(target), force=self.force or is_there)
-                yield output, content, is_there
+                files.append((output, content, is_there))
             except VarkitError as error:
-                if may_raise:
-                    raise
-                self._fail(output, outcome, error)
+                refusals.append((output, error))
+        # If nothing in the folder is this job's, it is likelier the wrong folder than one file in the way.
+        if refusals and not (self.written or self.kept or any(is_there for _, _, is_there in files)):
+            raise refusals[0][1]
+        for output, refusal in refusals:
+            self._fail(output, outcome, refusal)
+        return files
 
     def _write(self, output: Output, content: bytes, outcome: Outcome) -> bool:
         target = self.path / output.name

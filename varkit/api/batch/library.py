@@ -8,7 +8,7 @@ from pathlib import Path
 
 from varkit.api.batch import naming, tasks
 from varkit.api.batch.commands import Job
-from varkit.api.batch.stamps import unit_stamp
+from varkit.api.batch.stamps import Labels, labels_of, unit_stamp
 from varkit.api.batch.tasks import Part, Task
 from varkit.engine.arrays import batches_up_to
 from varkit.formats.file_reader import Unit
@@ -47,7 +47,8 @@ class Library:
         if not sources or len(sources) == len(whole.sources):
             return 0
         self.whole = replace(whole, sources=sources, is_only=len(sources) == 1)
-        vars(self).pop("units", None)
+        for name in ("units", "labels"):
+            vars(self).pop(name, None)
         return len(whole.sources) - len(sources)
 
     @cached_property
@@ -69,6 +70,10 @@ class Library:
     @cached_property
     def tables(self) -> list[Path]:
         return self.job.reading.tables_near(self.whole)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return labels_of(self.units, self.tables, self.reader.tables) if self.job.reading.metadata else Labels({}, [])
 
     def read(self) -> Corpus:
         if self._corpus is None:
@@ -98,7 +103,9 @@ class Library:
     def parts(self, job: str | None) -> list[Part]:
         """They have stamps that last only if the `job` has."""
         units = [self.whole] if self._corpus and len(self.units) > 1 else self.units
-        stamps = (unit_stamp(unit, job, self.root) if job else str(number) for number, unit in enumerate(units))
+        stamps = (
+            unit_stamp(unit, job, self.root, self.labels) if job else str(number) for number, unit in enumerate(units)
+        )
         return [Part(stamp, self._corpus or unit) for stamp, unit in zip(stamps, units, strict=True)]
 
     def report(self, tally: Tally) -> dict[Path, str]:

@@ -100,7 +100,7 @@ class _Run:
         library = self.library
         self.job = replace(self.job, root=library.root)
         # A batch that is soon done again leaves nothing but its outputs.
-        journal = Journal(path, job_stamp(self.job, library.tables)) if library.is_large else None
+        journal = Journal(path, job_stamp(self.job, library.labels)) if library.is_large else None
         if journal and not library.is_read:
             library.leave_out(path / name for sizes in journal.finished.values() for name in sizes)
         folder = Folder(path, self.job, journal, library.same_file, force=force)
@@ -120,7 +120,7 @@ class _Run:
         if path:
             check_output(path, library.same_file(path), force=force)
         self.job = replace(self.job, format=format)
-        stamp = job_stamp(self.job, library.tables) if path and library.is_large else None
+        stamp = job_stamp(self.job, library.labels) if path and library.is_large else None
         if library.small() is None and self.job.layout(format).join:
             tasks = packed(library.parts(stamp))
         else:
@@ -138,7 +138,9 @@ class _Run:
         runs = runs_of(corpus.documents, self.job, format)
         if len(runs) == 1:
             return [[Part("", corpus)]]
-        whole = unit_stamp(self.library.whole, job, self.library.root) if job else self.job.run.hex()
+        whole = (
+            unit_stamp(self.library.whole, job, self.library.root, self.library.labels) if job else self.job.run.hex()
+        )
         bare = ([replace(document, original=None) for document in run] for run in runs)
         return [[Part(stamp_of(whole, number), Corpus(run, []))] for number, run in enumerate(bare)]
 

@@ -3,14 +3,17 @@
 import hashlib
 import json
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from varkit import __version__
 from varkit.api.batch.commands import FILE_OPTIONS, Job
 from varkit.formats.file_reader import Unit
+from varkit.formats.input_file import file_id
+from varkit.formats.metadata import MetadataTables
 from varkit.formats.units import files_of
 from varkit.storage.files import DATA, STANDARD_INPUT
 
@@ -26,7 +29,7 @@ def _plain(value: Any) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else os.urandom(16).hex()
 
 
-def job_stamp(job: Job, tables: Iterable[Path]) -> str:
+def job_stamp(job: Job, labels: "Labels") -> str:
     """Models and tables count by their content, so that installing them again changes nothing."""
     from varkit.api.models import installed_models
 
@@ -40,10 +43,9 @@ def job_stamp(job: Job, tables: Iterable[Path]) -> str:
     models = installed_models()
     options = {name: content(value, models) if name in FILE_OPTIONS else value for name, value in job.options.items()}
     reading = asdict(job.reading) | {"metadata": bool(job.reading.metadata), "kloeke": None}
-    tables = tables if job.reading.metadata or job.reading.kloeke else ()
     own = sorted([*(DATA / "rules").glob("*.tsv"), *(DATA / "lexicons").glob("*.tsv")])
-    contents = sorted(map(_digest, [*tables, *own]))
-    return stamp_of(__version__, job.name, job.format, job.overwrite, options, reading, contents)
+    contents = list(map(_digest, [Path(job.reading.kloeke) if job.reading.kloeke else None, *own]))
+    return stamp_of(__version__, job.name, job.format, job.overwrite, options, reading, contents, labels.other)
 
 
 def _digest(file: Path | None) -> str:
@@ -54,10 +56,32 @@ def _digest(file: Path | None) -> str:
     return hashlib.sha256(file.read_bytes() if file.is_file() else os.urandom(16)).hexdigest()
 
 
-def unit_stamp(unit: Unit, job: str, root: Path) -> str:
+class Labels(NamedTuple):
+    """The row of metadata that names each file, and the `other` rows, which may belong to a text in any file."""
+
+    own: dict[Path, object]
+    other: list[object]
+
+
+def labels_of(units: Iterable[Unit], paths: Iterable[Path], tables: MetadataTables) -> Labels:
+    """`paths` are those of all the tables that may be read."""
+    own, used = dict[Path, object](), defaultdict[Path, list[str]](list)
+    for unit in units:
+        for source, root in unit.sources.items():
+            for file in files_of(unit) if unit.listed else [source]:
+                if (table := tables.of(file, source, root)) and (row := table.row_name(file_id(file), file)):
+                    own[file] = table.cells(row)
+                    used[table.path].append(row)
+    others = {
+        path: list(map(table.cells, table.other_than(used[path]))) for path, table in tables.read.items() if used[path]
+    }
+    return Labels(own, [others[path] if path in others else _digest(path) for path in paths])
+
+
+def unit_stamp(unit: Unit, job: str, root: Path, labels: Labels) -> str:
     """Texts count by their size and the time of their last change, since there may be many gigabytes of them."""
     rows = [(row.id, row.metadata) for row in unit.rows]
-    return stamp_of(job, rows, [_state(file, root) for file in files_of(unit)])
+    return stamp_of(job, rows, [(_state(file, root), labels.own.get(file)) for file in files_of(unit)])
 
 
 def _state(file: Path, root: Path) -> object:

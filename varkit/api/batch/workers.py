@@ -1,6 +1,7 @@
 """Where tasks run: in this process, in several, or on a Dask cluster. Their outcomes come back in order."""
 
 import gc
+import logging
 import multiprocessing
 import os
 import signal
@@ -8,7 +9,15 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, ProcessPoolExecutor, wait
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -67,14 +76,24 @@ def connected(scheduler: str) -> Iterator[Any]:
         client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise InputError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from None
-    with client:
-        yield client
+    handlers = logging.getLogger("distributed").handlers
+    for handler in handlers:
+        handler.addFilter(_is_news)
+    try:
+        with client:
+            yield client
+    finally:
+        for handler in handlers:
+            handler.removeFilter(_is_news)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Dask logs a traceback for each attempt to reach a scheduler that is gone, which varkit says in one line."""
+    return record.exc_info is None
 
 
 def on_cluster(job: Job, tasks: Sequence[Task], client: Any) -> Iterator[Outcome]:
     """Dask gives the tasks of a worker that dies to another."""
-    from concurrent.futures import CancelledError
-
     from distributed import KilledWorker
 
     if not client.nthreads():
