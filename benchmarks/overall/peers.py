@@ -41,7 +41,9 @@ def _tagger(name):
     def save(path):
         from benchmarks import corpora
 
-        words = [word for document in corpora.read("tagging/ren-texts.train.conllu") for word in document.words]
+        # UDPipe cannot encode ReN's lexicon, so it brings a Dutch one.
+        corpus = "letters-as-loot.train.tsv" if name == "UDPipe" else "ren-texts.train.conllu"
+        words = [word for document in corpora.read(f"tagging/{corpus}") for word in document.words]
         sentences = [words[start : start + 15] for start in range(0, len(words), 15)]
         other_taggers.PEERS[name].train(sentences[:: len(sentences) // TRAINING_SENTENCES], path, 1)
 
