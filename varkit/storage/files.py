@@ -107,13 +107,15 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
 
 
 class Remnants:
-    """The halves of files that `written_whole` left in a folder, when its process was killed."""
+    """The halves of files that `written_whole` left when its process was killed. A folder is searched once."""
 
-    def __init__(self, folder: Path, *, deep: bool) -> None:
-        self._found = defaultdict[Path, list[Path]](list)
-        for file in folder.glob("**/" * deep + ".*.*.partial"):
-            self._found[file.with_name(file.name.rsplit(".", 2)[0])].append(file)
+    def __init__(self) -> None:
+        self._found: dict[Path, defaultdict[str, list[Path]]] = {}
 
     def remove(self, output: Path) -> None:
-        for file in self._found.pop(output.with_name(f".{output.name[:_NAME_KEPT]}"), ()):
+        if (folder := output.parent) not in self._found:
+            self._found[folder] = defaultdict(list)
+            for file in folder.glob(".*.*.partial"):
+                self._found[folder][file.name.rsplit(".", 2)[0]].append(file)
+        for file in self._found[folder].pop(f".{output.name[:_NAME_KEPT]}", ()):
             file.unlink(missing_ok=True)

@@ -60,7 +60,7 @@ class OneFile:
                     file.write(piece)
         to_file(self.path, self.job, self.format, (file.read_bytes() for file in self._files()))
         shutil.rmtree(self.waiting, ignore_errors=True)
-        Remnants(self.path.parent, deep=False).remove(self.path)
+        Remnants().remove(self.path)
 
     def _files(self) -> Iterator[Path]:
         for stamp in self.stamps:
@@ -75,7 +75,7 @@ class Folder:
     ) -> None:
         self.path, self.job, self.journal, self.protected, self.force = path, job, journal, protected, force
         self.is_anew = force and not (journal and journal.was_interrupted)
-        self.remnants = Remnants(path, deep=True)
+        self.remnants = Remnants()
         self.sources: dict[str, Path] = {}
         self.written = self.kept = 0
         self.failed: dict[Path, str] = {}
