@@ -211,7 +211,7 @@ def rewritten(path, name, change):
         (lambda path: path.read_bytes()[:9000] + b"xx" + path.read_bytes()[9002:], "damaged"),
         (lambda path: rewritten(path, "state.json", lambda b: b.replace(b"pool_", b"pond_")), "damaged"),
         (lambda path: rewritten(path, "state.json", lambda b: b.replace(b"arrays/1.", b"arrays/2.")), "damaged"),
-        (lambda path: rewritten(path, "manifest.json", lambda b: b.replace(b'n": 3,', b'n": 99,')), "Upgrade varkit"),
+        (lambda path: rewritten(path, "manifest.json", lambda b: b.replace(b'n": 3', b'n": 99')), "Upgrade varkit"),
         (lambda path: rewritten(path, "manifest.json", lambda b: b.replace(b'"classifier', b'"tagger')), "is a tagger"),
     ],
 )
