@@ -175,7 +175,9 @@ class Classifier(Estimator):
         if self.dater_ and found.date:
             decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
             asked["date"] = self.dater_.scorer_, self.dater_.nearness(FOCUS_YEARS, decades), chosen
-        credits = in_threads(lambda name: asked[name][0].credit(found.features, *asked[name][1:]), list(asked))
+        credits = in_threads(
+            lambda ask: ask[0].credit(found.features, *ask[1:]), [*asked.values()], stream.lengths.sum()
+        )
         by_word = self.features_.credit_words(stream, credits)
         return {
             name: [_telling(stream, words, row) for row in range(len(stream))]

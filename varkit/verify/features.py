@@ -71,7 +71,7 @@ class Features(Estimator):
             return self.fit(stream.select(np.sort(sample))).transform(stream)
         self.sets_ = self._sets(stream)
         with working("Choosing features"):
-            counts = in_threads(lambda kind: kind.fit_counts(stream), self.sets_)
+            counts = in_threads(lambda kind: kind.fit_counts(stream), self.sets_, stream.lengths.sum())
         self.bounds_ = np.cumsum([0, *(matrix.shape[1] for matrix in counts)]).tolist()
         if not any(matrix.nnz for matrix in counts):
             raise InputError(
@@ -89,7 +89,7 @@ class Features(Estimator):
             return sparse.vstack(
                 [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
             )
-        return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_))
+        return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_, stream.lengths.sum()))
 
     def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
         """Share out each matrix of texts by features among the words that hold them: texts by word types."""

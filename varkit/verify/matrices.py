@@ -1,5 +1,6 @@
 """Operations on sparse matrices of texts by features."""
 
+import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +18,7 @@ DENSE_CELLS_AT_ONCE = 1 << 23
 KERNEL_ROWS_AT_ONCE = 768
 PRODUCT_ROWS_AT_ONCE = 256
 MAX_THREADS = 4
+WORDS_FOR_THREADS = 20_000  # with fewer, handing the work over takes longer than doing it
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -83,9 +85,9 @@ def group_maxima(values: Floats, groups: Indices, count: int, empty: float) -> F
     return maxima
 
 
-def in_threads(work: Callable[[Item], Result], items: Sequence[Item]) -> list[Result]:
-    """SciPy's sparse loops use one core each, but let other threads run."""
-    if len(items) < 2:
+def in_threads(work: Callable[[Item], Result], items: Sequence[Item], words: float = math.inf) -> list[Result]:
+    """SciPy's sparse loops use one core each, but let other threads run. `words` are those of the texts at work."""
+    if len(items) < 2 or words < WORDS_FOR_THREADS:
         return list(map(work, items))
     with ThreadPoolExecutor(min(MAX_THREADS, os.cpu_count() or 1)) as pool:
         return list(pool.map(work, items))
