@@ -1,7 +1,11 @@
 import json
 import os
+import pkgutil
 import shutil
+import sys
 from contextlib import suppress
+from functools import cache
+from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -114,7 +118,7 @@ def model(model_path):
 
 
 @pytest.fixture(scope="session")
-def english():
+def english(models_loaded_once):
     return varkit.load_normaliser("early-modern-english")
 
 
@@ -154,19 +158,38 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu", "--disable-quic"])
 
 
+@pytest.fixture(scope="session", autouse=True)
+def models_loaded_once():
+    """Loading a packaged model takes longer than most tests."""
+    for package in map(import_module, ("varkit.api", "varkit.spacy")):  # none may import a stand-in later, and keep it
+        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
+    shared = list(varkit.list_models())
+
+    def remembering(load):
+        once = cache(load)
+        return lambda model: (once if isinstance(model, str) and model in shared else load)(model)
+
+    with pytest.MonkeyPatch.context() as patch:
+        for load in (varkit.load_normaliser, varkit.load_tagger):
+            stand_in = remembering(load)
+            for name, module in list(sys.modules.items()):
+                if name.partition(".")[0] == "varkit" and vars(module).get(load.__name__) is load:
+                    patch.setattr(module, load.__name__, stand_in)
+        yield shared
+
+
 @pytest.fixture
-def share_english(monkeypatch, english):
-    """Hands a module the English model that is loaded already, with its indexes, whenever it asks for that."""
-
-    def load(model):
-        return english if model == ENGLISH else varkit.load_normaliser(model)
-
-    return lambda module: monkeypatch.setattr(f"{module}.load_normaliser", load)
+def own_models(models_loaded_once):
+    """For a test that changes a packaged model."""
+    names = models_loaded_once[:]
+    models_loaded_once.clear()
+    yield
+    models_loaded_once += names
 
 
 @pytest.fixture
-def project(tmp_path, share_english):
-    share_english("varkit.api.review_models")
+def project(tmp_path):
     with varkit.Project(tmp_path / "my.review") as opened:
         opened.use(ENGLISH)
         opened.add(varkit.Upload("a.txt", TEXT.encode()))

@@ -72,9 +72,9 @@ def interrupted(*arguments, after, **options):
 def test_many_tasks_write_what_one_does(command, formats, folder, in_tasks, normaliser_path, tagger, model):
     models = {"normalise": varkit.load_normaliser(normaliser_path), "tag": tagger, "classify": model}
     options = {"model": models[command]} if command in models else {}
-    files = sorted(folder.glob("*.txt"))[:5]
+    files = sorted(folder.glob("*.txt"))[:3]
     whole = {format: streamed(command, files, format=format, **options) for format in formats.split()}
-    in_tasks(6_000)
+    in_tasks(10)
     assert {format: streamed(command, files, format=format, **options) for format in whole} == whole
 
 

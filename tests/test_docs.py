@@ -1,12 +1,9 @@
 """The docs: each page's `sh` and `python` examples run, in order and in a folder of its own, and its links hold."""
 
-import pkgutil
 import re
 import shlex
 import shutil
-import sys
 from functools import cache
-from importlib import import_module
 
 import pytest
 
@@ -61,30 +58,10 @@ def with_examples():
             yield pytest.param(new, id=named(page), marks=marks)
 
 
-@pytest.fixture(scope="module")
-def models_loaded_once():
-    """Loading a packaged model takes longer than most examples."""
-    for package in (varkit.api, import_module("varkit.spacy")):  # none may import a stand-in later, and keep it
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
-    packaged = list(varkit.list_models())
-
-    def remembering(load):
-        once = cache(load)
-        return lambda model: (once if model in packaged else load)(model)
-
-    with pytest.MonkeyPatch.context() as patch:
-        for load in (varkit.load_normaliser, varkit.load_tagger):
-            stand_in = remembering(load)
-            for name, module in list(sys.modules.items()):
-                if name.startswith("varkit.") and vars(module).get(load.__name__) is load:
-                    patch.setattr(module, load.__name__, stand_in)
-        yield
-
-
-@pytest.mark.usefixtures("models_loaded_once")
 @pytest.mark.parametrize("on_page", list(with_examples()))
-def test_examples_run(on_page, run, tmp_path, monkeypatch):
+def test_examples_run(on_page, run, tmp_path, monkeypatch, request):
+    if ".decide(" in str(on_page):
+        request.getfixturevalue("own_models")
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
     make_charters.write(tmp_path / "my-charters", CHARTERS)

@@ -51,11 +51,6 @@ def made_up_retokeniser(doc):
     return doc
 
 
-@pytest.fixture(autouse=True)
-def _one_english(share_english):
-    share_english("varkit.api.historical_tagger")
-
-
 def pipeline(*components):
     nlp = blank_english()
     for name in components:

@@ -200,6 +200,7 @@ def test_the_wrong_kind_of_model_is_named(run, write):
     )
 
 
+@pytest.mark.usefixtures("own_models")
 def test_a_packaged_model_follows_edits_to_its_tables(tmp_path, monkeypatch):
     for folder in ("rules", "lexicons"):
         shutil.copytree(ROOT / folder, tmp_path / folder)

@@ -24,11 +24,6 @@ else:
 TEXT = "Hee lou'd our selues better then gold, and it shalbe so."
 
 
-@pytest.fixture(autouse=True)
-def _one_english(share_english):
-    share_english("varkit.spacy.normaliser")
-
-
 def pipeline(**config):
     nlp = blank_english()
     nlp.add_pipe("varkit_normaliser", config={"model": "early-modern-english", **config})

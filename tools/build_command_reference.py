@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from typer.main import get_command
 
-from varkit.cli import app
+from varkit.cli import application
 
 PAGE = Path(__file__).parents[1] / "docs" / "commands.md"
 READING = ("--input-format", "--reading", "--encoding", "--metadata", "--metadata-encoding", "--kloeke", "--where")
@@ -99,7 +99,7 @@ def section(name, command, shared):
 
 
 def reference():
-    every = dict(sorted(commands(get_command(app))))
+    every = dict(sorted(commands(get_command(application()))))
     shared = shared_options(every.values())
     parts = [
         INTRODUCTION.strip(),

@@ -135,7 +135,7 @@ FEATURES = {
         web=("reports", {"model": CLASSIFIER}),
     ),
     "review": Feature("english", ALL, web=("documents", {"normaliser": ENGLISH})),
-    "align": _learning("align", "align IN", "parallel", BOOK),
+    "align": Feature("parallel", BOOK, "align FILE", lambda file, _: varkit.align(file)),
     "train-classifier": _learning(
         "train_classifier", "train classifier IN -o OUT", "charters", BOOKS, ("kernel ridge, training",)
     ),

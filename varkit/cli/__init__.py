@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Callable, Iterable
 from typing import Annotated
 
 import typer
@@ -28,6 +29,52 @@ from varkit.cli.terminal import reporting
 from varkit.corpus.labels import printable
 from varkit.errors import UsageError, VarkitError
 
+COMMANDS: dict[str, Callable[..., None]] = {
+    "variants": variation.variants,
+    "rules": variation.rules,
+    "classify": classification.classify,
+    "search": searching.search,
+    "dialects": surveys.dialects,
+    "writers": surveys.writers,
+    "breaks": segmentation.breaks,
+    "normalise": normalisation.normalise,
+    "tag": tagging.tag,
+    "convert": conversion.convert,
+    "review": review.review,
+    "match": spellings.match,
+    "expand": spellings.expand,
+    "align": normaliser_training.align,
+    "train normaliser": normaliser_training.train,
+    "train tagger": tagging.train,
+    "train classifier": classification.train,
+    "evaluate normaliser": normaliser_training.evaluate,
+    "evaluate tagger": tagging.evaluate,
+    "evaluate classifier": classification.evaluate,
+    "models list": models.list_models,
+    "models get": models.get,
+    "models show": models.show,
+}
+GROUPS = {
+    "": "Spelling variation in old texts: variants, modern spelling, lemmas, and the place and date of a text.",
+    "train": "Train a model.",
+    "evaluate": "Measure how well it works.",
+    "models": "List models, get them, and see what they hold.",
+}
+
+
+def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
+    groups = {name: _group(description) for name, description in GROUPS.items()}
+    for name in names:
+        group, _, last = name.rpartition(" ")
+        groups[group].command(last)(COMMANDS[name])
+        if "normalise" in last:
+            groups[group].command(last.replace("normalise", "normalize"), hidden=True)(COMMANDS[name])
+    app = groups.pop("")
+    app.callback()(_options)
+    for name, own in groups.items():
+        app.add_typer(own, name=name)
+    return app
+
 
 def _group(description: str) -> typer.Typer:
     return typer.Typer(
@@ -40,49 +87,12 @@ def _group(description: str) -> typer.Typer:
     )
 
 
-app = _group("Spelling variation in old texts: variants, modern spelling, lemmas, and the place and date of a text.")
-train, evaluate, packaged = (
-    _group("Train a model."),
-    _group("Measure how well it works."),
-    _group("List models, get them, and see what they hold."),
-)
-app.command()(variation.variants)
-app.command()(variation.rules)
-app.command()(classification.classify)
-app.command()(searching.search)
-app.command()(surveys.dialects)
-app.command()(surveys.writers)
-app.command()(segmentation.breaks)
-app.command()(normalisation.normalise)
-app.command("normalize", hidden=True)(normalisation.normalise)
-app.command()(tagging.tag)
-app.command()(conversion.convert)
-app.command()(review.review)
-app.command()(spellings.match)
-app.command()(spellings.expand)
-app.command()(normaliser_training.align)
-for name in ("normaliser", "normalizer"):
-    train.command(name, hidden="z" in name)(normaliser_training.train)
-    evaluate.command(name, hidden="z" in name)(normaliser_training.evaluate)
-train.command("tagger")(tagging.train)
-evaluate.command("tagger")(tagging.evaluate)
-train.command("classifier")(classification.train)
-evaluate.command("classifier")(classification.evaluate)
-packaged.command("list")(models.list_models)
-packaged.command("get")(models.get)
-packaged.command("show")(models.show)
-app.add_typer(train, name="train")
-app.add_typer(evaluate, name="evaluate")
-app.add_typer(packaged, name="models")
-
-
 def _show_version(asked: bool) -> None:
     if asked:
         print(f"varkit {__version__}")
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")
@@ -98,9 +108,12 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
     gc.set_threshold(200_000)  # corpora and imports make many objects and next to no cycles
     atexit.register(gc.freeze)  # spares the last collection, a twentieth of a short command
+    words = sys.argv[1:] if arguments is None else arguments
+    # Building every command takes longer than a page of text does.
+    named = [name for name in COMMANDS if name.split() in (words[:1], words[:2])]
     try:
         with reporting():
-            app(arguments, prog_name="varkit")
+            application(named or COMMANDS)(arguments, prog_name="varkit")
     except VarkitError as error:
         print(f"varkit: {printable(str(error))}", file=sys.stderr)
         sys.exit(2 if isinstance(error, UsageError) else 1)
