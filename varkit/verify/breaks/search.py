@@ -56,14 +56,14 @@ def find_changes(habits: Habits, allowance: float = ALLOWANCE) -> tuple[list[Cha
     kept: list[Change] = []
     dropped: list[Change] = []
     for least_odds in (np.full(len(WIDTHS), CLEAR_ODDS), WEAK_ODDS - allowance * np.arange(len(WIDTHS))):
-        settled, unchanged = [change.place for change in kept], [change.cut.tolist() for change in kept]
+        settled, unchanged = [change.place for change in kept], {tuple(change.cut) for change in kept}
         kept, more = _pruned(habits, _proposed(habits, windows, settled, least_odds))
         dropped += more
         if (places := [change.place for change in kept]) != settled:
             # A proposal was placed in a narrow window. Its whole stretches place it better, which changes its odds.
             for number in tracked(range(len(places)), "Placing the breaks"):
-                cut = _cuts([place.best for place in places], len(habits))[number]
-                if cut.tolist() not in unchanged:
+                cut = _cut(places, number, len(habits))
+                if tuple(cut) not in unchanged:
                     places[number] = _placed(habits, cut)
             kept, more = _pruned(habits, places)
             dropped += more
@@ -97,9 +97,11 @@ def _within_reach(starts: Indices, places: Indices, ends: Indices, reach: Indice
     return np.column_stack([np.maximum(starts, places - reach), places, np.minimum(ends, places + reach)])
 
 
-def _cuts(places: list[int], length: int) -> Indices:
-    edges = np.array([0, *places, length])
-    return _within_reach(edges[:-2], edges[1:-1], edges[2:])
+def _cut(places: list[Place], number: int, length: int) -> Indices:
+    place = places[number].best
+    start = places[number - 1].best if number else 0
+    end = places[number + 1].best if number + 1 < len(places) else length
+    return np.array([max(start, place - REACH), place, min(end, place + REACH)])
 
 
 def _placed(habits: Habits, cut: Indices, rounds: int = ROUNDS) -> Place:
@@ -110,13 +112,18 @@ def _placed(habits: Habits, cut: Indices, rounds: int = ROUNDS) -> Place:
 def _pruned(habits: Habits, places: list[Place]) -> tuple[list[Change], list[Change]]:
     """The weakest goes first, since its neighbours then have longer stretches to compare."""
     places = list(places)
-    dropped: list[Change] = []
-    while places:
-        cuts = _cuts([place.best for place in places], len(habits))
-        odds = habits.log_odds(cuts)
-        changes = list(map(Change, places, cuts, odds.tolist()))
-        if odds.min() >= 0:
-            return changes, dropped
-        dropped.append(changes[odds.argmin()])
-        del places[odds.argmin()]
-    return [], dropped
+
+    def judged(numbers: range) -> list[Change]:
+        cuts = np.array([_cut(places, number, len(habits)) for number in numbers], np.intp).reshape(-1, 3)
+        return list(map(Change, places[numbers.start : numbers.stop], cuts, habits.log_odds(cuts).tolist()))
+
+    changes, dropped = judged(range(len(places))), []
+    odds = np.array([change.log_odds for change in changes])
+    while changes and odds[weakest := int(odds.argmin())] < 0:
+        dropped.append(changes.pop(weakest))
+        del places[weakest]
+        first, last = max(weakest - 1, 0), min(weakest + 1, len(places))
+        changes[first:last] = judged(range(first, last))
+        odds = np.delete(odds, weakest)
+        odds[first:last] = [change.log_odds for change in changes[first:last]]
+    return changes, dropped
