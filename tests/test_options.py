@@ -1,5 +1,7 @@
 """Options that several commands share work alike in each."""
 
+import pytest
+
 import varkit
 
 
@@ -26,3 +28,22 @@ def test_the_names_that_are_loaded_on_demand_are_those_that_type_checkers_see():
     assert {name: getattr(varkit, name) for name in varkit.__all__} == {
         name: getattr(public, name) for name in public.__all__
     }
+
+
+@pytest.mark.parametrize(("kind", "rows"), [("normaliser", "tho\tdo\n"), ("tagger", "de\tD\tde\n")])
+def test_gold_is_selected_by_its_metadata(run, write, request, kind, rows):
+    write("gold/a.tsv", rows)
+    folder = write("gold/b.tsv", 2 * rows).parent
+    arguments = ["evaluate", kind, folder, "-m", request.getfixturevalue(f"{kind}_path"), "--format", "jsonl"]
+    parts = write("parts.csv", "file,part\na.tsv,train\nb.tsv,test\n")
+    assert run(*arguments).records()[0]["words"] == 3
+    assert run(*arguments, "--metadata", parts, "--where", "part=test").records()[0]["words"] == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"folds": 1}, "folds must be 2 or more; got 1"), ({"cut": -1}, "cut must be 0 or more; got -1")],
+)
+def test_a_number_out_of_range_is_named(charters, options, message):
+    with pytest.raises(varkit.UsageError, match=message):
+        varkit.evaluate_classifier(charters, **options)

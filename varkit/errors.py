@@ -1,5 +1,6 @@
 """The errors a user can cure. Each message names the cause and the cure."""
 
+import math
 from collections.abc import Collection
 
 MAX_MESSAGE = 1000
@@ -25,6 +26,13 @@ class UsageError(VarkitError):
 def require_choice(parameter: str, value: str, allowed: Collection[str]) -> None:
     if value not in allowed:
         raise UsageError(f"{parameter} must be one of {', '.join(allowed)}; got {value!r}.")
+
+
+def require_range(parameter: str, value: float | None, least: float, most: float = math.inf) -> None:
+    """None stands for the default."""
+    if value is not None and not least <= value <= most:
+        allowed = f"{least:,} or more" if most == math.inf else f"from {least:,} to {most:,}"
+        raise UsageError(f"{parameter} must be {allowed}; got {value}.")
 
 
 def counted(number: int, noun: str) -> str:

@@ -15,7 +15,7 @@ from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
-from varkit.errors import InputError, UsageError, some
+from varkit.errors import InputError, UsageError, require_range, some
 from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike, check_output
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model, write_model
@@ -178,8 +178,10 @@ def evaluate_classifier(
     `cut` takes that many words off the end of each test text, where a charter states its date and place, and `words`
     keeps only its first so many. `by_length` also scores ever shorter openings of the texts.
     """
-    if cut < 0 or seed < 0 or (folds is not None and folds < 2) or (words is not None and words < MIN_WORDS):
-        raise UsageError(f"folds must be 2 or more, words {MIN_WORDS} or more, and cut and seed 0 or more.")
+    require_range("folds", folds, 2)
+    require_range("words", words, MIN_WORDS)
+    require_range("cut", cut, 0)
+    require_range("seed", seed, 0)
     trial = Trial(cut, words, min_documents, by_length)
     if model is None:
         classifier = _unfitted(labels, features, method, rules, name_tags, reject_unseen)

@@ -17,7 +17,7 @@ from varkit.corpus.tokens import fold
 from varkit.engine.corpus_rules import CorpusRules
 from varkit.engine.keys import spelling_keys
 from varkit.engine.rules import NOTHING, Rule
-from varkit.errors import InputError, UsageError, counted, require_choice, some
+from varkit.errors import InputError, UsageError, counted, require_choice, require_range, some
 from varkit.progress import notes
 from varkit.verify.dialects import choices
 from varkit.verify.dialects.distances import MOST_CLUSTERS
@@ -44,13 +44,11 @@ def dialects(
 ) -> Dialects:
     """Telling features, profiles, distances and clusters of the places, with traces of `rules` and `words`."""
     require_choice("compare", compare, ("variants", "rules"))
-    if top < 1:
-        raise UsageError(f"top must be 1 or more; got {top}.")
+    require_range("top", top, 1)
     documents, field = list(with_lemmas(as_corpus(corpus), tagger)), field_name(label)
     labels = _surveyed(documents, field, min_documents)
     most = min(MOST_CLUSTERS, len(set(filter(None, labels))))
-    if clusters is not None and not 1 <= clusters <= most:
-        raise UsageError(f"clusters must be from 1 to {most}; got {clusters}.")
+    require_range("clusters", clusters, 1, most)
     # Lists from the lemmas of some places would lack the spellings of the others.
     complete = all(document.has_lemmas for document, place in zip(documents, labels, strict=True) if place)
     stream = WordStream.of(documents)

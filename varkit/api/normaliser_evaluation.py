@@ -11,7 +11,7 @@ from varkit.api.wishes import Rules, Variants, Words, wishes_of
 from varkit.corpus.document import Document, Word
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold, tokenise
-from varkit.errors import InputError, UsageError
+from varkit.errors import InputError, UsageError, require_range
 from varkit.normaliser.decisions import Wishes
 from varkit.normaliser.evaluation import NormaliserEvaluation, Outcome, evaluate
 from varkit.normaliser.parallel_text import ParallelText
@@ -43,8 +43,7 @@ def evaluate_normaliser(
     """Score a model at threshold 0, or without one cross-validate on five stretches, unless `folds` says otherwise."""
     if model is not None and (folds or lexicon):
         raise UsageError("A model has its word list, and needs no folds. Leave out those, or -m.")
-    if folds is not None and folds < 2:
-        raise UsageError(f"folds must be 2 or more; got {folds}.")
+    require_range("folds", folds, 2)
     wishes, lines = wishes_of(0, keep, variants, rules), _gold_lines(gold, parallel, encoding)
     tests: list[Sequence[_Line]] = [lines]
     if model is None:

@@ -15,7 +15,7 @@ from varkit.concordance.results import Concordance
 from varkit.concordance.text import Text
 from varkit.corpus.document import Word
 from varkit.engine.arrays import picked
-from varkit.errors import InputError, UsageError, counted, require_choice
+from varkit.errors import InputError, counted, require_choice, require_range
 from varkit.progress import notes, quietly
 
 if TYPE_CHECKING:
@@ -46,8 +46,8 @@ def search(
     as `threshold`, and has `context` words on either side. A `thorough` search takes no short cuts in a large corpus.
     """
     require_choice("read_as", read_as, READ_AS)
-    if not 0 <= threshold <= 1 or context < 0:
-        raise UsageError(f"threshold must be from 0 to 1, and context 0 or more; got {threshold} and {context}.")
+    require_range("threshold", threshold, 0, 1)
+    require_range("context", context, 0)
     words_of_query(query)
     text = Text(list(as_corpus(corpus)))
     report_read(len(text.documents), len(text))

@@ -18,7 +18,7 @@ from varkit.engine.candidates import METHODS
 from varkit.engine.generation import DEFAULT_MIN_CHANCE, Spelling, with_modern_form
 from varkit.engine.matching import MAX_LETTERS, Match, is_matchable
 from varkit.engine.variants import VariantList
-from varkit.errors import InputError, UsageError
+from varkit.errors import InputError, UsageError, require_range
 from varkit.formats.input_file import UNTAGGED
 from varkit.normaliser.model import familiar
 from varkit.normaliser.passage import Passage
@@ -36,8 +36,7 @@ class Matcher(Protocol):
 
 def match(words: str | Iterable[str], model: ModelSource | Matcher, *, top: int = 5) -> list[list[Match]]:
     """For each old form, its likeliest modern words, out of context."""
-    if top < 1:
-        raise UsageError(f"top must be 1 or more; got {top}.")
+    require_range("top", top, 1)
     if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
         if not isinstance(made := make(), Matcher):
             raise InputError(f"The plug-in {model} made no matcher: that needs a method rank(forms, most).")

@@ -11,7 +11,7 @@ from varkit.api.tagger_model import TaggerModel, TaggerSource, load_tagger
 from varkit.api.tagger_training import annotated, check_method, trained
 from varkit.corpus.document import Document, Word
 from varkit.corpus.split import Split
-from varkit.errors import InputError, UsageError
+from varkit.errors import InputError, UsageError, require_range
 from varkit.progress import notes, quietly, tracked
 from varkit.tagger.batch import Batch
 from varkit.tagger.evaluation import Scorer, TaggerEvaluation
@@ -37,8 +37,7 @@ def evaluate_tagger(
     """Score a model on gold words, or without one cross-validate on five stretches, unless `folds` says otherwise."""
     if model is not None and (method or size or folds):
         raise UsageError("A model's method is fixed, and it needs no folds. Leave out those, or -m.")
-    if folds is not None and folds < 2:
-        raise UsageError(f"folds must be 2 or more; got {folds}.")
+    require_range("folds", folds, 2)
     check_method(method, size)
     loaded, scorer = None if model is None else load_tagger(model), Scorer()
     documents = annotated(as_corpus(gold, metadata=False, training=True))

@@ -4,7 +4,7 @@ from varkit.api.classification import groups_of
 from varkit.api.sources import Source, as_corpus, report_read
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
-from varkit.errors import InputError, UsageError, some
+from varkit.errors import InputError, UsageError, require_range, some
 from varkit.progress import notes
 from varkit.verify.domain import MIN_WORDS
 from varkit.verify.methods import AUTHORS, SCRIBES
@@ -26,10 +26,8 @@ def writers(
 
     Richness is of the first `sample` words, by default as many as the shortest text has.
     """
-    if not 2 <= frequent <= MOST_FREQUENT:
-        raise UsageError(f"frequent must be from 2 to {MOST_FREQUENT:,}; got {frequent}.")
-    if sample is not None and sample < MIN_WORDS:
-        raise UsageError(f"sample must be {MIN_WORDS} or more; got {sample}.")
+    require_range("frequent", frequent, 2, MOST_FREQUENT)
+    require_range("sample", sample, MIN_WORDS)
     stream = WordStream.of(as_corpus(corpus))
     report_read(len(stream), len(stream.ids))
     least = sample or MIN_WORDS

@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from collections.abc import Callable, Iterable
 from typing import Annotated
@@ -106,6 +107,7 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             # Whatever the console's code page, and with a text's line ends left as they are.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="\n")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that it tidies up, as after Ctrl-C
     gc.set_threshold(200_000)  # corpora and imports make many objects and next to no cycles
     atexit.register(gc.freeze)  # spares the last collection, a twentieth of a short command
     words = sys.argv[1:] if arguments is None else arguments

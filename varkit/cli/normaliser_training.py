@@ -76,10 +76,13 @@ def train(
     input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+    where: o.Where = None,
 ) -> None:
     """Learn to normalise, or adapt a model to your corrections."""
     model = varkit.train_normaliser(
-        _pairs(inputs, input_format, reading, encoding, parallel=parallel),
+        _pairs(inputs, input_format, reading, encoding, metadata, metadata_encoding, where, parallel=parallel),
         output,
         lexicon=lexicon or (),
         parallel=parallel,
@@ -119,13 +122,16 @@ def evaluate(
     input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+    where: o.Where = None,
 ) -> None:
     """Score a normaliser on gold words, or cross-validate one, beside leaving the text unchanged."""
     out = Output(output, format, force)
     within = [file for folder in inputs if folder.is_dir() for file in folder.rglob("*")]
     out.protect([*inputs, *within, model, keep, variants, *(lexicon or ()), *(rules or ())])
     result = varkit.evaluate_normaliser(
-        _pairs(inputs, input_format, reading, encoding, parallel=parallel),
+        _pairs(inputs, input_format, reading, encoding, metadata, metadata_encoding, where, parallel=parallel),
         model,
         parallel=parallel,
         lexicon=lexicon or (),
@@ -141,16 +147,33 @@ def evaluate(
 
 
 def _pairs(
-    inputs: list[Path], input_format: str | None, reading: str, encoding: str, *, parallel: bool
+    inputs: list[Path],
+    input_format: str | None,
+    reading: str,
+    encoding: str,
+    metadata: Path | None,
+    metadata_encoding: str,
+    where: list[str] | None,
+    *,
+    parallel: bool,
 ) -> "varkit.Corpus | list[Path]":
     from varkit.formats.input_file import PAIRED
 
-    if parallel and input_format:
-        raise UsageError("--parallel reads lines of plain text. Leave out --input-format, or --parallel.")
+    if parallel and (input_format or metadata or where):
+        raise UsageError("--parallel reads lines of plain text. Leave out --input-format, --metadata and --where.")
     if parallel:
         return inputs
-    return varkit.read_corpus(
-        inputs, input_format=input_format, encoding=encoding, metadata=False, columns=PAIRED, reading=reading
+    return o.read(
+        inputs,
+        input_format,
+        reading,
+        encoding,
+        metadata,
+        metadata_encoding,
+        None,
+        where,
+        labelled=False,
+        columns=PAIRED,
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -116,7 +116,7 @@ def read(
     where: list[str] | None,
     *,
     labelled: bool,
-    batch: bool = False,
+    **further: Any,
 ) -> "Corpus":
     """A command that needs no labels is not held up by a faulty metadata table."""
     from varkit.formats.reading import read_corpus
@@ -130,5 +130,5 @@ def read(
         where=selection(where),
         reading=reading,
         kloeke=kloeke,
-        batch=batch,
+        **further,
     )

@@ -31,14 +31,16 @@ def breaks(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    where: o.Where = None,
     input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+    where: o.Where = None,
 ) -> None:
     """Find where the hand or the author changes in one long text."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read([file], input_format, reading, encoding, None, "utf-8", None, where, labelled=False)
+    corpus = o.read([file], input_format, reading, encoding, metadata, metadata_encoding, None, where, labelled=False)
     reports.protect([*corpus.files, tagger])
     result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
     found = result.breaks

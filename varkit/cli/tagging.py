@@ -12,7 +12,7 @@ from varkit.cli.output import Output, readable_table
 from varkit.progress import notes
 
 if TYPE_CHECKING:
-    from varkit import Corpus, TaggerEvaluation
+    from varkit import TaggerEvaluation
 
 Method = Annotated[str | None, Option(metavar="NAME", help="default, neural, or combined for both.")]
 Size = Annotated[str | None, Option("--size", metavar="SIZE", help="Of the neural method: laptop, or paper.")]
@@ -83,12 +83,6 @@ def tag(
     )
 
 
-def _gold(inputs: list[Path], input_format: str | None, reading: str, encoding: str) -> "Corpus":
-    return varkit.read_corpus(
-        inputs, input_format=input_format, reading=reading, encoding=encoding, metadata=False, training=True
-    )
-
-
 def train(
     inputs: o.Inputs,
     output: o.ModelFile,
@@ -102,9 +96,14 @@ def train(
     input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+    where: o.Where = None,
 ) -> None:
     """Learn tags, lemmas and word separation, or adapt a model to your corrections."""
-    corpus = _gold(inputs, input_format, reading, encoding)
+    corpus = o.read(
+        inputs, input_format, reading, encoding, metadata, metadata_encoding, None, where, labelled=False, training=True
+    )
     about = {"description": description, "credit": credit, "licence": licence}
     model = varkit.train_tagger(corpus, output, method=method, size=size, base=base, force=force, **about)
     shares = [f"{share:.0%} of {name.removesuffix('_accuracy')}s" for name, share in model.manifest["quality"].items()]
@@ -123,10 +122,15 @@ def evaluate(
     input_format: o.InputFormat = None,
     reading: o.Reading = "expanded",
     encoding: o.Encoding = "utf-8",
+    metadata: o.Metadata = None,
+    metadata_encoding: o.MetadataEncoding = "utf-8",
+    where: o.Where = None,
 ) -> None:
     """Score a tagger on gold words, or cross-validate one."""
     out = Output(output, format, force)
-    corpus = _gold(inputs, input_format, reading, encoding)
+    corpus = o.read(
+        inputs, input_format, reading, encoding, metadata, metadata_encoding, None, where, labelled=False, training=True
+    )
     out.protect([*corpus.files, model])
     result = varkit.evaluate_tagger(corpus, model, method=method, size=size, folds=folds)
     sections: dict[str, list[Any]] = {"score": result.scores, "lexicon": result.lexicon}

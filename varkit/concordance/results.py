@@ -14,7 +14,7 @@ from varkit.concordance.text import Text
 from varkit.corpus.groups import group_labels
 from varkit.corpus.tokens import chunks, fold
 from varkit.engine.arrays import Array, distinct, numbered, picked
-from varkit.errors import UsageError
+from varkit.errors import require_range
 
 PER = 10_000
 AT_ONCE = 2000  # hits
@@ -115,8 +115,7 @@ class Concordance:
 
     def by(self, name: str, period_years: int | None = None) -> list[GroupCount]:
         """By a field, or by `period`, `decade`, `century` or `year`. Groups without hits are there too."""
-        if period_years is not None and period_years < 1:
-            raise UsageError(f"period_years must be 1 or more; got {period_years}.")
+        require_range("period_years", period_years, 1)
         labels = self._labels(name, period_years)
         words: Counter[str | None] = Counter()
         for label, size in zip(labels, np.diff(self._text.bounds).tolist(), strict=True):

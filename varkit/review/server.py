@@ -1,7 +1,6 @@
 """Putting the page and the routes together, and serving them."""
 
 import mimetypes
-import signal
 import socket
 from collections.abc import Collection, Sequence
 from contextlib import suppress
@@ -78,7 +77,6 @@ def serve(app: ASGIApp, listener: socket.socket) -> None:
     config = uvicorn.Config(
         app, log_level="warning", lifespan="off", ws="none", proxy_headers=False, timeout_graceful_shutdown=3
     )
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the project is closed then too
     progress.listener.set(None)  # the page shows progress, and not the terminal
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])
