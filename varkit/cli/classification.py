@@ -11,6 +11,7 @@ from varkit.cli import options as o
 from varkit.cli import reports as r
 from varkit.cli.models import describe_quality
 from varkit.cli.output import Output, readable_table
+from varkit.cli.source import Source
 from varkit.errors import UsageError
 from varkit.progress import notes
 
@@ -34,17 +35,12 @@ def train(
     credit: o.Credit = "",
     licence: o.Licence = "",
     force: o.Force = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Learn place and date, or any other label, from texts that have them."""
     model = varkit.train_classifier(
-        o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True),
+        source.read(inputs, labelled=True),
         output,
         labels=labels or (),
         features=features,
@@ -76,13 +72,8 @@ def classify(
     force: o.Force = False,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Say where, when or by whom texts were written, how sure that is, and why."""
     from varkit.api.batch.verdict_layouts import VERDICTS
@@ -99,20 +90,12 @@ def classify(
             jobs=jobs,
             scheduler=scheduler,
             force=force,
-            reading=reading,
-            input_format=input_format,
-            encoding=encoding,
-            metadata=metadata,
-            metadata_encoding=metadata_encoding,
-            kloeke=kloeke,
-            where=o.selection(where),
+            **source.settings,
         )
         return
     if scheduler:
         raise UsageError("A report is made on this machine. Leave out --scheduler, or --report and --figures.")
-    corpus = o.read(
-        inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=False, batch=True
-    )
+    corpus = source.read(inputs, batch=True)
     reports.protect([*corpus.files, model, tagger])
     explanation, layout = varkit.explain(corpus, model, tagger=tagger), VERDICTS[out.format]
     content = b"".join(layout.whole([layout.piece(explanation.verdicts)]))
@@ -148,17 +131,12 @@ def evaluate(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True)
+    corpus = source.read(inputs, labelled=True)
     reports.protect([*corpus.files, model, rules, tagger])
     result = varkit.evaluate_classifier(
         corpus,

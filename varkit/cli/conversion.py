@@ -6,6 +6,7 @@ from typer import Option
 
 import varkit
 from varkit.cli import options as o
+from varkit.cli.source import Source
 
 _FORMATS = "tei, folia, conllu, vertical, text, tsv, jsonl, csv, xlsx, or table to see what was read."
 
@@ -17,13 +18,8 @@ def convert(
     force: o.Force = False,
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Write texts in another format, or without -o show what is read from them."""
     varkit.run_batch(
@@ -34,11 +30,5 @@ def convert(
         jobs=jobs,
         scheduler=scheduler,
         force=force,
-        reading=reading,
-        input_format=input_format,
-        encoding=encoding,
-        metadata=metadata,
-        metadata_encoding=metadata_encoding,
-        kloeke=kloeke,
-        where=o.selection(where),
+        **source.settings,
     )

@@ -6,6 +6,7 @@ from typer import Option
 
 import varkit
 from varkit.cli import options as o
+from varkit.cli.source import Source
 
 
 def normalise(
@@ -35,12 +36,8 @@ def normalise(
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
+    *,
+    source: Source,
 ) -> None:
     """Put old spelling into modern spelling."""
     varkit.run_batch(
@@ -62,10 +59,5 @@ def normalise(
         jobs=jobs,
         scheduler=scheduler,
         force=force,
-        reading=reading,
-        input_format=input_format,
-        encoding=encoding,
-        metadata=metadata,
-        metadata_encoding=metadata_encoding,
-        where=o.selection(where),
+        **source.settings,
     )

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
+from varkit.cli.source import Encoding, Source
 from varkit.errors import UsageError
 from varkit.formats.endings import TABLES
 from varkit.progress import notes
@@ -31,7 +32,7 @@ def align(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    encoding: o.Encoding = "utf-8",
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Learn a lexicon of old and modern words, or training pairs, from parallel text."""
     out = Output(output, format, force, {".tsv": "tsv"} if pairs else TABLES)
@@ -73,16 +74,12 @@ def train(
     credit: o.Credit = "",
     licence: o.Licence = "",
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    where: o.Where = None,
+    *,
+    source: Source,
 ) -> None:
     """Learn to normalise, or adapt a model to your corrections."""
     model = varkit.train_normaliser(
-        _pairs(inputs, input_format, reading, encoding, metadata, metadata_encoding, where, parallel=parallel),
+        _pairs(inputs, source, parallel=parallel),
         output,
         lexicon=lexicon or (),
         parallel=parallel,
@@ -96,7 +93,7 @@ def train(
         credit=credit,
         licence=licence,
         force=force,
-        encoding=encoding,
+        encoding=source.encoding,
     )
     quality = [
         f"{share:.0%} of {name.removesuffix('_accuracy')} forms" for name, share in model.manifest["quality"].items()
@@ -119,19 +116,15 @@ def evaluate(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    where: o.Where = None,
+    *,
+    source: Source,
 ) -> None:
     """Score a normaliser on gold words, or cross-validate one, beside leaving the text unchanged."""
     out = Output(output, format, force)
     within = [file for folder in inputs if folder.is_dir() for file in folder.rglob("*")]
     out.protect([*inputs, *within, model, keep, variants, *(lexicon or ()), *(rules or ())])
     result = varkit.evaluate_normaliser(
-        _pairs(inputs, input_format, reading, encoding, metadata, metadata_encoding, where, parallel=parallel),
+        _pairs(inputs, source, parallel=parallel),
         model,
         parallel=parallel,
         lexicon=lexicon or (),
@@ -139,42 +132,21 @@ def evaluate(
         keep=keep or (),
         variants=variants,
         rules=rules or (),
-        encoding=encoding,
+        encoding=source.encoding,
     )
     sections: dict[str, list[Any]] = {"score": result.scores, "threshold": result.thresholds, "error": result.mistakes}
     records = {name: [item._asdict() for item in items] for name, items in sections.items()}
     out.write_sections(records, lambda: _readable(result))
 
 
-def _pairs(
-    inputs: list[Path],
-    input_format: str | None,
-    reading: str,
-    encoding: str,
-    metadata: Path | None,
-    metadata_encoding: str,
-    where: list[str] | None,
-    *,
-    parallel: bool,
-) -> "varkit.Corpus | list[Path]":
+def _pairs(inputs: list[Path], source: Source, *, parallel: bool) -> "varkit.Corpus | list[Path]":
     from varkit.formats.input_file import PAIRED
 
-    if parallel and (input_format or metadata or where):
-        raise UsageError("--parallel reads lines of plain text. Leave out --input-format, --metadata and --where.")
+    if parallel and source != Source(encoding=source.encoding):
+        raise UsageError("--parallel reads lines of plain text. Of the reading options, give only --encoding.")
     if parallel:
         return inputs
-    return o.read(
-        inputs,
-        input_format,
-        reading,
-        encoding,
-        metadata,
-        metadata_encoding,
-        None,
-        where,
-        labelled=False,
-        columns=PAIRED,
-    )
+    return source.read(inputs, columns=PAIRED)
 
 
 def _readable(result: "varkit.NormaliserEvaluation") -> str:

@@ -1,34 +1,12 @@
 """Options that several commands share."""
 
-from collections import defaultdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
-from varkit.errors import UsageError
-
-if TYPE_CHECKING:
-    from varkit.formats.reading import Corpus
-
 Inputs = Annotated[list[Path], Argument(metavar="CORPUS...", help="Files, folders, or - for standard input.")]
 Files = Annotated[list[Path], Argument(metavar="FILES...", help="Files, folders, or - for standard input.")]
-InputFormat = Annotated[
-    str | None,
-    Option(
-        metavar="FORMAT",
-        help="text, docx, table, tsv, jsonl, conllu, tei, folia, page, alto, cora, fromdb, charter, charter-lines, "
-        "vard, vertical or adelheid.",
-    ),
-]
-Reading = Annotated[
-    str, Option(metavar="WHICH", help="Of an edition: expanded, diplomatic (as abbreviated) or regularised.")
-]
-Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts, such as cp1252.")]
-Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
-MetadataEncoding = Annotated[str, Option(metavar="NAME", help="Of the metadata table.")]
-Kloeke = Annotated[Path | None, Option(metavar="TABLE", help="The places and coordinates of Kloeke codes.")]
-Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep only these documents. Repeatable.")]
 
 OutputFile = Annotated[
     Path | None, Option("--output", "-o", metavar="FILE", help="Write here; its ending sets the format.")
@@ -93,42 +71,3 @@ RejectUnseen = Annotated[
     Option(min=0, max=0.99, metavar="SHARE", help="Accept nothing for this share of texts from unseen labels."),
 ]
 GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together the texts that share this field.")]
-
-
-def selection(where: list[str] | None) -> dict[str, list[str]]:
-    values = defaultdict(list)
-    for condition in where or ():
-        field, equals, value = condition.partition("=")
-        if not (field and equals):
-            raise UsageError(f"--where takes FIELD=VALUE, such as status=original; got {condition!r}.")
-        values[field].append(value)
-    return dict(values)
-
-
-def read(
-    inputs: list[Path],
-    input_format: str | None,
-    reading: str,
-    encoding: str,
-    metadata: Path | None,
-    metadata_encoding: str,
-    kloeke: Path | None,
-    where: list[str] | None,
-    *,
-    labelled: bool,
-    **further: Any,
-) -> "Corpus":
-    """A command that needs no labels is not held up by a faulty metadata table."""
-    from varkit.formats.reading import read_corpus
-
-    return read_corpus(
-        inputs,
-        input_format=input_format,
-        encoding=encoding,
-        metadata=metadata or (labelled or bool(where)),
-        metadata_encoding=metadata_encoding,
-        where=selection(where),
-        reading=reading,
-        kloeke=kloeke,
-        **further,
-    )

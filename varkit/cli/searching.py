@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
+from varkit.cli.source import Source
 from varkit.corpus.labels import one_line
 from varkit.errors import InputError, require_choice
 
@@ -39,13 +40,8 @@ def search(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
-    where: o.Where = None,
+    *,
+    source: Source,
 ) -> None:
     """Find a word in all its spellings, and count them by place and period."""
     from varkit.api import searching
@@ -54,9 +50,7 @@ def search(
 
     out = Output(output, format, force)
     require_choice("--as", read_as, READ_AS)
-    corpus = o.read(
-        inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True, batch=True
-    )
+    corpus = source.read(inputs, labelled=True, batch=True)
     out.protect([model, *corpus.files])
     found = searching.search(
         query, corpus, model, threshold=threshold, read_as=read_as, context=context, thorough=thorough

@@ -9,6 +9,7 @@ import varkit
 from varkit.cli import options as o
 from varkit.cli import reports as r
 from varkit.cli.output import Output, readable_table
+from varkit.cli.source import Source
 from varkit.progress import notes
 
 HEADER = ["word", "line", "from", "to", "confidence", "writers", "features"]
@@ -31,16 +32,12 @@ def breaks(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    where: o.Where = None,
+    *,
+    source: Source,
 ) -> None:
     """Find where the hand or the author changes in one long text."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read([file], input_format, reading, encoding, metadata, metadata_encoding, None, where, labelled=False)
+    corpus = source.read([file])
     reports.protect([*corpus.files, tagger])
     result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
     found = result.breaks

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
+from varkit.cli.source import Source
 from varkit.errors import UsageError
 from varkit.formats.endings import TABLES
 from varkit.storage.files import STANDARD_INPUT, read_text, split_lines
@@ -74,9 +75,8 @@ def expand(
         str | None, Option("--format", metavar="FORMAT", help="table, tsv, csv, jsonl, xlsx, regex or cql.")
     ] = None,
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
+    *,
+    source: Source,
 ) -> None:
     """Give a word's attested and predicted spellings, as a table or as a query."""
     from varkit.formats.input_file import UNTAGGED
@@ -87,9 +87,7 @@ def expand(
     out = Output(output, format, force, TABLES | QUERIES)
     corpus = None
     if texts:
-        corpus = varkit.read_corpus(
-            texts, input_format=input_format, encoding=encoding, metadata=False, columns=UNTAGGED, reading=reading
-        )
+        corpus = source.read(texts, columns=UNTAGGED)
     out.protect([model, lexicon, *(corpus.files if corpus else ())])
     wanted = None if every else [*_words(words or []), *(read_words(lexicon) if lexicon else ())]
     found = varkit.expand(wanted, model, threshold=threshold, top=top, texts=corpus)

@@ -9,6 +9,7 @@ import varkit
 from varkit.cli import options as o
 from varkit.cli import reports as r
 from varkit.cli.output import Output, more, readable_table
+from varkit.cli.source import Source
 
 SHOWN_FEATURES = 3
 
@@ -37,17 +38,12 @@ def dialects(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True)
+    corpus = source.read(inputs, labelled=True)
     reports.protect([*corpus.files, tagger])
     result = varkit.dialects(
         corpus,
@@ -119,17 +115,12 @@ def writers(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
-    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=True)
+    corpus = source.read(inputs, labelled=True)
     reports.protect(corpus.files)
     result = varkit.writers(corpus, label=label, group_by=group_by, frequent=frequent, sample=sample)
     records: list[dict[str, Any]] = [

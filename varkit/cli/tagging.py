@@ -9,6 +9,7 @@ from typer import Argument, Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, readable_table
+from varkit.cli.source import Source
 from varkit.progress import notes
 
 if TYPE_CHECKING:
@@ -46,12 +47,8 @@ def tag(
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
+    *,
+    source: Source,
 ) -> None:
     """Find the words of a text, with their tags and lemmas."""
     varkit.run_batch(
@@ -74,12 +71,7 @@ def tag(
         jobs=jobs,
         scheduler=scheduler,
         force=force,
-        reading=reading,
-        input_format=input_format,
-        encoding=encoding,
-        metadata=metadata,
-        metadata_encoding=metadata_encoding,
-        where=o.selection(where),
+        **source.settings,
     )
 
 
@@ -93,17 +85,11 @@ def train(
     credit: o.Credit = "",
     licence: o.Licence = "",
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    where: o.Where = None,
+    *,
+    source: Source,
 ) -> None:
     """Learn tags, lemmas and word separation, or adapt a model to your corrections."""
-    corpus = o.read(
-        inputs, input_format, reading, encoding, metadata, metadata_encoding, None, where, labelled=False, training=True
-    )
+    corpus = source.read(inputs, training=True)
     about = {"description": description, "credit": credit, "licence": licence}
     model = varkit.train_tagger(corpus, output, method=method, size=size, base=base, force=force, **about)
     shares = [f"{share:.0%} of {name.removesuffix('_accuracy')}s" for name, share in model.manifest["quality"].items()]
@@ -119,18 +105,12 @@ def evaluate(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    where: o.Where = None,
+    *,
+    source: Source,
 ) -> None:
     """Score a tagger on gold words, or cross-validate one."""
     out = Output(output, format, force)
-    corpus = o.read(
-        inputs, input_format, reading, encoding, metadata, metadata_encoding, None, where, labelled=False, training=True
-    )
+    corpus = source.read(inputs, training=True)
     out.protect([*corpus.files, model])
     result = varkit.evaluate_tagger(corpus, model, method=method, size=size, folds=folds)
     sections: dict[str, list[Any]] = {"score": result.scores, "lexicon": result.lexicon}

@@ -9,6 +9,7 @@ from typer import Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
+from varkit.cli.source import Source
 from varkit.progress import notes
 
 SHOWN_ALTERNATIVES = 6
@@ -25,17 +26,12 @@ def variants(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """List each word's spellings, and how much it varies."""
     out = Output(output, format, force)
-    corpus = o.read(inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=False)
+    corpus = source.read(inputs)
     out.protect([*corpus.files, tagger])
     report = varkit.variants(
         corpus, groups=groups, name_tags=name_tags or (), min_count=min_count, names=names, tagger=tagger
@@ -96,19 +92,12 @@ def rules(
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
-    where: o.Where = None,
-    input_format: o.InputFormat = None,
-    reading: o.Reading = "expanded",
-    encoding: o.Encoding = "utf-8",
-    metadata: o.Metadata = None,
-    metadata_encoding: o.MetadataEncoding = "utf-8",
-    kloeke: o.Kloeke = None,
+    *,
+    source: Source,
 ) -> None:
     """Derive spelling rules, with counts and example words."""
     out = Output(output, format, force)
-    corpus = o.read(
-        inputs, input_format, reading, encoding, metadata, metadata_encoding, kloeke, where, labelled=by is not None
-    )
+    corpus = source.read(inputs, labelled=by is not None)
     out.protect([*corpus.files, table, tagger])
     found = varkit.rules(
         corpus,
