@@ -5,15 +5,15 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import islice, starmap
-from operator import itemgetter
+from itertools import islice, pairwise, repeat, starmap
+from operator import getitem, itemgetter
 from typing import Any
 
 import numpy as np
 
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
-from varkit.engine.arrays import picked
+from varkit.engine.arrays import Array, picked
 from varkit.normaliser.batch import Batch, Columns
 from varkit.normaliser.decisions import STATUSES
 from varkit.normaliser.passage import ILLEGIBLE_STRETCH
@@ -39,11 +39,15 @@ class NormalisedWord:
     alternatives: list[tuple[str, float]]
 
 
-def ranked_choices(choices: Sequence[str], chances: Sequence[float]) -> list[tuple[str, float]]:
-    found = [
-        (word, round(chance, 3)) for word, chance in zip(choices, chances, strict=True) if chance >= MIN_ALTERNATIVE
-    ]
-    return sorted(found, key=itemgetter(1), reverse=True) if len(found) > 1 else found
+def ranked_choices(choices: Sequence[Sequence[str]], chances: Array) -> list[list[tuple[str, float]]]:
+    """For each word, the readings that are worth showing."""
+    rows, columns = np.nonzero(chances >= MIN_ALTERNATIVE)
+    shown = chances[rows, columns].astype(np.float64).round(3)
+    order = np.lexsort((-shown, rows))
+    readings = list(
+        zip(map(getitem, picked(choices, rows), columns[order].tolist()), shown[order].tolist(), strict=True)
+    )
+    return [readings[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(chances) + 1)).tolist())]
 
 
 class Normalised:
@@ -71,7 +75,7 @@ class Normalised:
         for start in range(0, len(columns.originals), _PIECE):
             own = Columns._make([column[start : start + _PIECE] for column in columns])
             numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
-            alternatives = map(ranked_choices, own.choices, own.chances.tolist())
+            alternatives = ranked_choices(own.choices, own.chances)
             yield from zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
 
     def pieces(self) -> Iterator[tuple[str, str, str]]:
@@ -109,7 +113,7 @@ class Normalised:
 
     def _records(self) -> Iterator[dict[str, Any]]:
         names = [field.name for field in fields(NormalisedWord)]
-        return (dict(zip(names, row, strict=True)) for row in self._rows())
+        return map(dict, map(zip, repeat(names), self._rows()))
 
     def to_dict(self) -> dict[str, Any]:
         """As `varkit normalise --format jsonl` writes it."""

@@ -59,7 +59,7 @@ def alternatives(token: Token) -> list[tuple[str, float]] | None:
 
     record, number = _word(token)
     return record and (
-        [] if number is None else ranked_choices(record["choices"][number], record["chances"][number].tolist())
+        [] if number is None else ranked_choices([record["choices"][number]], record["chances"][number, None])[0]
     )
 
 
