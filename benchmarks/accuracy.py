@@ -100,7 +100,19 @@ def gap():
     print("\n".join(f"- {measure.name}: {measure.value:.3f}" for measure in result.measures["date"]))
 
 
-PARTS = {part.__name__: part for part in (ren, flanders, norway, strangers, gap)}
+def tagged():
+    """The taggers have seen none of the charters."""
+    for name, charters, lessons in (
+        ("ReN", corpora.ren(), "ren-texts.train.conllu"),
+        ("Flanders", corpora.flanders(), "gysseling-ambtelijk.train.tsv"),
+    ):
+        tagger = varkit.train_tagger(corpora.DATA / "tagging" / lessons)
+        for features in ("rules", "default,rules", "default,lemmas"):
+            result = varkit.evaluate_classifier(charters, cut=CUT, features=features, tagger=tagger)
+            show(name, f"`--features {features} --tagger`", result)
+
+
+PARTS = {part.__name__: part for part in (ren, flanders, norway, strangers, gap, tagged)}
 
 if __name__ == "__main__":
     print(HEADER)

@@ -1,5 +1,6 @@
 """One feature at one size, through each interface and by each peer, as rows of a table."""
 
+import math
 import sys
 import tempfile
 from pathlib import Path
@@ -86,7 +87,9 @@ def _measure(name, way, inputs, folder, most_seconds):
             laps = [(run.seconds, len(inputs[0][1]))]
         else:
             client = [sys.executable, "-m", "benchmarks.overall.client", name, way, folder, scratch, most_seconds]
-            laps = (run := processes.run([*client, *(path for path, _ in inputs)])).laps
+            # A peer cannot be stopped within its one file.
+            patience = min(processes.PATIENCE, 4 * most_seconds if way in PEERS else math.inf)
+            laps = (run := processes.run([*client, *(path for path, _ in inputs)], patience=patience)).laps
     if run.error:
         return Measure(way, 0, 0, None, 0, error=run.error)
     cold, warm, *_ = [

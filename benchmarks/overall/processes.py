@@ -5,12 +5,13 @@ import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Thread, Timer
 from typing import NamedTuple
 
 import psutil
 
 ROOT = Path(__file__).parents[2]
+PATIENCE = 3600  # seconds, after which it is killed
 
 
 class Run(NamedTuple):
@@ -22,7 +23,7 @@ class Run(NamedTuple):
     error: str
 
 
-def run(command, stdin=b"", cwd=ROOT, **options):
+def run(command, stdin=b"", cwd=ROOT, patience=PATIENCE, **options):
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
         given.write(stdin)
         given.seek(0)
@@ -32,14 +33,18 @@ def run(command, stdin=b"", cwd=ROOT, **options):
         )
         peak, ended, laps = [0], Event(), []
         Thread(target=_watch, args=(process.pid, peak, ended), daemon=True).start()
+        limit = Timer(patience, process.kill)
+        limit.daemon = True
+        limit.start()
         while piece := process.stdout.read1(1 << 20):
             if piece.startswith(b"done "):
                 laps += [(-lap + (lap := time.perf_counter()), int(line.split()[1])) for line in piece.splitlines()]
         status, seconds = process.wait(), time.perf_counter() - start
         ended.set()
+        limit.cancel()
         errors.seek(0)
         error = (errors.read().decode(errors="replace").strip() or "killed").splitlines()[-1] if status else ""
-    return Run(seconds, peak[0] / 1e6, laps, error)
+    return Run(seconds, peak[0] / 1e6, laps, f"not done in {patience:.0f} s" if seconds > patience else error)
 
 
 def _watch(pid, peak, ended):
