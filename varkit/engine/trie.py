@@ -46,7 +46,7 @@ class Trie:
         self._table[slots[::-1]] = entries[::-1]  # the edges near the root are the busiest, so they keep their slots
         displaced = np.flatnonzero(self._table.take(slots) != entries)
         self._table[slots[displaced]] |= _SHARED
-        self._displaced_keys = np.append(edge_keys(parents[displaced], symbols[displaced]), np.iinfo(np.int64).max)
+        self._displaced_keys = np.append(edge_keys(parents[displaced], symbols[displaced]), [np.iinfo(np.int64).max])
         self._displaced = np.append(displaced + 1, [NOWHERE])
 
     def __len__(self) -> int:

@@ -60,7 +60,7 @@ class _Lines:
         self.places = np.flatnonzero(kinds[ids] != _EMPTY_NODE)  # which is not written
         self.ids = ids[self.places]
         self.kinds, self.numbers = kinds[self.ids], firsts[self.ids]
-        is_row, before = self.kinds <= _MULTIWORD, np.append(_BLANK, self.kinds[:-1])
+        is_row, before = self.kinds <= _MULTIWORD, np.append([_BLANK], self.kinds[:-1])
         self.begins = is_row & ((before > _MULTIWORD) | ((self.numbers == 1) & (before != _MULTIWORD)))
         self.sentence = np.cumsum(self.begins) - is_row  # for a comment, the one that follows
 
