@@ -169,14 +169,14 @@ def _print_times(server, names, chance):
         edit("Edit one word", word, norm="changed")
         note("Search, after an edit", "search", form="th*", norm="*e")
         edit("Edit all words of a form", other, norm="changed", scope="all")
-        top = note("The queue, after an edit", "queue")["groups"][0]["word"]
-        edit("Settle the queue's first group", top, norm=top["norm"], scope="alike")
         edit("Edit one word", fourth, norm="changed")
         note("Undo", "undo", {})
         edit("Split a word", third, action="split", at=1)
         note("The list of variants, after an edit", "variants")
         edit("Edit one word", fourth, norm="changed")
         note("The list of documents, after an edit", "documents")
+        top = note("The queue, after an edit", "queue")["groups"][0]["word"]
+        edit("Settle the queue's first group", top, norm=top["norm"], scope="alike")
     for _ in range(3):
         note("Accept a page of the queue", "queue/accept", {"count": PAGE})
     print("| Request | Median | Slowest |")

@@ -1,5 +1,6 @@
 """Batches in many tasks, which are made small here, against the same in one."""
 
+import gc
 import io
 import json
 import os
@@ -18,6 +19,7 @@ from tests.conftest import ROOT
 from tests.made_up_tei import tei
 from varkit.api.batch import tasks
 from varkit.api.batch.journal import NAME
+from varkit.formats.markup import Markup
 from varkit.progress import heard_by
 
 FILES = 12
@@ -291,3 +293,15 @@ def test_workers_are_refused_what_only_one_process_can_read(library, in_tasks, r
     in_tasks()
     assert "Only one process can read -" in run("normalise", library, "-m", normaliser_path, "--keep", "-", "-j", 2).err
     assert run("convert", library, "--jobs", 2, "--scheduler", "127.0.0.1:1").status == 2
+
+
+def test_xml_that_is_done_with_is_let_go(write, in_tasks, tmp_path):
+    in_tasks(10)
+    files = [write(f"in/{number}.xml", tei("<p>een twee</p>")) for number in range(4)]
+    gc.collect()
+    gc.disable()
+    try:
+        varkit.run_batch("convert", files, tmp_path / "out", format="text")
+        assert not any(isinstance(one, Markup) for one in gc.get_objects())
+    finally:
+        gc.enable()

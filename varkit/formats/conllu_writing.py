@@ -1,8 +1,8 @@
 """Annotation into the user's own CoNLL-U, or into a new file. Tags go into XPOS, and what has no column into MISC."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import count, islice
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count, islice, repeat
 from typing import cast
 
 from varkit.corpus.annotated import Annotated
@@ -68,17 +68,28 @@ def write(texts: Sequence[Annotated]) -> str:
     """A line of the source is a sentence."""
     parts, names = [], identifiers(text.document.id for text in texts)
     for name, text in zip(names, map(Annotated.whole, texts), strict=True):
-        document, values = text.document, _values(text)
+        document, rows = text.document, _rows(text)
         fields = {"newdoc id": document.id} | {k: v for k, v in document.metadata.items() if k not in SENTENCE_FIELDS}
         parts += [f"# {one_line(key)} = {one_line(value)}\n" for key, value in fields.items() if value and text.forms]
         for number, line in enumerate(text.lines(), 1):
             written = one_line(document.text[text.spans[line.start, 0] : text.spans[line.stop - 1, 1]])
             parts.append(f"# sent_id = {name}-{number}\n# text = {one_line(' '.join(text.forms[line]))}\n")
-            parts += [f"# written = {written}\n", *map(_row, count(1), text.forms[line], values), "\n"]
+            parts += [f"# written = {written}\n", *map("{}\t{}".format, count(1), rows[line]), "\n"]
     return "".join(parts)
 
 
-def _row(number: int, form: str, values: Mapping[str, str]) -> str:
-    cells = "\t".join([one_line(cell) or "_" for cell in (form, *(values.get(name, "") for name in _COLUMNS))])
-    misc = _items({key: values.get(name, "") for name, key in (_ABOUT_OURS | _MISC).items()})
-    return f"{number}\t{cells}\t_\t_\t_\t_\t{'|'.join(misc) or '_'}\n"
+def _rows(text: Annotated) -> list[str]:
+    """Without their numbers. A cell is made once for each of its values."""
+
+    def column(values: Sequence[str], cell: Callable[[str], str]) -> Iterator[str]:
+        return map({value: cell(value) for value in set(values)}.__getitem__, values)
+
+    def items(key: str, values: Sequence[str]) -> Iterator[str]:
+        return column(values, lambda value: "".join(_items({key: value})))
+
+    empty = [""] * len(text.forms)
+    layers = [text.forms, *(text.layers.get(name, empty) for name in _COLUMNS)]
+    cells = [column(values, lambda value: one_line(value) or "_") for values in layers]
+    own = [items(key, text.layers[name]) for name, key in (_ABOUT_OURS | _MISC).items() if name in text.layers]
+    misc = ["|".join(filter(None, row)) or "_" for row in zip(*own, strict=True)] if own else repeat("_")
+    return list(map("{}\t{}\t{}\t{}\t_\t_\t_\t_\t{}\n".format, *cells, misc))

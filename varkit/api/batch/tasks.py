@@ -1,5 +1,6 @@
 """A task is a second or so of work. It reads, annotates and lays out, but writes no file, so it can be done twice."""
 
+import gc
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
@@ -93,6 +94,7 @@ class Worker:
             self._make(outputs, outcome)
         for output in outcome.outputs:
             output.documents = []
+        gc.collect(1)  # an XML parser and its handlers hold each other, and with them a whole file
         return outcome
 
     def _read(self, task: Task, outcome: Outcome) -> list[Output]:
