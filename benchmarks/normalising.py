@@ -131,6 +131,8 @@ def modern():
         raw = [
             gzip.decompress(p.read_bytes()) if p.suffix == ".gz" else p.read_bytes() for p in sorted(DOCS.glob(pattern))
         ]
+        if not raw:
+            sys.exit("Install Debian's anarchism and jargon-text, or set VARKIT_PROSE to a folder with their docs.")
         words = model.normalise(b"\n".join(raw).decode()).words
         changed = Counter((word.original, word.normalised) for word in words if word.original != word.normalised)
         row(name, len(words), f"{100 * changed.total() / len(words):.3f}", changed.most_common(5))
