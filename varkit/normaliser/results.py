@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property
 from itertools import islice, pairwise, repeat, starmap
-from operator import getitem, itemgetter
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -44,9 +44,8 @@ def ranked_choices(choices: Sequence[Sequence[str]], chances: Array) -> list[lis
     rows, columns = np.nonzero(chances >= MIN_ALTERNATIVE)
     shown = chances[rows, columns].astype(np.float64).round(3)
     order = np.lexsort((-shown, rows))
-    readings = list(
-        zip(map(getitem, picked(choices, rows), columns[order].tolist()), shown[order].tolist(), strict=True)
-    )
+    words = [choices[row][column] for row, column in zip(rows.tolist(), columns[order].tolist(), strict=True)]
+    readings = list(zip(words, shown[order].tolist(), strict=True))
     return [readings[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(chances) + 1)).tolist())]
 
 
