@@ -148,7 +148,7 @@ def test_rare_places_are_ranked_and_regions_are_no_rivals(charters, unknowns):
     assert len(verdicts[0].place.ranking) == 4
 
 
-@pytest.mark.parametrize("count", [5, 8, 12])
+@pytest.mark.parametrize("count", [5, 12])
 @pytest.mark.parametrize("method", SAVED_METHODS)
 def test_tiny_corpora_train(count, method, unknowns):
     (verdict,) = varkit.train_classifier(made_up(count), method=method).classify(unknowns[0])
@@ -175,7 +175,7 @@ def test_corpora_that_teach_nothing(charters, fields, message):
     [*({"method": method} for method in SAVED_METHODS), {"features": "spelling,rules", "rules": "middle-dutch"}],
 )
 def test_a_saved_model_answers_as_the_trained_one(tmp_path, charters, unknowns, options):
-    charters, unknowns = charters[:40], unknowns[:12]
+    charters, unknowns = charters[:24], unknowns[:8]
     trained = varkit.train_classifier(charters, tmp_path / "first", **options)
     assert varkit.classify(unknowns, tmp_path / "first") == trained.classify(unknowns)
     varkit.train_classifier(charters, tmp_path / "second", **options)

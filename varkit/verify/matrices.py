@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from typing import TypeVar
 
 import numpy as np
@@ -25,7 +26,9 @@ Result = TypeVar("Result")
 
 
 def with_values(matrix: sparse.csr_array, values: Floats) -> sparse.csr_array:
-    return type(matrix)((values.astype(np.float32, copy=False), matrix.indices, matrix.indptr), shape=matrix.shape)
+    made = copy(matrix)  # the constructor's checks take longer than the arithmetic for a few texts
+    made.data = values.astype(np.float32, copy=False)
+    return made
 
 
 def row_norms(matrix: sparse.csr_array, weights: Floats | None = None) -> Floats:
