@@ -1,7 +1,8 @@
 """Annotation into the user's own CoNLL-U, or into a new file. Tags go into XPOS, and what has no column into MISC."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count, islice, repeat
 from typing import cast
 
@@ -81,15 +82,12 @@ def write(texts: Sequence[Annotated]) -> str:
 def _rows(text: Annotated) -> list[str]:
     """Without their numbers. A cell is made once for each of its values."""
 
-    def column(values: Sequence[str], cell: Callable[[str], str]) -> Iterator[str]:
-        return map({value: cell(value) for value in set(values)}.__getitem__, values)
-
     def items(key: str, values: Sequence[str]) -> Iterator[str]:
-        return column(values, lambda value: "".join(_items({key: value})))
+        return map(cache(lambda value: "".join(_items({key: value}))), values)
 
     empty = [""] * len(text.forms)
     layers = [text.forms, *(text.layers.get(name, empty) for name in _COLUMNS)]
-    cells = [column(values, lambda value: one_line(value) or "_") for values in layers]
+    cells = [map(cache(lambda value: one_line(value) or "_"), values) for values in layers]
     own = [items(key, text.layers[name]) for name, key in (_ABOUT_OURS | _MISC).items() if name in text.layers]
     misc = ["|".join(filter(None, row)) or "_" for row in zip(*own, strict=True)] if own else repeat("_")
     return list(map("{}\t{}\t{}\t{}\t_\t_\t_\t_\t{}\n".format, *cells, misc))

@@ -98,10 +98,9 @@ def _within_reach(starts: Indices, places: Indices, ends: Indices, reach: Indice
 
 
 def _cut(places: list[Place], number: int, length: int) -> Indices:
-    place = places[number].best
     start = places[number - 1].best if number else 0
     end = places[number + 1].best if number + 1 < len(places) else length
-    return np.array([max(start, place - REACH), place, min(end, place + REACH)])
+    return _within_reach(np.array(start), np.array(places[number].best), np.array(end))[0]
 
 
 def _placed(habits: Habits, cut: Indices, rounds: int = ROUNDS) -> Place:
