@@ -148,7 +148,7 @@ def test_rare_places_are_ranked_and_regions_are_no_rivals(charters, unknowns):
     assert len(verdicts[0].place.ranking) == 4
 
 
-@pytest.mark.parametrize("count", [5, 12])
+@pytest.mark.parametrize("count", [5, 6, 8, 12])
 @pytest.mark.parametrize("method", SAVED_METHODS)
 def test_tiny_corpora_train(count, method, unknowns):
     (verdict,) = varkit.train_classifier(made_up(count), method=method).classify(unknowns[0])

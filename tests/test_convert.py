@@ -109,7 +109,7 @@ def test_generated_folia_survives(write, english, tagger):
         "<t-style>lou</t-style>",
         "<!-- a -->",
     ]
-    for rng in map(random.Random, range(12)):
+    for rng in map(random.Random, range(25)):
         raw = [f"<t>I {''.join(rng.choices(atoms, k=rng.randint(1, 9)))}</t>" for _ in range(2)]
         words = '<w><t>haue</t><lemma class="mine"/></w><w><t>vs</t></w><entities><entity class="x"/></entities>'
         units = rng.choices(

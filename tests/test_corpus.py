@@ -62,8 +62,8 @@ def test_unicode_form_and_line_endings_change_no_word(text):
 
 
 @pytest.mark.parametrize("unit", ["a", ".x", "a'", "(a", "a-", "'", "a\u0304"])
-def test_a_long_stretch_without_a_space(unit):
-    assert all(len(form) <= MAX_WORD_LENGTH for form in WordStream.of([unit * 150_000]).types)
+def test_a_megabyte_without_a_space(unit):
+    assert all(len(form) <= MAX_WORD_LENGTH for form in WordStream.of([unit * 500_000]).types)
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from tests.made_up_tei import edition, tei, without_tokens
 from varkit.corpus.annotated import Annotated
 from varkit.formats.writing import written
 
-SEEDS = range(25)
+SEEDS = range(40)
 
 
 def read(write, content, **options):
