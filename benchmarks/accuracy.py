@@ -7,9 +7,9 @@ import numpy as np
 import varkit
 from benchmarks import corpora
 from benchmarks.baselines import baseline_scores, scored_places
-from varkit.verify.evaluation import without_ending
-from varkit.verify.targets import Targets
-from varkit.verify.training import deal
+from varkit.classify.evaluation.cross_validation import without_ending
+from varkit.classify.targets import Targets
+from varkit.learn.folds import stratified_group_folds
 
 CUT = corpora.DATING_CLAUSE
 HEADER = """| Corpus | Method | Place right | FRF | Date error | Interval holds | Calibration error | Refused |
@@ -41,7 +41,7 @@ def compare(name, documents, folds, cut, settings):
             " ".join(f"`--{key.replace('_', '-')} {value}`" for key, value in options.items()) or "**default**",
             result,
         )
-    fold = deal(range(len(documents)), folds, Targets.of(documents).strata())  # the same folds
+    fold = stratified_group_folds(range(len(documents)), folds, Targets.of(documents).strata())  # the same folds
     splits = [
         (
             [documents[n] for n in np.flatnonzero(fold != k)],

@@ -7,8 +7,8 @@ from scipy.linalg import inv
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_union
 
-from varkit.verify.measures import error_rates
-from varkit.verify.targets import year_of
+from varkit.corpus.groups import year_of
+from varkit.learn.measures import error_rates
 
 PENALTY = 0.1
 

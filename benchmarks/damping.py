@@ -6,13 +6,13 @@ import numpy as np
 
 import varkit
 from benchmarks.corpora import DATING_CLAUSE, read
-from varkit.verify.evaluation import without_ending
-from varkit.verify.training import deal
+from varkit.classify.evaluation.cross_validation import without_ending
+from varkit.learn.folds import stratified_group_folds
 
 
 def accuracy(charters, method, damped, seed):
     places = np.array([charter.label("place") for charter in charters])
-    fold, right = deal(range(len(charters)), 10, seed=seed), 0
+    fold, right = stratified_group_folds(range(len(charters)), 10, seed=seed), 0
     for number in range(10):
         train = [charters[n] for n in np.flatnonzero(fold != number)]
         test = [replace(without_ending(charters[n], DATING_CLAUSE), words=()) for n in np.flatnonzero(fold == number)]

@@ -5,17 +5,17 @@ import numpy as np
 import varkit
 from benchmarks import corpora
 from varkit.corpus.stream import WordStream
-from varkit.engine.corpus_rules import CorpusRules
-from varkit.verify.dialects import choices
-from varkit.verify.dialects.distances import mantel
-from varkit.verify.matrices import members_of
+from varkit.dialects import choices
+from varkit.dialects.distances import mantel
+from varkit.engine.variants.corpus_rules import CorpusRules
+from varkit.learn.matrices import one_hot_labels
 
 
 def thesis_distances(documents, places):
     """Euclidean, between the sets of rules that each place ever uses (Van Uytvanck 2007, 5.3.1)."""
     stream = WordStream.of(documents)
     rules = choices.rules(stream, CorpusRules(stream, by_lemma=False))[1].positive()
-    members = members_of([d.label("place") for d in documents], places)[1]
+    members = one_hot_labels([d.label("place") for d in documents], places)[1]
     used = (members.T @ stream.counts @ rules.written).sign().toarray()
     return np.linalg.norm(used[:, None] - used, axis=-1)
 

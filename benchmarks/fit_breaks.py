@@ -13,9 +13,9 @@ from scipy.special import expit
 
 import varkit
 from benchmarks import splices
-from varkit.verify.breaks.habits import Habits
-from varkit.verify.breaks.search import find_changes
-from varkit.verify.breaks.text import LongText
+from varkit.breaks.habits import Habits
+from varkit.breaks.search import find_changes
+from varkit.breaks.text import LongText
 
 WORDING = "--wording" in sys.argv  # for WORDING_WEIGHTS
 MEASURES = 1 if WORDING else 3

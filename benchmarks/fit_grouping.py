@@ -7,8 +7,8 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpora import read
 from varkit.corpus.stream import WordStream
-from varkit.engine.grouping import candidate_pairs, pair_signs
-from varkit.engine.variants import lemmatised_words
+from varkit.engine.variants.grouping import candidate_pairs, pair_signs
+from varkit.engine.variants.lists import lemmatised_words
 
 CORPORA = ["ren-texts.train.conllu", "gysseling-ambtelijk.train.tsv", "letters-as-loot.train.tsv"]
 

@@ -5,10 +5,10 @@ from itertools import combinations
 
 from benchmarks.corpora import read
 from varkit.corpus.stream import WordStream
-from varkit.engine.grouping import lists_by_spelling
-from varkit.engine.keys import spelling_keys
-from varkit.engine.variants import lists_by_lemma, varying
-from varkit.engine.word_classes import tag_classifier
+from varkit.engine.variants.grouping import lists_by_spelling
+from varkit.engine.variants.keys import spelling_keys
+from varkit.engine.variants.lists import lists_by_lemma, varying
+from varkit.engine.variants.word_classes import tag_classifier
 
 
 def scores(documents):

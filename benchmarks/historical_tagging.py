@@ -14,9 +14,9 @@ from spacy.tokens import Doc
 
 import varkit
 from benchmarks.corpora import DATA
-from varkit.api.models import installed_models
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import is_word
+from varkit.models.catalogue import installed_models
 
 CORPORA = ("dbnl-excerpts-17", "dictionary-quotations-17", "letters-as-loot", "clvn")
 # The Dutch Language Institute's classes as CGN's. The two differ in more than names, so no tagger can get all.

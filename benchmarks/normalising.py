@@ -10,8 +10,8 @@ from pathlib import Path
 import varkit
 from benchmarks import corpora, spell_checkers
 from varkit.corpus.tokens import fold, is_word
-from varkit.engine.generation import Generator
-from varkit.engine.variants import lists_by_lemma
+from varkit.engine.generation.generator import Generator
+from varkit.engine.variants.lists import lists_by_lemma
 from varkit.normaliser.evaluation import bleu
 
 ENGLISH, DUTCH = "early-modern-english", "early-modern-dutch"

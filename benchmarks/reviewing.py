@@ -124,18 +124,18 @@ def speed(folder):
     words = 0
     lines = [line for line in lines if (words := words + line.count(" ") + 1) <= 1_000_000]
     for documents in (100, 1):
-        path, size, chance = folder / f"{documents}.review", len(lines) // documents + 1, random.Random(0)
+        path, size, rng = folder / f"{documents}.review", len(lines) // documents + 1, random.Random(0)
         texts = ["\n".join(lines[start : start + size]) for start in range(0, len(lines), size)]
         with varkit.Project(path) as project:
             project.use(MODEL)
             adding, names = timed(
                 partial(project.add, [varkit.Upload(f"{n}.txt", t.encode()) for n, t in enumerate(texts)])
             )
-            for word in chance.sample(project.search(varkit.Query(below=0.99), limit=20_000).words, 2000):
+            for word in rng.sample(project.search(varkit.Query(below=0.99), limit=20_000).words, 2000):
                 project.edit(
                     project.words(word.document, word.index, 1).words[0],
                     norm=word.norm,
-                    scope=chance.choice(["one", "all"]),
+                    scope=rng.choice(["one", "all"]),
                 )
         opening, _ = timed(lambda: varkit.Project(path).close())  # noqa: B023
         print(
@@ -144,10 +144,10 @@ def speed(folder):
         )
         with Server(path) as server:
             time.sleep(5)  # it loads its models
-            _print_times(server, names, chance)
+            _print_times(server, names, rng)
 
 
-def _print_times(server, names, chance):
+def _print_times(server, names, rng):
     times = {}
 
     def note(job, route, body=None, **query):
@@ -159,10 +159,8 @@ def _print_times(server, names, chance):
         note(job, "edit", {name: word[name] for name in ("document", "start", "end", "version")} | values)
 
     for _ in range(15):
-        page = note(
-            "Open a document", "words", document=chance.choice(names), offset=chance.randrange(5000), limit=1500
-        )
-        word, other, third, fourth = chance.sample(
+        page = note("Open a document", "words", document=rng.choice(names), offset=rng.randrange(5000), limit=1500)
+        word, other, third, fourth = rng.sample(
             list({w["form"].lower(): w for w in page["words"] if len(w["form"]) > 2}.values()), 4
         )
         note("A word's alternatives", "choices", **{name: word[name] for name in ("document", "start", "end")})

@@ -17,11 +17,12 @@ from rapidfuzz import fuzz, process
 
 import varkit
 from benchmarks import corpora
-from varkit.api.searching import DEFAULT_THRESHOLD, finder_for
-from varkit.concordance.query import search_for
-from varkit.concordance.text import Text
+from varkit.api.searching import DEFAULT_THRESHOLD
 from varkit.corpus.tokens import fold, is_word
-from varkit.engine.keys import without_accents
+from varkit.engine.variants.keys import without_accents
+from varkit.search.finders import finder_for
+from varkit.search.query import search_for
+from varkit.search.text import Text
 
 MIN_TOKENS = 5
 FUZZY_CUTOFF = 80
@@ -52,8 +53,8 @@ def sampled(gold, counts):
 
 def queries_of(gold, by_spelling, least=MIN_TOKENS):
     """The headword, or the spelling of one of its tokens, drawn by chance."""
-    chance = random.Random(0)
-    return {word: chance.choice(own)[2] if by_spelling else word for word, own in gold.items() if len(own) >= least}
+    rng = random.Random(0)
+    return {word: rng.choice(own)[2] if by_spelling else word for word, own in gold.items() if len(own) >= least}
 
 
 def right_hits(tokens, starts, ends):
@@ -86,7 +87,7 @@ def searcher(text, model=None, until=None, **options):
     @cache
     def find(query):
         found = search_for(query, text, finder)[1]
-        return found.only((found.chances.round(3) >= DEFAULT_THRESHOLD) & (found.starts < (until or np.inf)))[:2]
+        return found.only((found.probabilities.round(3) >= DEFAULT_THRESHOLD) & (found.starts < (until or np.inf)))[:2]
 
     return find
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from benchmarks.corpora import DATA, read
 from varkit.corpus.tokens import is_word
-from varkit.engine.keys import spelling_keys
+from varkit.engine.variants.keys import spelling_keys
 
 WRITERS = DATA / "writers"
 PARTS = ("development", "test")

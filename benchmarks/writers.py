@@ -14,8 +14,8 @@ import regex
 import varkit
 from benchmarks.baselines import StrongBaseline
 from benchmarks.corpora import read
-from varkit.verify.measures import equal_error_rate
-from varkit.verify.training import deal
+from varkit.learn.folds import stratified_group_folds
+from varkit.learn.measures import equal_error_rate
 
 
 def martijn(signs=True):
@@ -33,7 +33,10 @@ def poets():
 def baseline(documents, label, group, folds, words):
     started, names = time.perf_counter(), sorted({d.value(label) for d in documents})
     texts = [varkit.Document(d.id, d.text, {"place": d.value(label)}) for d in documents]
-    fold, scores = deal([d.value(group) for d in documents], folds), np.zeros((len(texts), len(names)))
+    fold, scores = (
+        stratified_group_folds([d.value(group) for d in documents], folds),
+        np.zeros((len(texts), len(names))),
+    )
     for number in range(folds):
         model = StrongBaseline().fit([texts[n] for n in np.flatnonzero(fold != number)], names, dates=False)
         tests = [

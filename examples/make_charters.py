@@ -31,27 +31,27 @@ TOWNS = {
 }
 
 
-def charter(habits, year, chance):
+def charter(habits, year, rng):
     lateness = (year - 1300) / 100
-    usual = "".join(f"{clause} .\n" for clause in CLAUSES if chance.random() < 0.8)
+    usual = "".join(f"{clause} .\n" for clause in CLAUSES if rng.random() < 0.8)
 
     def spelled(letter):
         if letter == "A":
-            return "ae" if chance.random() < lateness else "a"
+            return "ae" if rng.random() < lateness else "a"
         if letter == "G":
-            return "gh" if chance.random() > lateness else "g"
-        lapse = chance.random() < 0.15
-        return (chance.choice(list(TOWNS.values()))[1] if lapse else habits).get(letter, letter)
+            return "gh" if rng.random() > lateness else "g"
+        lapse = rng.random() < 0.15
+        return (rng.choice(list(TOWNS.values()))[1] if lapse else habits).get(letter, letter)
 
     return "".join(map(spelled, usual))
 
 
 def records(count=80, seed=0):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for number in range(count):
         place, ((lat, lon), habits) = list(TOWNS.items())[number % len(TOWNS)]
-        year = chance.randint(1300, 1400)
-        text = charter(habits, year, chance)
+        year = rng.randint(1300, 1400)
+        text = charter(habits, year, rng)
         yield {
             "id": f"charter{number:02}",
             "place": place,

@@ -17,7 +17,6 @@ import varkit
 from examples import make_charters
 from fuzz.mutations import ODD, Mutator
 from tests import made_up_office as office
-from varkit.api.semantic_lexicons import senses_of
 from varkit.corpus.annotated import Annotated
 from varkit.formats.catalogue import FORMATS
 from varkit.formats.endings import HANDED_BACK
@@ -25,6 +24,7 @@ from varkit.formats.input_file import READINGS
 from varkit.formats.parallel import read_parallel
 from varkit.formats.uploads import read_uploads
 from varkit.formats.writing import WRITERS, written
+from varkit.models.semantic_lexicons import senses_of
 from varkit.storage.model_file import pack_model
 
 SEEDS, STORED = Path(__file__).parent / "seeds", Path(__file__).parents[1] / "tests" / "stored"
@@ -113,7 +113,7 @@ def _table_for(option, path, _):
 
 @cache
 def _normaliser():
-    return varkit.load_normaliser(STORED / "normaliser-format-1.varkit")
+    return varkit.load_normaliser(STORED / "normaliser-format-3.varkit")
 
 
 def _normalised_with(option, path, _):
@@ -128,7 +128,7 @@ def _text_of(name):
 
 def _apply_normaliser(path, _):
     json.dumps(varkit.describe_model(path), ensure_ascii=False).encode()
-    result = varkit.load_normaliser(path).normalise(_text_of("normaliser-format-1"))
+    result = varkit.load_normaliser(path).normalise(_text_of("normaliser-format-3"))
     return result.text.encode(), result.to_dict()
 
 

@@ -1,11 +1,8 @@
 import json
 import os
-import pkgutil
 import shutil
-import sys
 from contextlib import suppress
 from functools import cache
-from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +16,9 @@ from examples import make_charters
 from tests import made_up_grammar, made_up_language
 from tests.made_up_project import ENGLISH, TEXT
 from varkit.cli import main
+from varkit.models import normaliser as normaliser_files
+from varkit.models import tagger as tagger_files
+from varkit.models.catalogue import packaged_name
 
 ROOT = Path(__file__).parents[1]
 PIPELINES = ("en_core_web_sm", "nl_core_news_md")
@@ -161,21 +161,15 @@ def browser():
 @pytest.fixture(scope="session", autouse=True)
 def models_loaded_once():
     """Loading a packaged model takes longer than most tests."""
-    for package in map(import_module, ("varkit.api", "varkit.spacy")):  # none may import a stand-in later, and keep it
-        for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-            import_module(module.name)
     shared = list(varkit.list_models())
 
-    def remembering(load):
-        once = cache(load)
-        return lambda model: (once if isinstance(model, str) and model in shared else load)(model)
+    def remembering(read):
+        once = cache(read)
+        return lambda source: (once if isinstance(source, Path) and packaged_name(source) in shared else read)(source)
 
     with pytest.MonkeyPatch.context() as patch:
-        for load in (varkit.load_normaliser, varkit.load_tagger):
-            stand_in = remembering(load)
-            for name, module in list(sys.modules.items()):
-                if name.partition(".")[0] == "varkit" and vars(module).get(load.__name__) is load:
-                    patch.setattr(module, load.__name__, stand_in)
+        for module, name in ((normaliser_files, "read_normaliser"), (tagger_files, "read_tagger")):
+            patch.setattr(module, name, remembering(getattr(module, name)))
         yield shared
 
 

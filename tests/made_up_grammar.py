@@ -12,34 +12,34 @@ from varkit import Word
 NOUNS, VERBS = [word[:-1] for word in WORDS[:120]], [word[:-2] for word in WORDS[300::8]]
 
 
-def _spelled(word, chance):
-    return word.replace("k", chance.choice("ck"))
+def _spelled(word, rng):
+    return word.replace("k", rng.choice("ck"))
 
 
-def _noun(chance):
-    noun = chance.choice([*chance.sample(NOUNS, 4), "lop"])
-    return Word(_spelled(noun, chance), "N", noun)
+def _noun(rng):
+    noun = rng.choice([*rng.sample(NOUNS, 4), "lop"])
+    return Word(_spelled(noun, rng), "N", noun)
 
 
 def sentences(count, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for _ in range(count):
-        stem = chance.choice(VERBS)
-        verb = Word(_spelled(stem, chance) + "et", "V", stem + "en")
+        stem = rng.choice(VERBS)
+        verb = Word(_spelled(stem, rng) + "et", "V", stem + "en")
         parted = [
             verb._replace(lemma="op" + verb.lemma, is_part=True),
             Word("op", "V", "op" + verb.lemma, is_part=True),
         ]
-        predicate = chance.choice(
+        predicate = rng.choice(
             [
-                [verb, Word("tode", "P+D", "to+de"), _noun(chance)],
+                [verb, Word("tode", "P+D", "to+de"), _noun(rng)],
                 [Word("en", "NEG", "ne"), verb],
-                [Word("lop", "V", "lopen"), Word("ge" + _spelled(stem, chance), "PART", stem + "en")],
-                [parted[0], Word("de", "D", "de"), _noun(chance), parted[1]],
+                [Word("lop", "V", "lopen"), Word("ge" + _spelled(stem, rng), "PART", stem + "en")],
+                [parted[0], Word("de", "D", "de"), _noun(rng), parted[1]],
             ]
         )
         name = Word("Jan", "NAME", "Johannes")
-        yield [*chance.choice([[Word("de", "D", "de"), _noun(chance)], [name]]), *predicate, Word(".", "PC")]
+        yield [*rng.choice([[Word("de", "D", "de"), _noun(rng)], [name]]), *predicate, Word(".", "PC")]
 
 
 def written(words):

@@ -8,5 +8,5 @@ WEST, EAST, NORTH = (TOWNS[town][1] for town in ("Westhaven", "Oosterbrink", "No
 
 
 def copied(habits, charters, seed=0):
-    chance = random.Random(seed)
-    return "".join(charter(habits, 1350, chance) for _ in range(charters))
+    rng = random.Random(seed)
+    return "".join(charter(habits, 1350, rng) for _ in range(charters))

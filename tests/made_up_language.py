@@ -11,15 +11,15 @@ WORDS = sorted(
 )
 
 
-def old(word, chance):
-    return word.replace("k", "c").replace("i", chance.choice("iy")) + chance.choice(["", "e"])
+def old(word, rng):
+    return word.replace("k", "c").replace("i", rng.choice("iy")) + rng.choice(["", "e"])
 
 
 def sentences(count, seed):
-    chance = random.Random(seed)
+    rng = random.Random(seed)
     for _ in range(count // 8):
-        words = [(old(word, chance), word) for word in chance.choices(WORDS, k=6)]
-        words[3:3] = chance.choice([[("na", "na"), ("tho", "do")], [("ut", "ut"), ("tho", "to")]])
+        words = [(old(word, rng), word) for word in rng.choices(WORDS, k=6)]
+        words[3:3] = rng.choice([[("na", "na"), ("tho", "do")], [("ut", "ut"), ("tho", "to")]])
         yield words
 
 

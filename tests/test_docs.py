@@ -11,7 +11,7 @@ import varkit
 from examples import make_charters
 from tests.conftest import PIPELINES, ROOT
 from tools import build_command_reference
-from varkit.api.models import recipes
+from varkit.models.catalogue import recipes
 
 PAGES = sorted(
     page for pattern in ("*.md", "docs/**/*.md", "rules/*.md", "lexicons/*.md") for page in ROOT.glob(pattern)

@@ -22,7 +22,7 @@ from tests.made_up_tei import tei
 from varkit import InputError
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.tokens import cut_at_tokens
-from varkit.engine.ngrams import NGrams
+from varkit.engine.matching.ngrams import NGrams
 from varkit.formats.uploads import read_uploads
 from varkit.formats.word_lists import read_variants, read_words
 from varkit.formats.writing import written
@@ -179,13 +179,13 @@ def with_value(*keys, value):
 )
 def test_an_altered_model_is_refused(member, change, reason):
     with pytest.raises(InputError, match=f"damaged.*{reason}"):
-        varkit.load_normaliser(altered("normaliser-format-1", member, change))
+        varkit.load_normaliser(altered("normaliser-format-3", member, change))
 
 
 def test_a_classifier_with_endless_ngrams_is_refused():
     change = with_value("features_", "sets_", 0, "sizes", value=[2**63])
     with pytest.raises(InputError, match=r"damaged.*n-gram"):
-        varkit.load_classifier(altered("format-2-ridge", "state.json", change))
+        varkit.load_classifier(altered("format-3-ridge", "state.json", change))
 
 
 def test_ngrams_that_would_back_off_for_ever():
@@ -211,7 +211,7 @@ def test_a_decision_beyond_its_text_is_a_misfit(tmp_path):
 
 
 def test_a_model_that_fails_later_says_so():
-    model = varkit.load_normaliser(STORED / "normaliser-format-1.varkit")
+    model = varkit.load_normaliser(STORED / "normaliser-format-3.varkit")
     model.trained.matcher.ranker.weights.resize(0, refcheck=False)
     with pytest.raises(InputError, match=r"The normaliser failed .* damaged"):
         model.normalise("panalane")

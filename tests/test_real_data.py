@@ -8,7 +8,7 @@ import pytest
 
 import varkit
 from benchmarks import corpora, grouping, normalising, tagging
-from varkit.api.models import find_model
+from varkit.models.catalogue import find_model
 
 pytestmark = pytest.mark.real_data
 

@@ -14,8 +14,8 @@ from importlib.resources import files
 from pathlib import Path
 
 import varkit
-from varkit.api.normaliser_model import checksum, packaged_lists
 from varkit.formats.word_lists import read_variants
+from varkit.models.normaliser import checksum, packaged_lists
 from varkit.storage.files import DATA as ROOT
 from varkit.storage.files import MODELS
 

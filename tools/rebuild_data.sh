@@ -6,12 +6,12 @@ data=$(cd "${1:?give the folder of corpora}" && pwd)
 cd "$(dirname "$0")/.."
 ren=("$data/charters/ren-tagged.conllu" "$data/charters/ren-untagged.conllu")
 
-varkit train classifier "${ren[@]}" -o varkit/models/low-german-charters.varkit --force \
+varkit train classifier "${ren[@]}" -o varkit/models/packaged/low-german-charters.varkit --force \
   --description "Place and date of Middle Low German and Low Rhenish charters, 1300-1500" \
   --credit "Trained on: ReN-Team 2019, Referenzkorpus Mittelniederdeutsch/Niederrheinisch (1200-1650), version 1.0" \
   --licence "CC BY 4.0"
 
-varkit train tagger "$data/tagging/ren-texts.train.conllu" "${ren[0]}" -o varkit/models/middle-low-german.varkit --force \
+varkit train tagger "$data/tagging/ren-texts.train.conllu" "${ren[0]}" -o varkit/models/packaged/middle-low-german.varkit --force \
   --description "Word separation, tags (HiNTS) and lemmas for Middle Low German and Low Rhenish, 1200-1650" \
   --credit "Trained on: ReN-Team 2019, Referenzkorpus Mittelniederdeutsch/Niederrheinisch (1200-1650), version 1.0" \
   --licence "CC BY 4.0"

@@ -1,29 +1,22 @@
-"""Spelling variation in old texts. docs/api.md describes the names that are exported here."""
+"""Spelling variation in old texts. docs/api.md describes the names that `__init__.pyi` exports."""
 
-from functools import cache
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+import sys
+from types import ModuleType
+
+import lazy_loader
 
 __version__ = "0.1.0"
 
-if TYPE_CHECKING:
-    from varkit.api.public import *  # noqa: F403
-else:
-    # A name's module is imported when the name is first used, so that a command waits only for what it needs.
-    def __getattr__(name: str) -> Any:
-        if name == "__all__":
-            return sorted(_homes())
-        if name.startswith("_") or name not in _homes():
-            raise AttributeError(f"module 'varkit' has no attribute {name!r}")
-        return getattr(import_module(_homes()[name]), name)
+# A name's module is imported when the name is first used, so that a command waits only for what it needs.
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
-    def __dir__() -> list[str]:
-        return sorted(_homes())
 
-    @cache
-    def _homes() -> dict[str, str]:
-        import ast
-        from pathlib import Path
+class _Package(ModuleType):
+    """`classify`, `search`, `breaks` and `dialects` are subpackages too. Importing one must not hide the function."""
 
-        statements = ast.parse((Path(__file__).parent / "api" / "public.py").read_bytes()).body
-        return {name.name: one.module for one in statements if isinstance(one, ast.ImportFrom) for name in one.names}
+    def __setattr__(self, name: str, value: object) -> None:
+        if not (name in __all__ and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package

@@ -34,70 +34,67 @@ def _language(name):
 
 @lru_cache(RARE_FORMS)
 def _rare(language, rank):
-    chance = random.Random(rank)
-    word = chance.choice(_language(language)[1])
-    for habit in chance.sample(HABITS, 4):
+    rng = random.Random(rank)
+    word = rng.choice(_language(language)[1])
+    for habit in rng.sample(HABITS, 4):
         word = word.replace(*habit, 1)
     return word
 
 
-def _varied(words, language, chance):
+def _varied(words, language, rng):
     """Ranks are spread evenly in their logarithm, which is Zipf's law."""
     return " ".join(
-        [
-            _rare(language, int(RARE_FORMS ** chance.random())) if chance.random() < RARE_SHARE else word
-            for word in words
-        ]
+        [_rare(language, int(RARE_FORMS ** rng.random())) if rng.random() < RARE_SHARE else word for word in words]
     )
 
 
-def _text(language, size, chance):
+def _text(language, size, rng):
     source, lines = _language(language)[0], []
     while size > 0:
-        start = chance.randrange(len(source))
+        start = rng.randrange(len(source))
         for words in source[start : start + 20]:
             if size > 0:
-                lines.append(_varied(words[:size], language, chance))
+                lines.append(_varied(words[:size], language, rng))
             size -= len(words)
     return "\n".join(lines) + "\n"
 
 
-def _files(language, path, size, chance):
+def _files(language, path, size, rng):
     path.mkdir()
     each = WORDS_A_FILE if size == SIZES["library"] else size
     for number in range(size // each):
-        (path / f"{number:03}.txt").write_text(_text(language, each, chance), "utf-8")
+        (path / f"{number:03}.txt").write_text(_text(language, each, rng), "utf-8")
 
 
-def english(path, size, chance):
-    _files("english", path, size, chance)
+def english(path, size, rng):
+    _files("english", path, size, rng)
 
 
-def low_german(path, size, chance):
-    _files("low german", path, size, chance)
+def low_german(path, size, rng):
+    _files("low german", path, size, rng)
 
 
-def one_text(path, size, chance):
+def one_text(path, size, rng):
     path.mkdir()
-    (path / "text.txt").write_text(_text("low german", size, chance), "utf-8")
+    (path / "text.txt").write_text(_text("low german", size, rng), "utf-8")
 
 
-def tei(path, size, chance):
-    english(plain := path.with_name(path.name + "-plain"), size, chance)
+def tei(path, size, rng):
+    english(plain := path.with_name(path.name + "-plain"), size, rng)
     varkit.run_batch("convert", plain, path, format="tei")
 
 
-def charters(path, size, chance):
+def charters(path, size, rng):
     """ReN's, which the packaged classifier has seen but for their made-up spellings. Any others it would refuse."""
     path.mkdir()
-    drawn, names = cycle(chance.sample(documents := corpora.ren(), len(documents))), count()
+    drawn, names = cycle(rng.sample(documents := corpora.ren(), len(documents))), count()
     for number in range(max(1, size // WORDS_A_FILE)):
         left = min(size, WORDS_A_FILE)
         with (path / f"{number:03}.jsonl").open("w", encoding="utf-8") as file:
             while left > 0:
                 words = (document := next(drawn)).text.split()
                 labels = {name: document.value(name) for name in ("place", "year", "lat", "lon")}
-                text = _varied(words[:left] if size == SIZES["page"] else words, "low german", chance)
+                text = _varied(words[:left] if size == SIZES["page"] else words, "low german", rng)
                 print(json.dumps({"id": str(next(names)), **labels, "text": text}), file=file)
                 left -= len(words)
 
@@ -108,20 +105,20 @@ def _word_list(path, words):
         (path / f"{number:07}.txt").write_text("\n".join(words[number : number + 5_000]), "utf-8")
 
 
-def forms(path, size, chance):
+def forms(path, size, rng):
     """The made-up forms that an English text of this size has."""
-    ranks = (int(RARE_FORMS ** chance.random()) for _ in range(int(size * RARE_SHARE)))
+    ranks = (int(RARE_FORMS ** rng.random()) for _ in range(int(size * RARE_SHARE)))
     _word_list(path, list(dict.fromkeys(_rare("english", rank) for rank in ranks)))
 
 
-def modern_words(path, size, chance):
-    _word_list(path, chance.sample(_language("english")[1], size // SIZES["page"]))
+def modern_words(path, size, rng):
+    _word_list(path, rng.sample(_language("english")[1], size // SIZES["page"]))
 
 
-def _rows(name, path, size, chance, words_in=lambda row: bool(row.strip())):
+def _rows(name, path, size, rng, words_in=lambda row: bool(row.strip())):
     """Training needs real annotation, of which there is a book's worth."""
     rows = (corpora.DATA / name).read_text("utf-8").splitlines(keepends=True)
-    start, kept = chance.randrange(1, len(rows)), []
+    start, kept = rng.randrange(1, len(rows)), []
     for row in islice(cycle(rows[1:]), start, None):
         if (size := size - words_in(row)) < 0:
             break
@@ -130,16 +127,16 @@ def _rows(name, path, size, chance, words_in=lambda row: bool(row.strip())):
     (path / "rows.tsv").write_text("".join(kept), "utf-8")
 
 
-def pairs(path, size, chance):
-    _rows("normalise/german-anselm.train.tsv", path, size, chance)
+def pairs(path, size, rng):
+    _rows("normalise/german-anselm.train.tsv", path, size, rng)
 
 
-def tagged(path, size, chance):
-    _rows("tagging/cg-lit.train.tsv", path, size, chance)
+def tagged(path, size, rng):
+    _rows("tagging/cg-lit.train.tsv", path, size, rng)
 
 
-def parallel(path, size, chance):
-    _rows("parallel/kjv.tsv", path, size, chance, lambda row: len(row.split("\t")[0].split()))
+def parallel(path, size, rng):
+    _rows("parallel/kjv.tsv", path, size, rng, lambda row: len(row.split("\t")[0].split()))
 
 
 def made(kind, size, folder, seed):

@@ -1,69 +1,29 @@
 """Training, applying and evaluating classifiers for place, date and other labels."""
 
-from collections import Counter
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from varkit.api.models import find_model
-from varkit.api.sources import Source, as_corpus, paths_among, report, report_namesakes, report_read
-from varkit.api.tagger_model import TaggerSource
-from varkit.api.tagging import Tagging, lemmatised, with_lemmas
-from varkit.api.variation import RuleSource, rule_list
-from varkit.corpus.document import Document
-from varkit.corpus.labels import field_name, unify
+from varkit.batch.classifying import Classifying, _glossed
+from varkit.batch.tagging import with_lemmas
+from varkit.classify.domain import MIN_WORDS
+from varkit.classify.evaluation.cross_validation import Trial, cross_validate, score
+from varkit.classify.evaluation.results import Evaluation
+from varkit.classify.evaluation.scoring import MIN_DOCUMENTS
+from varkit.classify.explanation import Explanation, explained
+from varkit.classify.targets import Targets
+from varkit.classify.training import _prepared, _unfitted, groups_of
+from varkit.classify.verdicts import Verdict
 from varkit.corpus.stream import WordStream
-from varkit.corpus.tokens import fold
+from varkit.engine.variants.tables import RuleSource
 from varkit.errors import InputError, UsageError, require_range, some
-from varkit.progress import Tally, notes
+from varkit.formats.arguments import Source, as_corpus, paths_among, report, report_read
+from varkit.models.classifier import KIND, ClassifierModel, _require_saveable, load_classifier
+from varkit.models.tagger import TaggerSource
+from varkit.progress import Tally
 from varkit.storage.files import PathLike, check_output
-from varkit.storage.model_file import damage_reported, misfit_reported, read_model, write_model
-from varkit.verify import methods
-from varkit.verify.classifier import Classifier
-from varkit.verify.domain import MIN_WORDS
-from varkit.verify.estimator import from_state, to_state
-from varkit.verify.evaluation import Trial, cross_validate, score
-from varkit.verify.explanation import Explanation, explained
-from varkit.verify.results import Evaluation
-from varkit.verify.tallies import MIN_DOCUMENTS
-from varkit.verify.targets import Targets
-from varkit.verify.verdicts import Verdict
 
-KIND = "classifier"
 MAX_EXPLAINED = 500
-
-
-@dataclass(frozen=True)
-class ClassifierModel:
-    """A trained classifier with its manifest."""
-
-    classifier: Classifier
-    manifest: dict[str, Any]
-
-    def classify(self, texts: Source) -> list[Verdict]:
-        return classify(texts, self)
-
-    @misfit_reported
-    def verdicts(self, documents: Sequence[Document]) -> list[Verdict]:
-        return self.classifier.predict(documents)
-
-    def save(self, path: PathLike, *, force: bool = False) -> None:
-        _require_saveable(self.classifier.settings().method)
-        check_output(Path(path), force=force)
-        write_model(Path(path), self.manifest, to_state(self.classifier))
-
-
-def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierModel:
-    """From a model file or its content, or by the name of a packaged model."""
-    if isinstance(model, ClassifierModel):
-        return model
-    path = model if isinstance(model, bytes) else find_model(model)
-    manifest, state = read_model(path, KIND)
-    with damage_reported(path):
-        classifier = from_state(state)
-        classifier.check()
-    return ClassifierModel(classifier, manifest)
 
 
 def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> list[Verdict]:
@@ -71,21 +31,6 @@ def classify(texts: Source, model: PathLike | ClassifierModel, *, tagger: Tagger
     verdicts = Classifying(model, tagger=tagger)(as_corpus(texts, metadata=False), tally := Tally())
     report(tally)
     return verdicts
-
-
-class Classifying:
-    """`classify` with its models loaded, for one run of texts after another."""
-
-    def __init__(self, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> None:
-        self.model = load_classifier(model)
-        self.tagging = None if tagger is None else Tagging(tagger)
-
-    def __call__(self, corpus: Sequence[Document], tally: Tally) -> list[Verdict]:
-        documents = lemmatised(corpus, self.tagging, tally) if self.tagging else corpus
-        verdicts = self.model.verdicts(documents)
-        tally.counts.update(documents=len(verdicts), words=sum(verdict.words for verdict in verdicts))
-        tally.names["ids"] += [verdict.id for verdict in verdicts]
-        return list(map(_glossed, verdicts, documents)) if self.tagging else verdicts
 
 
 def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> Explanation:
@@ -98,12 +43,6 @@ def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerS
     if tagger is None:
         return found
     return replace(found, cases=[replace(case, verdict=_glossed(case.verdict, case.document)) for case in found.cases])
-
-
-def _glossed(verdict: Verdict, document: Document) -> Verdict:
-    telling = {item.spelling for evidence in verdict.evidence.values() for item in evidence}
-    pairs = Counter((form, word.lemma) for word in document.words if (form := fold(word.form)) in telling)
-    return replace(verdict, lemmas=dict(pair for pair, _ in reversed(pairs.most_common())))
 
 
 def train_classifier(
@@ -203,47 +142,3 @@ def evaluate_classifier(
         )
     known = {name: verifier.classes_.tolist() for name, verifier in classifier.verifiers_.items()}
     return score(classifier, stream, Targets.for_testing(read, known, dated=classifier.dater_ is not None), trial)
-
-
-def _unfitted(
-    labels: str | Sequence[str],
-    features: str | Sequence[str] | None,
-    method: str | None,
-    rules: RuleSource | None,
-    name_tags: Sequence[str],
-    reject_unseen: float | None,
-) -> Classifier:
-    fields = [labels] if isinstance(labels, str) else list(labels)
-    settings = methods.settings(fields, method, features)
-    return Classifier(fields, settings.features, settings.method, rule_list(rules), name_tags, reject_unseen)
-
-
-def _prepared(documents: Sequence[Document], labels: Sequence[str]) -> tuple[WordStream, Targets]:
-    stream = WordStream.of(documents)
-    report_read(len(stream), len(stream.ids))
-    targets = Targets.of(documents, labels)
-    targets.report(documents)
-    report_namesakes(document.id for document in documents)
-    return stream, targets
-
-
-def groups_of(documents: Sequence[Document], field: str | None, labels: Sequence[str]) -> list[Hashable] | None:
-    """A document without the field is a group of its own."""
-    if field is None and set(map(field_name, labels)) & methods.AUTHORS and any(d.label("work") for d in documents):
-        # Samples of one work share its subject and its copyist, and would vouch for each other.
-        notes.info("Texts of one work are held out together. For each text on its own, give --group-by id.")
-        field = "work"
-    if field is None:
-        return None
-    values = unify([document.label(field) for document in documents])
-    if not any(values):
-        raise InputError(f"No document has a {field} to group by. Add that column to the metadata.")
-    return [value or number for number, value in enumerate(values)]
-
-
-def _require_saveable(method: str) -> None:
-    if method not in methods.SAVED_METHODS:
-        raise UsageError(
-            f"The method {method} is for comparison in `varkit evaluate`, and cannot be saved. "
-            f"Train with {', '.join(methods.SAVED_METHODS)}."
-        )

@@ -1,120 +1,52 @@
-"""Finding models by path or by name."""
+"""Listing, describing and fetching models."""
 
-import json
 import os
-from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from varkit.errors import InputError
-from varkit.storage.files import MODELS, PathLike
-from varkit.storage.model_file import SUFFIX, read_manifest
-from varkit.storage.records import from_tree
-
-RECIPES = MODELS / "recipes.json"
-PLUG_INS = {"normaliser": "varkit.normalisers", "tagger": "varkit.taggers"}  # the groups of entry points
-
-
-@dataclass(frozen=True)
-class PublishedFile:
-    """`path` is its place on a mirror."""
-
-    path: str
-    url: str
-    sha256: str
-    size: int
-
-    @property
-    def name(self) -> str:
-        return self.path.rpartition("/")[2]
+from varkit.api.normalisation import train_normaliser
+from varkit.api.tagging import train_tagger
+from varkit.errors import InputError, UsageError
+from varkit.models.catalogue import cache_folder, fetched_path, find_model, installed_models, recipes
+from varkit.models.downloads import MIRROR, _fetched, _is_address
+from varkit.models.semantic_lexicons import pack_lexicon
+from varkit.progress import notes
+from varkit.storage.files import PathLike
+from varkit.storage.model_file import read_manifest
 
 
-@dataclass(frozen=True)
-class Recipe:
-    """What `varkit models get` makes a model of."""
+def get_model(name: str, *, mirror: PathLike | None = None, force: bool = False) -> Path:
+    """Download a model's corpus, check it, train on it, and keep the model, which then goes by its name.
+    A semantic lexicon is only downloaded and checked.
 
-    kind: str
-    description: str
-    credit: str
-    licence: str
-    corpus: list[PublishedFile]
-    lexicon: list[PublishedFile]
-
-
-def recipes() -> dict[str, Recipe]:
-    return {name: from_tree(Recipe, tree) for name, tree in json.loads(RECIPES.read_bytes()).items()}
-
-
-def cache_folder() -> Path:
-    from platformdirs import user_cache_path
-
-    return Path(os.environ.get("VARKIT_HOME") or user_cache_path("varkit", appauthor=False)).expanduser()
-
-
-def fetched_path(name: str) -> Path:
-    return cache_folder() / "models" / f"{name}{SUFFIX}"
-
-
-def _packaged() -> dict[str, Path]:
-    return {path.stem: path for path in sorted(MODELS.glob(f"*{SUFFIX}"))}
-
-
-def installed_models() -> dict[str, Path]:
-    return _packaged() | {name: fetched_path(name) for name in recipes() if fetched_path(name).is_file()}
-
-
-def find_model(model: PathLike) -> Path:
-    if Path(model).is_file():
-        return Path(model)
-    if found := _packaged().get(str(model)) or installed_models().get(str(model)):
-        return found
-    if str(model) in recipes():
-        raise InputError(f"{model} is made on your own machine, and is not there yet. Run `varkit models get {model}`.")
-    raise InputError(
-        f"{model} is neither a model file nor a packaged model ({', '.join(installed_models())}). "
-        "Check the path, see `varkit models list`, or make a model with `varkit train`."
-    )
-
-
-def kind_of(model: object) -> str | None:
-    """Of a model file or a name. Anything else has none."""
-    if not isinstance(model, str | os.PathLike):
-        return None
-    if not Path(model).is_file() and (recipe := recipes().get(str(model))):
-        return recipe.kind
-    return read_manifest(find_model(model))["kind"] if Path(model).is_file() or model in _packaged() else None
-
-
-def packaged_name(path: Path) -> str | None:
-    return path.stem if _packaged().get(path.stem) == path else None
-
-
-def plug_in(group: str, name: str) -> Callable[[], object] | None:
-    """What another package offers under this name, unless a file or one of varkit's models has it."""
-    if Path(name).is_file() or name in _packaged() or name in installed_models():
-        return None
-    return entry_point(group, name)
-
-
-def plugged_in(kind: str, model: object, protocol: type, method: str) -> Any:
-    """What the plug-in of this name makes, or None if that is no plug-in's name."""
-    if not (isinstance(model, str) and (make := plug_in(PLUG_INS[kind], model))):
-        return None
-    if not isinstance(made := make(), protocol):
-        raise InputError(f"The plug-in {model} made no {kind}: that needs a method {method}.")
-    return made
-
-
-def entry_point(group: str, name: str) -> Any:
-    from importlib.metadata import entry_points  # slow, so only for names that are not ours
-
-    for entry in entry_points(group=group, name=name):
-        try:
-            return entry.load()
-        except (ImportError, AttributeError) as error:
-            raise InputError(f"The plug-in {name} cannot be loaded ({error}). Install it again.") from error
-    return None
+    `mirror` is an address or a folder that stands in for the publisher. `force` trains anew.
+    """
+    recipe, path = recipes().get(name), installed_models().get(name)
+    if path and not (force and recipe):
+        notes.info(f"{name} is ready to use." + " Give --force to make it anew." * bool(recipe))
+        return path
+    if recipe is None:
+        raise UsageError(f"There is no model {name!r} to get. Choose from {', '.join(recipes())}.")
+    notes.info(f"{name}: {recipe.description}\nSource: {recipe.credit}\nTerms: {recipe.licence}")
+    source = os.fspath(mirror or os.environ.get(MIRROR, ""))
+    if source and not _is_address(source) and not Path(source).is_dir():
+        raise InputError(f"{source} is neither a folder nor an http or https address. Check the mirror.")
+    try:
+        (cache_folder() / "corpora").mkdir(parents=True, exist_ok=True)
+        fetched_path(name).parent.mkdir(exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write to {cache_folder()}: {error.strerror}. Set VARKIT_HOME to a folder.") from None
+    files = _fetched(recipe, source)
+    corpus, lexicon = files[: len(recipe.corpus)], files[len(recipe.corpus) :]
+    about: dict[str, Any] = {"description": recipe.description, "credit": recipe.credit, "licence": recipe.licence}
+    if recipe.kind == "tagger":
+        train_tagger(corpus, fetched_path(name), force=True, **about)
+    elif recipe.kind == "lexicon":
+        pack_lexicon(lexicon, fetched_path(name), about)
+    else:
+        train_normaliser(corpus, fetched_path(name), lexicon=lexicon, force=True, **about)
+    notes.info(f"{name} is ready to use, and is kept in {fetched_path(name).parent}.")
+    return fetched_path(name)
 
 
 def describe_model(model: PathLike) -> dict[str, Any]:

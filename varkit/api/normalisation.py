@@ -1,26 +1,37 @@
 """Normalising texts."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from varkit.api.normaliser_model import ModelSource, NormaliserModel, load_normaliser
-from varkit.api.sources import Source, as_corpus, in_batches, report
-from varkit.api.wishes import Rules, Variants, Words, wishes_of
+from varkit.batch.normalising import Normalising
 from varkit.corpus.document import Document
-from varkit.corpus.split import Split
-from varkit.editing.decisions import read_log
+from varkit.engine.alignment.kvec import kvec
+from varkit.errors import UsageError, counted, require_choice, require_range
+from varkit.formats.arguments import Source, as_corpus, paths_among, report
 from varkit.formats.input_file import UNTAGGED
-from varkit.normaliser.batch import Batch
-from varkit.normaliser.decisions import DEFAULT_THRESHOLD, Wishes
+from varkit.models.base import provenance
+from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
+from varkit.models.normaliser_evaluation import evaluated, gold_lines
+from varkit.models.normaliser_training import (
+    Lexicon,
+    _settled,
+    read_pairs,
+    trained_normaliser,
+)
+from varkit.normaliser.conventions import CAPITALS
+from varkit.normaliser.decisions import DEFAULT_THRESHOLD
+from varkit.normaliser.evaluation import NormaliserEvaluation
+from varkit.normaliser.examples import Examples
+from varkit.normaliser.options import Rules, Variants, Words, read_options
+from varkit.normaliser.parallel_text import Alignment, Parallel, ParallelText, aligned, parallel_lines
 from varkit.normaliser.results import Normalised
-from varkit.progress import Tally, notes, tracked
-from varkit.storage.files import PathLike
+from varkit.progress import Tally, notes
+from varkit.storage.files import PathLike, check_output
+
+ALIGNERS = ("default", "k-vec")
 
 if TYPE_CHECKING:
-    from varkit.api.historical_tagger import PipelineSource
-
-BATCH_CHARACTERS = 2_000_000
+    from varkit.historical.tagger import PipelineSource
 
 
 def normalise(
@@ -43,55 +54,79 @@ def normalise(
     `modern` is a spaCy pipeline, whose tags the contextual rules then test. `decisions` is a log from a review,
     which outranks all else.
     """
-    wishes: dict[str, Any] = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
-    wishes |= {"modernise": modernise, "capitals": capitals}
-    normalising = Normalising(model, tokenised=tokenised, modern=modern, decisions=decisions, **wishes)
+    options: dict[str, Any] = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
+    options |= {"modernise": modernise, "capitals": capitals}
+    normalising = Normalising(model, tokenised=tokenised, modern=modern, decisions=decisions, **options)
     results = normalising(as_corpus(texts, metadata=False, columns=UNTAGGED), tally := Tally())
     report(tally)
     return results
 
 
-class Normalising:
-    """`normalise` with its model and its lists loaded, for one run of texts after another."""
+def train_normaliser(
+    pairs: Source | Parallel,
+    output: PathLike | None = None,
+    *,
+    lexicon: Lexicon = (),
+    parallel: bool = False,
+    base: ModelSource | None = None,
+    variants: PathLike | None = None,
+    rules: Rules = (),
+    archaic: PathLike | None = None,
+    foreign: PathLike | None = None,
+    capitals: str | None = None,
+    description: str = "",
+    credit: str = "",
+    licence: str = "",
+    force: bool = False,
+    encoding: str = "utf-8",
+) -> NormaliserModel:
+    """Learn from word pairs, from parallel text, or from old text and a `lexicon` alone; or adapt a `base` model.
 
-    def __init__(
-        self,
-        model: ModelSource,
-        *,
-        tokenised: bool = False,
-        modern: "PipelineSource | None" = None,
-        decisions: PathLike | None = None,
-        **options: Any,
-    ) -> None:
-        wishes, self.model, self.tokenised = wishes_of(**options), load_normaliser(model), tokenised
-        self.log = None if decisions is None else read_log(decisions)
-        self.apply = (
-            partial(self.model.apply, wishes=wishes) if modern is None else _with_tags(self.model, modern, wishes)
-        )
-        self.needs_tags = modern is None and any(rule.tests_tags for rule in wishes.word_rules)
-
-    def __call__(self, corpus: Sequence[Document], tally: Tally) -> list[Normalised]:
-        if self.needs_tags and not any(word.tag for document in corpus for word in document.words):
-            notes.warning(
-                "Some rules test tags, and the input has none, so those rules do nothing. --modern gives tags."
-            )
-        results = []
-        for documents in tracked(list(in_batches(corpus, BATCH_CHARACTERS)), "Normalising"):
-            batch = self.apply([Split.of(document, tokenised=self.tokenised) for document in documents])
-            results += [Normalised(document, batch, n) for n, document in enumerate(documents)]
-            tally.counts.update(documents=len(documents), words=len(batch.passage))
-            tally.counts.update(changed=int(batch.changed.sum()), doubtful=batch.doubtful)
-        if self.log is None:
-            return results
-        from varkit.api.decision_logs import decided_norms
-
-        return decided_norms(results, self.log, self.model, tally, tokenised=self.tokenised)
+    `lexicon` is one or more files of modern words, or a mapping from words to their counts.
+    """
+    if capitals is not None:
+        require_choice("capitals", capitals, CAPITALS)
+    pairs, rules, lexicon = (_settled(argument) for argument in (pairs, rules, lexicon))
+    if output is not None:
+        check_output(Path(output), paths_among(pairs, lexicon, base, variants, rules, archaic, foreign), force=force)
+    documents = read_pairs(pairs, parallel=parallel, encoding=encoding)
+    if output is not None:
+        check_output(Path(output), documents.files, force=force)
+    start = load_normaliser(base) if base is not None else None
+    model = trained_normaliser(documents, start, lexicon, variants, rules, archaic, foreign, capitals)
+    model.manifest.update(provenance(description, credit, licence, start))
+    if output is not None:
+        model.save(output, force=force)
+    return model
 
 
-def _with_tags(model: NormaliserModel, modern: "PipelineSource", wishes: Wishes) -> Callable[[list[Split]], Batch]:
-    from varkit.api.historical_tagger import HistoricalTagger
+def evaluate_normaliser(
+    gold: Source | Parallel,
+    model: ModelSource | None = None,
+    *,
+    parallel: bool = False,
+    lexicon: Lexicon = (),
+    folds: int | None = None,
+    keep: Words = (),
+    variants: Variants | None = None,
+    rules: Rules = (),
+    encoding: str = "utf-8",
+) -> NormaliserEvaluation:
+    """Score a model at threshold 0, or without one cross-validate on five stretches, unless `folds` says otherwise."""
+    if model is not None and (folds or lexicon):
+        raise UsageError("A model has its word list, and needs no folds. Leave out those, or -m.")
+    require_range("folds", folds, 2)
+    options = read_options(0, keep, variants, rules)
+    return evaluated(gold_lines(gold, parallel, encoding), model, options, lexicon, folds)
 
-    tagger = HistoricalTagger.load(model, modern, wishes)
-    if not tagger.rules_test_tags:
-        notes.warning("No rule tests tags, so --modern changes nothing. Give such rules with --rules.")
-    return tagger.normalise
+
+def align(parallel: Parallel, *, method: str = "default", encoding: str = "utf-8") -> Alignment:
+    """From files, or from pairs of an old and a modern line."""
+    require_choice("method", method, ALIGNERS)
+    if method == "k-vec":
+        lines = parallel_lines(parallel, encoding)
+        lexicon = kvec(ParallelText(lines).lines)
+        notes.info(f"Read {counted(len(lines), 'line')}, and found {counted(len(lexicon), 'pair')}.")
+        return Alignment(lexicon, [])
+    tokens = aligned(parallel_lines(parallel, encoding))
+    return Alignment(Examples.of([Document.of_lines("", tokens)]).pairs(), tokens)

@@ -1,15 +1,15 @@
 """A first look at who wrote what, with no model."""
 
-from varkit.api.classification import groups_of
-from varkit.api.sources import Source, as_corpus, report_read
+from varkit.classify.domain import MIN_WORDS
+from varkit.classify.methods.catalogue import AUTHORS, SCRIBES
+from varkit.classify.methods.stylometry import FREQUENT_WORDS
+from varkit.classify.training import groups_of
+from varkit.classify.writers.styles import Styles, styles
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
 from varkit.errors import InputError, UsageError, require_range, some
+from varkit.formats.arguments import Source, as_corpus, report_read
 from varkit.progress import notes
-from varkit.verify.domain import MIN_WORDS
-from varkit.verify.methods import AUTHORS, SCRIBES
-from varkit.verify.styles import Styles, styles
-from varkit.verify.stylometry import FREQUENT_WORDS
 
 MOST_FREQUENT = 5000
 

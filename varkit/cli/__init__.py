@@ -12,6 +12,7 @@ from typing import Annotated
 import typer
 
 from varkit import __version__
+from varkit.cli import breaks as segmentation
 from varkit.cli import (
     classification,
     conversion,
@@ -20,7 +21,6 @@ from varkit.cli import (
     normaliser_training,
     review,
     searching,
-    segmentation,
     spellings,
     surveys,
     tagging,

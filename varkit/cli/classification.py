@@ -76,7 +76,7 @@ def classify(
     source: Source,
 ) -> None:
     """Say where, when or by whom texts were written, how sure that is, and why."""
-    from varkit.api.batch.verdict_layouts import VERDICTS
+    from varkit.batch.verdict_layouts import VERDICTS
 
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     if not reports:

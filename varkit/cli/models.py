@@ -12,7 +12,7 @@ from varkit.cli.output import Output, readable_table
 
 def list_models(output: o.OutputFile = None, format: o.Format = None, force: o.Force = False) -> None:
     """List the models that are ready to use, and those that `varkit models get` makes."""
-    from varkit.api.models import recipes
+    from varkit.models.catalogue import recipes
 
     out = Output(output, format, force)
     out.protect([])

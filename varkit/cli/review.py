@@ -36,8 +36,8 @@ def review(
     import socket
     import webbrowser
 
-    from varkit.review.guard import is_loopback
-    from varkit.review.server import application, listening, serve
+    from varkit.server.guard import is_loopback
+    from varkit.server.server import application, listening, serve
 
     if token and not re.fullmatch(rf"[\w.~-]{{{MIN_TOKEN},}}", token, re.ASCII):
         raise UsageError(f"--token needs {MIN_TOKEN} or more letters and digits.")

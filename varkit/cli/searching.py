@@ -13,7 +13,7 @@ from varkit.corpus.labels import one_line
 from varkit.errors import InputError, require_choice
 
 if TYPE_CHECKING:
-    from varkit.concordance.results import Concordance, GroupCount, Hit, SpellingCount
+    from varkit.search.results import Concordance, GroupCount, Hit, SpellingCount
 
 SHOWN_SPELLINGS = 4
 
@@ -45,8 +45,8 @@ def search(
 ) -> None:
     """Find a word in all its spellings, and count them by place and period."""
     from varkit.api import searching
-    from varkit.concordance.query import READ_AS
-    from varkit.concordance.results import Hit
+    from varkit.search.query import READ_AS
+    from varkit.search.results import Hit
 
     out = Output(output, format, force)
     require_choice("--as", read_as, READ_AS)
@@ -122,7 +122,7 @@ def _readable_counts(counts: dict[str, Counts], limit: int | None) -> str:
 
 
 def _cells(row: "SpellingCount | GroupCount") -> list[object]:
-    from varkit.concordance.results import SpellingCount
+    from varkit.search.results import SpellingCount
 
     if isinstance(row, SpellingCount):
         return [row.spelling, row.hits, f"{row.share:.1%}", row.documents, f"{row.confidence:.0%}"]

@@ -31,7 +31,7 @@ def match(
     force: o.Force = False,
 ) -> None:
     """Show the modern words that an old form may be, and each method's share in the case for them."""
-    from varkit.engine.candidates import METHODS
+    from varkit.engine.matching.candidates import METHODS
 
     out, forms = Output(output, format, force), _words(words)
     out.protect([model])

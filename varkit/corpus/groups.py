@@ -7,6 +7,7 @@ from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 
 PERIOD_YEARS = {"year": 1, "decade": 10, "period": 25, "date": 25, "century": 100}
+WIDEST_DATE = 20  # years; a vaguer date would teach more error than it mends
 
 
 def group_labels(documents: Sequence[Document], by: str, period_years: int | None = None) -> list[str | None]:
@@ -17,3 +18,8 @@ def group_labels(documents: Sequence[Document], by: str, period_years: int | Non
         dates = [document.date for document in documents]
         return [period(d.year, length).name if d and d.last - d.first <= max(length, 1) else None for d in dates]
     return unify([document.label(by) for document in documents])
+
+
+def year_of(document: Document) -> int | None:
+    date = document.date
+    return date.year if date and date.last - date.first <= WIDEST_DATE else None

@@ -1,20 +1,19 @@
-"""Many texts as numbers, so that work is done once for each word type and not for each token."""
+"""Numbered text without its offsets, for those who count words: its document-term matrix, subsets and excerpts."""
 
 import hashlib
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import chain, count
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from varkit.arrays import Indices, spans
 from varkit.corpus.document import Document
-from varkit.corpus.tokens import chunks, fold, written_words
+from varkit.corpus.numbered_text import NumberedText
 
-Indices = NDArray[np.intp]
 Result = TypeVar("Result")
 
 
@@ -38,20 +37,9 @@ class WordStream:
         if isinstance(texts, WordStream):
             return texts
         documents = [Document(str(n), t) if isinstance(t, str) else t for n, t in enumerate(texts, 1)]
-        first_seen: dict[str, int] = {}
-        positions = count()
-        firsts = [list(map(first_seen.setdefault, chunks(document.text), positions)) for document in documents]
-        first = np.fromiter(chain.from_iterable(firsts), np.intp)
-        chunk = (np.cumsum(first == np.arange(len(first))) - 1)[first]
-        split = list(map(written_words, first_seen))
-        sizes = np.fromiter(map(len, split), np.intp, len(split))
-        ends, tokens = _stretches((np.cumsum(sizes) - sizes)[chunk], sizes[chunk])
-        words = list(chain.from_iterable(split))
-        numbers: dict[str, int] = {}
-        folded = np.array([numbers.setdefault(fold(word), len(numbers)) for word in words], np.intp)
-        capitals = np.array([word[0].isupper() for word in words], bool)
-        bounds, whole = ends[np.cumsum([0, *map(len, firsts)])], np.tile([0.0, 1.0], (len(documents), 1))
-        return cls(documents, list(numbers), folded[tokens], bounds, capitals[tokens], whole)
+        text = NumberedText([document.text for document in documents])
+        capitalised = np.array([word[0].isupper() for word in text.words], bool).take(text.word_of)
+        return cls(documents, text.forms, text.ids, text.bounds, capitalised, np.tile([0.0, 1.0], (len(documents), 1)))
 
     @classmethod
     def of_ids(cls, types: list[str], ids: Indices) -> "WordStream":
@@ -92,7 +80,7 @@ class WordStream:
         """Some of the texts, or a stretch of each. Types that do not occur in those are forgotten."""
         lengths = self.lengths[rows] if lengths is None else lengths
         starts = np.zeros_like(lengths) if starts is None else starts
-        bounds, tokens = _stretches(self.bounds[rows] + starts, lengths)
+        bounds, tokens = np.append([0], np.cumsum(lengths)), spans(self.bounds[rows] + starts, lengths)[1]
         shares = np.column_stack([starts, starts + lengths]) / np.maximum(self.lengths[rows], 1)[:, None]
         used = np.bincount(self.ids[tokens], minlength=len(self.types)) > 0
         return WordStream(
@@ -109,18 +97,6 @@ class WordStream:
         return self.select(np.arange(len(self)), lengths=np.minimum(self.lengths, words))
 
 
-def _stretches(starts: Indices, lengths: Indices) -> tuple[Indices, Indices]:
-    """Runs of consecutive numbers end to end: where each run begins and ends, and the numbers."""
-    bounds = np.concatenate([[0], np.cumsum(lengths)])
-    return bounds, np.repeat(starts - bounds[:-1], lengths) + np.arange(bounds[-1])
-
-
 def count_matrix(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
     cells = (rows.astype(np.int32), columns.astype(np.int32))
     return sparse.csr_array((np.ones(len(rows), np.float32), cells), shape=shape)
-
-
-def numbered(items: Iterable[Hashable]) -> Indices:
-    """Equal items get equal numbers, in order of first appearance."""
-    numbers: dict[Hashable, int] = {}
-    return np.array([numbers.setdefault(item, len(numbers)) for item in items], np.intp)

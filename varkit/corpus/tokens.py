@@ -14,7 +14,8 @@ GAP = "〈…〉"  # and for any stretch that is lost
 BREAK_MARKS = "-‐‑¬⸗=\u00ad∣¦"  # at the end of a line, for a word that goes on
 
 # Private-use characters are medievalists' (MUFI) letters; ⁊ and & stand for a word.
-_LETTER = r"[\p{L}\p{M}\p{N}\p{Co}⁊&]"
+_LEGIBLE = r"\p{L}\p{M}\p{N}\p{Co}⁊&"
+_LETTER = rf"[{_LEGIBLE}{ILLEGIBLE}]"
 _NEW_LINE = r"[ \t]*(?:\r\n?|\n)[ \t]*"
 _LINE_BREAK = rf"[{BREAK_MARKS}]{_NEW_LINE}"
 _INVISIBLE = r"\u00ad\u200b-\u200d\u2060\ufeff"
@@ -27,12 +28,12 @@ _WORD = rf"""
     (?:(?:{_LINE_BREAK}|['’‐‑∣¦{_INVISIBLE}-]){_LETTER}++|(?:{_SUPPLIED}){_LETTER}*+)*+
     (?:['’](?<!['‘’]{_LETTER}+['’]))?                                # vors', but no closing quote
 """
-_WORDS = regex.compile(_WORD, regex.VERBOSE)
-_TOKEN = rf"(?P<word>{_WORD}) | [^\s{_INVISIBLE}]"  # compiled on first use, which takes a while
+_PLAIN_WORD = r"[a-zA-Zſ]++(?=[ ,.;:?!\n])"  # most words, found several times as fast
+_MARK = rf"[^\s{_INVISIBLE}]"
 _NOT_SPELLING = regex.compile(rf"{_LINE_BREAK}|[()\[\]∣¦{_INVISIBLE}]")
 _BROKEN = regex.compile(_LINE_BREAK)
 _CHUNKS = regex.compile(rf"(?:{_LINE_BREAK}|\S)++")
-_ANY_LETTER = regex.compile(_LETTER)
+_ANY_LETTER = regex.compile(f"[{_LEGIBLE}]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +47,7 @@ class Token:
 
 
 def tokenise(text: str) -> list[Token]:
-    matches = regex.finditer(_TOKEN, text, regex.VERBOSE)
-    return [Token(found[0], *found.span(), found["word"] is not None) for found in matches]
+    return [Token(found[0], *found.span(), is_word(found[0])) for found in _tokeniser(f"|{_MARK}").finditer(text)]
 
 
 def chunks(text: str) -> list[str]:
@@ -58,7 +58,7 @@ def chunks(text: str) -> list[str]:
 
 def written_words(text: str) -> list[str]:
     """The text of the tokens that are words, without the cost of their offsets."""
-    return [text] if text.isalpha() else _WORDS.findall(text)
+    return [text] if text.isalpha() else list(filter(is_word, _tokeniser().findall(text)))
 
 
 def count_words(text: str) -> int:
@@ -66,20 +66,22 @@ def count_words(text: str) -> int:
 
 
 def cut_at_words(text: str) -> list[str]:
-    """The text before the first word, that word, the text up to the next, and so on. Illegible letters are letters."""
-    return _word_cutter().split(text)
+    """The text before the first word, that word, the text up to the next, and so on.
+
+    Marks for illegible letters are cut out like a word even if they stand alone, but then fail `is_word`.
+    """
+    return _tokeniser().split(text)
 
 
 def cut_at_tokens(text: str) -> list[str]:
     """Like `cut_at_words`, but punctuation is a token too. A word keeps a hyphen after it, and dots stay together."""
-    return _word_cutter(rf"(?:-(?=\s))?|\.{{1,100}}+(?!{_LETTER})|{GAP}|[^\s{_INVISIBLE}]").split(text)
+    return _tokeniser(rf"(?:-(?=\s))?|\.{{1,100}}+(?!{_LETTER})|{GAP}|{_MARK}").split(text)
 
 
 @cache
-def _word_cutter(further: str = "") -> regex.Pattern[str]:
-    letter = rf"[\p{{L}}\p{{M}}\p{{N}}\p{{Co}}⁊&{ILLEGIBLE}]"
-    plain = r"[a-zA-Zſ]++(?=[ ,.;:?!\n])"  # most words, found several times as fast
-    return regex.compile(rf"({plain}|(?![ ,\n;:?!])(?:{_WORD.replace(_LETTER, letter)}){further})", regex.VERBOSE)
+def _tokeniser(further: str = "") -> regex.Pattern[str]:
+    """The one pattern for a word, and then `further`. Compiling takes a while, so it waits until it is needed."""
+    return regex.compile(rf"({_PLAIN_WORD}|(?![ ,\n;:?!])(?:{_WORD}){further})", regex.VERBOSE)
 
 
 def fold(word: str) -> str:

@@ -13,17 +13,17 @@ from operator import eq, ne
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from varkit.engine.arrays import picked
-from varkit.engine.candidates import Methods
-from varkit.engine.edits import EditCosts
-from varkit.engine.known_variants import Pair
-from varkit.engine.matching import Matcher
-from varkit.engine.rules import Rule
-from varkit.engine.speller import aligned_units
-from varkit.normaliser.decisions import Decisions, Wishes
+from varkit.arrays import picked
+from varkit.corpus.passage import LINE
+from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.matching.candidates import CandidateSearch
+from varkit.engine.matching.character_model import aligned_units
+from varkit.engine.matching.matcher import Matcher
+from varkit.engine.variants.lists import Pair
+from varkit.engine.variants.rules import Rule
+from varkit.normaliser.decisions import Decisions, NormaliserOptions
 from varkit.normaliser.examples import Examples
 from varkit.normaliser.model import TrainedNormaliser
-from varkit.normaliser.passage import LINE
 
 MIN_WORDS, MIN_AGREEMENT = 2, 0.7  # for a habit
 MAX_ENDING = 3
@@ -62,7 +62,9 @@ def adapt(
     forms, norms = [form for form, _ in taught], [norm for _, norm in taught]
     costs = EditCosts.fit(forms, norms)
     vocabulary = vocabulary.including(norms).limited_to(set(norms))
-    adapted = Methods.fit(pairs, vocabulary, [*rules, *methods.rules], costs, aligned_units(costs, forms, norms))
+    adapted = CandidateSearch.fit(
+        pairs, vocabulary, [*rules, *methods.rules], costs, aligned_units(costs, forms, norms)
+    )
     new = {
         form: max(own, key=own.__getitem__)
         for form, own in corrected.items()
@@ -76,7 +78,7 @@ def adapt(
 def _missed(base: TrainedNormaliser, examples: Examples) -> tuple[set[str], set[str]]:
     """The forms that the model gets wrong somewhere, and those of them that are only ever names left unchanged."""
     passage = examples.passage
-    decided = Decisions(passage, base.read(passage), base.conventions, Wishes(), {})
+    decided = Decisions(passage, base.read(passage), base.conventions, NormaliserOptions(), {})
     golds = picked(examples.folded_norms, examples.answers)
     wrong = np.array(list(map(ne, picked(decided.modern, decided.chosen), golds)), bool) & examples.usable
     staying = np.array(list(map(eq, passage.forms, golds)), bool) & passage.capitalised

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from varkit.engine.arrays import Array
-from varkit.normaliser.passage import Passage
+from varkit.arrays import Array
+from varkit.corpus.passage import Passage
 
 REACH = 150  # words on either side
 PRIOR_ODDS = 12.0  # what is given to a normaliser is mostly old

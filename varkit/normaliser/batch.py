@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import Array, picked
+from varkit.arrays import Array, picked
 from varkit.normaliser.decisions import CHANGED, DOUBTFUL, UNCHANGED, Decisions
-from varkit.normaliser.passage import CHOICES
+from varkit.normaliser.readings import CHOICES
 
 _APOSTROPHES = ("'", "’", "‘")
 _LINE_END = re.compile(r"\r\n?|\n")
@@ -25,10 +25,10 @@ class Columns(NamedTuple):
     confidence: Array
     status: Array
     choices: list[tuple[str, ...]]
-    chances: Array
+    probabilities: Array
 
 
-class Batch:
+class NormalisedBatch:
     """Each token has the text before it in `gaps`, its original and its surface. A join leaves empty ones behind."""
 
     def __init__(self, decisions: Decisions) -> None:
@@ -111,7 +111,7 @@ class Batch:
             decisions.confidence[words].round(3),
             status.astype(np.uint8),
             picked(choices, readings.kinds[words]),
-            readings.chances[words] * (lengths == 1)[:, None],
+            readings.probabilities[words] * (lengths == 1)[:, None],
         )
 
     def word_places(self, number: int) -> Array:

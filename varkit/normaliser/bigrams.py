@@ -6,7 +6,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from varkit.engine.arrays import SPREAD, Array, hashes_of_letters, lengths, letters_of, spans
+from varkit.arrays import SPREAD, Array, lengths, letters_of, spans
+from varkit.learn.hashing import hashes_of_letters
 
 BITS = 21
 STEPS_PER_NAT = 8

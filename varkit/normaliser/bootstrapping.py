@@ -9,18 +9,18 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varkit.engine.arrays import picked
-from varkit.engine.candidates import STARTING_WEIGHTS, Methods
-from varkit.engine.edits import EditCosts
-from varkit.engine.matching import Matcher, is_matchable
-from varkit.engine.phonetic import SoundSearch
-from varkit.engine.ranker import Ranker
-from varkit.engine.rules import Rule
-from varkit.engine.speller import aligned_units
-from varkit.engine.vocabulary import Vocabulary
+from varkit.arrays import picked
+from varkit.corpus.passage import Passage
+from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.matching.candidates import STARTING_WEIGHTS, CandidateSearch
+from varkit.engine.matching.character_model import aligned_units
+from varkit.engine.matching.matcher import Matcher, is_matchable
+from varkit.engine.matching.phonetic import PhoneticSearch
+from varkit.engine.matching.vocabulary import Vocabulary
+from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError
+from varkit.learn.ranker import Ranker
 from varkit.normaliser.examples import Examples
-from varkit.normaliser.passage import Passage
 from varkit.progress import tracked
 
 ROUNDS = 3
@@ -40,7 +40,7 @@ def guessed_examples(passage: Passage, vocabulary: Vocabulary, rules: Sequence[R
     for _ in tracked(range(ROUNDS), "Guessing the modern words"):
         forms, norms = [form for form, _ in taught], [norm for _, norm in taught]
         costs = EditCosts.fit(forms, norms)
-        methods = Methods.fit(staying, vocabulary, rules, costs, aligned_units(costs, forms, norms))
+        methods = CandidateSearch.fit(staying, vocabulary, rules, costs, aligned_units(costs, forms, norms))
         ranked = dict(
             zip(unlisted, Matcher(methods, Ranker.starting_from(STARTING_WEIGHTS)).rank(unlisted, 1), strict=True)
         )
@@ -57,7 +57,7 @@ def guessed_examples(passage: Passage, vocabulary: Vocabulary, rules: Sequence[R
 def _by_rule_or_key(forms: list[str], vocabulary: Vocabulary, rules: Sequence[Rule]) -> list[tuple[str, str]]:
     index, sounds = vocabulary.index, vocabulary.sounds
     buckets = sounds.buckets_of(forms)
-    rows, words = SoundSearch(sounds, index, -vocabulary.commonness.astype(float)).alike(forms, buckets)
+    rows, words = PhoneticSearch(sounds, index, -vocabulary.commonness.astype(float)).alike(forms, buckets)
     same_key = sounds.buckets[1, words] == buckets[1, rows]
     by_key = dict(zip(picked(forms, rows[same_key]), picked(index.words, words[same_key]), strict=True))
     return list((by_key | vocabulary.respelled(forms, rules)).items())

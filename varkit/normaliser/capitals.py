@@ -5,14 +5,14 @@ from collections.abc import Container
 
 import numpy as np
 
-from varkit.engine.arrays import Array
-from varkit.normaliser.passage import LINE, SPACE, Passage
+from varkit.arrays import Array
+from varkit.corpus.passage import LINE, SPACE, Passage
 
 _PARTS = re.compile(r"([ -])")
 _FIRST_LETTER = re.compile(r"ij|[^\W\d_]")  # Dutch IJ is one letter
 
 
-def dressed(word: str, written: str, capitalised: Container[str]) -> str:
+def with_capitals(word: str, written: str, capitalised: Container[str]) -> str:
     """`capitalised` words get a capital whatever was written. A curly apostrophe stays curly."""
     if written.isalpha() and word.isalpha() and written.islower():
         return _with_capital(word) if word in capitalised else word

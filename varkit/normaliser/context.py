@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from varkit.engine.arrays import Array
-from varkit.engine.ranker import shares
+from varkit.arrays import Array
+from varkit.learn.optimisers import AdaGrad
+from varkit.learn.softmax import grouped_softmax
 from varkit.normaliser.bigrams import Bigrams, counted, views_of
 from varkit.normaliser.examples import Examples
-from varkit.normaliser.facts import BITS, Facts, Rivals, starting_weights
+from varkit.normaliser.facts import Facts, Rivals, starting_weights
 
 STEP, MIN_WEIGHT = 1 / 48, 0.02  # a weight is kept in one byte, and the slightest are dropped
 EPOCHS, BATCH, LEARNING_RATE, DAMPING = 5, 256, 0.08, 3.0
@@ -52,10 +53,12 @@ class Context:
         for start in range(0, len(facts.doubtful), CHUNK):
             chunk = facts.doubtful[start : start + CHUNK]
             rows, columns, scores, slots, rest = facts.about(chunk, self.bigrams)
-            revised = shares(scores + self.weights.take(slots).sum(axis=1) * STEP, rows, rest)
-            chances = facts.readings.chances[chunk] * ((1 - np.bincount(rows, revised)) / np.exp(rest))[:, None]
-            chances[rows, columns] = revised
-            facts.readings.chances[chunk] = chances
+            revised = grouped_softmax(scores + self.weights.take(slots).sum(axis=1) * STEP, rows, rest)
+            probabilities = (
+                facts.readings.probabilities[chunk] * ((1 - np.bincount(rows, revised)) / np.exp(rest))[:, None]
+            )
+            probabilities[rows, columns] = revised
+            facts.readings.probabilities[chunk] = probabilities
 
 
 def in_steps(weights: Array) -> Array:
@@ -75,13 +78,12 @@ def _batches(rivals: Rivals, right: Array) -> Iterator[tuple[Rivals, Array]]:
 def _descended(batches: list[tuple[Rivals, Array]]) -> Array:
     """By AdaGrad."""
     random = np.random.default_rng(0)
-    weights, squares = starting_weights(), np.full(1 << BITS, DAMPING, np.float32)
+    optimiser = AdaGrad(weights := starting_weights(), DAMPING)
     for _ in range(EPOCHS):
         for number in random.permutation(len(batches)):
             (rows, _, scores, slots, rest), right = batches[number]
-            errors = (shares(scores + weights.take(slots).sum(axis=1), rows, rest) - right).astype(np.float32)
+            errors = (grouped_softmax(scores + weights.take(slots).sum(axis=1), rows, rest) - right).astype(np.float32)
             telling = np.abs(errors) > NEGLIGIBLE
             used, errors = slots[telling].ravel().astype(np.int64), np.repeat(errors[telling], slots.shape[1])
-            np.add.at(squares, used, errors**2)
-            np.subtract.at(weights, used, LEARNING_RATE * errors / np.sqrt(squares.take(used)))
+            optimiser.step(used, errors, LEARNING_RATE)
     return weights

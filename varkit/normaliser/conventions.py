@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import picked
-from varkit.engine.edits import EditCosts
-from varkit.engine.known_variants import Pair
+from varkit.arrays import picked
+from varkit.corpus.passage import LINE, SPACE
+from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.variants.lists import Pair
 from varkit.normaliser.examples import Examples
-from varkit.normaliser.passage import LINE, SPACE
 from varkit.normaliser.phrases import Phrases
 from varkit.normaliser.word_rules import WordRule
 
@@ -26,7 +26,7 @@ class Join(NamedTuple):
 
     words: str
     joined: str
-    chance: float
+    probability: float
 
 
 @dataclass(frozen=True)
@@ -90,9 +90,9 @@ def learned_joins(examples: Examples, variants: Mapping[Pair, float]) -> list[Jo
     phrases = Phrases(examples.folded_norms, examples.answers, examples.passage.gaps == SPACE)
     joins = []
     for words, ways in sorted(joined.items()):
-        chance = ways.total() / (ways.total() + len(phrases.find(words.split())) + 0.5)
-        if ways.total() >= MIN_JOINS and chance > 0.5:
-            joins.append(Join(words, ways.most_common(1)[0][0], round(chance, 3)))
+        probability = ways.total() / (ways.total() + len(phrases.find(words.split())) + 0.5)
+        if ways.total() >= MIN_JOINS and probability > 0.5:
+            joins.append(Join(words, ways.most_common(1)[0][0], round(probability, 3)))
     return joins
 
 

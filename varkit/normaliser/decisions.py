@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from varkit.engine.arrays import Array, distinct, picked
-from varkit.engine.rules import Rule
-from varkit.normaliser.capitals import dressed, is_shouted, needless_capitals
+from varkit.arrays import Array, distinct, picked
+from varkit.corpus.passage import SPACE, Passage
+from varkit.engine.variants.rules import Rule
+from varkit.normaliser.capitals import is_shouted, needless_capitals, with_capitals
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.entries import found_entries, without_shared_marks
-from varkit.normaliser.passage import CHOICES, SPACE, Passage, Readings
 from varkit.normaliser.phrases import Phrases
+from varkit.normaliser.readings import CHOICES, Readings
 from varkit.normaliser.word_rules import RuleSites, WordRule
 
 DEFAULT_THRESHOLD = 0.7
@@ -24,7 +25,7 @@ _BREAK = re.compile("[∣¦\r\n]")
 
 
 @dataclass(frozen=True)
-class Wishes:
+class NormaliserOptions:
     """What the user asks of one run. Forms are folded."""
 
     threshold: float = DEFAULT_THRESHOLD
@@ -44,7 +45,7 @@ class Decisions:
         passage: Passage,
         readings: Readings,
         conventions: Conventions,
-        wishes: Wishes,
+        options: NormaliserOptions,
         respelled: Mapping[str, str],
     ) -> None:
         """`respelled` is what the user's letter rules make of the forms."""
@@ -53,26 +54,26 @@ class Decisions:
         self.length = np.ones(len(passage), np.int32)
         self._is_old = readings.oldness > 0.5
         self._continues = (passage.gaps == SPACE) & passage.joinable
-        self._modern_capitals = (wishes.capitals or conventions.capitals) == "modern"
-        self._choose(wishes.threshold)
+        self._modern_capitals = (options.capitals or conventions.capitals) == "modern"
+        self._choose(options.threshold)
         self._apply_rules(conventions.rules, MODEL_RULE, self._is_old & (self.confidence < 1))  # 1 is a user's decision
-        if wishes.modernise:
+        if options.modernise:
             self._modernise()
         self._apply_letter_rules(respelled)
-        self._apply_rules(wishes.word_rules, RULE, np.ones(len(passage), bool))
-        self._apply_entries(wishes.variants, wishes.keep)
-        self._join(wishes.threshold)
+        self._apply_rules(options.word_rules, RULE, np.ones(len(passage), bool))
+        self._apply_entries(options.variants, options.keep)
+        self._join(options.threshold)
 
     def _choose(self, threshold: float) -> None:
-        chances, own = self.readings.chances, self.readings.kinds * CHOICES
-        best = chances.argmax(axis=1)
+        probabilities, own = self.readings.probabilities, self.readings.kinds * CHOICES
+        best = probabilities.argmax(axis=1)
         if names := set(self.conventions.kept_names):
             best[self.passage.marked(names.__contains__) & self.passage.capitalised] = 0
-        top = chances.ravel().take(np.arange(0, chances.size, CHOICES) + best)
+        top = probabilities.ravel().take(np.arange(0, probabilities.size, CHOICES) + best)
         changed = (best > 0) & (top >= threshold) & ~self.passage.incomplete
         self.status = np.where(changed, CHANGED, np.where(best > 0, DOUBTFUL, UNCHANGED)).astype(np.int8)
         self.chosen = own + best * changed
-        self.confidence = np.where(changed, top, chances[:, 0]).astype(float)
+        self.confidence = np.where(changed, top, probabilities[:, 0]).astype(float)
 
     def _set(self, places: Array | int | slice, word: str, status: int, confidence: float = 1.0) -> None:
         self.chosen[places], self.status[places], self.confidence[places] = len(self.modern), status, confidence
@@ -114,10 +115,10 @@ class Decisions:
         if not self._continues.any():
             return
         modern = Phrases(self.modern, self.chosen, self._continues)
-        for words, joined, chance in sorted(self.conventions.joins, key=lambda join: -join.words.count(" ")):
+        for words, joined, probability in sorted(self.conventions.joins, key=lambda join: -join.words.count(" ")):
             size = words.count(" ") + 1
             for start in modern.find(words.split()):
-                confidence = chance * self.readings.oldness[start]
+                confidence = probability * self.readings.oldness[start]
                 if confidence >= max(threshold, 0.5):
                     self._take_in(start, size, joined, CHANGED, confidence, RULE)
 
@@ -158,8 +159,8 @@ class Decisions:
         if word == written or is_kept:
             return written
         if is_old and is_lowered and not is_shouted(written):
-            return dressed(word, written.lower(), ())
+            return with_capitals(word, written.lower(), ())
         mended = (_BREAK if is_old else _EDITORS_BREAK).search(written)
         if word == form and not mended and not (is_old and self._modern_capitals and is_shouted(written[:2])):
             return written
-        return dressed(word, written, self.conventions.capital_sets[0])
+        return with_capitals(word, written, self.conventions.capital_sets[0])

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from varkit.corpus.passage import Passage
 from varkit.corpus.tokens import cut_at_words
-from varkit.normaliser.passage import Passage
 from varkit.normaliser.phrases import Phrases
 
 

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from varkit.arrays import Array, numbered, picked
 from varkit.corpus.document import Document, Word
+from varkit.corpus.passage import Passage
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import fold, is_word
-from varkit.engine.arrays import Array, numbered, picked
-from varkit.engine.known_variants import Pair
-from varkit.engine.matching import is_matchable
-from varkit.normaliser.passage import Passage
+from varkit.engine.matching.matcher import is_matchable
+from varkit.engine.variants.lists import Pair
 
 MIN_UNCHANGED = 0.03
 

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import SPREAD, Array, lengths, mixed, picked
+from varkit.arrays import SPREAD, Array, lengths, mixed, picked
+from varkit.corpus.passage import SENTENCE, Passage
 from varkit.normaliser.bigrams import BEYOND, ENDING, GRADES, GRADES_PER_NAT, VIEWS, WORD, Bigrams, both, views_of
-from varkit.normaliser.passage import CHOICES, SENTENCE, Passage, Readings
+from varkit.normaliser.readings import CHOICES, Readings
 
 BITS = 22
 RIVAL = 0.002  # a reading less likely than this is left as it is
@@ -38,19 +39,19 @@ class Facts:
         self.passage, self.readings, self.hands = passage, readings, hands
         self.seen, self.age = seen.astype(np.uint8), age.astype(np.uint8)
         self.standing = standing.astype(np.uint64)
-        rivals = sum((column > RIVAL).view(np.int8) for column in readings.chances.T)
-        self.doubtful = np.flatnonzero((readings.chances[:, 0] < SETTLED) & (rivals > 1))
+        rivals = sum((column > RIVAL).view(np.int8) for column in readings.probabilities.T)
+        self.doubtful = np.flatnonzero((readings.probabilities[:, 0] < SETTLED) & (rivals > 1))
         self.best = readings.best()
         self.folds = np.zeros(len(passage), np.int64)
         needed = np.zeros(len(readings.choices), bool)
-        rows, columns = np.nonzero(readings.chances[self.doubtful] > RIVAL)
+        rows, columns = np.nonzero(readings.probabilities[self.doubtful] > RIVAL)
         needed[readings.kinds[self.doubtful[rows]] * CHOICES + columns] = needed[self.best] = needed[::CHOICES] = True
         self.views = np.full((4, len(needed) + 1), BEYOND)
         self.views[:, np.flatnonzero(needed)] = views_of(picked(readings.choices, np.flatnonzero(needed)))
 
     def about(self, places: Array, bigrams: Bigrams) -> Rivals:
-        chances = self.readings.chances[places]
-        rows, columns = np.nonzero(chances > RIVAL)
+        probabilities = self.readings.probabilities[places]
+        rows, columns = np.nonzero(probabilities > RIVAL)
         own = self.readings.kinds[places][rows] * CHOICES
         near = {offset: self.passage.beside(self.best, places, offset) for offset in OFFSETS}
         seen = self.seen[places][rows].astype(np.uint64)
@@ -66,8 +67,8 @@ class Facts:
         slots.append(mixed(bag + sides).take(rows, axis=0) ^ self.views[WORD, own + columns, None])
         three = [self.views[: ENDING + 1].take(at, axis=1) for at in (near[-1][rows], own + columns, near[1][rows])]
         slots.append(_graded(bigrams.attractions(three, self.folds[places[rows]]), seen[:, None]))
-        rest = np.log(np.maximum(1 - np.bincount(rows, chances[rows, columns]), 1e-4))
-        return Rivals(rows, columns, np.log(chances[rows, columns]), _slots(np.hstack(slots)), rest)
+        rest = np.log(np.maximum(1 - np.bincount(rows, probabilities[rows, columns]), 1e-4))
+        return Rivals(rows, columns, np.log(probabilities[rows, columns]), _slots(np.hstack(slots)), rest)
 
     def _combinations(
         self, places: Array, own: Array, choice: Array, kind: Array, near: dict[int, Array]

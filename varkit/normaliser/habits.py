@@ -8,19 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import Array, distinct, mixed, picked, spans, starts_of
-from varkit.engine.edits import EditCosts
-from varkit.engine.ranker import shares
-from varkit.engine.speller import PIECE_BITS, aligned_units
+from varkit.arrays import Array, distinct, mixed, picked, spans, starts_of
+from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.matching.character_model import PIECE_BITS, aligned_units
+from varkit.learn.optimisers import AdaGrad
+from varkit.learn.softmax import NO_NULL, grouped_softmax
 from varkit.normaliser.context import STEP, in_steps
 from varkit.normaliser.facts import RIVAL
 from varkit.normaliser.hands import MAX_HANDS
-from varkit.normaliser.passage import CHOICES, Readings
+from varkit.normaliser.readings import CHOICES, Readings
 
 BITS = 20
 EPOCHS, BATCH, LEARNING_RATE, DAMPING = 2, 128, 0.1, 1.0
 CHUNK = 20_000  # words
-_NO_REST = -1e4
 
 
 class _Cases(NamedTuple):
@@ -31,7 +31,7 @@ class _Cases(NamedTuple):
     places: Array
     rows: Array
     columns: Array
-    chances: Array
+    probabilities: Array
     sizes: Array
     slots: Array
 
@@ -49,8 +49,8 @@ class Habits:
         cls, centres: Array, costs: EditCosts, readings: Readings, hands: Array, unseen: Array, right: Array
     ) -> "Habits":
         """By AdaGrad. `right` is each word's right choice, or -1 if it has none."""
-        weights, squares = np.zeros(1 << BITS), np.full(1 << BITS, DAMPING)
-        offered = (right >= 0) & (readings.chances[np.arange(len(right)), right] > RIVAL)
+        optimiser = AdaGrad(weights := np.zeros(1 << BITS), DAMPING)
+        offered = (right >= 0) & (readings.probabilities[np.arange(len(right)), right] > RIVAL)
         if len(places := _disputed(readings, unseen & offered)):
             cases, random = _cases(costs, readings, hands, places), np.random.default_rng(0)
             is_right, first_slots = right[cases.places][cases.rows] == cases.columns, cases.sizes.cumsum() - cases.sizes
@@ -59,11 +59,10 @@ class Habits:
             for batch in np.array_split(order, len(order) // BATCH + 1):
                 rows, taken = spans(starts[batch], rivals[batch])
                 owners, at = spans(first_slots[taken], cases.sizes[taken])
-                scores = np.log(cases.chances[taken]) + np.bincount(owners, weights[cases.slots[at]])
+                scores = np.log(cases.probabilities[taken]) + np.bincount(owners, weights[cases.slots[at]])
                 used, numbers = distinct(cases.slots[at])
-                gradient = np.bincount(numbers, (shares(scores, rows, _NO_REST) - is_right[taken])[owners])
-                squares[used] += gradient**2
-                weights[used] -= LEARNING_RATE * gradient / np.sqrt(squares[used])
+                gradient = np.bincount(numbers, (grouped_softmax(scores, rows, NO_NULL) - is_right[taken])[owners])
+                optimiser.step(used, gradient, LEARNING_RATE)
         return cls(centres, costs, in_steps(weights))
 
     def revise(self, readings: Readings, hands: Array, unseen: Array) -> None:
@@ -73,22 +72,24 @@ class Habits:
             places = disputed[start : start + CHUNK]
             cases = _cases(self.costs, readings, hands, places)
             steps = np.add.reduceat(self.weights.take(cases.slots), cases.sizes.cumsum() - cases.sizes, dtype=np.int64)
-            revised = shares(np.log(cases.chances) + steps * STEP, cases.rows, _NO_REST)
-            chances = readings.chances[cases.places]
-            chances[cases.rows, cases.columns] = revised * np.bincount(cases.rows, cases.chances)[cases.rows]
-            readings.chances[places] = chances[cases.numbers]
+            revised = grouped_softmax(np.log(cases.probabilities) + steps * STEP, cases.rows, NO_NULL)
+            probabilities = readings.probabilities[cases.places]
+            probabilities[cases.rows, cases.columns] = (
+                revised * np.bincount(cases.rows, cases.probabilities)[cases.rows]
+            )
+            readings.probabilities[places] = probabilities[cases.numbers]
 
 
 def _disputed(readings: Readings, among: Array) -> Array:
     places = np.flatnonzero(among)
-    return places[(readings.chances[places] > RIVAL).sum(axis=1) > 1]
+    return places[(readings.probabilities[places] > RIVAL).sum(axis=1) > 1]
 
 
 def _cases(costs: EditCosts, readings: Readings, hands: Array, words: Array) -> _Cases:
     keys = readings.kinds[words] * (MAX_HANDS + 1) + hands[words]
     _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
     places = words[firsts]
-    rows, columns = np.nonzero(readings.chances[places] > RIVAL)
+    rows, columns = np.nonzero(readings.probabilities[places] > RIVAL)
     own = readings.kinds[places][rows] * CHOICES
     units = aligned_units(costs, picked(readings.choices, own), picked(readings.choices, own + columns))
     sizes = (units >= 0).sum(axis=1) + 1  # with the end of the word
@@ -111,5 +112,5 @@ def _cases(costs: EditCosts, readings: Readings, hands: Array, words: Array) -> 
         for part in parts:
             key = mixed(key + part)
         slots[:, number] = key >> np.uint64(64 - BITS)
-    chances = readings.chances[places[rows], columns].astype(float)
-    return _Cases(numbers, places, rows, columns, chances, sizes * len(templates), slots.ravel())
+    probabilities = readings.probabilities[places[rows], columns].astype(float)
+    return _Cases(numbers, places, rows, columns, probabilities, sizes * len(templates), slots.ravel())

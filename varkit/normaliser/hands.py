@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from varkit.engine.arrays import Array, lengths, letters_of, mixed, spans
-from varkit.normaliser.passage import Passage
+from varkit.arrays import Array, lengths, letters_of, mixed, spans
+from varkit.corpus.passage import Passage
 
 MAX_HANDS, STRETCHES_PER_HAND = 16, 8
 STRETCH, MIN_WORDS = 125, 30  # a text that is shorter is in no hand

@@ -1,31 +1,32 @@
 """varkit's own normaliser: the engine's matcher for each form, then the context of each word."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 import regex
 
+from varkit.arrays import Array, picked
+from varkit.cache import CAPACITY, BatchCache
+from varkit.corpus.passage import LINE, Passage
 from varkit.corpus.tokens import ILLEGIBLE
-from varkit.engine.arrays import Array, picked
-from varkit.engine.candidates import SIGNS, Methods
-from varkit.engine.generation import Generator
-from varkit.engine.letter_forms import FAMILIAR_SHARE
-from varkit.engine.matching import MAX_LETTERS, Matcher, Ranked
-from varkit.engine.word_index import UNLISTED
+from varkit.engine.generation.generator import Generator
+from varkit.engine.matching.candidates import FEATURES, CandidateSearch
+from varkit.engine.matching.letter_forms import FAMILIAR_SHARE
+from varkit.engine.matching.matcher import MAX_LETTERS, Matcher, Ranked
+from varkit.engine.matching.word_index import UNLISTED
 from varkit.normaliser.age import Age, grades
 from varkit.normaliser.context import Context
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.facts import Facts, standing_of
 from varkit.normaliser.habits import Habits
 from varkit.normaliser.hands import hands_of
-from varkit.normaliser.passage import CHOICES, LINE, Passage, Readings, laid_out
+from varkit.normaliser.readings import CHOICES, Readings, laid_out
 
-MAX_REMEMBERED = 300_000
 SURE = 0.85
 OFTEN, FEW_FORMS = 4, 10
 COMMON = 12  # on the word list's scale: about its first ten thousand words
@@ -53,8 +54,8 @@ class TrainedNormaliser:
     habits: Habits | None = None
 
     @cached_property
-    def _remembered(self) -> dict[str, FormReading]:
-        return {}
+    def _cache(self) -> BatchCache[str, FormReading]:
+        return BatchCache(CAPACITY)  # the matcher makes its own batches, by length
 
     def check(self) -> None:
         """Raises if the parts of a loaded model do not fit together."""
@@ -64,31 +65,31 @@ class TrainedNormaliser:
             (len(methods.vocabulary.commonness), methods.vocabulary.sounds.buckets.shape[1], words),
             (len(known.sizes), len(known.forms.words)),
             (known.sizes.sum(), len(known.norms), len(known.counts)),
-            (len(self.matcher.ranker.weights), len(SIGNS)),
+            (len(self.matcher.ranker.weights), len(FEATURES)),
         )
         if any(len(set(same)) > 1 for same in sizes) or known.norms.max(initial=-1) >= words:
             raise ValueError("its tables differ in size")
 
     def decide(self, form: str, word: str) -> None:
         self.matcher.decide(form, word)
-        self._remembered.clear()
+        self._cache.clear()
 
     def reweighed(self, answers: Mapping[str, str]) -> "TrainedNormaliser":
         """A copy that trusts the methods which were for these answers a little more."""
         new = copy(self)
         new.matcher = copy(self.matcher)
         new.matcher.ranker = self.matcher.reweighed(answers, search_all=True)
-        vars(new).pop("_remembered", None)
+        vars(new).pop("_cache", None)
         return new
 
     def read(self, passage: Passage) -> Readings:
         forms = self.read_forms(passage.folded)
-        choices, chances = laid_out(passage.folded, [form.ranked for form in forms])
+        choices, probabilities = laid_out(passage.folded, [form.ranked for form in forms])
         seen = np.array([form.seen for form in forms], bool)[passage.ids]
         old = telling(passage, np.array([form.evidently_old for form in forms], bool)[passage.ids])
         listed, names = self.matcher.methods.vocabulary.index.numbers, self.context.name_set
         readings = Readings(
-            choices, passage.ids, chances.take(passage.ids, axis=0), self.age.oldness(passage, old), listed, names
+            choices, passage.ids, probabilities.take(passage.ids, axis=0), self.age.oldness(passage, old), listed, names
         )
         standing, hands = standing_of(choices, listed, names), None
         if self.habits:
@@ -99,32 +100,32 @@ class TrainedNormaliser:
         trust = np.where(old & seen, 1, readings.oldness) * self.age.nativeness(passage, [f.familiar for f in forms])
         # A speaker's name is mostly cut short, so that Gon. is no old spelling of gone; but Iohn. is John.
         speakers = passage.speakers()
-        read_as = picked(choices, passage.ids[speakers] * CHOICES + readings.chances[speakers].argmax(axis=1))
+        read_as = picked(choices, passage.ids[speakers] * CHOICES + readings.probabilities[speakers].argmax(axis=1))
         trust[speakers] *= [1 if word in names or word in self.conventions.capital_sets[1] else 0 for word in read_as]
         decided = passage.marked(self.matcher.decisions.__contains__)
         # A handful of pairs cannot show how well the model does on forms that it has not seen.
         known = len(self.matcher.methods.known.sizes)
-        readings.chances[np.flatnonzero(~seen & ~decided)] *= known / (known + FEW_FORMS)
+        readings.probabilities[np.flatnonzero(~seen & ~decided)] *= known / (known + FEW_FORMS)
         readings.doubt(np.where(decided, 1, trust))
         return readings
 
     def read_forms(self, forms: Sequence[str]) -> list[FormReading]:
-        remembered = self._remembered
-        found = dict(zip(forms, map(remembered.get, forms), strict=True))
-        new = [form for form, reading in found.items() if reading is None]
-        parts = list(map(self._parts, new))
+        return self._cache.get(forms, self._read_anew)
+
+    def _read_anew(self, forms: list[str]) -> Iterator[FormReading]:
+        parts = list(map(self._parts, forms))
         cores = [core for _, core, _ in parts]
-        readings = described(self.matcher.methods, cores, self.matcher.rank(cores, CHOICES)) if new else []
-        for form, (before, core, after), reading in zip(new, parts, readings, strict=True):
-            found[form] = reading
-            if core != form:
-                whole = [(before + word + after, chance) for word, chance in reading.ranked] if core else [(form, 1.0)]
-                found[form] = reading._replace(ranked=whole)
-        read = cast(dict[str, FormReading], found)
-        if len(remembered) + len(new) > MAX_REMEMBERED:
-            remembered.clear()
-        remembered.update((form, read[form]) for form in new[:MAX_REMEMBERED] if len(form) <= MAX_LETTERS)
-        return [read[form] for form in forms]
+        readings = described(self.matcher.methods, cores, self.matcher.rank(cores, CHOICES))
+        for form, (before, core, after), reading in zip(forms, parts, readings, strict=True):
+            if core == form:
+                yield reading
+            else:
+                whole = (
+                    [(before + word + after, probability) for word, probability in reading.ranked]
+                    if core
+                    else [(form, 1.0)]
+                )
+                yield reading._replace(ranked=whole)
 
     def _parts(self, form: str) -> tuple[str, str, str]:
         """The part to be matched, between any punctuation that is to stay. Unknown numbers have no such part."""
@@ -152,7 +153,7 @@ class TrainedNormaliser:
         return {marks for marks, count in lost.items() if count > max(2, FAMILIAR_SHARE * len(known.sizes) / 2)}
 
 
-def described(methods: Methods, forms: Sequence[str], rankings: Sequence[Ranked]) -> list[FormReading]:
+def described(methods: CandidateSearch, forms: Sequence[str], rankings: Sequence[Ranked]) -> list[FormReading]:
     listed = methods.vocabulary.index.numbers
     old = [
         bool(ranked)
@@ -166,7 +167,7 @@ def described(methods: Methods, forms: Sequence[str], rankings: Sequence[Ranked]
     return list(map(FormReading, rankings, seen, old, familiar(methods, forms).tolist()))
 
 
-def familiar(methods: Methods, forms: Sequence[str]) -> Array:
+def familiar(methods: CandidateSearch, forms: Sequence[str]) -> Array:
     """Whether each is common in the pairs or in the word list."""
     common, words = methods.known.totals[methods.known.forms.find(forms)] >= OFTEN, methods.vocabulary.index.find(forms)
     common[words != UNLISTED] |= methods.vocabulary.commonness[words[words != UNLISTED]] >= COMMON

@@ -1,13 +1,23 @@
 """Training examples from parallel text."""
 
+import os
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from pathlib import Path
 
 from varkit.corpus.document import Word
 from varkit.corpus.tokens import cut_at_words, fold
-from varkit.engine.word_alignment import Words, align_words, linked
+from varkit.engine.alignment.words import Words, align_words, linked
+from varkit.engine.variants.lists import Pair
+from varkit.errors import counted
+from varkit.formats.parallel import ParallelLine, read_parallel
+from varkit.progress import notes
+from varkit.storage.files import PathLike
+
+Parallel = PathLike | Iterable[PathLike] | Iterable[tuple[str, str]]
 
 
 class ParallelText:
@@ -44,3 +54,29 @@ def _without_quotation_marks(counts: Counter[str]) -> dict[str, str]:
     """An apostrophe on a word that is far commoner without it opens or closes a quotation, but for *fathers'*."""
     bare = {word: word.strip("'’") for word in counts if not word.isalpha() and not word.endswith(("s'", "s’"))}
     return {word: plain for word, plain in bare.items() if counts[plain] + counts[plain.lower()] > 20 * counts[word]}
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """`lexicon` counts each pair of an old and a modern word. `lines` are the old text's tokens, with a `norm` on
+    those that were aligned; K-vec gives none."""
+
+    lexicon: Counter[Pair]
+    lines: list[list[Word]]
+
+
+def parallel_lines(parallel: Parallel, encoding: str) -> list[ParallelLine]:
+    items = [parallel] if isinstance(parallel, str | os.PathLike) else list(parallel)
+    paths = [Path(item) for item in items if isinstance(item, str | os.PathLike)]
+    given = [ParallelLine(*item) for item in items if not isinstance(item, str | os.PathLike)]
+    return given + (read_parallel(paths, encoding) if paths else [])
+
+
+def aligned(lines: list[ParallelLine]) -> list[list[Word]]:
+    text = ParallelText(lines)
+    tokens = text.aligned_lines()
+    words, lost = sum(len(old) for old, _ in text.lines), sum(not word.norm for line in tokens for word in line)
+    notes.info(f"Read {counted(len(lines), 'line')} with {counted(words, 'old word')}, and aligned {words - lost:,}.")
+    if 2 * lost > words:
+        notes.warning("Most words have no partner. Check that the two sides agree line for line.")
+    return tokens

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varkit.engine.arrays import Array, numbered, picked
+from varkit.arrays import Array, numbered, picked
 
 
 class Phrases:

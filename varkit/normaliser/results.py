@@ -11,15 +11,15 @@ from typing import Any
 
 import numpy as np
 
+from varkit.arrays import Array, picked
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
-from varkit.engine.arrays import Array, picked
-from varkit.normaliser.batch import Batch, Columns
+from varkit.corpus.passage import ILLEGIBLE_STRETCH
+from varkit.normaliser.batch import Columns, NormalisedBatch
 from varkit.normaliser.decisions import STATUSES
-from varkit.normaliser.passage import ILLEGIBLE_STRETCH
 
 MIN_ALTERNATIVE = 0.005
-_CHANCES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
+_PROBABILITIES = [f"{thousandths / 1000:.3f}" for thousandths in range(1001)]
 _PIECE = 10_000  # words
 _json = json.JSONEncoder(ensure_ascii=False).encode
 _MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
@@ -39,20 +39,22 @@ class NormalisedWord:
     alternatives: list[tuple[str, float]]
 
 
-def ranked_choices(choices: Sequence[Sequence[str]], chances: Array) -> list[list[tuple[str, float]]]:
+def ranked_choices(choices: Sequence[Sequence[str]], probabilities: Array) -> list[list[tuple[str, float]]]:
     """For each word, the readings that are worth showing."""
-    rows, columns = np.nonzero(chances >= MIN_ALTERNATIVE)
-    shown = chances[rows, columns].astype(np.float64).round(3)
+    rows, columns = np.nonzero(probabilities >= MIN_ALTERNATIVE)
+    shown = probabilities[rows, columns].astype(np.float64).round(3)
     order = np.lexsort((-shown, rows))
     words = [choices[row][column] for row, column in zip(rows.tolist(), columns[order].tolist(), strict=True)]
     readings = list(zip(words, shown[order].tolist(), strict=True))
-    return [readings[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(chances) + 1)).tolist())]
+    return [
+        readings[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(probabilities) + 1)).tolist())
+    ]
 
 
 class Normalised:
     """One text. `text` has the source's lines, spacing and punctuation, and `words` link it to the `source`."""
 
-    def __init__(self, document: Document, batch: Batch, number: int) -> None:
+    def __init__(self, document: Document, batch: NormalisedBatch, number: int) -> None:
         self.id, self.source = document.id, document.text
         self._document, self._batch, self._number = document, batch, number
         self.is_tokens = batch.passage.texts[number].given_spans is not None
@@ -74,7 +76,7 @@ class Normalised:
         for start in range(0, len(columns.originals), _PIECE):
             own = Columns._make([column[start : start + _PIECE] for column in columns])
             numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
-            alternatives = ranked_choices(own.choices, own.chances)
+            alternatives = ranked_choices(own.choices, own.probabilities)
             yield from zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)
 
     def pieces(self) -> Iterator[tuple[str, str, str]]:
@@ -98,7 +100,10 @@ class Normalised:
         """Given tokens that are punctuation have no normal form."""
         batch, number = self._batch, self._number
         own = batch.columns_of(number)
-        layers = {"norm": own.norms, "confidence": picked(_CHANCES, np.rint(own.confidence * 1000).astype(np.int64))}
+        layers = {
+            "norm": own.norms,
+            "confidence": picked(_PROBABILITIES, np.rint(own.confidence * 1000).astype(np.int64)),
+        }
         tokens, places = slice(*batch.bounds[number : number + 2]), batch.word_places(number)
         forms, spans = np.array(batch.originals[tokens], object), batch.passage.texts[number].spans()
         spread = np.full((len(layers), len(forms)), "", object)

@@ -6,17 +6,19 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from varkit.engine.arrays import Array, batches_by_length, picked
-from varkit.engine.candidates import STARTING_WEIGHTS, Candidates, Methods
-from varkit.engine.edits import EditCosts
-from varkit.engine.known_variants import Pair
-from varkit.engine.matching import BATCH, Matcher, Ranked, best_of, chances_of
-from varkit.engine.ranker import Ranker
-from varkit.engine.rule_pairs import made_by_rules
-from varkit.engine.rules import Rule
-from varkit.engine.speller import aligned_units
-from varkit.engine.vocabulary import Vocabulary
+from varkit.arrays import Array, batches_by_length, picked
+from varkit.corpus.passage import Passage
+from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.matching.candidates import STARTING_WEIGHTS, Candidates, CandidateSearch
+from varkit.engine.matching.character_model import aligned_units
+from varkit.engine.matching.matcher import BATCH, Matcher, Ranked, best_of, probabilities_of
+from varkit.engine.matching.rule_pairs import made_by_rules
+from varkit.engine.matching.vocabulary import Vocabulary
+from varkit.engine.variants.lists import Pair
+from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError
+from varkit.learn.folds import blocked_folds
+from varkit.learn.ranker import Ranker
 from varkit.normaliser.age import Age, grades
 from varkit.normaliser.context import Context
 from varkit.normaliser.conventions import parts_of_joined
@@ -25,7 +27,7 @@ from varkit.normaliser.facts import Facts, standing_of
 from varkit.normaliser.habits import Habits
 from varkit.normaliser.hands import hands_of, typical_hands
 from varkit.normaliser.model import TrainedNormaliser, described, telling
-from varkit.normaliser.passage import CHOICES, Passage, Readings, laid_out
+from varkit.normaliser.readings import CHOICES, Readings, laid_out
 from varkit.progress import tracked, working
 
 FOLDS = 5
@@ -49,7 +51,7 @@ class _Fold:
     """The forms of the held-out words, judged by the rest."""
 
     held_out: Array
-    methods: Methods
+    methods: CandidateSearch
     batches: list[tuple[list[str], Candidates]]
 
 
@@ -68,14 +70,14 @@ def train(examples: Examples, resources: Resources) -> tuple[TrainedNormaliser, 
         costs = EditCosts.fit(forms, norms)
         units = aligned_units(costs, forms, norms)
 
-    def methods_from(own: Counter[Pair]) -> Methods:
+    def methods_from(own: Counter[Pair]) -> CandidateSearch:
         listed = vocabulary if own is known else vocabulary.limited_to({norm for _, norm in own})
         rows = [pair in own or pair not in known for pair in taught]
-        return Methods.fit(own, listed, resources.letter_rules, costs, units[rows])
+        return CandidateSearch.fit(own, listed, resources.letter_rules, costs, units[rows])
 
     # Folds take turns by usable words, so that none is empty.
     block = max(1, words // BLOCKS, min(MIN_BLOCK, words // (5 * FOLDS)))
-    turns = (np.cumsum(examples.usable) - 1) // block % FOLDS
+    turns = blocked_folds(examples.usable, FOLDS, block)
     folds = [
         _tried(examples, turns == number, methods_from(examples.pairs(turns != number)))
         for number in tracked(range(FOLDS), "Trying held-out words")
@@ -88,7 +90,7 @@ def train(examples: Examples, resources: Resources) -> tuple[TrainedNormaliser, 
     return TrainedNormaliser(matcher, context, Age(rate, list(resources.foreign)), habits=habits), quality
 
 
-def _tried(examples: Examples, held_out: Array, methods: Methods) -> _Fold:
+def _tried(examples: Examples, held_out: Array, methods: CandidateSearch) -> _Fold:
     forms = sorted({form for form, _ in examples.pairs(held_out)})
     unseen = [form for form in forms if form not in methods.known.forms.numbers]
     skipped = set(picked(unseen, np.random.default_rng(0).permutation(len(unseen))[MAX_UNSEEN:]))
@@ -125,7 +127,7 @@ def _context(
     offered = np.array([numbers.get(choice, -1) if choice else -1 for choice in facts.readings.choices])
     hits = offered.reshape(-1, CHOICES)[facts.readings.kinds] == answers[:, None]
     right, usable = np.where(hits.any(axis=1), hits.argmax(axis=1), -1), examples.usable & tried
-    correct, seen = facts.readings.chances.argmax(axis=1) == right, facts.seen > 0
+    correct, seen = facts.readings.probabilities.argmax(axis=1) == right, facts.seen > 0
     parts = {"seen_accuracy": usable & seen, "unseen_accuracy": usable & ~seen}
     quality = {name: round(float(correct[among].mean()), 4) for name, among in parts.items() if among.any()}
     habits = Habits.fit(centres, folds[0].methods.speller.costs, facts.readings, hands, usable & ~seen, right)
@@ -142,19 +144,19 @@ def _held_out_facts(
     for number, fold in enumerate(folds):
         ranked: dict[str, Ranked] = {}
         for batch, candidates in fold.batches:
-            ranked |= best_of(batch, candidates, chances_of(candidates, ranker), CHOICES)
+            ranked |= best_of(batch, candidates, probabilities_of(candidates, ranker), CHOICES)
         types, places = np.unique(passage.ids[fold.held_out], return_inverse=True)
         kinds[fold.held_out], turns[fold.held_out] = places + len(choices) // CHOICES, number
         forms = picked(passage.folded, types)
         read = described(fold.methods, forms, [ranked.get(form, []) for form in forms])
-        own, chances = laid_out(forms, [reading.ranked for reading in read])
+        own, probabilities = laid_out(forms, [reading.ranked for reading in read])
         flags = np.array([(reading.seen, reading.evidently_old, bool(reading.ranked)) for reading in read])
-        parts.append((chances, flags, standing_of(own, fold.methods.vocabulary.index.numbers, names)))
+        parts.append((probabilities, flags, standing_of(own, fold.methods.vocabulary.index.numbers, names)))
         choices += own
-    chances, flags, standing = map(np.concatenate, zip(*parts, strict=True))
+    probabilities, flags, standing = map(np.concatenate, zip(*parts, strict=True))
     seen, old, tried = flags[kinds].T
     old = telling(passage, old)
-    readings = Readings(choices, kinds, chances[kinds], np.ones(len(passage)))
+    readings = Readings(choices, kinds, probabilities[kinds], np.ones(len(passage)))
     facts = Facts(passage, readings, seen, grades(passage, old), standing, hands)
     facts.folds = turns
     return facts, old, tried

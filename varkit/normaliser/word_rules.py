@@ -10,10 +10,10 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
+from varkit.arrays import Array, distinct, numbered, picked
+from varkit.corpus.passage import SPACE, Passage
 from varkit.corpus.tokens import fold
-from varkit.engine.arrays import Array, distinct, numbered, picked
 from varkit.errors import InputError
-from varkit.normaliser.passage import SPACE, Passage
 from varkit.storage.tables import Row, read_table
 
 BREAK = "#"

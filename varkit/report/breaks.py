@@ -4,10 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from varkit.breaks.results import BreakReport, Curve
 from varkit.errors import counted
 from varkit.report.chart import BLUE, GREY, INK, Chart, Table, legend_below, look, percent_axis, short
 from varkit.report.page import Listing, Report, Section
-from varkit.verify.breaks.results import BreakReport, Curve
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

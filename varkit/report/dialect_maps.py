@@ -4,12 +4,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from varkit.arrays import Floats
 from varkit.corpus.document import Position
+from varkit.dialects.survey import Place, Use
 from varkit.report.chart import INK, Chart, Table, look, short
 from varkit.report.labels import name_points
 from varkit.report.maps import POINTS_PER_INCH, Map
-from varkit.verify.dialects.survey import Place, Use
-from varkit.verify.estimator import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from varkit.dialects.choices import OTHERWISE
+from varkit.dialects.survey import Dialects, Trace, Use
+from varkit.dialects.telling import Telling
 from varkit.report.chart import BLUE, COLOURS, GREY, INK, WIDTH, Chart, Table, legend_below, look, percent_axis, short
 from varkit.report.dialect_maps import DialectMaps, plane_colours
 from varkit.report.labels import name_points
 from varkit.report.matrices import grid_size, shade
 from varkit.report.page import Listing, Report, Section, file_name
-from varkit.verify.dialects.choices import OTHERWISE
-from varkit.verify.dialects.survey import Dialects, Trace, Use
-from varkit.verify.dialects.telling import Telling
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from varkit.classify.dater import LEVEL
+from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
+from varkit.classify.verdicts import percent
+from varkit.learn.calibration import CALIBRATION_BINS
+from varkit.learn.measures import wilson_interval
 from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table, legend_below, percent_axis
 from varkit.report.matrices import grid_size, shade, shade_cells
 from varkit.report.page import Listing, Report, Section, file_name
-from varkit.verify.dater import LEVEL
-from varkit.verify.measures import CALIBRATION_BINS, wilson_interval
-from varkit.verify.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
-from varkit.verify.verdicts import percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

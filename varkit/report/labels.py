@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from varkit.arrays import Floats
 from varkit.report.chart import lay_out, short
-from varkit.verify.estimator import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

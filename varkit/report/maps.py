@@ -6,11 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from varkit.arrays import Floats, spans
 from varkit.corpus.document import Position
-from varkit.engine.arrays import spans
+from varkit.corpus.geography import EARTH_RADIUS_KM
 from varkit.report.chart import ASSETS, INK, WIDTH
-from varkit.verify.estimator import Floats
-from varkit.verify.geography import EARTH_RADIUS_KM
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

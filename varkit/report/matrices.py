@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from varkit.arrays import Floats
 from varkit.report.chart import INK, WIDTH, percent_axis, short
-from varkit.verify.estimator import Floats
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import Any
 
 from varkit import __version__
+from varkit.classify.verdicts import percent
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.progress import tracked
 from varkit.report.chart import ASSETS, FORMATS, Chart, Table
 from varkit.storage.files import PathLike, check_output, written_whole
-from varkit.verify.verdicts import percent
 
 
 @dataclass(frozen=True)

@@ -4,13 +4,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from varkit.classify.writers.richness import Richness
+from varkit.classify.writers.styles import Style, Styles
 from varkit.errors import some
 from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, Table, legend_below, look, short
 from varkit.report.labels import name_points
 from varkit.report.matrices import grid_size, shade
 from varkit.report.page import Listing, Report, Section
-from varkit.verify.richness import Richness
-from varkit.verify.styles import Style, Styles
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from varkit.classify.explanation import Case, Explanation, Spread
+from varkit.classify.verdicts import Verdict, percent
 from varkit.corpus.document import Position
 from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import counted, some
@@ -12,8 +14,6 @@ from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table,
 from varkit.report.labels import name_points
 from varkit.report.maps import Map
 from varkit.report.page import Listing, Report, Section, file_name
-from varkit.verify.explanation import Case, Explanation, Spread
-from varkit.verify.verdicts import Verdict, percent
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -1,1 +1,1 @@
-"""The review tool: a page in `static`, and the JSON API behind it. Each route is one call of the public API."""
+"""A project under review: the models' readings, the log of decisions over them, and what to look at next."""

@@ -106,5 +106,5 @@ def make_historical_tagger(
     if not modern:
         raise UsageError('varkit_historical_tagger needs a modern pipeline: config={"modern": "en_core_web_sm", ...}.')
     options = {"modern": modern, "semantic": semantic}
-    wishes = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
-    return HistoricalComponent(_required(model, "varkit_historical_tagger"), {**options, **wishes}, date)
+    normalising = {"threshold": threshold, "keep": keep, "variants": variants, "rules": rules}
+    return HistoricalComponent(_required(model, "varkit_historical_tagger"), {**options, **normalising}, date)

@@ -6,9 +6,9 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from varkit.api.classification import ClassifierModel, load_classifier
-from varkit.api.models import find_model
 from varkit.corpus.document import Document
+from varkit.models.catalogue import find_model
+from varkit.models.classifier import ClassifierModel, load_classifier
 from varkit.spacy.component import Component, texts_of
 
 
@@ -31,9 +31,12 @@ class ClassifierComponent(Component):
         for doc, verdict in zip(docs, verdicts, strict=True):
             doc._.varkit_verdict = verdict.to_dict()
             for field, answer in verdict.labels.items():
-                chances = dict.fromkeys(verifiers[field].classes_.tolist(), 0.0)
-                chances |= {ranked.label: ranked.probability for ranked in answer.ranking}
-                doc.cats |= {f"{field}:" * (len(verifiers) > 1) + label: chance for label, chance in chances.items()}
+                probabilities = dict.fromkeys(verifiers[field].classes_.tolist(), 0.0)
+                probabilities |= {ranked.label: ranked.probability for ranked in answer.ranking}
+                doc.cats |= {
+                    f"{field}:" * (len(verifiers) > 1) + label: probability
+                    for label, probability in probabilities.items()
+                }
 
     def state(self) -> dict[str, Any]:
         return {"model": self.content}

@@ -11,7 +11,7 @@ import srsly
 from spacy.tokens import Doc
 from typing_extensions import Self
 
-from varkit.engine.arrays import Array
+from varkit.arrays import Array
 from varkit.progress import quietly
 from varkit.storage.files import PathLike, written_whole
 

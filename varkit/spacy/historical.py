@@ -7,10 +7,10 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from varkit.api.historical_tagger import HistoricalTagger
-from varkit.api.historical_tagging import default_year
 from varkit.corpus.split import Split
-from varkit.modern.projection import Projected, joined, shared_out
+from varkit.historical.projection import Projected, joined, shared_out
+from varkit.historical.tagger import HistoricalTagger
+from varkit.historical.tagging import default_year
 from varkit.spacy.component import Component, texts_of
 from varkit.spacy.extensions import FIELDS
 

@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from spacy.tokens import Doc
 
-from varkit.api.normaliser_model import NormaliserModel, load_normaliser
-from varkit.api.wishes import wishes_of
+from varkit.arrays import Array, lengths, picked
+from varkit.corpus.passage import Passage
 from varkit.corpus.split import Split
-from varkit.engine.arrays import Array, lengths, picked
-from varkit.engine.edits import EditCosts
-from varkit.normaliser.decisions import Wishes
-from varkit.normaliser.passage import Passage
+from varkit.engine.alignment.letters import EditCosts
+from varkit.models.normaliser import NormaliserModel, load_normaliser
+from varkit.normaliser.decisions import NormaliserOptions
+from varkit.normaliser.options import read_options
 from varkit.spacy.component import Component, texts_of, token_columns
 from varkit.spacy.extensions import RECORD
 from varkit.storage.records import from_tree, to_tree
@@ -31,24 +31,25 @@ class _Change(NamedTuple):
 
 
 class NormaliserComponent(Component):
-    def __init__(self, model: str, options: dict[str, Any], *, merge: bool) -> None:
-        self.name_or_path, self.options, self.merge = model, options, merge
+    def __init__(self, model: str, arguments: dict[str, Any], *, merge: bool) -> None:
+        self.name_or_path, self.arguments, self.merge = model, arguments, merge
 
     @cached_property
     def loaded(self) -> NormaliserModel:
         return load_normaliser(self.name_or_path)
 
     @cached_property
-    def wishes(self) -> Wishes:
-        return wishes_of(**self.options)
+    def options(self) -> NormaliserOptions:
+        return read_options(**self.arguments)
 
     def annotate(self, docs: Sequence[Doc]) -> None:
         splits = list(map(Split.of_text, texts_of(docs)))
-        if any(rule.tests_tags for rule in self.loaded.word_rules(self.wishes)):
+        if any(rule.tests_tags for rule in self.loaded.word_rules(self.options)):
             splits = list(map(_tagged, splits, docs))
-        batch = self.loaded.apply(splits, self.wishes)
+        batch = self.loaded.apply(splits, self.options)
         for number, doc in enumerate(docs):
-            doc.user_data[RECORD] = {"text": batch.text(number), **batch.columns_of(number)._asdict()}
+            record = doc.user_data[RECORD] = {"text": batch.text(number), **batch.columns_of(number)._asdict()}
+            record["chances"] = record.pop("probabilities")  # as saved Docs have it
         changed, words = np.flatnonzero(batch.changed[batch.word_tokens]), batch.columns
         owners = np.searchsorted(batch.word_bounds, changed, side="right") - 1
         spans = words.starts[changed].tolist(), words.ends[changed].tolist()
@@ -64,11 +65,11 @@ class NormaliserComponent(Component):
 
     def state(self) -> dict[str, Any]:
         """A plug-in is found again by its name."""
-        return {"model": None if self.loaded.is_plug_in else self.loaded.to_bytes(), "wishes": to_tree(self.wishes)}
+        return {"model": None if self.loaded.is_plug_in else self.loaded.to_bytes(), "wishes": to_tree(self.options)}
 
     def restore(self, state: dict[str, Any]) -> None:
         self.loaded = load_normaliser(state["model"] or self.name_or_path)
-        self.wishes = from_tree(Wishes, state["wishes"])
+        self.options = from_tree(NormaliserOptions, state["wishes"])
 
 
 def _tagged(split: Split, doc: Doc) -> Split:

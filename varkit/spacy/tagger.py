@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from varkit.api.tagger_model import TaggerModel, load_tagger
+from varkit.arrays import Array, distinct, lengths, picked
 from varkit.corpus.split import Split
-from varkit.engine.arrays import Array, distinct, lengths, picked
+from varkit.models.tagger import TaggerModel, load_tagger
 from varkit.spacy.component import Component, token_columns
 from varkit.spacy.extensions import READINGS
-from varkit.tagger.batch import Batch, rounded
+from varkit.tagger.batch import TaggedBatch, rounded
 
 
 class TaggerComponent(Component):
@@ -71,10 +71,10 @@ def _splits(docs: Sequence[Doc]) -> tuple[list[Split], Array]:
     return [Split(words[a:b], [*gaps[a:b], ""], given_spans=spans[a:b].tolist()) for a, b in bounds], tokens
 
 
-def _record(docs: Sequence[Doc], batch: Batch) -> None:
+def _record(docs: Sequence[Doc], batch: TaggedBatch) -> None:
     found = batch.analyses
     tags, lemmas = picked(found.tag_names, found.tags), picked(found.lemma_names, found.lemmas)
-    chances = rounded(found.chances)
+    probabilities = rounded(found.probabilities)
     for doc, (start, end) in zip(docs, pairwise(batch.bounds), strict=True):
         own = slice(found.bounds[start], found.bounds[end])
         doc.user_data[READINGS] = {
@@ -83,11 +83,11 @@ def _record(docs: Sequence[Doc], batch: Batch) -> None:
             "bounds": found.bounds[start : end + 1] - own.start,
             "tags": tags[own],
             "lemmas": lemmas[own],
-            "chances": chances[own].copy(),
+            "chances": probabilities[own].copy(),
         }
 
 
-def _retokenise(docs: Sequence[Doc], batch: Batch) -> None:
+def _retokenise(docs: Sequence[Doc], batch: TaggedBatch) -> None:
     """Split first, since a word may begin inside one token and end in the next."""
     pieces, ends = batch.pieces, batch.pieces.ends()
     for number, doc in enumerate(docs):

@@ -17,7 +17,7 @@ MAX_FILE_BYTES = 1 << 30
 _NAME_KEPT = 100  # characters of an output's name, in that of the file that it is written to first
 
 _PACKAGE = Path(__file__).parents[1]
-MODELS = _PACKAGE / "models"
+MODELS = _PACKAGE / "models" / "packaged"
 # A wheel holds rules/ and lexicons/ under varkit/data; a checkout has them beside the package.
 DATA = _PACKAGE / "data" if (_PACKAGE / "data").is_dir() else _PACKAGE.parent
 

@@ -18,7 +18,7 @@ from varkit.storage.files import written_whole
 from varkit.storage.records import MISFITS, checked, parsed_json
 
 FORMAT = "varkit-model"
-FORMAT_VERSION = 3
+FORMAT_VERSION = 4
 SUFFIX = ".varkit"
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_JSON_BYTES = 256 << 20

@@ -8,15 +8,15 @@ import numpy as np
 
 from varkit.corpus.document import Word
 from varkit.progress import working
+from varkit.tagger.candidates.expansion import Expansion
+from varkit.tagger.candidates.lexicon import Entry, Lexicon
+from varkit.tagger.candidates.proposer import Sources
 from varkit.tagger.capitals import Capitals
-from varkit.tagger.examples import Examples
-from varkit.tagger.expansion import Expansion
+from varkit.tagger.context.examples import Examples
+from varkit.tagger.context.neighbourhoods import Neighbourhoods
+from varkit.tagger.context.training import LENGTH, SEQUENCES, Trainer
 from varkit.tagger.folds import Fold
-from varkit.tagger.lexicon import Entry, Lexicon
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.neighbourhoods import Neighbourhoods
-from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
-from varkit.tagger.proposer import Sources
 
 WEIGHT = 5  # of a corrected word, against one of the corpus
 OVERRULING, USUAL, FEW_READINGS = 20, 0.2, 3

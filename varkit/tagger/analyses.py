@@ -7,8 +7,8 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
+from varkit.arrays import Array, cheapest, lengths, numbered
 from varkit.corpus.document import Reading
-from varkit.engine.arrays import Array, cheapest, lengths, numbered
 from varkit.errors import InputError
 
 MAX_READINGS = 8
@@ -28,7 +28,7 @@ class Analyses:
     rows: Array
     tags: Array
     lemmas: Array
-    chances: Array
+    probabilities: Array
     wholes: Array | None = None
 
     @classmethod
@@ -55,15 +55,17 @@ class Analyses:
             np.concatenate([part.rows + first for part, first in zip(parts, words, strict=False)]),
             np.concatenate([part.tags for part in parts]),
             np.concatenate([part.lemmas + first for part, first in zip(parts, names, strict=False)]),
-            np.concatenate([part.chances for part in parts]),
+            np.concatenate([part.probabilities for part in parts]),
             np.concatenate([np.where(own == ALONE, ALONE, own + n) for own, n in zip(wholes, words, strict=False)]),
         )
 
     def ranked(self) -> "Analyses":
         """With the readings in order, and only the best of them."""
-        kept = cheapest(self.rows, -16 * np.log(self.chances + 1e-6), MAX_READINGS)
-        rows, tags, lemmas, chances = (own.take(kept) for own in (self.rows, self.tags, self.lemmas, self.chances))
-        return Analyses(self.tag_names, self.lemma_names, rows, tags, lemmas, chances, self.wholes)
+        kept = cheapest(self.rows, -16 * np.log(self.probabilities + 1e-6), MAX_READINGS)
+        rows, tags, lemmas, probabilities = (
+            own.take(kept) for own in (self.rows, self.tags, self.lemmas, self.probabilities)
+        )
+        return Analyses(self.tag_names, self.lemma_names, rows, tags, lemmas, probabilities, self.wholes)
 
     def __len__(self) -> int:
         return int(self.rows[-1]) + 1 if len(self.rows) else 0

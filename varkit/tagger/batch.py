@@ -6,15 +6,15 @@ from itertools import chain, pairwise
 
 import numpy as np
 
+from varkit.arrays import Array, lengths, numbered, picked
 from varkit.corpus.document import Reading
 from varkit.corpus.split import Split
 from varkit.corpus.tagged import TaggedWord
-from varkit.engine.arrays import Array, lengths, numbered, picked
 from varkit.tagger.analyses import ALONE, Analyses
-from varkit.tagger.pieces import Pieces, words_of
+from varkit.tagger.separation.pieces import Pieces, words_of
 
 
-class Batch:
+class TaggedBatch:
     """`pieces` are the texts' tokens, or parts of them, and `analyses` are set once `texts` have been read."""
 
     analyses: Analyses
@@ -68,7 +68,7 @@ class Batch:
         (start, end), found, source = self.bounds[text : text + 2], self.analyses, self.sources[text]
         own = slice(found.bounds[start], found.bounds[end])
         names = picked(found.tag_names, found.tags[own]), picked(found.lemma_names, found.lemmas[own])
-        readings = tuple(map(Reading, *names, rounded(found.chances[own]).tolist()))
+        readings = tuple(map(Reading, *names, rounded(found.probabilities[own]).tolist()))
         bounds = pairwise((found.bounds[start : end + 1] - own.start).tolist())
         wholes = [ALONE] * (end - start) if found.wholes is None else found.wholes[start:end].tolist()
         return [
@@ -92,6 +92,6 @@ class Batch:
         return {}
 
 
-def rounded(chances: Array) -> Array:
+def rounded(probabilities: Array) -> Array:
     """Downwards, so that they never add up to more than 1."""
-    return np.floor(chances.astype(np.float64) * 10_000 + 1e-3) / 10_000
+    return np.floor(probabilities.astype(np.float64) * 10_000 + 1e-3) / 10_000

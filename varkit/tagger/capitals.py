@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from varkit.engine.arrays import Array
-from varkit.tagger.lexicon import Lexicon, folded_lemma
+from varkit.arrays import Array
+from varkit.tagger.candidates.lexicon import Lexicon, folded_lemma
 
 
 @dataclass(frozen=True)

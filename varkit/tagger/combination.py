@@ -7,12 +7,13 @@ from itertools import chain
 
 import numpy as np
 
-from varkit.engine.arrays import Array, distinct, hashes, lengths, numbered, picked, starts_of
-from varkit.tagger import neighbourhoods
+from varkit.arrays import Array, distinct, lengths, numbered, picked, starts_of
+from varkit.learn.counts import HashedCounts
+from varkit.learn.hashing import hashes, joint_hash
 from varkit.tagger.analyses import MAX_READINGS, Analyses
-from varkit.tagger.lexicon import folded_lemma
-from varkit.tagger.neighbourhoods import Neighbourhoods, surroundings
-from varkit.tagger.tallies import Counts, joint
+from varkit.tagger.candidates.lexicon import folded_lemma
+from varkit.tagger.context import neighbourhoods
+from varkit.tagger.context.neighbourhoods import Neighbourhoods, surroundings
 from varkit.tagger.vocabulary import Scored, Vocabulary
 
 MIN_ODDS = 0.005
@@ -49,17 +50,17 @@ class Round:
 
     def evidence(self, counted: Neighbourhoods, other: Analyses | None, wanted: Array | None = None) -> Array:
         """For each row of `scored`, or those `wanted`. `other` is a further method's opinion."""
-        vocabulary, (rows, readings, chances) = self.vocabulary, self.scored
-        lemmas, top = vocabulary.lemmas.rows.take(readings), chances.take(self.best)
+        vocabulary, (rows, readings, probabilities) = self.vocabulary, self.scored
+        lemmas, top = vocabulary.lemmas.rows.take(readings), probabilities.take(self.best)
         tags = vocabulary.tag_hashes.take(vocabulary.tags.rows.take(readings))
         own = np.stack([tags, vocabulary.lemma_hashes.rows.take(lemmas)])
         around = surroundings(own.take(self.best, axis=1), self.sizes)
         if wanted is not None:
-            rows, readings, chances, lemmas, own = (a.take(wanted, axis=-1) for a in (*self.scored, lemmas, own))
+            rows, readings, probabilities, lemmas, own = (a.take(wanted, axis=-1) for a in (*self.scored, lemmas, own))
         forms = self.forms.take(rows)
         form_counts, lemma_counts = vocabulary.counts.rows.take(forms), vocabulary.lemma_counts.rows.take(lemmas)
         signs = np.zeros((len(WEIGHTS), len(rows)), np.float32)
-        signs[0] = np.log(chances) / 3
+        signs[0] = np.log(probabilities) / 3
         signs[1] = vocabulary.priors.rows.take(readings) / 3
         signs[2] = _log_odds(vocabulary.trust.rows.take(forms)) / 3
         signs[3], signs[4] = np.log1p(form_counts) / 4, form_counts == 0
@@ -79,9 +80,9 @@ class Round:
         return np.array([tag == tags[row] and lemma == folded_lemma(lemmas[row]) for tag, lemma, row in found], bool)
 
 
-def _log_odds(chances: Array) -> Array:
-    chances = chances.clip(0.002, 0.998)
-    return np.log(chances / (1 - chances))
+def _log_odds(probabilities: Array) -> Array:
+    probabilities = probabilities.clip(0.002, 0.998)
+    return np.log(probabilities / (1 - probabilities))
 
 
 def _opinion(other: Analyses, rows: Array, own: Array) -> list[Array]:
@@ -90,6 +91,6 @@ def _opinion(other: Analyses, rows: Array, own: Array) -> list[Array]:
     names = [folded_lemma(name) for name in picked(other.lemma_names, lemmas)]
     theirs = hashes(other.tag_names)[other.tags], hashes(names)[places]
     return [
-        Counts.of(joint(other.rows, their), 100 * other.chances).logs(joint(rows, ours)) / 3
+        HashedCounts.of(joint_hash(other.rows, their), 100 * other.probabilities).logs(joint_hash(rows, ours)) / 3
         for their, ours in zip(theirs, own, strict=True)
     ]

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
+from varkit.arrays import picked
 from varkit.corpus.document import Word
-from varkit.engine.arrays import picked
 from varkit.tagger.analyses import Analyses
-from varkit.tagger.lexicon import folded
+from varkit.tagger.candidates.lexicon import folded
 
 REACH = 2
 
@@ -46,5 +46,5 @@ def decided(found: Analyses, texts: Texts, decisions: Decisions) -> Analyses:
         rows=np.append(found.rows[kept], list(met)),
         tags=np.append(found.tags[kept], added + len(found.tag_names)),
         lemmas=np.append(found.lemmas[kept], added + len(found.lemma_names)),
-        chances=np.append(found.chances[kept], np.ones(len(met))),
+        probabilities=np.append(found.probabilities[kept], np.ones(len(met))),
     ).ranked()

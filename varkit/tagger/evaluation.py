@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from varkit.arrays import Array, picked
 from varkit.corpus.document import Word
-from varkit.engine.arrays import Array, picked
+from varkit.learn.calibration import calibration_error
 from varkit.tagger.analyses import Analyses
-from varkit.tagger.lexicon import folded
-from varkit.tagger.pieces import unspaced_ends
+from varkit.tagger.candidates.lexicon import folded
+from varkit.tagger.separation.pieces import unspaced_ends
 
 CONFUSIONS = 15
-BINS = 10
 
 
 class TagScore(NamedTuple):
@@ -79,7 +79,7 @@ def hits(words: Sequence[Word], found: Analyses) -> Array:
     lemma = np.array([gold_lemmas[w.lemma] == own for w, own in zip(gold, picked(lemmas, found.lemmas), strict=True)])
     chosen = [right[found.best] for right in (tag, lemma, tag & lemma)]
     proposed = [np.bincount(found.rows, right) > 0 for right in (tag, lemma)]
-    return np.column_stack([*chosen, *proposed, found.chances[found.best]])
+    return np.column_stack([*chosen, *proposed, found.probabilities[found.best]])
 
 
 @dataclass
@@ -121,8 +121,7 @@ class Scorer:
 
     def evaluation(self) -> TaggerEvaluation:
         every = np.vstack(self.rows["all words"])
-        bins = (every[:, -1] * BINS).astype(int).clip(max=BINS - 1)
-        error = float(np.abs(np.bincount(bins, every[:, 2] - every[:, -1])).sum() / max(1, len(every)))
+        error = calibration_error(every[:, -1], every[:, 2] > 0)
         ranked = sorted(self.confused.items(), key=lambda item: (-item[1], item[0]))
         confusions = [
             Confusion(*confusion, times, self.examples[confusion])

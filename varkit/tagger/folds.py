@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
+from varkit.arrays import Array, Item, batches_by_length, numbered, picked
 from varkit.corpus.document import Word
-from varkit.engine.arrays import Array, Item, batches_by_length, numbered, picked
-from varkit.engine.ranker import Ranker
-from varkit.tagger.lemmas import WEIGHTS as LEMMA_WEIGHTS
-from varkit.tagger.lemmas import Lemmas
-from varkit.tagger.lexicon import Entry, folded, folded_lemma
-from varkit.tagger.parts import Group, groups_in
-from varkit.tagger.proposer import BATCH, Sources, likely_lemmas
-from varkit.tagger.tags import WEIGHTS as TAG_WEIGHTS
+from varkit.learn.folds import interleaved_folds
+from varkit.learn.ranker import Ranker
+from varkit.tagger.candidates.lemmas import WEIGHTS as LEMMA_WEIGHTS
+from varkit.tagger.candidates.lemmas import Lemmas
+from varkit.tagger.candidates.lexicon import Entry, folded, folded_lemma
+from varkit.tagger.candidates.proposer import BATCH, Sources, likely_lemmas
+from varkit.tagger.candidates.tags import WEIGHTS as TAG_WEIGHTS
+from varkit.tagger.parts.groups import Group, groups_in
 
 FOLDS, STRETCHES = 8, 3  # long stretches, as words come in bursts
 MAX_RANKED_FORMS = 12_000
@@ -66,9 +67,7 @@ class Fold:
 
 
 def in_folds(items: Sequence[Item]) -> list[list[Sequence[Item]]]:
-    cuts = np.unique(np.linspace(0, len(items), FOLDS * STRETCHES + 1).astype(int)).tolist()
-    stretches = [items[start:end] for start, end in pairwise(cuts)]
-    return [stretches[first::FOLDS] for first in range(min(FOLDS, len(stretches)))][::-1]
+    return interleaved_folds(items, FOLDS, STRETCHES)[::-1]
 
 
 def folds_of(texts: Sequence[Sequence[Word]]) -> list[Fold]:
@@ -112,8 +111,8 @@ def fitted_rankers(
             if not sampled.any():
                 continue
             sample = proposed.only(np.flatnonzero(sampled[proposed.rows]))
-            lemmas, chances, _ = likely_lemmas(sample, lemma_ranker)
-            owners, tags, evidence = own.tags.propose(forms, lexicon.forms.find(forms), lemmas, chances)
+            lemmas, probabilities, _ = likely_lemmas(sample, lemma_ranker)
+            owners, tags, evidence = own.tags.propose(forms, lexicon.forms.find(forms), lemmas, probabilities)
             rows = lemmas.rows[owners]
             readings = zip(batch[rows].tolist(), picked(lemmas.words, owners), picked(lexicon.tags, tags), strict=True)
             counts = np.array([answers.get(reading, 0) for reading in readings])

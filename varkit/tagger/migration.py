@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from varkit.tagger.recurrence import SIGNS
+from varkit.tagger.separation.recurrence import SIGNS
 
 
 def migrate(state: dict[str, Any], format_version: int) -> None:

@@ -7,20 +7,20 @@ from threading import Lock
 
 import numpy as np
 
-from varkit.engine.arrays import Array, batches_up_to, distinct
-from varkit.engine.ranker import Ranker
+from varkit.arrays import Array, batches_up_to, distinct
+from varkit.learn.ranker import Ranker
 from varkit.tagger.analyses import Analyses
+from varkit.tagger.candidates.lemmas import SOURCES
+from varkit.tagger.candidates.proposer import Proposer
 from varkit.tagger.capitals import Capitals
 from varkit.tagger.combination import Round
-from varkit.tagger.lemmas import SOURCES
-from varkit.tagger.linking import proposed_links, with_links
-from varkit.tagger.neighbourhoods import Neighbourhoods
-from varkit.tagger.network import Network
-from varkit.tagger.neural import NeuralTagger
-from varkit.tagger.proposer import Proposer
+from varkit.tagger.context.neighbourhoods import Neighbourhoods
+from varkit.tagger.context.network import Network
+from varkit.tagger.neural.model import NeuralTagger
+from varkit.tagger.parts.linking import proposed_links, with_links
 from varkit.tagger.vocabulary import Scored, Vocabulary
 
-MAX_REMEMBERED_FORMS = 200_000  # beyond the forms of one slab; each takes about a kilobyte
+MAX_CACHED_FORMS = 200_000  # beyond the forms of one slab; each takes about a kilobyte
 SLAB = 40_000  # words that are read at once, which bounds the memory
 _IN_USE = Lock()  # a vocabulary grows while it is read
 
@@ -42,7 +42,7 @@ class TrainedTagger:
         return {}
 
     def _vocabulary(self, sources: Sequence[str]) -> Vocabulary:
-        if sum(map(len, self._vocabularies.values())) > MAX_REMEMBERED_FORMS:
+        if sum(map(len, self._vocabularies.values())) > MAX_CACHED_FORMS:
             self._vocabularies.clear()
         if tuple(sources) not in self._vocabularies:
             self._vocabularies[tuple(sources)] = Vocabulary(self.proposer, self.network, sources)
@@ -73,20 +73,22 @@ class TrainedTagger:
 
     def _analysed(self, texts: Sequence[Sequence[str]], sources: Sequence[str]) -> Analyses:
         read, wholes = self.read(texts, sources), None
-        chances = self.combiner.probabilities(self.evidence(read), read.scored.rows)
-        scored = read.scored._replace(chances=np.maximum(chances, 1e-6))
+        probabilities = self.combiner.probabilities(self.evidence(read), read.scored.rows)
+        scored = read.scored._replace(probabilities=np.maximum(probabilities, 1e-6))
         if self.linker and (links := proposed_links(read)):
-            chances = self.linker.probabilities(links.evidence, links.rows)
-            scored, wholes = with_links(scored, links, chances, read.vocabulary.kinds)
+            probabilities = self.linker.probabilities(links.evidence, links.rows)
+            scored, wholes = with_links(scored, links, probabilities, read.vocabulary.kinds)
         return self._named(scored, read.vocabulary, wholes)
 
     def _named(self, scored: Scored, vocabulary: Vocabulary, wholes: Array | None) -> Analyses:
         tags = vocabulary.tags.rows[scored.readings]
         used, lemmas = distinct(2 * vocabulary.lemmas.rows[scored.readings] + self.capitals.naming[tags])
-        names = vocabulary.capitalised.answers(
+        names = vocabulary.capitalised.get(
             used.tolist(), lambda new: [self.capitals.written(vocabulary.lemma_names[n >> 1], bool(n & 1)) for n in new]
         )
-        return Analyses(self.proposer.lexicon.tags, names, scored.rows, tags, lemmas, scored.chances, wholes).ranked()
+        return Analyses(
+            self.proposer.lexicon.tags, names, scored.rows, tags, lemmas, scored.probabilities, wholes
+        ).ranked()
 
 
 def _slabs(texts: Sequence[Sequence[str]]) -> Iterator[list[Sequence[str]]]:

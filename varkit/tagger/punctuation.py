@@ -25,5 +25,7 @@ def without_punctuation(analyse: Callable[[Texts], Analyses], texts: Texts) -> A
     added = np.flatnonzero(is_mark)
     rows, ones = np.append(words[found.rows], added), np.ones_like(added)
     tags = np.append(found.tags, ones * len(found.tag_names))
-    lemmas, chances = np.append(found.lemmas, ones * len(found.lemma_names)), np.append(found.chances, ones)
-    return Analyses([*found.tag_names, ""], [*found.lemma_names, ""], rows, tags, lemmas, chances, wholes).ranked()
+    lemmas, probabilities = np.append(found.lemmas, ones * len(found.lemma_names)), np.append(found.probabilities, ones)
+    return Analyses(
+        [*found.tag_names, ""], [*found.lemma_names, ""], rows, tags, lemmas, probabilities, wholes
+    ).ranked()

@@ -11,22 +11,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from varkit.arrays import starts_of
 from varkit.corpus.document import Word
-from varkit.engine.arrays import starts_of
-from varkit.engine.edits import EditCosts
-from varkit.engine.ranker import Ranker
+from varkit.engine.alignment.letters import EditCosts
+from varkit.learn.ranker import Ranker
 from varkit.progress import tracked, working
-from varkit.tagger import combination, linking
+from varkit.tagger import combination
+from varkit.tagger.candidates.expansion import Expansion
+from varkit.tagger.candidates.lexicon import Entry, Lexicon
+from varkit.tagger.candidates.proposer import Proposer, Sources, spelled_pairs
 from varkit.tagger.capitals import Capitals
-from varkit.tagger.examples import Examples
-from varkit.tagger.expansion import Expansion
+from varkit.tagger.context.examples import Examples
+from varkit.tagger.context.neighbourhoods import Neighbourhoods
+from varkit.tagger.context.training import LENGTH, SEQUENCES, Trainer
 from varkit.tagger.folds import Fold, fitted_rankers, folds_of, lemmas_for, without
-from varkit.tagger.lexicon import Entry, Lexicon
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.neighbourhoods import Neighbourhoods
-from varkit.tagger.network_training import LENGTH, SEQUENCES, Trainer
-from varkit.tagger.neural import NeuralTagger
-from varkit.tagger.proposer import Proposer, Sources, spelled_pairs
+from varkit.tagger.neural.model import NeuralTagger
+from varkit.tagger.parts import linking
 
 EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 1300
 HELD_OUT_FOR = 0.75  # of the steps

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from varkit.engine.arrays import Array, hashes, picked, spans
-from varkit.engine.ranker import shares
+from varkit.arrays import Array, picked, spans
+from varkit.cache import BatchCache
+from varkit.learn.counts import likeliest
+from varkit.learn.hashing import hashes
+from varkit.learn.softmax import grouped_softmax
 from varkit.progress import tracked
-from varkit.tagger.features import CASES, LEMMA_WEIGHT, cases, form_bags, lemma_keys, tag_bags
-from varkit.tagger.lexicon import folded, form_keys
-from varkit.tagger.memory import Memory
-from varkit.tagger.network import Network
-from varkit.tagger.proposer import Proposer
-from varkit.tagger.tallies import likeliest
+from varkit.tagger.candidates.lexicon import folded, form_keys
+from varkit.tagger.candidates.proposer import Proposer
+from varkit.tagger.context.features import CASES, LEMMA_WEIGHT, cases, form_bags, lemma_keys, tag_bags
+from varkit.tagger.context.network import Network
 
 BATCH = 6000
 BLOCK = 768  # readings, whose vectors stay in the processor's cache
@@ -43,7 +44,7 @@ class Scored(NamedTuple):
 
     rows: Array
     readings: Array
-    chances: Array
+    probabilities: Array
 
 
 class Vocabulary:
@@ -54,8 +55,8 @@ class Vocabulary:
         self.numbers: dict[str, int] = {}
         self._written: dict[str, int] = {}  # the form's number and the case, in one
         self.lemma_names: list[str] = []
-        self.capitalised: Memory[int, str] = Memory()  # under twice a lemma's number, and one more for a name
-        self._known: Memory[str, bool] = Memory()
+        self.capitalised: BatchCache[int, str] = BatchCache()  # under twice a lemma's number, and one more for a name
+        self._known: BatchCache[str, bool] = BatchCache()
         self._lemma_numbers: dict[str, int] = {}
         self._tag_bags = tag_bags(proposer.lexicon.tags)
         self.tag_vectors, self.tag_hashes = network.outputs.sums(self._tag_bags), hashes(proposer.lexicon.tags)
@@ -82,7 +83,7 @@ class Vocabulary:
 
     def have_known_keys(self, written: Sequence[str]) -> list[bool]:
         keys = self.proposer.lexicon.by_key.index.numbers
-        return self._known.answers(written, lambda new: [key in keys for key in form_keys(list(map(folded, new)))])
+        return self._known.get(written, lambda new: [key in keys for key in form_keys(list(map(folded, new)))])
 
     def _add(self, forms: list[str]) -> None:
         proposals, lexicon = self.proposer.propose(forms, self.sources), self.proposer.lexicon
@@ -114,9 +115,9 @@ class Vocabulary:
             vectors = self.tag_vectors.take(tags[block], axis=0)
             vectors += self._output_vectors.take(lemmas[block], axis=0)
             np.einsum("ij,ij->i", vectors, states.take(rows[block], axis=0), out=fits[block])
-        chances = shares(fits + self.priors.rows.take(readings), rows, -1e4)
-        kept = likeliest(rows, chances, most, min_odds)
-        return Scored(rows.take(kept), readings.take(kept), chances.take(kept))
+        probabilities = grouped_softmax(fits + self.priors.rows.take(readings), rows, -1e4)
+        kept = likeliest(rows, probabilities, most, min_odds)
+        return Scored(rows.take(kept), readings.take(kept), probabilities.take(kept))
 
     def kinds(self, readings: Array) -> Array:
         """The same for readings with the same tag and lemma."""

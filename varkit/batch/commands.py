@@ -1,0 +1,138 @@
+"""The four commands that run in batches, and a job: one of them with all its settings."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from varkit.batch import layouts
+from varkit.batch.layouts import Layout
+from varkit.batch.verdict_layouts import VERDICTS
+from varkit.corpus.document import Document
+from varkit.corpus.tokens import count_words
+from varkit.formats.endings import ANNOTATED, CONVERTED, TABLES
+from varkit.formats.input_file import UNTAGGED
+from varkit.formats.reading import ReadingSettings
+from varkit.progress import Tally
+
+Annotator = Callable[[Sequence[Document], Tally], Sequence[Any]]
+FILE_OPTIONS = ("model", "keep", "variants", "rules", "decisions", "semantic", "tagger", "modern")
+
+
+class Command(NamedTuple):
+    """`prepare` loads the models. `endings` give the formats on offer, and those without a layout are `convert`'s.
+
+    The `usual` format is for texts that cannot be handed back, unless they are shown `on_terminal` or are `for_tokens`.
+    A command that `gathers` writes several inputs to one file, and one that `hands_back` can write a file for each.
+    """
+
+    doing: str
+    prepare: Callable[..., Annotator]
+    endings: Mapping[str, str]
+    layouts: Mapping[str, Layout]
+    reading: Mapping[str, Any]
+    usual: str
+    on_terminal: str = ""
+    for_tokens: str = ""
+    gathers: bool = False
+    hands_back: bool = True
+
+
+# The process that only deals out the work never imports a learner.
+def _normalising(**options: Any) -> Annotator:
+    from varkit.batch.normalising import Normalising
+
+    return Normalising(**options)
+
+
+def _tagging(**options: Any) -> Annotator:
+    from varkit.batch.tagging import Tagging
+
+    return Tagging(**options)
+
+
+def _classifying(**options: Any) -> Annotator:
+    from varkit.batch.classifying import Classifying
+
+    return Classifying(**options)
+
+
+def _unchanged(documents: Sequence[Document], tally: Tally) -> Sequence[Document]:
+    tally.counts.update(documents=len(documents), words=sum(count_words(document.text) for document in documents))
+    tally.names["formats"] += dict.fromkeys(document.format for document in documents)
+    return documents
+
+
+_TEXT_ONLY = {"metadata": False, "columns": UNTAGGED}
+COMMANDS = {
+    "normalise": Command(
+        "Normalising",
+        _normalising,
+        {".txt": "text", ".tsv": "tsv", ".jsonl": "jsonl", ".xml": "vard"} | ANNOTATED,
+        layouts.NORMALISED,
+        _TEXT_ONLY,
+        usual="text",
+        for_tokens="tsv",
+    ),
+    "tag": Command(
+        "Tagging",
+        _tagging,
+        {".tsv": "tsv", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"} | ANNOTATED,
+        layouts.TAGGED,
+        _TEXT_ONLY,
+        usual="tsv",
+        on_terminal="table",
+    ),
+    "classify": Command(
+        "Classifying",
+        _classifying,
+        TABLES,
+        VERDICTS,
+        {"metadata": False},
+        usual="tsv",
+        on_terminal="table",
+        gathers=True,
+        hands_back=False,
+    ),
+    "convert": Command(
+        "Converting",
+        lambda: _unchanged,
+        CONVERTED | {".table.txt": "table"},
+        layouts.READ,
+        {"metadata": True},
+        usual="text",
+        on_terminal="table",
+        gathers=True,
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    """All that a worker needs to know. `run` tells it from an earlier job, whose files may have changed since.
+
+    With a `root`, each file under it has an output of its own, and `format` may be left to the file.
+    """
+
+    name: str
+    options: Mapping[str, Any]
+    reading: ReadingSettings
+    overwrite: bool
+    format: str | None
+    root: Path | None = None
+    run: bytes = field(default_factory=lambda: os.urandom(16))
+
+    @property
+    def command(self) -> Command:
+        return COMMANDS[self.name]
+
+    @property
+    def option_files(self) -> list[Path]:
+        """Some may be the names of models, tables or pipelines instead."""
+        values = [self.options.get(name) for name in FILE_OPTIONS]
+        items = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
+        return [Path(item) for item in items if isinstance(item, str | os.PathLike) and str(item)]
+
+    def layout(self, format: str) -> Layout:
+        return self.command.layouts.get(format) or layouts.converted(format, overwrite=self.overwrite)

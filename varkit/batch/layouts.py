@@ -1,0 +1,141 @@
+"""How the results of `normalise`, `tag` and `convert` are written. Each writer is imported when it is used."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from varkit.corpus.document import Document
+from varkit.corpus.labels import one_line, printable
+from varkit.corpus.tokens import count_words
+from varkit.formats import joining, vard
+from varkit.formats.markup import DECLARATION
+from varkit.storage.tables import json_lines
+
+if TYPE_CHECKING:
+    from varkit import Normalised, Tagged
+
+WORTH_SHOWING = 0.1  # a second reading
+WIDEST_COLUMN, BEGINNING = 44, 50  # characters
+
+
+class Layout(NamedTuple):
+    """`write` makes a piece of some results, and `join` a file of pieces. Without that, there can be only one piece."""
+
+    write: Callable[[Sequence[Any]], str | bytes]
+    join: joining.Join | None
+
+    def whole(self, pieces: Iterable[bytes]) -> joining.Pieces:
+        return (self.join or iter)(iter(pieces))
+
+    def piece(self, results: Sequence[Any]) -> bytes:
+        content = self.write(results)
+        return content.encode() if isinstance(content, str) else content
+
+
+def converted(format: str, *, overwrite: bool) -> Layout:
+    """Any format of `varkit.convert`."""
+    return Layout(partial(_convert, format=format, overwrite=overwrite), _CONVERTED_JOINS.get(format))
+
+
+def _convert(results: Sequence[Any], format: str, overwrite: bool) -> bytes:
+    from varkit.formats.conversion import annotated_texts
+    from varkit.formats.writing import written
+
+    return written(annotated_texts(results)[0], format, overwrite=overwrite)
+
+
+def _records(results: Sequence[Any]) -> str:
+    return json_lines(result.to_dict() for result in results)
+
+
+def rows_in(pieces: joining.Pieces) -> Iterator[Any]:
+    """A table that can be laid out only as a whole travels as lines of JSON."""
+    return (json.loads(line) for piece in pieces for line in piece.splitlines())
+
+
+def _aligned(rows: Sequence[Sequence[str]], above: Iterable[str] = ()) -> str:
+    """By hand, since a table of rich's takes a millisecond a row."""
+    widths = [min(max(map(len, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
+    return printable("\n".join([*above, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), ""]))
+
+
+def _normalised_text(results: "Sequence[Normalised]") -> str:
+    if len(results) == 1 and not results[0].is_tokens:
+        return results[0].text
+    return "".join(result.text.removesuffix("\n") + "\n" for result in results)
+
+
+def _normalised_rows(results: "Sequence[Normalised]") -> str:
+    return "\n".join(
+        "".join([f"{one_line(a)}\t{one_line(b)}\n" if a else "\n" for a, b in result.tokens()]) for result in results
+    )
+
+
+def _normalised_records(results: "Sequence[Normalised]") -> bytes:
+    return b"".join([piece.encode() for result in results for piece in chain(result.json_pieces(), ["\n"])])
+
+
+def _vard(results: "Sequence[Normalised]") -> str:
+    return vard.write([(result.id, result.pieces()) for result in results])
+
+
+def _tagged_rows(results: "Sequence[Tagged]") -> str:
+    from varkit.formats import token_rows
+
+    return token_rows.write(results)
+
+
+def _adelheid(results: "Sequence[Tagged]") -> str:
+    from varkit.formats import adelheid
+
+    return adelheid.write(results)
+
+
+def _tagged_table(texts: "Sequence[Tagged]") -> str:
+    tables = []
+    for text in texts:
+        rows = [["word", "written", "tag", "lemma", "sure", *(text.layers or ["or else"])]]
+        for word, *layers in zip(text.words, *text.layers.values(), strict=True):
+            others = [other for other in word.alternatives[1:2] if other.probability >= WORTH_SHOWING]
+            second = "".join(f"{lemma} {tag} {probability:.0%}" for tag, lemma, probability in others)
+            written = "" if word.written == word.form else word.written
+            sure = f"{min(word.confidence, 0.99):4.0%}"
+            rows.append([*map(one_line, (word.form, written)), word.tag, word.lemma, sure, *(layers or [second])])
+        tables.append(_aligned(rows, [text.id]))
+    return "\n".join(tables)
+
+
+def _document_row(document: Document) -> list[str]:
+    layers = [name for name in ("norm", "tag", "lemma") if any(getattr(word, name) for word in document.words)]
+    labels = [document.value("place"), document.value("year") or document.value("date")]
+    annotation = " ".join(layers) or "tokens" * bool(document.words)
+    beginning = " ".join(document.text[: 4 * BEGINNING].split())[:BEGINNING]
+    return [document.id, document.format, f"{count_words(document.text):5,}", *labels, annotation, beginning]
+
+
+def _document_table(pieces: joining.Pieces) -> joining.Pieces:
+    yield _aligned([["id", "format", "words", "place", "date", "annotation", "begins"], *rows_in(pieces)]).encode()
+
+
+_CONVERTED_JOINS = {
+    "text": joining.with_empty_lines,
+    "jsonl": joining.concatenated,
+    "conllu": joining.ended_by(b"\n\n", surplus=b"\r\n"),
+    "vertical": joining.with_distinct_ids,
+}
+RECORDS = Layout(_records, joining.concatenated)
+NORMALISED = {
+    "text": Layout(_normalised_text, joining.ended_by(b"\n")),
+    "tsv": Layout(_normalised_rows, joining.with_empty_lines),
+    "jsonl": Layout(_normalised_records, joining.concatenated),
+    "vard": Layout(_vard, joining.within("<corpus>\n", "</corpus>\n")),
+}
+TAGGED = {
+    "tsv": Layout(_tagged_rows, joining.with_empty_lines),
+    "table": Layout(_tagged_table, joining.with_empty_lines),
+    "jsonl": RECORDS,
+    "adelheid": Layout(_adelheid, joining.within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
+}
+READ = {"table": Layout(lambda documents: json_lines(map(_document_row, documents)), _document_table)}

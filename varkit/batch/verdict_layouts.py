@@ -1,0 +1,84 @@
+"""How verdicts are written: as records, as rows, and as something to read."""
+
+import textwrap
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from varkit.batch.layouts import RECORDS, Layout, rows_in
+from varkit.corpus.labels import printable
+from varkit.formats.joining import Pieces, with_empty_lines
+from varkit.storage.tables import format_table, json_lines
+
+if TYPE_CHECKING:
+    from varkit import Verdict
+
+LINE_WIDTH = 100
+
+
+def _columns(verdict: "Verdict") -> dict[str, object]:
+    columns: dict[str, object] = {"id": verdict.id, "in_domain": str(verdict.in_domain).lower()}
+    for name, label in verdict.labels.items():
+        columns |= {
+            name: label.best,
+            f"{name}_probability": label.probability,
+            f"{name}_accepted": "; ".join(label.accepted),
+            f"{name}_elsewhere": label.elsewhere,
+            f"{name}_evidence": " ".join(_glossed(item.spelling, verdict) for item in label.evidence),
+        }
+        if name == "place":
+            columns |= {key: getattr(label.position, key, None) for key in ("lat", "lon", "radius_km")}
+    if date := verdict.date:
+        first, last = date.interval or (None, None)
+        evidence = " ".join(_glossed(item.spelling, verdict) for item in date.evidence)
+        columns |= {"year": date.year, "year_from": first, "year_to": last, "date_evidence": evidence}
+    return columns | {"reason": verdict.reason}
+
+
+def _readable(verdict: "Verdict") -> str:
+    lines = [("no verdict", verdict.reason)] if verdict.reason else []
+    for name, label in verdict.labels.items() if verdict.in_domain else ():
+        lines += [(name, label.chances_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
+        if at := label.position:
+            lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
+        lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in label.evidence)))
+    if (date := verdict.date) and date.interval:
+        lines.append(("date", f"{date.year}, between {date.interval[0]} and {date.interval[1]} ({date.level:.0%})"))
+        lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in date.evidence)))
+    wrapped = (
+        textwrap.fill(text or "none", LINE_WIDTH, initial_indent=f"  {head:<11} ", subsequent_indent=" " * 14)
+        for head, text in lines
+    )
+    return printable("\n".join([f"{verdict.id} ({verdict.words:,} words)", *wrapped])) + "\n"
+
+
+def _glossed(spelling: str, verdict: "Verdict") -> str:
+    return f"{spelling} ({verdict.lemmas[spelling]})" if verdict.lemmas and spelling in verdict.lemmas else spelling
+
+
+def _rows(verdicts: "Sequence[Verdict]") -> str:
+    return json_lines(map(_columns, verdicts))
+
+
+def _separated(pieces: Pieces, separator: str, mark: str = "") -> Pieces:
+    for number, piece in enumerate(pieces):
+        rows = list(rows_in(iter([piece])))
+        header, _, lines = format_table(list(rows[0]), [list(row.values()) for row in rows], separator).partition("\n")
+        yield (f"{mark}{header}\n" * (not number) + lines).encode()
+
+
+def _workbook(pieces: Pieces) -> Pieces:
+    from varkit.storage.spreadsheets import format_xlsx
+
+    first = next(rows := rows_in(pieces))
+    yield format_xlsx(list(first), (list(row.values()) for row in chain([first], rows)))
+
+
+VERDICTS = {
+    "jsonl": RECORDS,
+    "table": Layout(lambda verdicts: "\n".join(map(_readable, verdicts)), with_empty_lines),
+    "tsv": Layout(_rows, partial(_separated, separator="\t")),
+    "csv": Layout(_rows, partial(_separated, separator=",", mark="\ufeff")),  # Excel needs the mark
+    "xlsx": Layout(_rows, _workbook),
+}

@@ -1,0 +1,121 @@
+"""Where tasks run: in this process, in several, or on a Dask cluster. Their outcomes come back in order."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import (
+    FIRST_COMPLETED,
+    BrokenExecutor,
+    CancelledError,
+    Executor,
+    Future,
+    ProcessPoolExecutor,
+    wait,
+)
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from varkit import __version__
+from varkit.batch.commands import Job
+from varkit.batch.tasks import BUSY, Outcome, Task, perform
+from varkit.errors import InputError, UsageError
+from varkit.progress import notes
+
+TASKS_A_WORKER = 2  # one at work, and one at hand
+WAITING_BYTES = 200_000_000  # of outcomes that are done before their turn
+CONNECT_SECONDS = 10
+
+
+def in_processes(job: Job, tasks: Sequence[Task], count: int) -> Iterator[Outcome]:
+    """They are spawned on every system, since fork is unsafe beside threads and Windows has none."""
+    context = multiprocessing.get_context("spawn")
+    far_end, line = context.Pipe(duplex=False)
+    with ProcessPoolExecutor(count, context, _start_worker, (far_end, gc.get_threshold())) as pool:
+        try:
+            yield from _in_order(pool, job, tasks, lambda: count)
+            pool.shutdown()
+        except BrokenExecutor:
+            raise InputError(
+                "A worker died, perhaps for lack of memory. Run the command again with fewer --jobs. In Python, "
+                'start a batch under if __name__ == "__main__".'
+            ) from None
+        finally:
+            line.close()
+
+
+def _start_worker(line: Any, thresholds: tuple[int, int, int]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    gc.set_threshold(*thresholds)
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # idle threads of its own would spin on the other workers' cores
+    threading.Thread(target=_stop_with_parent, args=(line,), daemon=True).start()
+
+
+def _stop_with_parent(line: Any) -> None:
+    """The line closes when the parent gives up, or is killed."""
+    with suppress(EOFError, OSError):
+        line.recv()
+    parent = multiprocessing.parent_process()
+    while parent and parent.is_alive() and not BUSY.locked():  # half an outcome would leave the parent waiting
+        time.sleep(0.05)
+    os._exit(1)
+
+
+@contextmanager
+def connected(scheduler: str) -> Iterator[Any]:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise UsageError('--scheduler needs Dask. In varkit\'s folder, run: pip install ".[dask]"') from None
+    try:
+        client = Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {scheduler} ({error}). Check the address.") from None
+    handlers = logging.getLogger("distributed").handlers
+    for handler in handlers:
+        handler.addFilter(_is_news)
+    try:
+        with client:
+            yield client
+    finally:
+        for handler in handlers:
+            handler.removeFilter(_is_news)
+
+
+def _is_news(record: logging.LogRecord) -> bool:
+    """Dask logs a traceback for each attempt to reach a scheduler that is gone, which varkit says in one line."""
+    return record.exc_info is None
+
+
+def on_cluster(job: Job, tasks: Sequence[Task], client: Any) -> Iterator[Outcome]:
+    """Dask gives the tasks of a worker that dies to another."""
+    from distributed import KilledWorker
+
+    if not client.nthreads():
+        notes.info("The cluster has no workers yet. Waiting for one.")
+    try:
+        yield from _in_order(client.get_executor(pure=False), job, tasks, lambda: len(client.nthreads()) or 1)
+    except KilledWorker:
+        raise InputError("One task killed several workers, perhaps for lack of memory. Give them more.") from None
+    except (CancelledError, OSError):
+        raise InputError("The connection to the Dask scheduler was lost. Run the command again.") from None
+
+
+def _in_order(executor: Executor, job: Job, tasks: Sequence[Task], workers: Callable[[], int]) -> Iterator[Outcome]:
+    """The others go on past a long task, for as long as their outcomes can be kept."""
+    coming, given = deque(tasks), deque[Future[Outcome]]()
+    while coming or given:
+        running = [future for future in given if not future.done()]
+        waiting = sum(future.result().size for future in given if future.done())
+        for _ in range(min(len(coming), TASKS_A_WORKER * workers() - len(running)) if waiting < WAITING_BYTES else 0):
+            given.append(executor.submit(perform, job, coming.popleft(), __version__))
+            running.append(given[-1])
+        if given[0].done():
+            yield given.popleft().result()
+        else:
+            wait(running, timeout=1, return_when=FIRST_COMPLETED)  # on Windows, Ctrl-C cannot end a wait

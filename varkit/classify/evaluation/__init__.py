@@ -1,0 +1,1 @@
+"""Scoring a classifier on labelled texts, and cross-validation."""

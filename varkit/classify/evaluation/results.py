@@ -1,0 +1,113 @@
+"""What an evaluation reports."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from varkit.arrays import Floats, Indices, Mask
+from varkit.errors import require_choice
+from varkit.learn.matrices import one_hot
+from varkit.learn.measures import error_rates
+
+
+@dataclass(frozen=True)
+class Measure:
+    """`baseline` always answers the commonest label or the median year of the training texts."""
+
+    name: str
+    value: float
+    documents: int
+    baseline: float | None = None
+
+
+@dataclass(frozen=True)
+class ClassResult:
+    name: str
+    documents: int
+    far: float
+    frr: float
+    frf: float
+
+
+class LabelAnswer(NamedTuple):
+    """On a held-out text whose `given` label the model knew. A refused text has no `best`."""
+
+    id: str
+    given: str
+    given_probability: float
+    best: str | None
+    probability: float
+
+
+class DateAnswer(NamedTuple):
+    """`quantile` is the share of the model's curve that lies before the given year."""
+
+    id: str
+    given: int
+    year: int
+    first: int
+    last: int
+    quantile: float
+
+
+class Acceptance(NamedTuple):
+    """Of the texts of each row's label or year, the share that each column's verifier accepts."""
+
+    rows: list[str]
+    texts: list[int]
+    columns: list[str]
+    shares: list[list[float]]
+
+    @classmethod
+    def of(cls, truth: Indices, columns: Sequence[str], accepted: Mask) -> "Acceptance":
+        rows, row, texts = np.unique(truth, return_inverse=True, return_counts=True)
+        shares = one_hot(row, len(rows)).T @ accepted.astype(float) / texts[:, None]
+        return cls(list(map(str, rows)), texts.tolist(), list(columns), shares.tolist())
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """Measures by section (`place`, `date`, `decades`...), and the rates and answers that they are made from.
+
+    `by_length` has the same on the first so many words of the texts.
+    """
+
+    measures: dict[str, list[Measure]] = field(default_factory=dict)
+    classes: dict[str, list[ClassResult]] = field(default_factory=dict)
+    acceptance: dict[str, Acceptance] = field(default_factory=dict, repr=False)
+    labels: dict[str, list[LabelAnswer]] = field(default_factory=dict, repr=False)
+    dates: list[DateAnswer] = field(default_factory=list, repr=False)
+    by_length: dict[int, "Evaluation"] = field(default_factory=dict, repr=False)
+    method: str = ""  # in words
+
+    def doubted_labels(self, name: str) -> list[LabelAnswer]:
+        """The texts that the model would give another label, the least likely given label first."""
+        doubted = (answer for answer in self.labels[name] if answer.best not in (None, answer.given))
+        return sorted(doubted, key=lambda answer: answer.given_probability)
+
+    def doubted_dates(self) -> list[DateAnswer]:
+        """The texts whose given year is outside the interval, the farthest in the curve's tails first."""
+        doubted = (answer for answer in self.dates if not answer.first <= answer.given <= answer.last)
+        return sorted(doubted, key=lambda answer: min(answer.quantile, 1 - answer.quantile))
+
+    def value(self, section: str, name: str) -> float:
+        require_choice("section", section, self.measures)
+        values = {measure.name: measure.value for measure in self.measures[section]}
+        require_choice("name", name, values)
+        return values[name]
+
+    def add(self, section: str, name: str, values: Floats | Mask, baseline: Floats | Mask | None = None) -> None:
+        if len(values):
+            trivial = None if baseline is None else float(np.mean(baseline))
+            self.measures.setdefault(section, []).append(Measure(name, float(np.mean(values)), len(values), trivial))
+
+    def add_verifiers(self, section: str, names: Sequence[str], accepted: Mask, belongs: Mask, trivial: Mask) -> None:
+        rates, baselines = error_rates(accepted, belongs), error_rates(trivial, belongs)
+        rows = zip(names, belongs.sum(axis=0).tolist(), *(rate.tolist() for rate in rates), strict=True)
+        self.classes[section] = [ClassResult(*row) for row in rows]
+        for name, rate, baseline in zip(("FAR", "FRR", "FRF"), rates, baselines, strict=True):
+            self.measures.setdefault(section, []).append(
+                Measure(name, float(rate.mean()), len(belongs), float(baseline.mean()))
+            )

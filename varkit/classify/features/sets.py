@@ -1,0 +1,154 @@
+"""The kinds of feature. Each counts something in a text, and knows which words it counted it in."""
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from varkit.arrays import Indices
+from varkit.corpus.stream import WordStream, count_matrix
+from varkit.engine.variants.keys import keys
+from varkit.learn.estimator import Estimator
+from varkit.learn.matrices import document_frequency
+from varkit.learn.ngram_hashing import Hashes, letter_grams, look_up, word_grams, word_hashes
+
+MAX_FEATURES = 400_000
+
+
+@dataclass(eq=False, repr=False)
+class FeatureSet(Estimator):
+    """`weight` is the set's share in the likeness of two texts."""
+
+    weight: float = 1.0
+
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
+        raise NotImplementedError
+
+    def counts(self, stream: WordStream) -> sparse.csr_array:
+        """Texts by features."""
+        return stream.counts @ self.by_type(stream)
+
+    def by_type(self, stream: WordStream) -> sparse.csr_array:
+        """The stream's word types by features."""
+        raise NotImplementedError
+
+
+@dataclass(eq=False, repr=False)
+class Hashed(FeatureSet):
+    """Keeps what two texts or more have."""
+
+    vocabulary_: Hashes = field(init=False)
+
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
+        owners, hashes = self._occurrences(stream)
+        vocabulary, columns = np.unique(hashes, return_inverse=True)
+        counts = self._by_text(stream, owners, columns, len(vocabulary))
+        spread = document_frequency(counts)
+        kept = np.sort(np.argsort(-spread, kind="stable")[: min(MAX_FEATURES, (spread > 1).sum())])
+        self.vocabulary_ = vocabulary[kept]
+        return counts[:, kept]
+
+    def by_type(self, stream: WordStream) -> sparse.csr_array:
+        return stream.remembered(self, lambda: self._known(stream, len(stream.types)))
+
+    def _known(self, stream: WordStream, owner_count: int) -> sparse.csr_array:
+        owners, hashes = self._occurrences(stream)
+        columns = look_up(self.vocabulary_, hashes)
+        return count_matrix(owners[columns >= 0], columns[columns >= 0], (owner_count, len(self.vocabulary_)))
+
+    def _by_text(self, stream: WordStream, owners: Indices, columns: Indices, width: int) -> sparse.csr_array:
+        return stream.counts @ count_matrix(owners, columns, (len(stream.types), width))
+
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        raise NotImplementedError
+
+
+@dataclass(eq=False, repr=False)
+class LetterGrams(Hashed):
+    sizes: Sequence[int] = (3,)
+
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        return letter_grams(stream.types, self.sizes)
+
+
+@dataclass(eq=False, repr=False)
+class WholeWords(Hashed):
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        return np.arange(len(stream.types)), word_hashes(stream.types)
+
+
+@dataclass(eq=False, repr=False)
+class Keys(Hashed):
+    """The words' keys under `rules`, however they are spelled: whole, or with `sizes` their letter n-grams."""
+
+    rules: Sequence[Sequence[str]] = ()
+    sizes: Sequence[int] = ()
+
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        found = _keys(stream, self.rules)
+        return letter_grams(found, self.sizes) if self.sizes else (np.arange(len(found)), word_hashes(found))
+
+
+def _keys(stream: WordStream, rules: Sequence[Sequence[str]]) -> list[str]:
+    return stream.remembered(tuple(map(tuple, rules)), lambda: keys(stream.types, rules))
+
+
+@dataclass(eq=False, repr=False)
+class Phrases(Hashed):
+    """Runs of words. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
+
+    The model keeps the rules, so that editing rules/ cannot change what a saved model sees.
+    """
+
+    size: int = 2
+    rules: Sequence[Sequence[str]] = ()
+    key_length: int = 4
+
+    def counts(self, stream: WordStream) -> sparse.csr_array:
+        return self._known(stream, len(stream))
+
+    def by_type(self, stream: WordStream) -> sparse.csr_array:
+        return sparse.csr_array((len(stream.types), len(self.vocabulary_)), dtype=np.float32)
+
+    def _by_text(self, stream: WordStream, owners: Indices, columns: Indices, width: int) -> sparse.csr_array:
+        return count_matrix(owners, columns, (len(stream), width))
+
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        rules = tuple(map(tuple, self.rules))
+
+        def hashes() -> Hashes:
+            return word_hashes([key[: self.key_length] for key in _keys(stream, rules)] if rules else stream.types)
+
+        return word_grams(stream, stream.remembered((rules, self.key_length), hashes), self.size)
+
+
+@dataclass(eq=False, repr=False)
+class FormTable(FeatureSet):
+    """Features that hang on known forms, whatever their tag, so that untagged text has them too."""
+
+    forms_: Hashes = field(init=False)
+    table_: sparse.csr_array = field(init=False)
+
+    def holding(self, features: Mapping[str, Mapping[Any, float]]) -> "FormTable":
+        hashes = word_hashes(list(features))
+        numbers: dict[Hashable, int] = {}
+        columns = [numbers.setdefault(name, len(numbers)) for named in features.values() for name in named]
+        values = np.array([value for named in features.values() for value in named.values()], np.float32)
+        starts = np.cumsum([0, *map(len, features.values())], dtype=np.int32)
+        table = sparse.csr_array((values, np.array(columns, np.int32), starts), shape=(len(features), len(numbers)))
+        self.forms_, self.table_ = np.sort(hashes), table[np.argsort(hashes)]
+        return self
+
+    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
+        return self.counts(stream)
+
+    def by_type(self, stream: WordStream) -> sparse.csr_array:
+        return known_forms(stream, self.forms_) @ self.table_
+
+
+def known_forms(stream: WordStream, forms: Hashes) -> sparse.csr_array:
+    """The stream's types by the sorted `forms`, with a 1 where they are the same."""
+    places = look_up(forms, word_hashes(stream.types))
+    return count_matrix(np.flatnonzero(places >= 0), places[places >= 0], (len(stream.types), len(forms)))

@@ -1,0 +1,176 @@
+"""From texts to a matrix of features, in any mix."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from typing_extensions import Self
+
+from varkit.arrays import Floats, Indices
+from varkit.classify.features.annotation import AnnotationGrams
+from varkit.classify.features.sets import FeatureSet, FormTable, Keys, LetterGrams, Phrases, WholeWords
+from varkit.classify.features.spelling import SpellingChoices
+from varkit.corpus.document import Document
+from varkit.corpus.stream import WordStream
+from varkit.engine.variants.corpus_rules import CorpusRules, is_lemmatised
+from varkit.engine.variants.keys import key_rules, skeleton_rules
+from varkit.engine.variants.rules import Rule
+from varkit.errors import InputError, UsageError, require_choice
+from varkit.learn.estimator import Estimator
+from varkit.learn.matrices import in_threads, inverse_document_frequency, scale_rows, tf_idf, with_values
+from varkit.progress import tracked, working
+
+Texts = Iterable[Document | str] | WordStream
+
+DEFAULT_FEATURES = ("ngrams", "words", "phrases")
+FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling", "style", "lemmas", "tags")
+MIXES = {"default": DEFAULT_FEATURES, "exact": ("ngrams", "words")}
+WEIGHTINGS = ("tf-idf", "thesis", "counts", "root")
+MOST_FITTED_TEXTS = 6000  # a larger corpus chooses its features on a sample
+TEXTS_AT_ONCE = 4000
+
+
+def feature_names(names: str | Sequence[str]) -> list[str]:
+    given = (names if isinstance(names, str) else ",".join(names)).replace("+", " ").replace(",", " ").split()
+    expanded = [part for name in given for part in MIXES.get(name, [name])]
+    for name in expanded or [""]:
+        require_choice("features", name, (*FEATURES, *MIXES))
+    return list(dict.fromkeys(expanded))
+
+
+@dataclass(eq=False, repr=False)
+class Features(Estimator):
+    """A transformer from documents or strings to a sparse matrix.
+
+    The weighting `thesis` gives relative frequencies, and 0 or 1 for variants and rules; `root` their square
+    roots, and `counts` plain counts. `rules` is a table that limits the rule features, as rows of source,
+    target and context. `damped` gives a homograph's rules the weight of its share of the form.
+    """
+
+    names: str | Sequence[str] = "default"
+    weighting: str = "tf-idf"
+    rules: Sequence[Sequence[str]] | None = None
+    name_tags: Sequence[str] = ()
+    damped: bool = True
+    sets_: list[FeatureSet] = field(init=False)
+    bounds_: list[int] = field(init=False)
+    rarity_: Floats = field(init=False)
+
+    def fit(self, X: Texts, y: Any = None) -> Self:
+        self.fit_transform(X)
+        return self
+
+    def fit_transform(self, X: Texts, y: Any = None) -> sparse.csr_array:
+        require_choice("weighting", self.weighting, WEIGHTINGS)
+        stream = WordStream.of(X)
+        if len(stream) > MOST_FITTED_TEXTS:
+            sample = np.random.default_rng(0).choice(len(stream), MOST_FITTED_TEXTS, replace=False)
+            return self.fit(stream.select(np.sort(sample))).transform(stream)
+        self.sets_ = self._sets(stream)
+        with working("Choosing features"):
+            counts = in_threads(lambda kind: kind.fit_counts(stream), self.sets_, stream.lengths.sum())
+        self.bounds_ = np.cumsum([0, *(matrix.shape[1] for matrix in counts)]).tolist()
+        if not any(matrix.nnz for matrix in counts):
+            raise InputError(
+                f"The texts share no features of the kind {self.names}. Add texts, or choose other --features."
+            )
+        rarities = [self._rarity(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
+        self.rarity_ = np.concatenate(rarities).astype(np.float16).astype(np.float32)
+        return self._weighted(counts)
+
+    def transform(self, X: Texts) -> sparse.csr_array:
+        self._require_fitted()
+        stream = WordStream.of(X)
+        if len(stream) > TEXTS_AT_ONCE:
+            batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
+            return sparse.vstack(
+                [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
+            )
+        return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_, stream.lengths.sum()))
+
+    def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
+        """Share out each matrix of texts by features among the words that hold them: texts by word types."""
+        holders = sparse.hstack([kind.by_type(stream) for kind in self.sets_], format="csr")
+        counts, totals = stream.counts, stream.counts @ holders
+        words = holders[counts.indices]  # a row for each word of each text
+        shares, scratch = np.zeros((len(credits), words.nnz), np.float32), np.zeros(holders.shape[1], np.float32)
+
+        def gathered(matrix: sparse.csr_array, row: int, features: Indices) -> Floats:
+            cells = slice(*matrix.indptr[row : row + 2])
+            columns = matrix.indices[cells].astype(np.intp)
+            scratch[columns] = matrix.data[cells]
+            values = scratch[features]
+            scratch[columns] = 0
+            return values
+
+        for row, (start, end) in enumerate(pairwise(words.indptr[counts.indptr])):
+            features = words.indices[start:end].astype(np.intp)
+            parts = words.data[start:end] / gathered(totals, row, features)
+            shares[:, start:end] = [parts * gathered(credit, row, features) for credit in credits]
+        return [with_values(counts, counts.data * with_values(words, share).sum(axis=1)) for share in shares]
+
+    def __sklearn_tags__(self) -> Any:
+        from sklearn.utils import TransformerTags
+
+        tags = super().__sklearn_tags__()
+        tags.transformer_tags, tags.input_tags.string = TransformerTags(), True
+        return tags
+
+    def _sets(self, stream: WordStream) -> list[FeatureSet]:
+        names = feature_names(self.names)
+        if self.rules is not None and "rules" not in names:
+            raise UsageError("A rule table has effect only on rule features. Add rules to --features.")
+        table = None if self.rules is None else [Rule(*rule) for rule in self.rules]
+        key, skeleton = key_rules("spelling-key"), skeleton_rules()
+
+        @cache
+        def engine() -> CorpusRules:
+            return CorpusRules(stream, by_lemma=is_lemmatised(stream.documents), name_tags=self.name_tags, table=table)
+
+        def sets(name: str) -> list[FeatureSet]:
+            match name:
+                case "ngrams":
+                    return [LetterGrams(1, (2, 3, 4, 5))]
+                case "words":
+                    return [WholeWords(0.15)]
+                case "phrases":
+                    return [Phrases(0.15, 2), Phrases(0.3, 2, skeleton), Phrases(0.2, 3, skeleton)]
+                case "trigrams":
+                    return [LetterGrams(1, (3,))]
+                case "variants":
+                    return [FormTable().holding({form: {form: 1} for v in engine().lists for form in v.forms})]
+                case "rules":
+                    return [FormTable().holding(engine().rules_by_form(damped=self.damped))]
+                case "style":
+                    return [Keys(1, key), Keys(1, skeleton), Keys(1, key, (4,))]
+                case "lemmas":
+                    return [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])]
+                case "tags":
+                    return [AnnotationGrams(0.5, patterns=["tt", "ttt", "lt", "tl"])]
+                case _:
+                    return [SpellingChoices(1, self.name_tags)]
+
+        return [kind for name in names for kind in sets(name)]
+
+    def _rarity(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
+        if isinstance(kind, SpellingChoices):
+            return (np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -0.25
+        return inverse_document_frequency(counts)
+
+    def _weighted(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
+        parts = []
+        for kind, matrix, (start, end) in zip(self.sets_, counts, pairwise(self.bounds_), strict=True):
+            if self.weighting == "tf-idf":
+                parts.append(tf_idf(matrix, self.rarity_[start:end], kind.weight))
+            elif self.weighting == "counts":
+                parts.append(matrix)
+            elif isinstance(kind, FormTable | SpellingChoices):
+                parts.append(with_values(matrix, np.minimum(matrix.data, 1)))
+            else:
+                part = scale_rows(matrix, 1000 / np.maximum(matrix.sum(axis=1), 1))
+                parts.append(part.sqrt() if self.weighting == "root" else part)
+        return sparse.hstack(parts, format="csr")

@@ -1,0 +1,48 @@
+"""Texts in memory as programs hold them: in a list, a generator, a mapping or a pandas column."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import starmap
+from typing import Any
+
+from varkit.corpus.document import Document
+from varkit.errors import UsageError
+
+Texts = Iterable[str | Document | None] | Mapping[Any, str | Document | None]
+
+
+def as_documents(texts: Texts) -> Iterator[Document]:
+    """A string's id is its key, its label in the column, or its position from 0. A missing value is an empty text."""
+    if isinstance(texts, str | Document):
+        raise UsageError("Give several texts, such as a list of strings. For one, put it in a list: [text].")
+    if hasattr(texts, "columns"):  # iterating over a DataFrame would give the names of its columns
+        raise UsageError('Give one column of the table, such as table["text"].')
+    if not isinstance(texts, Iterable) or isinstance(texts, bytes):
+        raise UsageError(f"Give several texts, such as a list of strings; got {_described(texts)}")
+    return starmap(_document, texts.items() if hasattr(texts, "items") else enumerate(texts))
+
+
+def one_text(text: str) -> Document:
+    if not isinstance(text, str):
+        raise UsageError(
+            f"text must be a string; got {_described(text)} For several texts, use the model's pipe(texts)."
+        )
+    return Document("text", text)
+
+
+def _document(key: object, text: object) -> Document:
+    if isinstance(text, Document):
+        return text
+    if isinstance(text, str) or _is_missing(text):
+        return Document(str(key), str(text) if isinstance(text, str) else "")
+    raise UsageError(f"Text {key} must be a string; got {_described(text)}")
+
+
+def _is_missing(value: object) -> bool:
+    """None, NaN, or pandas's NA and NaT, which are told by name so that pandas need not be there."""
+    return value is None or type(value).__name__ in ("NAType", "NaTType") or str(value) == "nan"
+
+
+def _described(value: object) -> str:
+    advice = " For files, give varkit.read_corpus(paths)." * isinstance(value, os.PathLike)
+    return f"{type(value).__name__}.{advice}"

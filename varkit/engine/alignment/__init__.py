@@ -1,0 +1,1 @@
+"""Aligning the letters of two words, and the words of two lines."""

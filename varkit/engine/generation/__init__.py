@@ -1,0 +1,1 @@
+"""From a word to the spellings that it may have."""

@@ -1,0 +1,78 @@
+"""The modern words that a model knows: from a word list, and from its training pairs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from varkit.arrays import Array, cheapest, code_points, picked
+from varkit.corpus.tokens import MAX_WORD_LENGTH
+from varkit.engine.matching.ngrams import NGrams
+from varkit.engine.matching.phonetic import PhoneticIndex
+from varkit.engine.matching.word_index import UNLISTED, WordIndex
+from varkit.engine.variants.rules import Rule
+
+ORDER = 6
+MAX_NGRAMS = 200_000
+MAX_SAMPLE = 100_000
+COMMONEST = 60
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """`commonness` is 0 outside the word list, and in it 1 to COMMONEST by the logarithm of the word's rank.
+    `shapes` is a model of the letters of the listed words."""
+
+    index: WordIndex
+    commonness: Array
+    sounds: PhoneticIndex
+    shapes: NGrams
+
+    @classmethod
+    def of(cls, frequencies: Mapping[str, float]) -> "Vocabulary":
+        listed = sorted(frequencies)
+        counts = np.array([frequencies[word] for word in listed], float)
+        # By rank, so that lists from corpora of any size are alike. Words with the same count share the last rank.
+        ranks = np.searchsorted(np.sort(-counts), -counts, side="right")
+        commonness = (1 + (COMMONEST - 1) * (1 - np.log(ranks + 1) / np.log(len(ranks) + 2))).astype(np.uint8)
+        sample = listed[:: len(listed) // MAX_SAMPLE + 1]
+        shapes = NGrams.fit(code_points(sample or [""]), ORDER, MAX_NGRAMS)
+        return cls(WordIndex(listed), commonness, PhoneticIndex.of(listed), shapes)
+
+    def including(self, others: Collection[str]) -> "Vocabulary":
+        new = sorted({word for word in others if word not in self.index.numbers})
+        if not new:
+            return self
+        words = self.index.words + new
+        order = np.array(sorted(range(len(words)), key=words.__getitem__))
+        commonness = np.append(self.commonness, np.zeros(len(new), np.uint8))[order]
+        buckets = np.hstack([self.sounds.buckets, self.sounds.buckets_of(new)])[:, order]
+        sounds = PhoneticIndex(self.sounds.key_rules, buckets)
+        return Vocabulary(WordIndex(picked(words, order)), commonness, sounds, self.shapes)
+
+    def listing(self, words: Collection[str]) -> "Vocabulary":
+        """With these in the word list too."""
+        larger = self.including(words)
+        commonness, numbers = larger.commonness.copy(), larger.index.find(list(words))
+        commonness[numbers] = np.maximum(commonness[numbers], 1)
+        return replace(larger, commonness=commonness)
+
+    def respelled(self, forms: Sequence[str], rules: Sequence[Rule]) -> dict[str, str]:
+        """For each form that is no modern word, the commonest of those that the fewest rules make of it."""
+        unlisted = [
+            form
+            for form in forms
+            if form not in self.index.numbers and form.isprintable() and len(form) <= MAX_WORD_LENGTH
+        ]
+        rows, words, used = self.index.rewritten(unlisted, rules)
+        best = cheapest(rows, used - self.commonness[words] / (COMMONEST + 1), 1)
+        return dict(zip(picked(unlisted, rows[best]), picked(self.index.words, words[best]), strict=True))
+
+    def limited_to(self, others: Collection[str]) -> "Vocabulary":
+        """With the word list, and of the rest only these."""
+        kept = self.commonness > 0
+        numbers = self.index.find(list(others))
+        kept[numbers[numbers != UNLISTED]] = True
+        words = [word for word, keep in zip(self.index.words, kept.tolist(), strict=True) if keep]
+        sounds = PhoneticIndex(self.sounds.key_rules, self.sounds.buckets[:, kept])
+        return Vocabulary(WordIndex(words), self.commonness[kept], sounds, self.shapes)

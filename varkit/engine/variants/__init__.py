@@ -1,0 +1,1 @@
+"""Variant lists, normal forms, rewrite rules and spelling keys."""

@@ -1,0 +1,175 @@
+"""The Historical Tagger of Archer and Rayson: a normaliser, then a modern pipeline, then USAS."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from varkit.arrays import picked
+from varkit.corpus.split import Split
+from varkit.errors import InputError, UsageError
+from varkit.formats.senses import Sense
+from varkit.historical.pipeline import Parse, Pipeline
+from varkit.historical.projection import Projected, Written, passages
+from varkit.historical.spans import overlaps
+from varkit.historical.substitutes import Substitute, Substitutes, read_substitutes
+from varkit.historical.written_words import written_words
+from varkit.models.catalogue import kind_of
+from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
+from varkit.models.semantic_lexicons import Lexicons, senses_of
+from varkit.normaliser.batch import NormalisedBatch
+from varkit.normaliser.decisions import DEFAULT_THRESHOLD, NormaliserOptions
+from varkit.normaliser.options import read_options
+from varkit.progress import tracked, working
+from varkit.storage.files import DATA, PathLike
+from varkit.storage.records import from_tree, to_tree
+
+if TYPE_CHECKING:
+    from varkit.historical.pipeline import Language  # type: ignore[attr-defined]
+    from varkit.historical.usas import SemanticTagger
+
+PipelineSource: TypeAlias = "PathLike | Language"
+PASSAGES_IN_A_STEP = 64
+# Most of a language's commonest words are among its stop words, and hardly any of another's.
+COMMONEST, FEW_SHARED, MIN_STOP_WORDS, MIN_VOCABULARY = 50, 0.25, 100, 2000
+
+
+@dataclass
+class HistoricalTagger:
+    """With `guess`, the pipeline reads the normaliser's best reading even of a word that is left as doubtful."""
+
+    normaliser: NormaliserModel
+    pipeline: Pipeline
+    options: NormaliserOptions
+    guess: bool = True
+    senses: list[Sense] = field(default_factory=list)
+
+    @classmethod
+    def load(
+        cls,
+        model: ModelSource,
+        modern: PipelineSource,
+        options: NormaliserOptions,
+        semantic: Lexicons = (),
+        *,
+        guess: bool = True,
+    ) -> "HistoricalTagger":
+        if kind_of(model) == "tagger" or hasattr(model, "analyse"):
+            raise UsageError(
+                "The model is a tagger, and --modern follows a normaliser. Give one, or leave out --modern."
+            )
+        normaliser, senses = load_normaliser(model), senses_of(semantic)
+        if senses:
+            _semantic_tagger_class()
+        with working("Loading the pipeline"):
+            pipeline = Pipeline.load(modern)
+        _check_language(normaliser, pipeline)
+        return cls(normaliser, pipeline, options, guess, senses)
+
+    @classmethod
+    def with_options(
+        cls, model: ModelSource, modern: PipelineSource, semantic: Lexicons, threshold: float | None, **arguments: Any
+    ) -> "HistoricalTagger":
+        """Those of `varkit.normalise`. A `threshold` that is given holds for what the pipeline reads too."""
+        options = read_options(DEFAULT_THRESHOLD if threshold is None else threshold, **arguments)
+        return cls.load(model, modern, options, semantic, guess=threshold is None)
+
+    @cached_property
+    def _stand_ins(self) -> list[Substitute]:
+        table = DATA / "rules" / f"stand-ins-{self.pipeline.language}.tsv"
+        return read_substitutes(table) if table.is_file() else []
+
+    @cached_property
+    def _semantic_tagger(self) -> "SemanticTagger":
+        return _semantic_tagger_class()(self.senses)
+
+    @property
+    def rules_test_tags(self) -> bool:
+        return any(rule.tests_tags for rule in self.normaliser.word_rules(self.options))
+
+    def normalise(self, splits: Sequence[Split]) -> NormalisedBatch:
+        """With the pipeline's tags for the contextual rules."""
+        return self._normalised(splits, {})
+
+    def tag(self, splits: Sequence[Split], years: Sequence[int | None]) -> list[Projected]:
+        """Where a rule changes a word by its tag, the passage is tagged again."""
+        parses: dict[tuple[str, ...], Parse] = {}
+        return self._projected(self._normalised(splits, parses), parses, years if self.senses else None)
+
+    def _normalised(self, splits: Sequence[Split], parses: dict[tuple[str, ...], Parse]) -> NormalisedBatch:
+        batch = self.normaliser.apply([split._replace(tags=None) for split in splits], self.options)
+        if not self.rules_test_tags:
+            return batch
+        spans, tagged = batch.passage.spans().tolist(), []
+        for split, text, first in zip(splits, self._projected(batch, parses, None), batch.bounds, strict=False):
+            tags = [found.tag for found in text.analyses]
+            if len(tags) != len(split.words) or split.joinable:
+                own = overlaps(spans[first : first + len(split.words)], [word.span for word in text.written])
+                tags = [tags[share.start] for share in own]
+            tagged.append(split._replace(tags=tags))
+        return self.normaliser.apply(tagged, self.options, batch.decisions.readings)
+
+    def _projected(
+        self, batch: NormalisedBatch, parses: dict[tuple[str, ...], Parse], years: Sequence[int | None] | None
+    ) -> list[Projected]:
+        """`parses` are those that were made before. Semantic fields are added if there are `years`."""
+        substitutes = Substitutes(batch.decisions, self.normaliser.normaliser, self._stand_ins, guess=self.guess)
+        texts = [Projected(words, years is not None) for words in written_words(batch, substitutes)]
+        every = [(n, _read(text.written[own])) for n, text in enumerate(texts) for own in passages(text.written)]
+        for first in tracked(range(0, len(every), PASSAGES_IN_A_STEP), "Tagging"):
+            step = every[first : first + PASSAGES_IN_A_STEP]
+            new = list(dict.fromkeys(words for _, words in step if words not in parses))
+            parses.update(zip(new, self.pipeline.read(new), strict=True))
+            for number, words in step:
+                pieces = parses[words].pieces
+                fields = [""] * len(pieces) if years is None else self._semantic_tagger.fields(pieces, years[number])
+                texts[number].add(parses[words], fields)
+            if not self.rules_test_tags:
+                parses.clear()
+        return texts
+
+    def __getstate__(self) -> dict[str, Any]:
+        """For spaCy's worker processes, which make their own semantic tagger."""
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
+
+    def state(self) -> dict[str, Any]:
+        """Without a plug-in normaliser, which is found again by its name."""
+        model = None if self.normaliser.is_plug_in else self.normaliser.to_bytes()
+        others = {"wishes": to_tree(self.options), "guess": self.guess, "senses": self.senses}
+        return {"model": model, "pipeline": self.pipeline.state(), **others}
+
+    @classmethod
+    def restored(cls, state: dict[str, Any], plug_in: str) -> "HistoricalTagger":
+        normaliser, pipeline = load_normaliser(state["model"] or plug_in), Pipeline.restored(state["pipeline"])
+        senses = [Sense(*sense) for sense in state["senses"]]
+        return cls(normaliser, pipeline, from_tree(NormaliserOptions, state["wishes"]), state["guess"], senses)
+
+
+def _read(words: Sequence[Written]) -> tuple[str, ...]:
+    return tuple(word.stand_in for word in words)
+
+
+def _semantic_tagger_class() -> "type[SemanticTagger]":
+    try:
+        from varkit.historical.usas import SemanticTagger
+    except ImportError as error:
+        raise UsageError(f"Semantic fields need pymusas ({error}). Run `pip install 'varkit[usas]'`.") from None
+    return SemanticTagger
+
+
+def _check_language(normaliser: NormaliserModel, pipeline: Pipeline) -> None:
+    """A normaliser does not state its language, but its word list shows it."""
+    if normaliser.is_plug_in or len(pipeline.stop_words) < MIN_STOP_WORDS:
+        return
+    vocabulary = normaliser.trained.matcher.methods.vocabulary
+    ranks = np.argsort(-vocabulary.commonness.astype(int), kind="stable")
+    if len(ranks) < MIN_VOCABULARY or vocabulary.commonness[ranks[COMMONEST]] == vocabulary.commonness[ranks[0]]:
+        return
+    words = picked(vocabulary.index.words, ranks[:COMMONEST])
+    if len(pipeline.stop_words.intersection(words)) < FEW_SHARED * COMMONEST:
+        raise InputError(
+            f"The pipeline {pipeline.name} is for another language ({pipeline.language}) than the normaliser, whose "
+            f"commonest words are {', '.join(words[:4])}. Give --modern a pipeline for the normaliser's language."
+        )

@@ -1,0 +1,43 @@
+"""Running the Historical Tagger over documents."""
+
+from collections.abc import Sequence
+
+from varkit.corpus.dates import parse_date
+from varkit.corpus.document import Document
+from varkit.corpus.split import Split
+from varkit.corpus.tagged import Tagged
+from varkit.errors import InputError, UsageError, some
+from varkit.formats.arguments import in_batches
+from varkit.historical.projection import Projection
+from varkit.historical.tagger import HistoricalTagger
+from varkit.progress import notes, tracked
+
+BATCH_CHARACTERS = 2_000_000
+
+
+def default_year(date: str | int | None, *, has_lexicons: bool) -> int | None:
+    if date is None:
+        return None
+    if not has_lexicons:
+        raise UsageError("--date chooses among the periods of semantic lexicons. Give --semantic, or leave it out.")
+    try:
+        parsed = parse_date(str(date))
+    except InputError as error:
+        raise UsageError(f"--date: {error}") from None
+    return parsed.year if parsed else None
+
+
+def tag_documents(
+    documents: Sequence[Document], tagger: HistoricalTagger, year: int | None, *, tokenised: bool, separate: bool
+) -> list[Tagged]:
+    """`year` is that of the documents without a date. A date that spans years counts as its middle."""
+    has_periods = any(sense.first is not None for sense in tagger.senses)
+    if undated := [d.id for d in documents if has_periods and not d.date and year is None]:
+        notes.warning(f"No date for {some(undated)}, so no senses of a period apply. Give --date, or metadata.")
+    results, batches = [], list(in_batches(documents, BATCH_CHARACTERS))
+    for batch in tracked(batches, "Texts") if len(batches) > 1 else batches:
+        splits = [Split.of(document, tokenised=tokenised) for document in batch]
+        years = [document.date.year if has_periods and document.date else year for document in batch]
+        found = Projection(tagger.tag(splits if separate else [s._replace(joinable=False) for s in splits], years))
+        results += [Tagged(document, found, number) for number, document in enumerate(batch)]
+    return results

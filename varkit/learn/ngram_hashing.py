@@ -1,0 +1,87 @@
+"""Letter n-grams and word sequences as 64-bit numbers, so that NumPy can count them.
+
+Saved models hold these numbers: a change to the arithmetic is a change of the model format.
+"""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from varkit.arrays import Indices
+from varkit.corpus.stream import WordStream
+
+Hashes = NDArray[np.uint64]
+MAX_GRAM = 1000
+_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _extended(hashes: Hashes, items: Hashes) -> Hashes:
+    mixed = (hashes + items) * _MULTIPLIER
+    return mixed ^ (mixed >> np.uint64(29))
+
+
+def _checked(size: int) -> int:
+    """A model file may name any size, and each step is a pass."""
+    if size > MAX_GRAM:
+        raise ValueError(f"an n-gram has over {MAX_GRAM} items")
+    return size
+
+
+def _grams(items: Hashes, owners: Indices, sizes: Iterable[int]) -> tuple[Indices, Hashes]:
+    """Every run of items of these sizes that stays within one owner."""
+    wanted = set(sizes)
+    found_owners, found = [], []
+    hashes = np.ones(len(items), np.uint64)
+    for size in range(1, _checked(max(wanted)) + 1):
+        last = items[size - 1 :]
+        hashes = _extended(hashes[: len(last)], last)
+        if size in wanted:
+            within = owners[: len(last)] == owners[size - 1 :]
+            found_owners.append(owners[: len(last)][within])
+            found.append(hashes[within])
+    return np.concatenate(found_owners), np.concatenate(found)
+
+
+def _letters(words: Sequence[str]) -> tuple[Hashes, Indices]:
+    """The words with a space on both sides, end to end, and the word that each letter belongs to."""
+    text = "  ".join(["", *words, ""])[1:-1].encode("utf-32-le", "replace")
+    lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2
+    return np.frombuffer(text, "<u4").astype(np.uint64), np.repeat(np.arange(len(words)), lengths)
+
+
+def letter_grams(words: Sequence[str], sizes: Iterable[int]) -> tuple[Indices, Hashes]:
+    """Word numbers and their n-grams, which take in the word's edges: ` sc`, `sce`, ..., `ne `."""
+    return _grams(*_letters(words), sizes)
+
+
+def word_hashes(words: Sequence[str]) -> Hashes:
+    letters, owners = _letters(words)
+    starts = np.searchsorted(owners, np.arange(len(words)))
+    places = (np.arange(len(letters)) - starts[owners]).astype(np.uint64)
+    return np.add.reduceat(_extended(_extended(np.ones_like(letters), letters), places), starts)
+
+
+def word_grams(stream: WordStream, type_hashes: Hashes, size: int) -> tuple[Indices, Hashes]:
+    """Text numbers and their runs of words."""
+    return runs([type_hashes[stream.ids]] * _checked(size), stream.rows)
+
+
+def runs(layers: Sequence[Hashes], owners: Indices) -> tuple[Indices, Hashes]:
+    """Every run within one owner that takes its first item from the first layer, its second from the second..."""
+    count = max(len(owners) - len(layers) + 1, 0)
+    hashes = np.ones(count, np.uint64)
+    for place, layer in enumerate(layers):
+        hashes = _extended(hashes, layer[place : place + count])
+    within = owners[:count] == owners[len(layers) - 1 :]
+    return owners[:count][within], hashes[within]
+
+
+def look_up(vocabulary: Hashes, hashes: Hashes) -> Indices:
+    """Each hash's place in the sorted vocabulary, or -1."""
+    found = np.full(len(hashes), -1)
+    if len(vocabulary):
+        order = np.argsort(hashes)  # a search in order stays in the cache
+        places = np.minimum(np.searchsorted(vocabulary, hashes[order]), len(vocabulary) - 1)
+        found[order] = np.where(vocabulary[places] == hashes[order], places, -1)
+    return found

@@ -1,0 +1,143 @@
+"""A tagger as the API hands it out: from a file, a model's name or a plug-in."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from varkit.corpus.document import Document
+from varkit.corpus.split import Split
+from varkit.corpus.tagged import Tagged
+from varkit.corpus.texts import Texts, one_text
+from varkit.errors import InputError, UsageError
+from varkit.models.base import Model, piped
+from varkit.models.catalogue import entry_point, find_model, plugged_in
+from varkit.storage.files import PathLike
+from varkit.storage.model_file import damage_reported, misfit_reported, read_model
+from varkit.storage.records import checked, from_tree, to_tree
+from varkit.tagger.analyses import Analyses, Tagger
+from varkit.tagger.batch import TaggedBatch
+from varkit.tagger.candidates.lexicon import folded, key_checksum
+from varkit.tagger.decisions import Decisions, decided
+from varkit.tagger.migration import migrate
+from varkit.tagger.model import TrainedTagger
+from varkit.tagger.punctuation import without_punctuation
+from varkit.tagger.separation.pieces import Pieces, written_pieces
+from varkit.tagger.separation.separator import Separator
+
+if TYPE_CHECKING:  # a tagger of varkit's own needs none of the normaliser
+    pass
+
+KIND = "tagger"
+METHODS = "varkit.tagger_methods"
+DEFAULT_METHOD, COMBINED = "default", "combined"
+STRANGE_SHARE, SAMPLE, MIN_SAMPLE = 0.45, 500, 20  # of a text's first words, unknown to a model of its language
+
+
+@dataclass(frozen=True, repr=False)
+class TaggerModel(Model):
+    """A tagger with its manifest. `seen` are the folded forms that it was trained on, if those are known."""
+
+    tagger: Tagger
+    manifest: dict[str, Any]
+    separator: Separator | None = None
+    seen: list[str] | None = None
+    decisions: Decisions = field(default_factory=dict)
+
+    @property
+    def is_plug_in(self) -> bool:
+        return self.seen is None
+
+    def tag(self, text: str, *, tokenised: bool = False, separate: bool = True) -> Tagged:
+        """One text in memory."""
+        return self.apply([one_text(text)], tokenised=tokenised, separate=separate)[0]
+
+    def pipe(self, texts: Texts, *, tokenised: bool = False, separate: bool = True) -> Iterator[Tagged]:
+        """A result for each text, in order."""
+        return piped(texts, partial(self.apply, tokenised=tokenised, separate=separate))
+
+    def apply(self, documents: Sequence[Document], *, tokenised: bool = False, separate: bool = True) -> list[Tagged]:
+        splits = [Split.of(document, tokenised=tokenised, punctuation=True) for document in documents]
+        batch = self.batch([document.text for document in documents], splits, separate=separate)
+        return [Tagged(document, batch, number) for number, document in enumerate(documents)]
+
+    @misfit_reported
+    def batch(self, sources: Sequence[str], splits: Sequence[Split], *, separate: bool = True) -> TaggedBatch:
+        pieces = self.revised(self.separator.first_estimate(splits)) if self.separator and separate else None
+        batch = TaggedBatch(sources, splits, pieces or written_pieces(splits))
+        batch.analyses = self.analyse(batch.texts)
+        return batch
+
+    def revised(self, pieces: Pieces) -> Pieces:
+        if self.separator and isinstance(self.tagger, TrainedTagger):
+            return self.separator.revised(pieces, self.tagger)
+        return pieces
+
+    @misfit_reported
+    def analyse(self, texts: Sequence[Sequence[str]], **options: Any) -> Analyses:
+        def analysed(own: Sequence[Sequence[str]]) -> Analyses:
+            found, words = self.tagger.analyse(own, **options), sum(map(len, own))
+            if not isinstance(found, Analyses):
+                raise UsageError(f"A tagger must return varkit.Analyses.of(...); got a {type(found).__name__}.")
+            if len(found) != words:
+                raise InputError(f"The tagger gave {len(found):,} lists of readings for {words:,} words.")
+            if (found.tags >= len(found.tag_names)).any() or (found.lemmas >= len(found.lemma_names)).any():
+                raise ValueError("a reading has no name")  # names are looked up later, where it could not be explained
+            return found
+
+        knows_punctuation = self.manifest.get("training", {}).get("punctuation", True)
+        found = analysed(texts) if knows_punctuation else without_punctuation(analysed, texts)
+        return decided(found, texts, self.decisions) if self.decisions else found
+
+    def _state(self) -> dict[str, Any]:
+        if self.is_plug_in:
+            raise UsageError("A plug-in can only tag and be evaluated. Give a varkit model.")
+        return {name: to_tree(getattr(self, name)) for name in ("tagger", "separator", "seen", "decisions")}
+
+
+TaggerSource = PathLike | TaggerModel | Tagger
+
+
+def method_class(method: str) -> Any:
+    """A dataclass with `fit` and `analyse`. The default is not looked for, since reading entry points takes time."""
+    found = TrainedTagger if method in (DEFAULT_METHOD, COMBINED) else entry_point(METHODS, method)
+    if found is None:
+        raise UsageError(f"method must be default, neural, combined or an installed plug-in's name; got {method!r}.")
+    return found
+
+
+def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
+    """From a model file or its content, the name of a model or of a plug-in, or a `Tagger` itself."""
+    if isinstance(model, TaggerModel):
+        return model
+    if isinstance(model, Tagger):
+        return TaggerModel(model, {"kind": KIND})
+    if (made := plugged_in(KIND, model, Tagger, "analyse(texts)")) is not None:
+        return load_tagger(made)
+    return read_tagger(model if isinstance(model, bytes) else find_model(model))
+
+
+def read_tagger(source: Path | bytes) -> TaggerModel:
+    manifest, state = read_model(source, KIND)
+    with damage_reported(source):
+        method, rules = checked(manifest["settings"]["method"], str), manifest["settings"]["key_rules"]
+    if rules != key_checksum():
+        raise InputError(
+            "This tagger was trained with other rules in rules/spelling-key.tsv or rules/skeleton.tsv. "
+            "Put those tables back, or train it anew."
+        )
+    kind = method_class(method)
+    with damage_reported(source):
+        if kind is TrainedTagger:
+            migrate(state, manifest["format_version"])
+        separator = state["separator"] and from_tree(Separator, state["separator"])
+        loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
+        # Arrays that do not fit each other fail here, where that can be explained.
+        loaded.tag(" ".join(state["seen"][:1]), tokenised=True)
+    return loaded
+
+
+def is_strange(forms: list[str], seen: set[str]) -> bool:
+    words = [folded(form) for form in forms if form.isalpha()]
+    return len(words) >= MIN_SAMPLE and sum(word not in seen for word in words) > STRANGE_SHARE * len(words)

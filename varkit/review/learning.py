@@ -1,0 +1,91 @@
+"""What a review project gives its models: a word's surroundings, and the corrected text to learn from."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from varkit.corpus.document import Document, Word
+from varkit.corpus.tokens import fold
+from varkit.errors import InputError, UsageError, VarkitError, require_choice
+from varkit.models.base import provenance
+from varkit.models.normaliser import NormaliserModel
+from varkit.models.tagger import TaggerModel
+from varkit.normaliser.capitals import with_capitals
+from varkit.review import view as v
+from varkit.review import word_table as s
+from varkit.review.models import Models
+from varkit.review.results import Choices, NormChoice, TagChoice
+from varkit.review.state import ReviewState
+from varkit.review.view import ReviewedWord, View
+
+KINDS = ("normaliser", "tagger")
+WINDOW = 25  # tokens on either side, for a word's alternatives
+AROUND = 5  # and for the context of a correction
+
+
+def window(desk: ReviewState, word: ReviewedWord) -> tuple[Document, int]:
+    """With the word's place in it."""
+    sheet, first = desk.sheets[word.document], max(word.index - WINDOW, 0)
+    rows = sheet.rows[first : word.index + WINDOW + 1]
+    words = tuple(Word(desk.strings[form]) for form in rows[:, s.FORM].tolist())
+    return Document("window", sheet.text[rows[0, s.START] : rows[-1, s.END]], words=words), word.index - first
+
+
+def choices(models: Callable[[], Models], word: ReviewedWord, surroundings: tuple[Document, int]) -> Choices:
+    try:
+        matches, readings = models().alternatives(*surroundings)
+    except VarkitError as error:
+        return Choices(word, [], [], str(error))
+    norms = [
+        NormChoice(
+            word.norm if one.word == fold(word.norm) else with_capitals(one.word, word.form, ()),
+            round(one.confidence, 3),
+            {method: round(share, 3) for method, share in one.shares.items()},
+        )
+        for one in matches
+    ]
+    if word.norm_status == "learned":
+        shares = next((one.shares for one in norms if one.norm == word.norm), {})
+        rest = [replace(one, confidence=round(one.confidence * (1 - word.norm_confidence), 3)) for one in norms]
+        norms = [NormChoice(word.norm, word.norm_confidence, shares), *(one for one in rest if one.norm != word.norm)]
+    if len(readings) == 1 and word.tag_status == "model" and readings[0][:2] == (word.tag, word.lemma):
+        readings = [readings[0]._replace(probability=word.tag_confidence)]  # that had the whole text to go by
+    return Choices(word, norms, [TagChoice(*reading) for reading in readings])
+
+
+def corrected_texts(view: View, kind: str) -> list[Document]:
+    """The settled words, with a few words around each. For a normaliser those others are context only."""
+    require_choice("kind", kind, KINDS)
+    is_settled = (view.norm_status if kind == "normaliser" else view.tag_status) >= v.OWN
+    if not is_settled.any():
+        what = "normal form" if kind == "normaliser" else "tag or lemma"
+        raise InputError(f"No {what} has been decided yet, so a {kind} has nothing to learn. Correct or accept some.")
+    places = np.flatnonzero(np.convolve(is_settled, np.ones(2 * AROUND + 1), "full")[AROUND:-AROUND] > 0)
+    runs = np.split(places, np.flatnonzero((np.diff(places) > 1) | (np.diff(view.owners[places]) != 0)) + 1)
+    return [_document(view.words(run), is_settled[run].tolist()) for run in runs if is_settled[run].any()]
+
+
+def _document(words: list[ReviewedWord], settled: Iterable[bool]) -> Document:
+    text = "".join([words[0].form, *(word.gap + word.form for word in words[1:])])
+    own = (Word(w.form, w.tag, w.lemma, norm=w.norm * is_settled) for w, is_settled in zip(words, settled, strict=True))
+    return Document(words[0].document, text, words=tuple(own))
+
+
+def trained(models: Models, kind: str, texts: list[Document], description: str) -> NormaliserModel | TaggerModel:
+    """The project's own model of that kind is adapted, if it has one."""
+    from varkit.models.normaliser_training import trained_normaliser
+    from varkit.models.tagger_training import adapted_tagger, annotated, trained_tagger
+
+    base = models.normaliser if kind == "normaliser" else models.tagger
+    if base is not None and base.is_plug_in:
+        raise UsageError("A plug-in cannot be adapted. Choose one of varkit's models, or none.")
+    model: NormaliserModel | TaggerModel
+    if kind == "normaliser":
+        model = trained_normaliser(texts, models.normaliser)
+    elif models.tagger:
+        model = adapted_tagger(models.tagger, annotated(texts))
+    else:
+        model = trained_tagger(annotated(texts), None, None)
+    model.manifest.update(provenance(description, "", "", base))
+    return model

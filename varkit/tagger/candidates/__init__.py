@@ -1,0 +1,1 @@
+"""The lemmas and tags that a form may have, ranked without its context."""

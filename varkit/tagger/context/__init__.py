@@ -1,0 +1,1 @@
+"""Rescoring candidates in context: a bidirectional GRU, and counts of neighbouring tags and lemmas."""

@@ -1,0 +1,56 @@
+"""A corpus as the context network learns from it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from varkit.arrays import Array, numbered, picked
+from varkit.tagger.candidates.lexicon import folded_lemma
+from varkit.tagger.candidates.proposer import Proposals
+from varkit.tagger.context.features import Bags, cases, form_bags, lemma_keys, tag_bags
+from varkit.tagger.folds import Fold
+from varkit.tagger.parts.groups import roles_of
+
+
+@dataclass
+class Examples:
+    """The folds in a row. A form is one of a fold's forms, with the `sizes` of readings that this was offered."""
+
+    bags: Bags
+    sizes: Array
+    tags: Array
+    lemmas: Array
+    priors: Array
+    forms: Array
+    cases: Array
+    gold_tags: Array
+    gold_lemmas: Array
+    roles: Array
+    lemma_keys: Array
+    tag_bags: Bags
+
+    @classmethod
+    def of(cls, folds: Sequence[Fold], proposals: Sequence[Proposals], tags: Sequence[str]) -> "Examples":
+        of_tags, tag_numbers = tag_bags(tags), {tag: n for n, tag in enumerate(tags)}
+        words = [word for fold in folds for word in fold.words]
+        offsets = np.cumsum([0, *(len(fold.forms[0]) for fold in folds)])
+        bags = [form_bags(fold.forms[0], own, of_tags) for fold, own in zip(folds, proposals, strict=True)]
+        bags = [own._replace(rows=own.rows + offset) for own, offset in zip(bags, offsets, strict=False)]
+        gold, places = numbered([word.lemma for word in words])
+        offered = [lemma for own in proposals for lemma in picked(own.words, own.lemmas)]
+        names, lemmas = numbered([*map(folded_lemma, gold), *offered])
+        return cls(
+            Bags(*map(np.concatenate, zip(*bags, strict=True))),
+            np.concatenate([np.bincount(own.rows) for own in proposals]),
+            np.concatenate([own.tags for own in proposals]),
+            lemmas[len(gold) :],
+            np.concatenate([own.priors for own in proposals]),
+            np.concatenate([fold.forms[1] + offset for fold, offset in zip(folds, offsets, strict=False)]),
+            cases([word.form for word in words]),
+            np.array([tag_numbers[word.tag] for word in words]),
+            lemmas[places],
+            np.concatenate([roles_of(fold.groups, len(fold.words)) for fold in folds]),
+            lemma_keys(names),
+            of_tags,
+        )

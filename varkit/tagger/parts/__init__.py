@@ -1,0 +1,1 @@
+"""Words that are written in several parts, next to each other or apart."""
