@@ -9,6 +9,7 @@ import pytest
 
 from benchmarks.corpora import DATA
 from tests import made_up_grammar
+from varkit.api import models as api
 from varkit.models import catalogue as models
 
 CORPUS = made_up_grammar.rows(2, 0).encode()
