@@ -26,6 +26,7 @@ from .corpus.document import Document, Reading, Word
 from .corpus.passage import Passage
 from .corpus.tagged import Tagged, TaggedWord
 from .corpus.tokens import Token, tokenise
+from .dataframes import to_dataframe
 from .dialects.survey import Dialects
 from .engine.matching.matcher import Match
 from .engine.variants.corpus_rules import RuleUse
@@ -63,6 +64,7 @@ __all__ = [
     "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify", "convert",
     "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand", "explain",
     "get_model", "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
-    "read_corpus", "read_rules", "rules", "run_batch", "search", "tag", "tokenise", "train_classifier",
+    "read_corpus", "read_rules", "rules", "run_batch", "search", "tag", "to_dataframe", "tokenise",
+    "train_classifier",
     "train_normaliser", "train_tagger", "variants", "writers",
 ]  # fmt: skip

@@ -9,6 +9,7 @@ import sys
 import numpy as np
 import pytest
 import spacy
+from spacy.cli.package import get_third_party_dependencies
 from spacy.tokens import Doc, DocBin
 
 import varkit
@@ -93,6 +94,14 @@ def test_two_processes_agree_with_one(nlp):
     # Where processes are spawned, the component travels as a pickle.
     component = pickle.loads(multiprocessing.reduction.ForkingPickler.dumps(nlp.get_pipe("varkit_normaliser")))
     assert described(component(nlp.make_doc(TEXT))) == expected[0]
+
+
+@pytest.mark.parametrize("language", ["en", "gml"])
+def test_a_packaged_pipeline_requires_varkit(language):
+    nlp = spacy.blank(language)
+    if language == "en":
+        nlp.add_pipe("varkit_normaliser", config={"model": "early-modern-english"})
+    assert [name.partition(">=")[0] for name in get_third_party_dependencies(nlp.config)] == ["varkit"]
 
 
 def test_a_model_is_never_guessed():

@@ -1,14 +1,18 @@
 """Texts in memory as programs hold them: in a list, a generator, a mapping or a pandas column."""
 
+import glob
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import starmap
 from typing import Any
 
 from varkit.corpus.document import Document
-from varkit.errors import UsageError
+from varkit.errors import InputError, UsageError
 
 Texts = Iterable[str | Document | None] | Mapping[Any, str | Document | None]
+MAX_PATH = 1000  # characters
+_FILE_NAME = re.compile(r"\S*[/\\]\S*|.*\S\.[A-Za-z]\w{1,7}")
 
 
 def as_documents(texts: Texts) -> Iterator[Document]:
@@ -28,6 +32,26 @@ def one_text(text: str) -> Document:
             f"text must be a string; got {_described(text)} For several texts, use the model's pipe(texts)."
         )
     return Document("text", text)
+
+
+def require_paths(arguments: Iterable[object]) -> None:
+    """Refuses texts that were given where files are wanted."""
+    for argument in arguments:
+        if not (isinstance(argument, os.PathLike) or (isinstance(argument, str) and _may_be_path(argument))):
+            shown = (
+                f"No such file or folder: {argument[:60]!r}" if isinstance(argument, str) else f"Got {argument!r:.60}"
+            )
+            raise InputError(
+                f"{shown}. A string is read as a path here. For texts in memory, use the model's pipe(texts), or "
+                "give each as varkit.Document(id, text)."
+            )
+
+
+def _may_be_path(name: str) -> bool:
+    """A missing file that has a folder or an ending gets the usual message when it is read."""
+    if len(name) > MAX_PATH or "\0" in name or not name:
+        return False
+    return name == "-" or bool(_FILE_NAME.fullmatch(name)) or os.path.lexists(name) or bool(glob.glob(name))  # noqa: PTH207
 
 
 def _document(key: object, text: object) -> Document:

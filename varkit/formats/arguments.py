@@ -8,7 +8,8 @@ from typing import Any
 
 from varkit.arrays import batches_up_to
 from varkit.corpus.document import Document
-from varkit.errors import InputError, counted, some
+from varkit.corpus.texts import require_paths
+from varkit.errors import counted, some
 from varkit.formats.reading import Corpus, read_corpus
 from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike
@@ -22,8 +23,7 @@ def as_corpus(source: Source, **reading: Any) -> Corpus:
         return source
     items = [source] if isinstance(source, str | os.PathLike | Document) else list(source)
     paths = [item for item in items if not isinstance(item, Document)]
-    if any(isinstance(path, str) and (len(path) > 1000 or "\n" in path) for path in paths):
-        raise InputError("A string is read as a path. Give a text as varkit.Document(id, text).")
+    require_paths(paths)
     if len(paths) == len(items):
         return read_corpus(paths, **reading)
     parts = [Corpus([i], []) if isinstance(i, Document) else read_corpus(i, **reading) for i in items]

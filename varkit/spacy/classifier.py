@@ -6,7 +6,6 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from varkit.corpus.document import Document
 from varkit.models.catalogue import find_model
 from varkit.models.classifier import ClassifierModel, load_classifier
 from varkit.spacy.component import Component, texts_of
@@ -27,7 +26,7 @@ class ClassifierComponent(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         """A text that the model refuses gets no label: all are 0."""
         verifiers = self.loaded.classifier.verifiers_
-        verdicts = self.loaded.classify([Document(str(number), text) for number, text in enumerate(texts_of(docs))])
+        verdicts = self.loaded.pipe(texts_of(docs))
         for doc, verdict in zip(docs, verdicts, strict=True):
             doc._.varkit_verdict = verdict.to_dict()
             for field, answer in verdict.labels.items():
