@@ -11,7 +11,8 @@ from varkit.formats.input_file import InputFile
 from varkit.progress import notes
 from varkit.storage.archive import Archive, is_office_file
 from varkit.storage.files import split_lines
-from varkit.storage.tables import SEPARATORS, continuation, parse_table
+from varkit.storage.spreadsheets import continuation_column
+from varkit.storage.tables import SEPARATORS, parse_table
 
 _LABELS = {"id", "file", "name", "title", "place", "kloeke", "date", "year", "scribe", "author"}
 _OF_TOKENS = {"form", "tag", "lemma"}
@@ -58,7 +59,7 @@ def read(file: InputFile) -> list[Document]:
     documents, empty = [], []
     for origin, cells in parse_table(content, file.path, [{"text"}, {"file"}], field_name):
         number, name = origin.rpartition(" ")[2], cells.get("file", "").replace("\\", "/")
-        further = [cells.pop(column) for column in takewhile(cells.__contains__, map(continuation, count(2)))]
+        further = [cells.pop(column) for column in takewhile(cells.__contains__, map(continuation_column, count(2)))]
         text, own = "\n".join(split_lines("".join([cells.get("text", ""), *further]))), clean(cells.get("id", ""))
         listed = Listed(name, "text" not in cells, bool(own)) if name and not text else None
         metadata = {key: value for key, value in cells.items() if key not in ("text", "file", "id")}

@@ -22,19 +22,19 @@ _ODS_CELLS = ("table-cell", "covered-table-cell")
 
 def checked_copy(archive: Archive) -> io.BytesIO:
     """Only the parts that were measured, so that Calamine cannot find others, or unpack them differently."""
-    copy, measure = io.BytesIO(), _Measure(archive)
+    copy, sizes = io.BytesIO(), _SizeCheck(archive)
     with zipfile.ZipFile(copy, "w") as packed:
         for name in filter(_PARTS.fullmatch, archive.names):
             content = archive.read(name)
             if name != "mimetype":
-                measure.add(name, content)
+                sizes.add(name, content)
             packed.writestr(name, content)
-    measure.check_text()
+    sizes.check_text()
     copy.seek(0)
     return copy
 
 
-class _Measure:
+class _SizeCheck:
     def __init__(self, archive: Archive) -> None:
         self.archive = archive
         self.cells = self.characters = 0  # of the sheets that are done, and of all repetitions
@@ -72,7 +72,7 @@ class _Measure:
         self._add_text(sum(sizes[number] * times for number, times in uses if number < len(sizes)))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        tag = _local(name)
+        tag = _local_name(name)
         if tag == "c":
             place = attributes.get("r", "")
             letters = place.rstrip("0123456789")
@@ -95,11 +95,11 @@ class _Measure:
             self.string_uses["".join(self.value).strip()] += 1
             self.value.clear()
             self.parser.CharacterDataHandler = None
-        elif _local(name) == "si":
+        elif _local_name(name) == "si":
             self.string_sizes.append(self.parser.CurrentByteIndex - self.began)
 
     def _start_ods(self, name: str, attributes: dict[str, str]) -> None:
-        tag, given = _local(name), {_local(key): value for key, value in attributes.items()}
+        tag, given = _local_name(name), {_local_name(key): value for key, value in attributes.items()}
         if tag == "table-row":
             self.rows_repeated, self.column = _count(given.get("number-rows-repeated", 1)), 0
             self.row += self.rows_repeated
@@ -115,10 +115,10 @@ class _Measure:
 
     def _end_ods(self, name: str) -> None:
         # The empty rows and columns that pad a sheet to its greatest size cost nothing.
-        if _local(name) in _ODS_CELLS and self.is_filled:
+        if _local_name(name) in _ODS_CELLS and self.is_filled:
             self._reach(self.row, self.column)
             self._add_text((self.parser.CurrentByteIndex - self.began) * self.rows_repeated * self.columns_repeated)
-        elif _local(name) == "table":
+        elif _local_name(name) == "table":
             self._end_sheet()
 
     def _reach(self, row: int, column: int) -> None:
@@ -142,7 +142,7 @@ class _Measure:
 
 
 @lru_cache(256)
-def _local(name: str) -> str:
+def _local_name(name: str) -> str:
     return name.rpartition(":")[2]
 
 

@@ -11,14 +11,19 @@ from typing import Any
 
 from varkit.errors import InputError
 from varkit.storage.archive import Archive
-from varkit.storage.tables import PROSE, continuation
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH = 1_048_576, 16_384, 32_767
+TEXT_COLUMN = "text"  # which may hold whole texts
 _EXACT_DIGITS = 15
 _COLUMN_WIDTHS = range(8, 61)
 _OTHER_FORMAT = "Write .tsv or .csv instead."
 
 Sheet = list[tuple[int, list[str]]]  # the rows that are not empty, with their numbers
+
+
+def continuation_column(number: int) -> str:
+    """The name of a column in which a long text goes on."""
+    return f"{TEXT_COLUMN} ({number})"
 
 
 def read_sheets(raw: bytes, path: Path) -> dict[str, Sheet]:
@@ -36,7 +41,7 @@ def read_sheets(raw: bytes, path: Path) -> dict[str, Sheet]:
             warnings.simplefilter("ignore", DeprecationWarning)  # of merged cells, which are unused
             book = calamine.CalamineWorkbook.from_filelike(copy)
             return {
-                sheet.name: _rows(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
+                sheet.name: _filled_rows(book.get_sheet_by_name(sheet.name).to_python(skip_empty_area=False))
                 for sheet in book.sheets_metadata
                 if sheet.visible == calamine.SheetVisibleEnum.Visible and sheet.typ == calamine.SheetTypeEnum.WorkSheet
             }
@@ -46,12 +51,12 @@ def read_sheets(raw: bytes, path: Path) -> dict[str, Sheet]:
         raise archive.damaged(str(error)[:100].rstrip(".")) from None
 
 
-def _rows(values: Sequence[Sequence[object]]) -> Sheet:
+def _filled_rows(values: Sequence[Sequence[object]]) -> Sheet:
     filled = ((number, row) for number, row in enumerate(values, 1) if row.count("") < len(row))
-    return [(number, [value if type(value) is str else _shown(value) for value in row]) for number, row in filled]
+    return [(number, [value if type(value) is str else _cell_text(value) for value in row]) for number, row in filled]
 
 
-def _shown(value: object) -> str:
+def _cell_text(value: object) -> str:
     """A year is 1350 and not 1350.0, and a date is 1393-05-14."""
     return f"{value:.{_EXACT_DIGITS}g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
 
@@ -87,14 +92,14 @@ def _with_long_texts_cut(
     header: Sequence[str], table: list[Sequence[object]]
 ) -> tuple[Sequence[str], list[Sequence[object]]]:
     """A text in the last column that is too long for a cell goes on in further ones, which are read as one again."""
-    if list(header[-1:]) != [PROSE]:
+    if list(header[-1:]) != [TEXT_COLUMN]:
         return header, table
-    table = [[*row[:-1], *_pieces(row[-1])] if row and _is_too_long(str(row[-1])) else row for row in table]
+    table = [[*row[:-1], *_cut_to_cells(row[-1])] if row and _is_too_long(str(row[-1])) else row for row in table]
     further = max(map(len, table), default=0) - len(header)
-    return [*header, *map(continuation, range(2, further + 2))], table
+    return [*header, *map(continuation_column, range(2, further + 2))], table
 
 
-def _pieces(value: object) -> Iterator[str]:
+def _cut_to_cells(value: object) -> Iterator[str]:
     """Cut within a word, since space at the edge of a cell is not read."""
     text, start, size = str(value), 0, EXCEL_CELL_LENGTH // 2  # a character may count as two
     while len(text) - start > size:

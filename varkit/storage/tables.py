@@ -9,25 +9,23 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
 from itertools import dropwhile, groupby, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from varkit.composing import composed
 from varkit.errors import InputError, some
 from varkit.progress import notes
 from varkit.storage.archive import is_office_file
 from varkit.storage.files import decoded, read_bytes, split_lines
-
-if TYPE_CHECKING:
-    from varkit.storage.spreadsheets import Sheet
+from varkit.storage.spreadsheets import TEXT_COLUMN, read_sheets
 
 SEPARATORS = "\t;,|"
-MAX_TITLE_ROWS = 30
+ROWS_TO_HEADER = 30
+ROWS_TO_OPTIONAL_HEADER = 5  # further down, `old, new` is likelier a row
 MAX_MISSING_CELLS = 5_000_000  # at the ends of short rows, which take memory but no room in the file
 ROWS_AT_ONCE = 500
-PROSE = "text"  # the column that may hold whole texts
 _FORMULA = re.compile(r"'*[=+\-@]")
 
-Rows = Iterator[tuple[int, list[str]]]  # each with its number
+_NumberedRows = Iterator[tuple[int, list[str]]]
 
 
 class Row(NamedTuple):
@@ -39,13 +37,13 @@ class NoHeaderError(InputError):
     """The file is not the kind of table that was looked for."""
 
 
-class _Table(NamedTuple):
-    """`where` and a row's number make its origin."""
+class _HeadedRows(NamedTuple):
+    """`where` and a row's number make its origin. `line` is the header's."""
 
     where: str
     line: int
     names: list[str]
-    rows: Rows
+    rows: _NumberedRows
 
 
 def read_table(
@@ -54,39 +52,42 @@ def read_table(
     column_name: Callable[[str], str] = str.lower,
     encoding: str = "utf-8",
     option: str = "",
+    *,
+    default_header: Sequence[str] = (),
 ) -> list[Row]:
-    """The rows below the first row that has all the columns of one of `headers`, in a spreadsheet or in text."""
-    raw = read_bytes(path)
-    return parse_table(raw if is_office_file(raw) else decoded(raw, path, encoding, option), path, headers, column_name)
+    """The rows below the first row that has all the columns of one of `headers`, in a spreadsheet or in text.
+
+    With a `default_header` the header may be left out. No header then shows that a row is whole, so each line is one
+    row, which may lack cells or have further ones. The first of those has the name "".
+    """
+    if not default_header:
+        return parse_table(_content(path, encoding, option), path, headers, column_name)
+    lines, where = read_entries(path, encoding, option), f"{path}, line"
+    separator = max(SEPARATORS, key=lambda mark: sum(mark in line for _, line in lines[:100]))
+    rows = list(_filled_rows((number, _split_line(line, separator)) for number, line in lines))
+    table = _find_header(where, iter(rows), headers, column_name, ROWS_TO_OPTIONAL_HEADER)
+    names, body = [*(table.names if table else default_header), ""], table.rows if table else rows
+    return [Row(f"{where} {number}", dict(zip(names, cells, strict=False))) for number, cells in body]
 
 
 def parse_table(
     content: bytes | str, path: Path, headers: Sequence[Set[str]], column_name: Callable[[str], str]
 ) -> list[Row]:
     """Bytes are a spreadsheet. Its sheet with the most columns is the table, which others with the same continue."""
-
-    def headed(where: str, rows: Rows) -> Iterator[_Table]:
-        with suppress(InputError):  # quotes that make no sense with this separator
-            for line, cells in islice(rows, MAX_TITLE_ROWS):
-                names = [column_name(cell) for cell in cells]
-                if any(header <= set(names) for header in headers):
-                    yield _Table(where, line, names, rows)
-                    return
-
     if isinstance(content, str):
-        options = {mark: (f"{path}, line", _tidied(_rows(path, content, mark))) for mark in SEPARATORS}
+        candidates = {mark: (f"{path}, line", _filled_rows(_split_rows(path, content, mark))) for mark in SEPARATORS}
     else:
-        sheets = _sheets(content, path)
-        options = {name: (f"{path}, sheet {name}, row", _tidied(rows)) for name, rows in sheets.items()}
-    tables = {key: table for key, option in options.items() for table in headed(*option)}
+        sheets = read_sheets(content, path)
+        candidates = {name: (f"{path}, sheet {name}, row", _filled_rows(rows)) for name, rows in sheets.items()}
+    tables = {key: table for key, own in candidates.items() if (table := _find_header(*own, headers, column_name))}
     if not tables:
         wanted = " or ".join(" and ".join(sorted(header)) for header in headers)
         top = "line" if isinstance(content, str) else "row"
         raise NoHeaderError(f"{path}, {top} 1: found no header with a column {wanted}. Add a row of column names.")
     key, best = max(tables.items(), key=lambda item: sum(map(bool, item[1].names)))
     if isinstance(content, str):
-        if PROSE in best.names:
-            rows = _tidied(_rows(path, content, key, has_prose=True))
+        if TEXT_COLUMN in best.names:
+            rows = _filled_rows(_split_rows(path, content, key, has_prose=True))
             best = best._replace(rows=dropwhile(lambda row: row[0] <= best.line, rows))
         return _named_rows(best)
     alike = {name: table for name, table in tables.items() if {*table.names, ""} == {*best.names, ""}}
@@ -95,29 +96,32 @@ def parse_table(
     return [row for table in alike.values() for row in _named_rows(table)]
 
 
-def continuation(number: int) -> str:
-    """The name of a column in which a long text goes on."""
-    return f"{PROSE} ({number})"
-
-
 def read_lines(path: Path, encoding: str = "utf-8", option: str = "") -> list[str]:
     """Those of a text, or the rows of a spreadsheet's first sheet, with tabs between the cells."""
-    raw = read_bytes(path)
-    if not is_office_file(raw):
-        return split_lines(decoded(raw, path, encoding, option))
-    rows = dict(next(filter(None, _sheets(raw, path).values()), []))
+    if isinstance(content := _content(path, encoding, option), str):
+        return split_lines(content)
+    rows = dict(next(filter(None, read_sheets(content, path).values()), []))
     margin = min((next(n for n, cell in enumerate(cells) if cell) for cells in rows.values()), default=0)
     every = (rows.get(number, [])[margin:] for number in range(1, max(rows, default=1) + 1))
     return ["\t".join(" ".join(cell.split()) for cell in cells) for cells in every]
 
 
-def _sheets(raw: bytes, path: Path) -> "dict[str, Sheet]":
-    from varkit.storage.spreadsheets import read_sheets
+def read_entries(path: Path, encoding: str = "utf-8", option: str = "") -> list[tuple[int, str]]:
+    """The lines of a list, with their numbers: not the empty ones, comments or Excel's `sep=`."""
+    lines = enumerate(read_lines(path, encoding, option), 1)
+    return [(n, line.strip(" ").rstrip()) for n, line in lines if line.strip() and not line.startswith(("# ", "sep="))]
 
-    return read_sheets(raw, path)
+
+def _content(path: Path, encoding: str, option: str) -> bytes | str:
+    raw = read_bytes(path)
+    return raw if is_office_file(raw) else decoded(raw, path, encoding, option)
 
 
-def _rows(path: Path, text: str, separator: str, *, has_prose: bool = False) -> Rows:
+def _split_line(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line[:10_000]], delimiter=separator)) if '"' in line else line.split(separator)
+
+
+def _split_rows(path: Path, text: str, separator: str, *, has_prose: bool = False) -> _NumberedRows:
     """Lines of prose may look like swallowed rows, so there the quotation marks themselves must be in order."""
     csv.field_size_limit(max(csv.field_size_limit(), len(text)))
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True, strict=has_prose)
@@ -132,23 +136,6 @@ def _rows(path: Path, text: str, separator: str, *, has_prose: bool = False) -> 
         raise InputError(f"{path}, line {line}: {error}. Check the quotation marks.") from None
 
 
-def _tidied(rows: Iterable[tuple[int, list[str]]]) -> Rows:
-    for line, raw in rows:
-        cells = [composed(cell).strip() for cell in raw]
-        if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
-            yield line, cells
-
-
-def _named_rows(table: _Table) -> list[Row]:
-    where, line, names, rows = table
-    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
-        raise InputError(f"{where} {line}: two columns both mean {repeated[0]!r}. Rename one.")
-    filled = list(rows)
-    if sum(max(len(names) - len(cells), 0) for _, cells in filled) > MAX_MISSING_CELLS:
-        raise InputError(f"{where} {line}: {len(names):,} columns, of which the rows have far fewer. Mend the header.")
-    return [_named(f"{where} {line}", names, cells) for line, cells in filled]
-
-
 def _swallows_rows(cell: str, separator: str) -> bool:
     """A ditto mark, or a quotation mark that is never closed, rather than a note of several lines."""
     lines = cell.strip().splitlines()
@@ -158,7 +145,39 @@ def _swallows_rows(cell: str, separator: str) -> bool:
     )
 
 
-def _named(origin: str, names: list[str], cells: list[str]) -> Row:
+def _filled_rows(rows: Iterable[tuple[int, list[str]]]) -> _NumberedRows:
+    for line, raw in rows:
+        cells = [composed(cell).strip() for cell in raw]
+        if any(cells) and not (cells[0].startswith("# ") and not any(cells[1:])):
+            yield line, cells
+
+
+def _find_header(
+    where: str,
+    rows: _NumberedRows,
+    headers: Sequence[Set[str]],
+    column_name: Callable[[str], str],
+    within: int = ROWS_TO_HEADER,
+) -> _HeadedRows | None:
+    with suppress(InputError):  # quotes that make no sense with this separator
+        for line, cells in islice(rows, within):
+            names = [column_name(cell) for cell in cells]
+            if any(header <= set(names) for header in headers):
+                return _HeadedRows(where, line, names, rows)
+    return None
+
+
+def _named_rows(table: _HeadedRows) -> list[Row]:
+    where, line, names, rows = table
+    if repeated := [name for name, times in Counter(names).items() if name and times > 1]:
+        raise InputError(f"{where} {line}: two columns both mean {repeated[0]!r}. Rename one.")
+    filled = list(rows)
+    if sum(max(len(names) - len(cells), 0) for _, cells in filled) > MAX_MISSING_CELLS:
+        raise InputError(f"{where} {line}: {len(names):,} columns, of which the rows have far fewer. Mend the header.")
+    return [_named_row(f"{where} {line}", names, cells) for line, cells in filled]
+
+
+def _named_row(origin: str, names: list[str], cells: list[str]) -> Row:
     if any(cells[len(names) :]):
         raise InputError(
             f"{origin}: {len(cells)} cells under {len(names)} column names. "
@@ -175,15 +194,15 @@ def json_lines(records: Iterable[object]) -> str:
 
 def format_table(header: Sequence[str], rows: Iterable[Sequence[object]], separator: str = "\t") -> str:
     """Text that a spreadsheet would run as a formula gets an apostrophe, which `read_table` takes off."""
-    lines = [separator.join(_cells(header, separator))]
+    lines = [separator.join(_format_cells(header, separator))]
     for _, alike in groupby(rows, len):
         while block := list(islice(alike, ROWS_AT_ONCE)):
-            columns = [_cells(column, separator) for column in zip(*block, strict=True)]
+            columns = [_format_cells(column, separator) for column in zip(*block, strict=True)]
             lines += [line or '""' for line in map(separator.join, zip(*columns, strict=True))] or [""] * len(block)
     return "\n".join([*lines, ""])
 
 
-def _cells(values: Sequence[Any], separator: str) -> Sequence[str]:
+def _format_cells(values: Sequence[Any], separator: str) -> Sequence[str]:
     """As `csv.writer` writes them, but several times as fast: few columns need a look at each cell."""
     kinds = set(map(type, values))
     if kinds <= {int, float}:
