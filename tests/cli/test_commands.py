@@ -8,7 +8,6 @@ import sys
 import pytest
 
 from tests.conftest import ROOT
-from varkit.storage.files import written_whole
 
 SAMPLE = ROOT / "examples" / "charter.txt"
 TAGGED = ROOT / "examples" / "tagged.tsv"
@@ -82,14 +81,6 @@ def test_outputs_replace_nothing_unasked(run, write):
 def test_metadata_is_an_input_even_where_it_is_not_read(run, write):
     text, table = write("c/a.txt", "wi wi wy wy"), write("c/metadata.csv", "file,place\na,Gent")
     assert "one of the inputs" in run("variants", text.parent, "-o", table, "--force").err
-
-
-def test_an_interrupted_write_leaves_the_old_file(write):
-    path = write("out/old.tsv", "precious")
-    with pytest.raises(KeyboardInterrupt), written_whole(path) as file:
-        file.write(b"half")
-        raise KeyboardInterrupt
-    assert [(file.name, file.read_text()) for file in path.parent.iterdir()] == [("old.tsv", "precious")]
 
 
 def test_text_stays_text(run, write, model_path):

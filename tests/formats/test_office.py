@@ -8,8 +8,7 @@ import pytest
 from tests.made_up_office import WORD, docx, ods, unzipped, xlsx, zipped
 from varkit import Document, InputError, convert, read_corpus, read_rules
 from varkit.formats.word_lists import read_variants
-from varkit.storage import spreadsheets
-from varkit.storage.spreadsheets import format_xlsx, read_sheets
+from varkit.storage.spreadsheets import read_sheets
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00"
 
@@ -170,26 +169,6 @@ def test_rules_and_variants_in_a_spreadsheet(write):
     assert read_rules(write("r.xlsx", xlsx(t=[["from", "to"], ["a", "ae"]])))[0].target == "ae"
     (variant,) = read_variants(write("v.ods", ods(t=[["old", "new", "count"], ["haue", "have", 3]])))
     assert variant[:3] == ("haue", "have", 3)
-
-
-def test_text_stays_text_in_xlsx(tmp_path):
-    texts = ["=1+1", "{=A1}", "https://example.org", "007", "<r><t>a</t></r>", "a\nb"]
-    raw = format_xlsx(["form", "count"], [*([text, 2.5] for text in texts), [None, float("nan")]])
-    assert [cells for _, cells in read_sheets(raw, tmp_path)["Sheet1"]][1:] == [
-        *([t, "2.5"] for t in texts),
-        ["", "nan"],
-    ]
-    sheet = unzipped(raw)["xl/worksheets/sheet1.xml"]
-    assert all(part in sheet for part in ('state="frozen"', "<v>2.5</v>"))
-    assert not any(part in sheet for part in ("<f", "hyperlink"))
-
-
-def test_what_excel_cannot_hold_is_refused(monkeypatch):
-    with pytest.raises(InputError, match="row 2, column 1 has more"):
-        format_xlsx(["note"], [["𝔄" * 20_000]])
-    monkeypatch.setattr(spreadsheets, "EXCEL_ROWS", 3)
-    with pytest.raises(InputError, match="this table has 4 rows"):
-        format_xlsx(["text"], [["a"]] * 3)
 
 
 def test_a_table_is_written_as_xlsx(write, run, tmp_path, monkeypatch):

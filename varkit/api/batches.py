@@ -1,17 +1,13 @@
 """From files to files, in bounded memory."""
 
 import os
-import sys
 from collections.abc import Iterable
-from contextlib import ExitStack
-from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
-from varkit.batch.commands import COMMANDS, FILE_OPTIONS
-from varkit.batch.library import Library
-from varkit.batch.running import BatchSummary, _absolute, _job, _Run
+from varkit.batch.commands import COMMANDS
+from varkit.batch.running import BatchRun, BatchSummary, make_job, with_absolute_paths
 from varkit.errors import UsageError, require_choice
-from varkit.storage.files import STANDARD_INPUT, PathLike
+from varkit.storage.files import PathLike
 
 
 def run_batch(
@@ -36,15 +32,5 @@ def run_batch(
         raise UsageError("A cluster has its own workers. Give either --jobs or --scheduler.")
     paths = [inputs] if isinstance(inputs, str | os.PathLike) else list(inputs)
     if scheduler:  # its workers have another working folder
-        paths = [_absolute(path) for path in paths]
-        options |= {name: _absolute(options[name]) for name in (*FILE_OPTIONS, "metadata", "kloeke") if name in options}
-    job = _job(command, options, format, overwrite)
-    path = Path(output) if isinstance(output, str | os.PathLike) and Path(output) != STANDARD_INPUT else None
-    with ExitStack() as stack:
-        run = _Run(job, Library(paths, job, path), stack, jobs, scheduler)
-        if path and run.library.goes_to_folder(path):
-            run.to_folder(path, force)
-        else:
-            is_stream = output is not None and not isinstance(output, str | os.PathLike)
-            run.to_one(path or (cast(BinaryIO, output) if is_stream else sys.stdout.buffer), force)
-    return BatchSummary(run.tally.counts["documents"], run.tally.counts["words"], run.failed)
+        paths, options = with_absolute_paths(paths, options)
+    return BatchRun(make_job(command, options, format, overwrite), paths, output, jobs, scheduler).run(force=force)

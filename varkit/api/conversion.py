@@ -3,12 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from varkit.errors import UsageError, require_choice
 from varkit.formats.arguments import Source
-from varkit.formats.conversion import Result, annotated_texts
-from varkit.formats.endings import CONVERTED, HANDED_BACK, format_named
-from varkit.formats.writing import WRITERS, written
-from varkit.storage.files import PathLike, check_output, written_whole
+from varkit.formats.conversion import Result, convert_texts
+from varkit.storage.files import PathLike
 
 
 def convert(
@@ -24,17 +21,4 @@ def convert(
     The format goes by the ending of `output`, or else is the texts' own. In their own format, TEI, FoLiA and CoNLL-U
     come back whole, and keep the annotation that they have unless `overwrite` is true.
     """
-    annotated, inputs = annotated_texts(texts)
-    formats = {text.document.format for text in annotated}
-    own = formats.pop() if len(formats) == 1 else ""
-    if format is None and output is None and own not in HANDED_BACK:
-        raise UsageError(f"Give an output, or a format: {', '.join(WRITERS)}.")
-    format = format or (own if output is None else format_named(Path(output), CONVERTED, own))
-    require_choice("format", format, WRITERS)
-    if output is not None:
-        check_output(Path(output), inputs, force=force)
-    content = written(annotated, format, overwrite=overwrite)
-    if output is not None:
-        with written_whole(Path(output)) as file:
-            file.write(content)
-    return content
+    return convert_texts(texts, None if output is None else Path(output), format, overwrite=overwrite, force=force)

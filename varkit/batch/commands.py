@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from varkit.batch import layouts
@@ -21,14 +22,15 @@ FILE_OPTIONS = ("model", "keep", "variants", "rules", "decisions", "semantic", "
 
 
 class Command(NamedTuple):
-    """`prepare` loads the models. `endings` give the formats on offer, and those without a layout are `convert`'s.
+    """`annotator` is imported by name, so that the process that only deals out the work never imports a learner.
+    `endings` give the formats on offer, and those without a layout are `convert`'s.
 
     The `usual` format is for texts that cannot be handed back, unless they are shown `on_terminal` or are `for_tokens`.
     A command that `gathers` writes several inputs to one file, and one that `hands_back` can write a file for each.
     """
 
     doing: str
-    prepare: Callable[..., Annotator]
+    annotator: str
     endings: Mapping[str, str]
     layouts: Mapping[str, Layout]
     reading: Mapping[str, Any]
@@ -39,26 +41,7 @@ class Command(NamedTuple):
     hands_back: bool = True
 
 
-# The process that only deals out the work never imports a learner.
-def _normalising(**options: Any) -> Annotator:
-    from varkit.batch.normalising import Normalising
-
-    return Normalising(**options)
-
-
-def _tagging(**options: Any) -> Annotator:
-    from varkit.batch.tagging import Tagging
-
-    return Tagging(**options)
-
-
-def _classifying(**options: Any) -> Annotator:
-    from varkit.batch.classifying import Classifying
-
-    return Classifying(**options)
-
-
-def _unchanged(documents: Sequence[Document], tally: Tally) -> Sequence[Document]:
+def _count_documents(documents: Sequence[Document], tally: Tally) -> Sequence[Document]:
     tally.counts.update(documents=len(documents), words=sum(count_words(document.text) for document in documents))
     tally.names["formats"] += dict.fromkeys(document.format for document in documents)
     return documents
@@ -68,7 +51,7 @@ _TEXT_ONLY = {"metadata": False, "columns": UNTAGGED}
 COMMANDS = {
     "normalise": Command(
         "Normalising",
-        _normalising,
+        "varkit.batch.normalising:Normalising",
         {".txt": "text", ".tsv": "tsv", ".jsonl": "jsonl", ".xml": "vard"} | ANNOTATED,
         layouts.NORMALISED,
         _TEXT_ONLY,
@@ -77,7 +60,7 @@ COMMANDS = {
     ),
     "tag": Command(
         "Tagging",
-        _tagging,
+        "varkit.batch.tagging:Tagging",
         {".tsv": "tsv", ".jsonl": "jsonl", ".xml": "adelheid", ".txt": "table"} | ANNOTATED,
         layouts.TAGGED,
         _TEXT_ONLY,
@@ -86,7 +69,7 @@ COMMANDS = {
     ),
     "classify": Command(
         "Classifying",
-        _classifying,
+        "varkit.batch.classifying:Classifying",
         TABLES,
         VERDICTS,
         {"metadata": False},
@@ -97,7 +80,7 @@ COMMANDS = {
     ),
     "convert": Command(
         "Converting",
-        lambda: _unchanged,
+        "",
         CONVERTED | {".table.txt": "table"},
         layouts.READ,
         {"metadata": True},
@@ -109,7 +92,7 @@ COMMANDS = {
 
 
 @dataclass(frozen=True)
-class Job:
+class BatchJob:
     """All that a worker needs to know. `run` tells it from an earlier job, whose files may have changed since.
 
     With a `root`, each file under it has an output of its own, and `format` may be left to the file.
@@ -134,5 +117,8 @@ class Job:
         items = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
         return [Path(item) for item in items if isinstance(item, str | os.PathLike) and str(item)]
 
+    def load_annotator(self) -> Annotator:
+        return resolve_name(self.command.annotator)(**self.options) if self.command.annotator else _count_documents
+
     def layout(self, format: str) -> Layout:
-        return self.command.layouts.get(format) or layouts.converted(format, overwrite=self.overwrite)
+        return self.command.layouts.get(format) or layouts.conversion_layout(format, overwrite=self.overwrite)

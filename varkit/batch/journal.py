@@ -1,4 +1,4 @@
-"""Which outputs in a folder are finished: a hidden file with a line of JSON for each part of a job."""
+"""Checkpoints for an output folder: a hidden file with a line of JSON for each finished part of a job."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from varkit.errors import InputError
-from varkit.storage.files import written_whole
+from varkit.storage.files import write_atomically
 
 NAME = ".varkit-journal"
-_BEGUN = "begun"  # in the place of a part's stamp, until the job has reached its end
+_BEGUN = "begun"  # in the place of a part's fingerprint, until the job has reached its end
 
 Sizes = Mapping[str, int]  # of outputs, by their place in the folder
 
@@ -43,8 +43,7 @@ class Journal:
     def _rewrite(self, own: Mapping[str, Sizes]) -> None:
         entries = {key: sizes for key, sizes in self._entries().items() if key[0] != self.job}
         entries |= {(self.job, part): sizes for part, sizes in own.items()}
-        with written_whole(self.path) as file:
-            file.write(_lines(sorted(entries.items())))
+        write_atomically(self.path, [_lines(sorted(entries.items()))])
 
     def _entries(self) -> dict[tuple[str, str], Sizes]:
         """An output belongs to the part that wrote it last. A line that was cut short is passed over."""

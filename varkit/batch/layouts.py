@@ -1,4 +1,4 @@
-"""How the results of `normalise`, `tag` and `convert` are written. Each writer is imported when it is used."""
+"""How the results of `normalise`, `tag` and `convert` are written."""
 
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -6,10 +6,11 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from varkit.batch import joining
 from varkit.corpus.document import Document
 from varkit.corpus.labels import one_line, printable
 from varkit.corpus.tokens import count_words
-from varkit.formats import joining, vard
+from varkit.formats import adelheid, token_rows, vard
 from varkit.formats.markup import DECLARATION
 from varkit.storage.tables import json_lines
 
@@ -34,20 +35,15 @@ class Layout(NamedTuple):
         return content.encode() if isinstance(content, str) else content
 
 
-def converted(format: str, *, overwrite: bool) -> Layout:
+def conversion_layout(format: str, *, overwrite: bool) -> Layout:
     """Any format of `varkit.convert`."""
     return Layout(partial(_convert, format=format, overwrite=overwrite), _CONVERTED_JOINS.get(format))
 
 
 def _convert(results: Sequence[Any], format: str, overwrite: bool) -> bytes:
-    from varkit.formats.conversion import annotated_texts
-    from varkit.formats.writing import written
+    from varkit.formats.conversion import convert_texts  # with all the writers, which are slow to import
 
-    return written(annotated_texts(results)[0], format, overwrite=overwrite)
-
-
-def _records(results: Sequence[Any]) -> str:
-    return json_lines(result.to_dict() for result in results)
+    return convert_texts(results, None, format, overwrite=overwrite)
 
 
 def rows_in(pieces: joining.Pieces) -> Iterator[Any]:
@@ -55,7 +51,7 @@ def rows_in(pieces: joining.Pieces) -> Iterator[Any]:
     return (json.loads(line) for piece in pieces for line in piece.splitlines())
 
 
-def _aligned(rows: Sequence[Sequence[str]], above: Iterable[str] = ()) -> str:
+def _align_columns(rows: Sequence[Sequence[str]], above: Iterable[str] = ()) -> str:
     """By hand, since a table of rich's takes a millisecond a row."""
     widths = [min(max(map(len, column)), WIDEST_COLUMN) for column in zip(*rows, strict=True)]
     return printable("\n".join([*above, *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows), ""]))
@@ -81,18 +77,6 @@ def _vard(results: "Sequence[Normalised]") -> str:
     return vard.write([(result.id, result.pieces()) for result in results])
 
 
-def _tagged_rows(results: "Sequence[Tagged]") -> str:
-    from varkit.formats import token_rows
-
-    return token_rows.write(results)
-
-
-def _adelheid(results: "Sequence[Tagged]") -> str:
-    from varkit.formats import adelheid
-
-    return adelheid.write(results)
-
-
 def _tagged_table(texts: "Sequence[Tagged]") -> str:
     tables = []
     for text in texts:
@@ -103,7 +87,7 @@ def _tagged_table(texts: "Sequence[Tagged]") -> str:
             written = "" if word.written == word.form else word.written
             sure = f"{min(word.confidence, 0.99):4.0%}"
             rows.append([*map(one_line, (word.form, written)), word.tag, word.lemma, sure, *(layers or [second])])
-        tables.append(_aligned(rows, [text.id]))
+        tables.append(_align_columns(rows, [text.id]))
     return "\n".join(tables)
 
 
@@ -116,7 +100,9 @@ def _document_row(document: Document) -> list[str]:
 
 
 def _document_table(pieces: joining.Pieces) -> joining.Pieces:
-    yield _aligned([["id", "format", "words", "place", "date", "annotation", "begins"], *rows_in(pieces)]).encode()
+    yield _align_columns(
+        [["id", "format", "words", "place", "date", "annotation", "begins"], *rows_in(pieces)]
+    ).encode()
 
 
 _CONVERTED_JOINS = {
@@ -125,7 +111,7 @@ _CONVERTED_JOINS = {
     "conllu": joining.ended_by(b"\n\n", surplus=b"\r\n"),
     "vertical": joining.with_distinct_ids,
 }
-RECORDS = Layout(_records, joining.concatenated)
+RECORDS = Layout(lambda results: json_lines(result.to_dict() for result in results), joining.concatenated)
 NORMALISED = {
     "text": Layout(_normalised_text, joining.ended_by(b"\n")),
     "tsv": Layout(_normalised_rows, joining.with_empty_lines),
@@ -133,9 +119,9 @@ NORMALISED = {
     "vard": Layout(_vard, joining.within("<corpus>\n", "</corpus>\n")),
 }
 TAGGED = {
-    "tsv": Layout(_tagged_rows, joining.with_empty_lines),
+    "tsv": Layout(token_rows.write, joining.with_empty_lines),
     "table": Layout(_tagged_table, joining.with_empty_lines),
     "jsonl": RECORDS,
-    "adelheid": Layout(_adelheid, joining.within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
+    "adelheid": Layout(adelheid.write, joining.within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
 }
 READ = {"table": Layout(lambda documents: json_lines(map(_document_row, documents)), _document_table)}

@@ -72,7 +72,7 @@ def outputs_in_folder(
 ) -> dict[tuple[Path, str, Path], list[Document]]:
     """The documents by their output's place and format, and their file. The place is that of the file under `root`."""
     sizes, outputs = Counter(document.file for document in documents), dict[tuple[Path, str, Path], list[Document]]()
-    files = {file: _located(file) for file in sizes}
+    files = {file: _absolute_file(file) for file in sizes}
     plain = {document.file for document in documents if not document.words}
     for document in documents:
         file, usual = files[document.file], (document.file not in plain and command.for_tokens) or command.usual
@@ -90,5 +90,5 @@ def outputs_in_folder(
     return outputs
 
 
-def _located(file: Path | None) -> Path:
+def _absolute_file(file: Path | None) -> Path:
     return Path.cwd() / "stdin" if file is None or file == STANDARD_INPUT else file.parent.resolve() / file.name

@@ -1,7 +1,8 @@
-"""`run_batch`: from files to tasks, and from their outcomes to the output."""
+"""One run of a batch: from files to tasks, and from their results to the output."""
 
 import logging
 import os
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, fields, replace
@@ -9,17 +10,18 @@ from pathlib import Path
 from typing import Any, BinaryIO, cast
 
 from varkit.batch import naming
-from varkit.batch.commands import COMMANDS, Job
-from varkit.batch.destinations import Folder, OneFile, to_stream
+from varkit.batch.commands import COMMANDS, FILE_OPTIONS, BatchJob
+from varkit.batch.destinations import FileDestination, FolderDestination, to_stream
+from varkit.batch.fingerprints import fingerprint_of, job_fingerprint
+from varkit.batch.inputs import BatchInputs, pack_tasks
 from varkit.batch.journal import Journal
-from varkit.batch.library import Library, packed
-from varkit.batch.stamps import job_stamp, stamp_of, unit_stamp
-from varkit.batch.tasks import Outcome, Part, Task, Worker, runs_of
+from varkit.batch.tasks import Task, TaskPart, TaskResult, Worker, runs_of
 from varkit.errors import UsageError, require_choice
 from varkit.formats.arguments import report
+from varkit.formats.endings import refuse_binary
 from varkit.formats.reading import Corpus, ReadingSettings
 from varkit.progress import Tally, notes, tracked
-from varkit.storage.files import STANDARD_INPUT, check_output
+from varkit.storage.files import STANDARD_INPUT, PathLike, check_output
 
 WORTH_MORE_CORES = 20  # tasks
 
@@ -33,17 +35,20 @@ class BatchSummary:
     failed: dict[Path, str]
 
 
-def _job(command: str, options: dict[str, Any], format: str | None, overwrite: bool) -> Job:
+def make_job(command: str, options: dict[str, Any], format: str | None, overwrite: bool) -> BatchJob:
+    """The options of `read_corpus` are taken out of `options`."""
     if format is not None:
         require_choice("--format", format, list(dict.fromkeys(COMMANDS[command].endings.values())))
     given = {one.name: options.pop(one.name) for one in fields(ReadingSettings) if one.name in options}
-    reading: dict[str, Any] = {
-        **COMMANDS[command].reading,
-        **{name: value for name, value in given.items() if value is not None},
-    }
+    reading = {**COMMANDS[command].reading, **{name: value for name, value in given.items() if value is not None}}
     reading["batch"] = True
     reading["metadata"] = reading["metadata"] or bool(reading.get("where") or options.get("semantic"))
-    return Job(command, options, ReadingSettings(**reading), overwrite, format)
+    return BatchJob(command, options, ReadingSettings(**reading), overwrite, format)
+
+
+def with_absolute_paths(paths: list[PathLike], options: dict[str, Any]) -> tuple[list[PathLike], dict[str, Any]]:
+    files = {name: _absolute(options[name]) for name in (*FILE_OPTIONS, "metadata", "kloeke") if name in options}
+    return _absolute(paths), options | files
 
 
 def _absolute(value: Any) -> Any:
@@ -53,87 +58,105 @@ def _absolute(value: Any) -> Any:
     return Path(value).absolute() if is_path and str(value) else value
 
 
-class _Run:
-    def __init__(self, job: Job, library: Library, stack: ExitStack, jobs: int, scheduler: str | None) -> None:
-        self.job, self.library, self.stack, self.jobs, self.scheduler = job, library, stack, jobs, scheduler
+class BatchRun:
+    """`jobs` is the number of processes. `stack` holds the workers until the run ends."""
+
+    def __init__(
+        self,
+        job: BatchJob,
+        paths: Sequence[PathLike],
+        output: PathLike | BinaryIO | None,
+        jobs: int,
+        scheduler: str | None,
+    ) -> None:
+        target = Path(output) if isinstance(output, str | os.PathLike) else output
+        self.output = sys.stdout.buffer if target is None or target == STANDARD_INPUT else target
+        self.job, self.jobs, self.scheduler, self.stack = job, jobs, scheduler, ExitStack()
+        self.inputs = BatchInputs(paths, job, self.output if isinstance(self.output, Path) else None)
         self.tally, self.failed = Tally(), dict[Path, str]()
 
-    def to_folder(self, path: Path, force: bool) -> None:
+    def run(self, *, force: bool) -> BatchSummary:
+        with self.stack:
+            if isinstance(self.output, Path) and self.inputs.goes_to_folder(self.output):
+                self._to_folder(self.output, force)
+            else:
+                self._to_one(self.output, force)
+        return BatchSummary(self.tally.counts["documents"], self.tally.counts["words"], self.failed)
+
+    def _to_folder(self, path: Path, force: bool) -> None:
         naming.check_folder(path, self.job.command)
-        library = self.library
-        self.job = replace(self.job, root=library.root)
+        inputs = self.inputs
+        self.job = replace(self.job, root=inputs.root)
         # A batch that is soon done again leaves nothing but its outputs.
-        journal = Journal(path, job_stamp(self.job, library.labels)) if library.is_large else None
-        if journal and not library.is_read:
-            library.leave_out(path / name for sizes in journal.finished.values() for name in sizes)
-        folder = Folder(path, self.job, journal, library.same_file, force=force)
-        parts = [part for part in library.parts(journal.job if journal else None) if not folder.is_finished(part.stamp)]
+        journal = Journal(path, job_fingerprint(self.job, inputs.metadata_rows)) if inputs.is_large else None
+        if journal and not inputs.is_read:
+            inputs.leave_out(path / name for sizes in journal.finished.values() for name in sizes)
+        folder = FolderDestination(path, self.job, journal, inputs, force=force)
+        parts = inputs.parts(journal.job if journal else None)
+        parts = [part for part in parts if not folder.is_finished(part.fingerprint)]
         self.tally.is_resumed = bool(folder.kept)
-        folder.write(self._outcomes(packed(parts), is_part=bool(folder.kept), resumes=bool(journal)))
+        folder.write(self._results(pack_tasks(parts), is_part=bool(folder.kept), resumes=bool(journal)))
         self.failed |= folder.failed
 
-    def to_one(self, output: Path | BinaryIO, force: bool) -> None:
-        library, path = self.library, output if isinstance(output, Path) else None
+    def _to_one(self, output: Path | BinaryIO, force: bool) -> None:
+        inputs, path = self.inputs, output if isinstance(output, Path) else None
         is_terminal = not isinstance(output, Path) and output.isatty()
         format = self.job.format or naming.format_of_one(
-            path, self.job.command, library.small(), is_terminal, library.are_tokens
+            path, self.job.command, inputs.corpus_if_small(), is_terminal, inputs.are_tokens
         )
-        if is_terminal and format == "xlsx":
-            raise UsageError("A terminal cannot show xlsx. Give -o FILE.xlsx.")
+        refuse_binary(format, is_terminal=is_terminal)
         if path:
-            check_output(path, library.same_file(path), force=force)
+            check_output(path, inputs.same_file(path), force=force)
         self.job = replace(self.job, format=format)
-        stamp = job_stamp(self.job, library.labels) if path and library.is_large else None
-        if library.small() is None and self.job.layout(format).join:
-            tasks = packed(library.parts(stamp))
+        fingerprint = job_fingerprint(self.job, inputs.metadata_rows) if path and inputs.is_large else None
+        if inputs.corpus_if_small() is None and self.job.layout(format).join:
+            tasks = pack_tasks(inputs.parts(fingerprint))
         else:
-            tasks = self._cut(library.read(), format, stamp)
+            tasks = self._split_corpus(inputs.read(), format, fingerprint)
         if isinstance(output, Path):
-            file = OneFile(output, self.job, format, tasks)
+            file = FileDestination(output, self.job, format, tasks)
             left = file.unfinished()
             self.tally.is_resumed = len(left) < len(tasks)
-            file.write(self._outcomes(left, is_part=self.tally.is_resumed, resumes=len(tasks) > 1))
+            file.write(self._results(left, is_part=self.tally.is_resumed, resumes=len(tasks) > 1))
         else:
-            to_stream(output, self.job, format, self._outcomes(tasks, is_part=False, resumes=False))
+            to_stream(output, self.job, format, self._results(tasks, is_part=False, resumes=False))
 
-    def _cut(self, corpus: Corpus, format: str, job: str | None) -> list[Task]:
+    def _split_corpus(self, corpus: Corpus, format: str, job: str | None) -> list[Task]:
         """The texts of one large file are shared out too."""
         runs = runs_of(corpus.documents, self.job, format)
         if len(runs) == 1:
-            return [[Part("", corpus)]]
-        whole = (
-            unit_stamp(self.library.whole, job, self.library.root, self.library.labels) if job else self.job.run.hex()
-        )
+            return [[TaskPart("", corpus)]]
+        whole = self.inputs.fingerprint(self.inputs.whole, job) if job else self.job.run.hex()
         bare = ([replace(document, original=None) for document in run] for run in runs)
-        return [[Part(stamp_of(whole, number), Corpus(run, []))] for number, run in enumerate(bare)]
+        return [[TaskPart(fingerprint_of(whole, number), Corpus(run, []))] for number, run in enumerate(bare)]
 
-    def _outcomes(self, tasks: Sequence[Task], *, is_part: bool, resumes: bool) -> Iterator[Outcome]:
+    def _results(self, tasks: Sequence[Task], *, is_part: bool, resumes: bool) -> Iterator[TaskResult]:
         """The closing notes come before the end, so that a batch that found nothing writes nothing."""
         said = set[str]()
-        outcomes = self._performed(tasks, is_part or len(tasks) > 1)
+        results = self._execute(tasks, is_part or len(tasks) > 1)
         if resumes:
             self.stack.push(_advise_resuming)
         for _ in tracked(tasks, self.job.command.doing) if len(tasks) > 1 else tasks:
-            outcome = next(outcomes)
-            for level, message in outcome.notes:
+            result = next(results)
+            for level, message in result.notes:
                 if level >= logging.ERROR or message not in said:
                     notes.log(level, message)
                 said.add(message)
-            self.tally.add(outcome.tally)
-            self.failed |= outcome.failed
-            yield outcome
-        next(outcomes, None)  # lets the workers go
-        self.failed |= self.library.report(self.tally)
+            self.tally.add(result.tally)
+            self.failed |= result.failed
+            yield result
+        next(results, None)  # lets the workers go
+        self.failed |= self.inputs.report(self.tally)
         if self.tally.counts["documents"]:
             report(self.tally)
 
-    def _performed(self, tasks: Sequence[Task], is_part: bool) -> Iterator[Outcome]:
-        count = min(_cores() if self.jobs < 1 else self.jobs, len(tasks))
+    def _execute(self, tasks: Sequence[Task], is_part: bool) -> Iterator[TaskResult]:
+        count = min(self.jobs if self.jobs > 0 else _cores(), len(tasks))
         if self.scheduler or count > 1:
             from varkit.batch import workers
 
-            client = self.scheduler and self.stack.enter_context(workers.connected(self.scheduler))
-            if is_part or not self.library.is_read:
+            client = self.scheduler and self.stack.enter_context(workers.dask_client(self.scheduler))
+            if is_part or not self.inputs.is_read:
                 self._require_files()
                 remote = (
                     workers.on_cluster(self.job, tasks, client)

@@ -1,14 +1,15 @@
 """How verdicts are written: as records, as rows, and as something to read."""
 
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from varkit.batch.joining import Pieces, with_empty_lines
 from varkit.batch.layouts import RECORDS, Layout, rows_in
 from varkit.corpus.labels import printable
-from varkit.formats.joining import Pieces, with_empty_lines
+from varkit.storage.spreadsheets import format_xlsx
 from varkit.storage.tables import format_table, json_lines
 
 if TYPE_CHECKING:
@@ -25,13 +26,13 @@ def _columns(verdict: "Verdict") -> dict[str, object]:
             f"{name}_probability": label.probability,
             f"{name}_accepted": "; ".join(label.accepted),
             f"{name}_elsewhere": label.elsewhere,
-            f"{name}_evidence": " ".join(_glossed(item.spelling, verdict) for item in label.evidence),
+            f"{name}_evidence": " ".join(_spellings(label.evidence, verdict)),
         }
         if name == "place":
             columns |= {key: getattr(label.position, key, None) for key in ("lat", "lon", "radius_km")}
     if date := verdict.date:
         first, last = date.interval or (None, None)
-        evidence = " ".join(_glossed(item.spelling, verdict) for item in date.evidence)
+        evidence = " ".join(_spellings(date.evidence, verdict))
         columns |= {"year": date.year, "year_from": first, "year_to": last, "date_evidence": evidence}
     return columns | {"reason": verdict.reason}
 
@@ -42,10 +43,10 @@ def _readable(verdict: "Verdict") -> str:
         lines += [(name, label.chances_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
         if at := label.position:
             lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
-        lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in label.evidence)))
+        lines.append(("  evidence", ", ".join(_spellings(label.evidence, verdict))))
     if (date := verdict.date) and date.interval:
         lines.append(("date", f"{date.year}, between {date.interval[0]} and {date.interval[1]} ({date.level:.0%})"))
-        lines.append(("  evidence", ", ".join(_glossed(item.spelling, verdict) for item in date.evidence)))
+        lines.append(("  evidence", ", ".join(_spellings(date.evidence, verdict))))
     wrapped = (
         textwrap.fill(text or "none", LINE_WIDTH, initial_indent=f"  {head:<11} ", subsequent_indent=" " * 14)
         for head, text in lines
@@ -53,15 +54,17 @@ def _readable(verdict: "Verdict") -> str:
     return printable("\n".join([f"{verdict.id} ({verdict.words:,} words)", *wrapped])) + "\n"
 
 
-def _glossed(spelling: str, verdict: "Verdict") -> str:
-    return f"{spelling} ({verdict.lemmas[spelling]})" if verdict.lemmas and spelling in verdict.lemmas else spelling
+def _spellings(evidence: Iterable[Any], verdict: "Verdict") -> list[str]:
+    """Each with its lemma, if a tagger has given one."""
+    lemmas, spellings = verdict.lemmas or {}, (item.spelling for item in evidence)
+    return [f"{spelling} ({lemmas[spelling]})" if spelling in lemmas else spelling for spelling in spellings]
 
 
 def _rows(verdicts: "Sequence[Verdict]") -> str:
     return json_lines(map(_columns, verdicts))
 
 
-def _separated(pieces: Pieces, separator: str, mark: str = "") -> Pieces:
+def _delimited(pieces: Pieces, separator: str, mark: str = "") -> Pieces:
     for number, piece in enumerate(pieces):
         rows = list(rows_in(iter([piece])))
         header, _, lines = format_table(list(rows[0]), [list(row.values()) for row in rows], separator).partition("\n")
@@ -69,8 +72,6 @@ def _separated(pieces: Pieces, separator: str, mark: str = "") -> Pieces:
 
 
 def _workbook(pieces: Pieces) -> Pieces:
-    from varkit.storage.spreadsheets import format_xlsx
-
     first = next(rows := rows_in(pieces))
     yield format_xlsx(list(first), (list(row.values()) for row in chain([first], rows)))
 
@@ -78,7 +79,7 @@ def _workbook(pieces: Pieces) -> Pieces:
 VERDICTS = {
     "jsonl": RECORDS,
     "table": Layout(lambda verdicts: "\n".join(map(_readable, verdicts)), with_empty_lines),
-    "tsv": Layout(_rows, partial(_separated, separator="\t")),
-    "csv": Layout(_rows, partial(_separated, separator=",", mark="\ufeff")),  # Excel needs the mark
+    "tsv": Layout(_rows, partial(_delimited, separator="\t")),
+    "csv": Layout(_rows, partial(_delimited, separator=",", mark="\ufeff")),  # Excel needs the mark
     "xlsx": Layout(_rows, _workbook),
 }

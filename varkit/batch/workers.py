@@ -1,4 +1,4 @@
-"""Where tasks run: in this process, in several, or on a Dask cluster. Their outcomes come back in order."""
+"""Where tasks run: in this process, in several, or on a Dask cluster. Their results come back in order."""
 
 import gc
 import logging
@@ -22,17 +22,17 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from varkit import __version__
-from varkit.batch.commands import Job
-from varkit.batch.tasks import BUSY, Outcome, Task, perform
+from varkit.batch.commands import BatchJob
+from varkit.batch.tasks import BUSY, Task, TaskResult, perform
 from varkit.errors import InputError, UsageError
 from varkit.progress import notes
 
 TASKS_A_WORKER = 2  # one at work, and one at hand
-WAITING_BYTES = 200_000_000  # of outcomes that are done before their turn
+WAITING_BYTES = 200_000_000  # of results that are done before their turn
 CONNECT_SECONDS = 10
 
 
-def in_processes(job: Job, tasks: Sequence[Task], count: int) -> Iterator[Outcome]:
+def in_processes(job: BatchJob, tasks: Sequence[Task], count: int) -> Iterator[TaskResult]:
     """They are spawned on every system, since fork is unsafe beside threads and Windows has none."""
     context = multiprocessing.get_context("spawn")
     far_end, line = context.Pipe(duplex=False)
@@ -61,13 +61,13 @@ def _stop_with_parent(line: Any) -> None:
     with suppress(EOFError, OSError):
         line.recv()
     parent = multiprocessing.parent_process()
-    while parent and parent.is_alive() and not BUSY.locked():  # half an outcome would leave the parent waiting
+    while parent and parent.is_alive() and not BUSY.locked():  # half a result would leave the parent waiting
         time.sleep(0.05)
     os._exit(1)
 
 
 @contextmanager
-def connected(scheduler: str) -> Iterator[Any]:
+def dask_client(scheduler: str) -> Iterator[Any]:
     try:
         from distributed import Client
     except ImportError:
@@ -92,7 +92,7 @@ def _is_news(record: logging.LogRecord) -> bool:
     return record.exc_info is None
 
 
-def on_cluster(job: Job, tasks: Sequence[Task], client: Any) -> Iterator[Outcome]:
+def on_cluster(job: BatchJob, tasks: Sequence[Task], client: Any) -> Iterator[TaskResult]:
     """Dask gives the tasks of a worker that dies to another."""
     from distributed import KilledWorker
 
@@ -106,9 +106,11 @@ def on_cluster(job: Job, tasks: Sequence[Task], client: Any) -> Iterator[Outcome
         raise InputError("The connection to the Dask scheduler was lost. Run the command again.") from None
 
 
-def _in_order(executor: Executor, job: Job, tasks: Sequence[Task], workers: Callable[[], int]) -> Iterator[Outcome]:
-    """The others go on past a long task, for as long as their outcomes can be kept."""
-    coming, given = deque(tasks), deque[Future[Outcome]]()
+def _in_order(
+    executor: Executor, job: BatchJob, tasks: Sequence[Task], workers: Callable[[], int]
+) -> Iterator[TaskResult]:
+    """The others go on past a long task, for as long as their results can be kept."""
+    coming, given = deque(tasks), deque[Future[TaskResult]]()
     while coming or given:
         running = [future for future in given if not future.done()]
         waiting = sum(future.result().size for future in given if future.done())

@@ -12,8 +12,8 @@ from typing import Annotated
 import typer
 
 from varkit import __version__
-from varkit.cli import breaks as segmentation
 from varkit.cli import (
+    breaks,
     classification,
     conversion,
     models,
@@ -38,7 +38,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "search": searching.search,
     "dialects": surveys.dialects,
     "writers": surveys.writers,
-    "breaks": segmentation.breaks,
+    "breaks": breaks.breaks,
     "normalise": normalisation.normalise,
     "tag": tagging.tag,
     "convert": conversion.convert,

@@ -5,19 +5,19 @@ from typing import Annotated
 from typer import Option
 
 import varkit
-from varkit.cli import options as o
+from varkit.cli import options
 from varkit.cli.source import Source
 
 _FORMATS = "tei, folia, conllu, vertical, text, tsv, jsonl, csv, xlsx, or table to see what was read."
 
 
 def convert(
-    inputs: o.Files,
-    output: o.FileOrFolder = None,
+    inputs: options.Files,
+    output: options.FileOrFolder = None,
     format: Annotated[str | None, Option("--format", metavar="FORMAT", help=_FORMATS)] = None,
-    force: o.Force = False,
-    jobs: o.Jobs = 1,
-    scheduler: o.Scheduler = None,
+    force: options.Force = False,
+    jobs: options.Jobs = 1,
+    scheduler: options.Scheduler = None,
     *,
     source: Source,
 ) -> None:

@@ -6,11 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 import varkit
-from varkit.cli import options as o
+from varkit.cli import options
 from varkit.cli.output import Output, readable_table
 
 
-def list_models(output: o.OutputFile = None, format: o.Format = None, force: o.Force = False) -> None:
+def list_models(output: options.OutputFile = None, format: options.Format = None, force: options.Force = False) -> None:
     """List the models that are ready to use, and those that `varkit models get` makes."""
     from varkit.models.catalogue import recipes
 

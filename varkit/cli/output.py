@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from varkit.corpus.labels import printable
-from varkit.errors import UsageError, require_choice
-from varkit.formats.endings import TABLES, format_named
-from varkit.storage.files import STANDARD_INPUT, check_output, written_whole
+from varkit.errors import require_choice
+from varkit.formats.endings import TABLES, format_named, refuse_binary
+from varkit.storage.files import STANDARD_INPUT, check_output, write_atomically
+from varkit.storage.spreadsheets import format_xlsx
 from varkit.storage.tables import format_table, json_lines
 
 SHOWN_ON_A_TERMINAL = 30
-
-Rows = Iterable[Sequence[object]]
 
 
 class Output:
@@ -27,8 +26,7 @@ class Output:
         usual = "table" if sys.stdout.isatty() and "table" in endings.values() else "tsv"
         self.format = format or (format_named(self.path, endings) if self.path else usual)
         require_choice("--format", self.format, list(endings.values()))
-        if self.format == "xlsx":
-            self._refuse_terminal()
+        refuse_binary(self.format, is_terminal=not self.path and sys.stdout.isatty())
 
     def protect(self, inputs: Iterable[Path | str | None]) -> None:
         if self.path:
@@ -40,7 +38,7 @@ class Output:
     def write(
         self,
         header: Sequence[str],
-        rows: Rows,
+        rows: Iterable[Sequence[object]],
         records: Iterable[Mapping[str, Any]],
         readable: Callable[[], str],
     ) -> None:
@@ -49,8 +47,6 @@ class Output:
         elif self.format == "table":
             self.write_text(readable())
         elif self.format == "xlsx":
-            from varkit.storage.spreadsheets import format_xlsx
-
             self.write_text(format_xlsx(header, rows))
         else:
             self.write_text(format_table(header, rows, "," if self.format == "csv" else "\t"))
@@ -70,22 +66,18 @@ class Output:
         """Bytes are a binary file."""
         if self.path:
             encoding = "utf-8-sig" if self.format == "csv" else "utf-8"  # Excel needs the mark
-            with written_whole(self.path) as file:
-                file.write(text if isinstance(text, bytes) else text.encode(encoding))
+            write_atomically(self.path, [text if isinstance(text, bytes) else text.encode(encoding)])
             return
         if isinstance(text, bytes):
-            self._refuse_terminal()
             sys.stdout.buffer.write(text)
         else:
             sys.stdout.write(printable(text.replace("\r\n", "\n"), keep="\t") if sys.stdout.isatty() else text)
         sys.stdout.flush()
 
-    def _refuse_terminal(self) -> None:
-        if not self.path and sys.stdout.isatty():
-            raise UsageError(f"A terminal cannot show {self.format}. Give -o FILE.{self.format}.")
 
-
-def readable_table(header: Sequence[str], rows: Rows, *, right: Sequence[int] = (), title: str = "") -> str:
+def readable_table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Sequence[int] = (), title: str = ""
+) -> str:
     """The columns numbered in `right` are aligned on the right."""
     from rich import box
     from rich.console import Console

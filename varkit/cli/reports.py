@@ -38,13 +38,13 @@ class Reports:
         self.out.protect(self.inputs)
         if not self:
             return
-        from varkit.report.page import check_folder, check_page, figure_formats
+        from varkit.report.page import check_figure_folder, check_page, figure_formats
 
         if self.page:
             check_page(self.page, self.inputs, self.out.force)
         if self.figures:
             figure_formats(self.formats)
-            check_folder(self.figures, self.out.force)
+            check_figure_folder(self.figures, self.out.force)
 
     def write(self, result: object) -> None:
         if not self:

@@ -23,7 +23,7 @@ InputFormat = Annotated[
         "vard, vertical or adelheid.",
     ),
 ]
-Reading = Annotated[
+EditionReading = Annotated[
     str, Option(metavar="WHICH", help="Of an edition: expanded, diplomatic (as abbreviated) or regularised.")
 ]
 Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts, such as cp1252.")]
@@ -37,7 +37,7 @@ Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep onl
 class Source:
     where: Where = None
     input_format: InputFormat = None
-    reading: Reading = "expanded"
+    reading: EditionReading = "expanded"
     encoding: Encoding = "utf-8"
     metadata: Metadata = None
     metadata_encoding: MetadataEncoding = "utf-8"
@@ -70,8 +70,8 @@ def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
         return command
 
     @wraps(command)
-    def gathering(**given: Any) -> None:
+    def wrapper(**given: Any) -> None:
         command(source=Source(**{name: given.pop(name) for name in fields}), **given)
 
-    vars(gathering)["__signature__"] = signature(command).replace(parameters=[*own.values(), *fields.values()])
-    return gathering
+    vars(wrapper)["__signature__"] = signature(command).replace(parameters=[*own.values(), *fields.values()])
+    return wrapper

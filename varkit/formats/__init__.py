@@ -1,1 +1,1 @@
-"""One module for each file format, and `reading`, which gathers files into a corpus."""
+"""One module or folder for each file format, with `reading` and `writing` over them all."""

@@ -15,10 +15,11 @@ def recognises(file: InputFile) -> bool:
 
 
 def read(file: InputFile) -> list[Document]:
-    root, path = file.markup.tree(), file.path
-    manuscripts = list(root.outermost("manuscript")) or [root]
-    names = [file.id + f":{n}" * (len(manuscripts) > 1) for n in range(1, len(manuscripts) + 1)]
-    documents = [_document(element, name, path) for element, name in zip(manuscripts, names, strict=True)]
+    root = file.markup.tree()
+    manuscripts = root.outermost("manuscript") or [root]
+    documents = [
+        _document(one, file.document_id(n, len(manuscripts)), file.path) for n, one in enumerate(manuscripts, 1)
+    ]
     return [document for document in documents if document.words]
 
 
@@ -33,7 +34,7 @@ def _document(manuscript: Element, name: str, path: Path) -> Document:
         form, written = (element.get("Aform") or element.get("Tform") or "").strip(), element.get("Mform", "")
         if not form:
             raise InputError(f"{path}, line {element.line}: a <token> needs a Tform or an Aform. Add its word.")
-        readings = tuple(_reading(child, path) for child in element.children() if child.tag == "tlp")
+        readings = tuple(_reading(child, path) for child in element.children("tlp"))
         tag, lemma = element.get("Tag", ""), element.get("Lemma", "")
         words.append(Word(form, tag, lemma, is_part="Part" in element.attrib, alternatives=readings))
         # Mform may hold marks of abbreviation, which Aform resolves.

@@ -1,6 +1,7 @@
 """The formats that can be read, and which of them a file is in."""
 
 import re
+from dataclasses import replace
 from importlib import import_module
 from typing import Any, NamedTuple
 
@@ -21,31 +22,28 @@ class Format(NamedTuple):
     is_xml: bool = False
     suffix: str = ""
 
-    def read(self, file: InputFile) -> list[Document]:
-        return self._function("read")(file)
-
     def recognises(self, file: InputFile) -> bool:
-        return (not self.is_xml or bool(file.opening)) and self._function("recognises")(file)
+        return (not self.is_xml or bool(file.opening)) and self.function("recognises")(file)
 
-    def _function(self, name: str) -> Any:
+    def function(self, name: str) -> Any:
         return getattr(import_module(f"varkit.formats.{self.module}"), name + self.suffix)
 
 
-# Those with the surest signs come first, and before all the three that are known by their bytes, undecoded.
+# Those with the surest signatures come first, and before all the three that are known by their bytes, undecoded.
 FORMATS = {
     "docx": Format("docx", (".docx",)),
     "fromdb": Format("fromdb", (".fromdb",)),
     "table": Format("table", (".csv", ".xlsx", ".ods")),
-    "page": Format("page_xml", (".xml",), is_xml=True),
-    "alto": Format("alto", (".xml",), is_xml=True),
+    "page": Format("pages.page_xml", (".xml",), is_xml=True),
+    "alto": Format("pages.alto", (".xml",), is_xml=True),
     "cora": Format("cora", (".xml",), is_xml=True),
     "charter": Format("charters", (".xml",), is_xml=True, suffix="_xml"),
     "charter-lines": Format("charters", (), suffix="_lines"),
     "adelheid": Format("adelheid", (".xml",), is_xml=True),
     "vertical": Format("vertical", (".vrt", ".vert")),
-    "conllu": Format("conllu", (".conllu",)),
+    "conllu": Format("conllu.reading", (".conllu",)),
     "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
-    "vard": Format("vard_reading", (".xml",)),  # its tags may stand in TEI, or in plain text
+    "vard": Format("vard", (".xml",)),  # its tags may stand in TEI, or in plain text
     "tei": Format("tei.reading", (".xml", ".tei"), is_xml=True),
     "folia": Format("folia.reading", (".xml",), is_xml=True),
     "tsv": Format("token_rows", (".tsv",)),
@@ -73,3 +71,7 @@ def format_of(file: InputFile) -> str:
             f"plain text, or give --input-format: {', '.join(sorted(FORMATS))}."
         )
     return ENDINGS.get(ending, "text")
+
+
+def read_file(file: InputFile, format: str) -> list[Document]:
+    return [replace(document, file=file.path, format=format) for document in FORMATS[format].function("read")(file)]

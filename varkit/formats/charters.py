@@ -10,10 +10,9 @@ from varkit.corpus.labels import clean, field_name, is_unknown
 from varkit.corpus.tokens import GAP
 from varkit.errors import InputError
 from varkit.formats.flow import LINE, Flow
-from varkit.formats.fragments import rooted
 from varkit.formats.input_file import DIPLOMATIC, InputFile
-from varkit.formats.kloeke import CHARTER_CODE, code_fields
-from varkit.formats.markup import Element
+from varkit.formats.inputs.kloeke import CHARTER_CODE, code_fields
+from varkit.formats.markup import Element, parse_fragment
 from varkit.storage.files import split_lines
 
 _CODE_PREFIX = "_o:"
@@ -31,10 +30,9 @@ def recognises_xml(file: InputFile) -> bool:
 
 def read_xml(file: InputFile) -> list[Document]:
     source = _NEW_LINE.sub("&lt;nl&gt;", file.text).replace("</nl>", "")  # as the thesis has it, it is never closed
-    charters = list(rooted(source, file).outermost("charter"))
+    charters = parse_fragment(source, file.path).outermost("charter")
     return [
-        _charter(charter, file.id + f":{number}" * (len(charters) > 1), file)
-        for number, charter in enumerate(charters, 1)
+        _charter(charter, file.document_id(number, len(charters)), file) for number, charter in enumerate(charters, 1)
     ]
 
 

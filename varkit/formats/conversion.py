@@ -1,4 +1,4 @@
-"""What can be converted: texts, and the results of `normalise` and `tag`."""
+"""Texts, or the results of `normalise` and `tag`, into one file of any format."""
 
 import os
 from collections.abc import Iterable
@@ -7,9 +7,12 @@ from typing import Protocol, runtime_checkable
 
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
-from varkit.errors import UsageError
+from varkit.errors import UsageError, require_choice
 from varkit.formats.arguments import Source, as_corpus
+from varkit.formats.endings import CONVERTED, HANDED_BACK, format_named
 from varkit.formats.reading import Corpus
+from varkit.formats.writing import WRITERS, written
+from varkit.storage.files import check_output, write_atomically
 
 
 @runtime_checkable
@@ -19,7 +22,30 @@ class Result(Protocol):
     def annotated(self) -> Annotated: ...
 
 
-def annotated_texts(texts: Source | Result | Iterable[Result]) -> tuple[list[Annotated], list[Path]]:
+def convert_texts(
+    texts: Source | Result | Iterable[Result],
+    output: Path | None,
+    format: str | None,
+    *,
+    overwrite: bool,
+    force: bool = False,
+) -> bytes:
+    annotated, inputs = _annotated_texts(texts)
+    formats = {text.document.format for text in annotated}
+    own = formats.pop() if len(formats) == 1 else ""
+    if format is None and output is None and own not in HANDED_BACK:
+        raise UsageError(f"Give an output, or a format: {', '.join(WRITERS)}.")
+    format = format or (own if output is None else format_named(output, CONVERTED, own))
+    require_choice("format", format, WRITERS)
+    if output is not None:
+        check_output(output, inputs, force=force)
+    content = written(annotated, format, overwrite=overwrite)
+    if output is not None:
+        write_atomically(output, [content])
+    return content
+
+
+def _annotated_texts(texts: Source | Result | Iterable[Result]) -> tuple[list[Annotated], list[Path]]:
     """With the files that they came from."""
     items = [texts] if isinstance(texts, str | os.PathLike | Document | Result) else list(texts)
     results = [item.annotated() for item in items if isinstance(item, Result)]

@@ -11,12 +11,12 @@ from varkit.corpus.document import Document, Word
 from varkit.corpus.labels import field_name, is_unknown
 from varkit.corpus.tokens import BREAK_MARKS, GAP, is_word
 from varkit.formats.flow import BLOCK, BROKEN, Flow
-from varkit.formats.headers import with_readable_date
 from varkit.formats.input_file import DIPLOMATIC, InputFile
+from varkit.formats.inputs.metadata import with_readable_date
 from varkit.formats.markup import Element
 
 _WRITTEN, _ANALYSED = ("dipl", "tok_dipl"), ("mod", "anno", "tok_anno")
-_SIGNS = {"cora-header", "layoutinfo", "shifttags", *_WRITTEN, "tok_anno"}
+_SIGNATURE_TAGS = {"cora-header", "layoutinfo", "shifttags", *_WRITTEN, "tok_anno"}
 _EXPANSION = re.compile(r"\{\w_([^{}]*)\}")
 _LOST = re.compile(r"\[(?:\.\.\.+|…)\]|…")
 _REACH = 1000  # letters of a token, among which its punctuation is looked for
@@ -24,7 +24,7 @@ _NO_VALUE = ("", "--")
 
 
 def recognises(file: InputFile) -> bool:
-    return file.root == "text" and any(tag in _SIGNS for tag, _ in file.opening)
+    return file.root == "text" and any(tag in _SIGNATURE_TAGS for tag, _ in file.opening)
 
 
 def read(file: InputFile) -> list[Document]:

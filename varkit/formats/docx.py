@@ -1,6 +1,6 @@
 """Word's .docx: the body as it reads with all changes accepted, without notes, comments, headers or hidden text."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import cast
 
@@ -13,7 +13,7 @@ from varkit.progress import notes
 from varkit.storage.archive import Archive, is_office_file
 
 _SOFT_HYPHEN = "\u00ad"
-_SIGNS = {"tab": " ", "ptab": " ", "br": LINE, "cr": LINE, "noBreakHyphen": "-", "softHyphen": _SOFT_HYPHEN}
+_MARKERS = {"tab": " ", "ptab": " ", "br": LINE, "cr": LINE, "noBreakHyphen": "-", "softHyphen": _SOFT_HYPHEN}
 _NOT_TEXT = {"del", "moveFrom", "pPr", "rPr", "sdtPr", "rt"}
 _STYLES = "word/styles.xml"
 
@@ -61,7 +61,7 @@ class _Body:
 
     def add(self, element: Element) -> None:
         tag = element.tag
-        if tag == "t" or tag == "sym" or tag in _SIGNS:
+        if tag == "t" or tag == "sym" or tag in _MARKERS:
             if self.shown[-1]:
                 self.parts.append(_characters(element))
         elif tag == "p":
@@ -77,12 +77,12 @@ class _Body:
         elif tag == "AlternateContent":  # the same thing for newer and for older programs
             self._add_all(element.children()[:1])
         elif tag == "r" and self._hides(element):
-            self._add_all(list(element.every("fldChar")))
+            self._add_all(element.every("fldChar"))
         elif tag not in _NOT_TEXT and not (tag == "tr" and element.find("trPr/del") is not None):
             self._add_all(element.children())
             self.parts += [BLOCK] * (tag == "tc")
 
-    def _add_all(self, elements: list[Element]) -> None:
+    def _add_all(self, elements: Iterable[Element]) -> None:
         for element in elements:
             self.add(element)
 
@@ -109,7 +109,7 @@ class _Body:
 
 def _characters(element: Element) -> str:
     if element.tag != "sym":
-        return _SIGNS.get(element.tag) or element.text or ""
+        return _MARKERS.get(element.tag) or element.text or ""
     try:
         symbol = chr(int(_value(element, "char"), 16))
     except (ValueError, OverflowError):

@@ -21,3 +21,8 @@ def format_named(path: Path, endings: Mapping[str, str], own: str = "") -> str:
     if not ending:
         raise UsageError(f"Cannot tell the format of {path}. End it in {', '.join(endings)}, or give --format.")
     return own if ending == ".xml" and own in ("tei", "folia") else endings[ending]
+
+
+def refuse_binary(format: str, *, is_terminal: bool) -> None:
+    if is_terminal and format == "xlsx":
+        raise UsageError("A terminal cannot show xlsx. Give -o FILE.xlsx.")

@@ -1,14 +1,13 @@
 """Texts and their annotation as rows or records, for programs that know no markup."""
 
-import json
 from collections.abc import Iterator, Sequence
 
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.labels import one_line
 from varkit.formats.token_rows import DOCUMENT_FIELDS
+from varkit.storage.tables import json_lines
 
 LAYERS = ("tag", "lemma", "norm", "upos", "semantic")
-Table = tuple[list[str], Iterator[Sequence[object]]]
 
 
 def text(texts: Sequence[Annotated]) -> str:
@@ -16,17 +15,18 @@ def text(texts: Sequence[Annotated]) -> str:
 
 
 def records(texts: Sequence[Annotated]) -> str:
-    lines = []
-    for one in texts:
-        document = one.document
-        record: dict[str, object] = {"id": document.id, **document.metadata, "text": document.text}
-        if one.layers or document.words:
-            whole = one.whole()
-            columns = {"form": whole.forms, **{name: whole.layers[name] for name in _layers([whole])}}
-            columns |= {"start": whole.spans[:, 0].tolist(), "end": whole.spans[:, 1].tolist()}
-            record["words"] = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-        lines.append(json.dumps(record, ensure_ascii=False) + "\n")
-    return "".join(lines)
+    return json_lines(map(_record, texts))
+
+
+def _record(text: Annotated) -> dict[str, object]:
+    document = text.document
+    record: dict[str, object] = {"id": document.id, **document.metadata, "text": document.text}
+    if text.layers or document.words:
+        whole = text.whole()
+        columns = {"form": whole.forms, **{name: whole.layers[name] for name in _layers([whole])}}
+        columns |= {"start": whole.spans[:, 0].tolist(), "end": whole.spans[:, 1].tolist()}
+        record["words"] = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return record
 
 
 def token_rows(texts: Sequence[Annotated]) -> str:
@@ -42,7 +42,7 @@ def token_rows(texts: Sequence[Annotated]) -> str:
     return ("\t".join(["form", *layers, *fields]) + "\n") * bool(layers or fields) + "\n".join(parts)
 
 
-def table(texts: Sequence[Annotated]) -> Table:
+def table(texts: Sequence[Annotated]) -> tuple[list[str], Iterator[Sequence[object]]]:
     """A row for each word if varkit has annotated them, and otherwise for each document."""
     if any(one.layers for one in texts):
         wholes = [one.whole() for one in texts]

@@ -1,6 +1,6 @@
-"""From the characters of a marked-up text to running text: one space between words, and broken words made whole.
+"""Reflowing marked-up text, with a map of offsets: one space between words, and broken words made whole.
 
-A reader puts the signs below among the characters. XML cannot hold any of them.
+A reader puts the markers below among the characters. XML cannot hold any of them.
 """
 
 import re
@@ -30,7 +30,7 @@ class Flow:
     """`text` has a line for each written line. A word that is broken over two stands whole on the first."""
 
     def __init__(self, characters: str) -> None:
-        parts = _RUN.split(_broken_word().sub(_mended, characters))
+        parts = _RUN.split(_broken_word().sub(_dehyphenate, characters))
         kept, runs = parts[::2], parts[1::2]
         self._kept_from = starts_of(parts)[::2]
         spacing = list(map(_spacing, runs))
@@ -54,14 +54,14 @@ class Flow:
         """Where each verse or paragraph begins in `text`."""
         return self._kept_at[self._blocks].tolist()
 
-    def sources(self, spans: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Where these words of `text` started and ended among the characters."""
-        return _moved(spans - TO_LAST, self._kept_at, self._kept_from) + TO_LAST
+    def source_spans(self, spans: NDArray[np.int64]) -> NDArray[np.int64]:
+        """Where these words of `text` started and ended among the characters; both `(words, 2)`."""
+        return _map_offsets(spans - TO_LAST, self._kept_at, self._kept_from) + TO_LAST
 
-    def places(self, sources: NDArray[np.int64]) -> NDArray[np.int64]:
+    def text_offsets(self, offsets: NDArray[np.int64]) -> NDArray[np.int64]:
         """Where these characters stand in `text`; for one that has gone, where the text goes on."""
-        following = np.append(self._kept_at, [len(self.text)])[np.searchsorted(self._kept_from, sources, "right")]
-        return np.minimum(_moved(sources, self._kept_from, self._kept_at), following).clip(0, len(self.text))
+        following = np.append(self._kept_at, [len(self.text)])[np.searchsorted(self._kept_from, offsets, "right")]
+        return np.minimum(_map_offsets(offsets, self._kept_from, self._kept_at), following).clip(0, len(self.text))
 
 
 def starts_of(parts: Sequence[str]) -> NDArray[np.int64]:
@@ -69,9 +69,9 @@ def starts_of(parts: Sequence[str]) -> NDArray[np.int64]:
     return np.fromiter(chain([0], map(len, parts)), np.int64, len(parts) + 1).cumsum()
 
 
-def _moved(places: NDArray[np.int64], old: NDArray[np.int64], new: NDArray[np.int64]) -> NDArray[np.int64]:
-    part = (np.searchsorted(old, places, "right") - 1).clip(0)
-    return places - old[part] + new[part]
+def _map_offsets(offsets: NDArray[np.int64], old: NDArray[np.int64], new: NDArray[np.int64]) -> NDArray[np.int64]:
+    part = (np.searchsorted(old, offsets, "right") - 1).clip(0)
+    return offsets - old[part] + new[part]
 
 
 @cache
@@ -83,7 +83,7 @@ def _broken_word() -> regex.Pattern[str]:
     return regex.compile(f"[{BREAK_MARKS}„](?<=({letter}).){unless}{between}(?:{line_end})„?(?=({letter}))")
 
 
-def _mended(found: regex.Match[str]) -> str:
+def _dehyphenate(found: regex.Match[str]) -> str:
     """As long as what was found, so that nothing moves. The hyphen of *Noord-Holland* is the word's own."""
     is_compound = found[0][0] in "-‐‑" and found[1].islower() and found[2].isupper()
     return (found[0][0] if is_compound else JOIN) + BROKEN * (len(found[0]) - 1)

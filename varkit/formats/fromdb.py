@@ -15,7 +15,7 @@ from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import GAP
 from varkit.errors import InputError, counted
 from varkit.formats.input_file import DIPLOMATIC, InputFile
-from varkit.formats.markup import unescaped
+from varkit.formats.markup import unescape_html
 from varkit.progress import notes
 from varkit.storage.files import split_lines
 
@@ -100,7 +100,7 @@ def _words(written: str, analysis: str, reading: str) -> tuple[str, tuple[Word, 
     else:
         is_dotted = "<A" in written and written.startswith(".") and written.endswith(".")  # marks of abbreviation
         text = re.sub(r"</?A\s*>|[\[\]]", "", _LOST.sub(GAP, written[1:-1] if is_dotted else written))
-    text = re.sub(r"&#?\w+;", lambda entity: unescaped(entity[0]), text)
+    text = re.sub(r"&#?\w+;", lambda entity: unescape_html(entity[0]), text)
     text = " ".join(text.replace("+", " ").split()) or text
     if not text:
         return text, ()

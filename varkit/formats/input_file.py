@@ -33,13 +33,17 @@ class InputFile:
     path: Path
     encoding: str = "utf-8"
     reading: str = EXPANDED
-    columns: Sequence[str] = field(default=TAGGED)
+    columns: Sequence[str] = TAGGED
     training: bool = False
     content: bytes | None = field(default=None, repr=False)  # if it is not to be read from `path`
 
     @property
     def id(self) -> str:
         return file_id(self.path)
+
+    def document_id(self, number: int, documents: int) -> str:
+        """For a document that has none of its own."""
+        return f"{self.id}:{number}" if documents > 1 else self.id
 
     @cached_property
     def raw(self) -> bytes:

@@ -31,6 +31,8 @@ _ELEMENT = re.compile(rb"<([^\s<>/]+)")
 _ENDLESS_NUMBER = re.compile(r"&#\d{100,};?")
 _PREDEFINED = {"amp", "lt", "gt", "quot", "apos"}
 _TAG = re.compile(rb"""<[^>"']*(?:(?:"[^"]*"|'[^']*')[^>"']*)*>""")
+_BARE_AMPERSAND = re.compile(r"(<!\[CDATA\[(?s:.*?)(?:\]\]>|\Z))|&(?!#?[\w.-]+;)")
+_ANY_DECLARATION = re.compile(r"<\?xml\s[^<>]*\?>")
 
 
 class Element(ElementTree.Element):
@@ -43,8 +45,9 @@ class Element(ElementTree.Element):
     start: int
     close: int
 
-    def children(self) -> list["Element"]:
-        return cast(list[Element], list(self))
+    def children(self, tag: str = "") -> list["Element"]:
+        """All, or those of this tag."""
+        return cast(list[Element], [child for child in self if child.tag == tag] if tag else list(self))
 
     def every(self, *tags: str) -> Iterator["Element"]:
         """Those of these tags, at any depth, in the file's order."""
@@ -84,7 +87,7 @@ class Markup:
         def declare_default(element: str, name: str, _type: str, default: str | None, _is_required: object) -> None:
             defaults[element.encode()] += 1 if default is None else len(name) + len(default)
 
-        def stand_in(context: str | None, _base: object, address: str | None, _public: object) -> int:
+        def resolve_external(context: str | None, _base: object, address: str | None, _public: object) -> int:
             if context is not None:
                 self.refuse(parser, f"an entity stands for {address}, and no other file is read. Put its text here")
             letters = self._letters() if address in doctypes else ""
@@ -101,7 +104,7 @@ class Markup:
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
         parser.UseForeignDTD(b"<!DOCTYPE" in self.content[:100_000])
         parser.StartDoctypeDeclHandler, parser.EntityDeclHandler = begin, declare
-        parser.ExternalEntityRefHandler, parser.SkippedEntityHandler = stand_in, undeclared
+        parser.ExternalEntityRefHandler, parser.SkippedEntityHandler = resolve_external, undeclared
         parser.AttlistDeclHandler = declare_default
         parser.EndDoctypeDeclHandler = lambda: self._check_growth(parser, defaults)
         return parser
@@ -225,7 +228,7 @@ def identifiers(ids: Iterable[str]) -> list[str]:
     return list(names)
 
 
-def unescaped(text: str) -> str:
+def unescape_html(text: str) -> str:
     """As HTML has it. Python refuses a number of thousands of digits, and no character has one."""
     return unescape(_ENDLESS_NUMBER.sub("\ufffd", text)) if "&" in text else text
 
@@ -240,3 +243,14 @@ def content(text: str) -> str:
     if text.isalpha() or text == " ":
         return text
     return _NOT_XML.sub("\ufffd", escape(text, quote=False).replace("\r", "&#13;"))
+
+
+def parse_fragment(text: str, path: Path) -> Element:
+    """Markup that a script has put around plain text, perhaps with no root or a bare `&`, under a root of ours."""
+    text = _BARE_AMPERSAND.sub(lambda found: found[1] or "&amp;", _ANY_DECLARATION.sub("", text))
+    if "<!DOCTYPE" not in text[:100_000]:
+        # The DOCTYPE lets in letters such as &thorn;.
+        return Markup(f"<!DOCTYPE file><file>{text}</file>".encode(), path).tree()
+    around = Element("file")
+    around.append(Markup(text.encode(), path).tree())
+    return around

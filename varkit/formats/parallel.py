@@ -50,6 +50,7 @@ def _has_columns(lines: list[str]) -> bool:
 
 
 def _columns(path: Path, lines: list[str]) -> list[ParallelLine]:
+    """Not by `read_table`, since commas and quotation marks belong to the text."""
     if not _has_columns(lines):
         raise InputError(
             f"{path}, line 1: parallel text has the old line, a tab, and the modern line. "

@@ -5,7 +5,7 @@ from varkit.formats.input_file import InputFile
 
 
 def recognises(_: InputFile) -> bool:
-    """It has no sign of its own, and is what is left."""
+    """It has no signature of its own, and is what is left."""
     return False
 
 

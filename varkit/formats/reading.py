@@ -9,12 +9,12 @@ from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.formats.catalogue import FORMATS
-from varkit.formats.file_reader import FileReader, Unit
 from varkit.formats.input_file import EXPANDED, READINGS, TAGGED, InputFile
-from varkit.formats.kloeke import located
-from varkit.formats.metadata import MetadataTables, tables_in
-from varkit.formats.page_folders import PAGED, folder_of, with_pages_joined
-from varkit.formats.sources import expanded, sources_of
+from varkit.formats.inputs.file_reader import FileReader, ReadingUnit
+from varkit.formats.inputs.kloeke import with_kloeke_places
+from varkit.formats.inputs.metadata import MetadataTables, tables_in
+from varkit.formats.inputs.page_folders import PAGED, folder_of, with_pages_joined
+from varkit.formats.inputs.paths import expand_wildcards, sources_of
 from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike
 
@@ -107,14 +107,14 @@ class ReadingSettings:
             for name, given in (self.where or {}).items()
         }
 
-    def found_at(self, paths: PathLike | Iterable[PathLike]) -> tuple[list[Path], Unit]:
+    def found_at(self, paths: PathLike | Iterable[PathLike]) -> tuple[list[Path], ReadingUnit]:
         """The paths with their wildcards expanded, and all their files."""
         given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
-        named = expanded([Path(path) for path in given])
+        named = expand_wildcards([Path(path) for path in given])
         sources = sources_of(named, any_ending=self.input_format is not None, tables=self.tables)
-        return named, Unit(sources, frozenset(named), is_only=len(sources) == 1)
+        return named, ReadingUnit(sources, frozenset(named), is_only=len(sources) == 1)
 
-    def tables_near(self, unit: Unit) -> list[Path]:
+    def tables_near(self, unit: ReadingUnit) -> list[Path]:
         """All that may hold these texts' labels, whether or not they are read."""
         folders = set[Path]()
         for folder, root in {(source.parent, root) for source, root in unit.sources.items()}:
@@ -135,7 +135,7 @@ class CorpusReader:
         self.settings = settings
         self.tables = MetadataTables(settings.metadata, settings.metadata_encoding)
 
-    def read(self, unit: Unit, tally: Tally) -> Corpus:
+    def read(self, unit: ReadingUnit, tally: Tally) -> Corpus:
         settings, reader = self.settings, self.settings.file_reader()
         found = with_pages_joined(
             reader.read(unit, settings.input_format),
@@ -148,16 +148,18 @@ class CorpusReader:
         tally.names["unknown"] += reader.unknown
         if settings.metadata is not False:
             documents = [
-                self._described(d, source, unit, len(own) == 1, tally) for source, own in found.items() for d in own
+                self._with_labels(d, source, unit, len(own) == 1, tally) for source, own in found.items() for d in own
             ]
-        documents = located(documents, Path(settings.kloeke) if settings.kloeke else None, settings.metadata_encoding)
+        documents = with_kloeke_places(
+            documents, Path(settings.kloeke) if settings.kloeke else None, settings.metadata_encoding
+        )
         for name, values in settings.selection.items():
             tally.names["values", name] += {document.value(name) for document in documents}
             documents = [document for document in documents if document.value(name).casefold() in values]
         tally.counts["selected"] += len(documents)
         return Corpus(documents, [*unit.sources, *reader.listed, *self.tables.read], reader.failed)
 
-    def _described(self, document: Document, source: Path, unit: Unit, alone: bool, tally: Tally) -> Document:
+    def _with_labels(self, document: Document, source: Path, unit: ReadingUnit, alone: bool, tally: Tally) -> Document:
         file = document.file or source
         folder = folder_of(source.parent) if document.format in PAGED else None
         if not (table := self.tables.of(file, source, unit.sources[source], folder)):
@@ -166,7 +168,7 @@ class CorpusReader:
         tally.names["rows", table.path].append(row or "")
         if row is None and not document.metadata:
             tally.names["without a row"].append(document.id)
-        return document if row is None else table.described(document, row)
+        return document if row is None else table.with_row(document, row)
 
     def report(self, tally: Tally, named: Sequence[Path]) -> None:
         """After a resumed batch, the tally does not show what is missing from the whole."""

@@ -48,7 +48,7 @@ def attributes(values: Iterable[tuple[str, str]]) -> str:
 
 
 @lru_cache(1 << 16)
-def _written(values: Attributes) -> bytes:
+def _attribute_bytes(values: Attributes) -> bytes:
     return attributes(values).encode()
 
 
@@ -57,8 +57,10 @@ def with_attributes(start_tag: bytes, values: Attributes) -> bytes:
     for name, value in values:
         for found in _ATTRIBUTE.finditer(start_tag) if name.encode() in start_tag else ():
             if found[1] == name.encode():
-                start_tag = start_tag[: found.start()] + _written(((name, value),))[1:] + start_tag[found.end() :]
+                start_tag = (
+                    start_tag[: found.start()] + _attribute_bytes(((name, value),))[1:] + start_tag[found.end() :]
+                )
                 values = tuple(other for other in values if other[0] != name)
                 break
     end = -2 if start_tag.endswith(b"/>") else -1
-    return start_tag[:end] + _written(values) + start_tag[end:]
+    return start_tag[:end] + _attribute_bytes(values) + start_tag[end:]

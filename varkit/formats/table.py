@@ -19,7 +19,7 @@ _OF_TOKENS = {"form", "tag", "lemma"}
 _LINES_TO_HEADER = 5
 
 
-class Listed(NamedTuple):
+class ListedFile(NamedTuple):
     """The `original` of a document whose text is still to be read from the file of this name."""
 
     name: str
@@ -61,7 +61,7 @@ def read(file: InputFile) -> list[Document]:
         number, name = origin.rpartition(" ")[2], cells.get("file", "").replace("\\", "/")
         further = [cells.pop(column) for column in takewhile(cells.__contains__, map(continuation_column, count(2)))]
         text, own = "\n".join(split_lines("".join([cells.get("text", ""), *further]))), clean(cells.get("id", ""))
-        listed = Listed(name, "text" not in cells, bool(own)) if name and not text else None
+        listed = ListedFile(name, "text" not in cells, bool(own)) if name and not text else None
         metadata = {key: value for key, value in cells.items() if key not in ("text", "file", "id")}
         if text or listed:
             own = own or clean(Path(name).stem or cells.get("name", "")) or f"{file.id}:{number}"

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean
 from varkit.errors import InputError, require_choice
-from varkit.formats.catalogue import FORMATS, format_of
+from varkit.formats.catalogue import FORMATS, format_of, read_file
 from varkit.formats.input_file import EXPANDED, READINGS, InputFile
-from varkit.formats.page_folders import natural
-from varkit.formats.pages import is_page, joined
-from varkit.formats.table import Listed
+from varkit.formats.inputs.page_folders import natural_key
+from varkit.formats.pages.blocks import is_page, join_pages
+from varkit.formats.table import ListedFile
 
 MAX_NAME = 150
 
@@ -39,16 +38,16 @@ def documents_of(upload: Upload) -> list[Document]:
     require_choice("format", upload.format or "text", sorted(FORMATS))
     file = InputFile(Path(label(upload.name)), upload.encoding, upload.reading, content=upload.content)
     kind = upload.format or format_of(file)
-    documents = FORMATS[kind].read(file) if upload.content.strip() else []
-    if any(isinstance(document.original, Listed) for document in documents):
+    documents = read_file(file, kind) if upload.content.strip() else []
+    if any(isinstance(document.original, ListedFile) for document in documents):
         raise InputError(f"{file.path} only lists files. Add those files themselves.")
-    return [replace(document, file=file.path, format=kind) for document in documents]
+    return documents
 
 
 def read_uploads(uploads: Sequence[Upload]) -> list[tuple[Upload, list[Document]]]:
     """Pages that come together make one plain text."""
     found, pages = [], []
-    for upload in sorted(uploads, key=lambda upload: natural(Path(label(upload.name)))):
+    for upload in sorted(uploads, key=lambda upload: natural_key(Path(label(upload.name)))):
         documents = documents_of(upload)
         if documents and is_page(documents[0]):
             pages += documents
@@ -57,6 +56,6 @@ def read_uploads(uploads: Sequence[Upload]) -> list[tuple[Upload, list[Document]
         else:
             found.append((upload._replace(name=label(upload.name), format=documents[0].format), documents))
     if pages:
-        text = Upload(f"{pages[0].id}.txt", joined(pages, pages[0]).text.encode(), "text")
+        text = Upload(f"{pages[0].id}.txt", join_pages(pages, pages[0]).text.encode(), "text")
         found += read_uploads([text])
     return found

@@ -8,7 +8,7 @@ from varkit.corpus.document import Document, Word
 from varkit.corpus.labels import one_line
 from varkit.errors import InputError
 from varkit.formats.input_file import InputFile
-from varkit.formats.markup import content, identifiers, unescaped
+from varkit.formats.markup import content, identifiers, unescape_html
 from varkit.formats.splicing import attributes
 from varkit.storage.files import split_lines
 
@@ -32,14 +32,14 @@ def read(file: InputFile) -> list[Document]:
         lines = texts[-1][2]
         if tag := _TAG.fullmatch(line):
             if tag[2] in ("text", "doc") and not tag[1]:
-                fields = {name: unescaped(value) for name, value in _ATTRIBUTE.findall(line)}
+                fields = {name: unescape_html(value) for name, value in _ATTRIBUTE.findall(line)}
                 around = {} if any(lines) else texts.pop()[0]
                 around.update(fields)
                 texts.append((around, number, [[]]))
             elif tag[2] in ("s", "p", "l"):
                 lines.append([])
         elif line.strip():
-            form, *cells = (unescaped(cell.strip()) for cell in line.split("\t"))
+            form, *cells = (unescape_html(cell.strip()) for cell in line.split("\t"))
             if not form:
                 raise InputError(f"{file.path}, line {number}: this row has no token before its first tab. Add it.")
             own_tag, lemma, norm = ("" if cell == "_" else cell for cell in [*cells, "", "", ""][:3])
@@ -47,7 +47,7 @@ def read(file: InputFile) -> list[Document]:
     filled = [text for text in texts if any(text[2])]
     documents = []
     for fields, number, lines in filled:
-        id = fields.pop("id", "") or file.id + f":{number}" * (len(filled) > 1)
+        id = fields.pop("id", "") or file.document_id(number, len(filled))
         documents.append(Document.of_lines(id, lines).with_metadata(fields, f"{file.path}, line {number}"))
     return documents
 

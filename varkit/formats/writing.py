@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from varkit.corpus.annotated import Annotated
 from varkit.errors import UsageError, counted, some
-from varkit.formats import conllu_writing, flat, vertical
+from varkit.formats import flat, vertical
+from varkit.formats.conllu import writing as conllu
 from varkit.formats.folia import writing as folia
 from varkit.formats.splicing import Precedence
 from varkit.formats.tei import merging as tei_merging
@@ -28,7 +29,7 @@ class Writer(NamedTuple):
 WRITERS = {
     "tei": Writer(tei.write, tei_merging.merge),
     "folia": Writer(folia.write, folia.merge),
-    "conllu": Writer(conllu_writing.write, conllu_writing.merge),
+    "conllu": Writer(conllu.write, conllu.merge),
     "vertical": Writer(vertical.write),
     "text": Writer(flat.text),
     "tsv": Writer(flat.token_rows),
@@ -42,21 +43,22 @@ def written(texts: Sequence[Annotated], format: str, *, overwrite: bool = False)
     write, merge = WRITERS[format]
     files = [list(own) for _, own in groupby(texts, lambda text: text.document.format == format and text.document.file)]
     if merge is None or not any(own[0].document.format == format for own in files):
-        return _encoded(write(texts))
+        return _to_bytes(write(texts))
     if len(files) > 1 and format != "conllu":
         names = some([str(own[0].document.file) for own in files])
         raise UsageError(f"Each file is handed back whole, so {names} cannot go into one. Give a folder to -o.")
     parts = [
-        _merged(own, merge, overwrite) if own[0].document.format == format else _encoded(write(own)) for own in files
+        _merge_file(own, merge, overwrite) if own[0].document.format == format else _to_bytes(write(own))
+        for own in files
     ]
     return parts[0] if len(parts) == 1 else b"".join(part.rstrip(b"\r\n") + b"\n\n" for part in parts)
 
 
-def _encoded(content: str | bytes) -> bytes:
+def _to_bytes(content: str | bytes) -> bytes:
     return content.encode() if isinstance(content, str) else content
 
 
-def _merged(
+def _merge_file(
     texts: Sequence[Annotated], merge: Callable[[Sequence[Annotated], Precedence], bytes], overwrite: bool
 ) -> bytes:
     content = merge(texts, precedence := Precedence(overwrite))

@@ -56,18 +56,18 @@ def fetched_path(name: str) -> Path:
     return cache_folder() / "models" / f"{name}{SUFFIX}"
 
 
-def _packaged() -> dict[str, Path]:
+def _packaged_models() -> dict[str, Path]:
     return {path.stem: path for path in sorted(MODELS.glob(f"*{SUFFIX}"))}
 
 
 def installed_models() -> dict[str, Path]:
-    return _packaged() | {name: fetched_path(name) for name in recipes() if fetched_path(name).is_file()}
+    return _packaged_models() | {name: fetched_path(name) for name in recipes() if fetched_path(name).is_file()}
 
 
 def find_model(model: PathLike) -> Path:
     if Path(model).is_file():
         return Path(model)
-    if found := _packaged().get(str(model)) or installed_models().get(str(model)):
+    if found := _packaged_models().get(str(model)) or installed_models().get(str(model)):
         return found
     if str(model) in recipes():
         raise InputError(f"{model} is made on your own machine, and is not there yet. Run `varkit models get {model}`.")
@@ -83,16 +83,16 @@ def kind_of(model: object) -> str | None:
         return None
     if not Path(model).is_file() and (recipe := recipes().get(str(model))):
         return recipe.kind
-    return read_manifest(find_model(model))["kind"] if Path(model).is_file() or model in _packaged() else None
+    return read_manifest(find_model(model))["kind"] if Path(model).is_file() or model in _packaged_models() else None
 
 
 def packaged_name(path: Path) -> str | None:
-    return path.stem if _packaged().get(path.stem) == path else None
+    return path.stem if _packaged_models().get(path.stem) == path else None
 
 
 def plug_in(group: str, name: str) -> Callable[[], object] | None:
     """What another package offers under this name, unless a file or one of varkit's models has it."""
-    if Path(name).is_file() or name in _packaged() or name in installed_models():
+    if Path(name).is_file() or name in _packaged_models() or name in installed_models():
         return None
     return entry_point(group, name)
 

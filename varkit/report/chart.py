@@ -73,7 +73,7 @@ class Chart:
 
     def figure(self) -> "Figure":
         """A Matplotlib figure, to change as you like."""
-        with _styled():
+        with _style_context():
             from matplotlib.figure import Figure
             from matplotlib.text import Text
 
@@ -88,19 +88,19 @@ class Chart:
     def image(self, format: str) -> bytes:
         """Letters are drawn as shapes, so the file needs no font."""
         require_choice("format", format, FORMATS)
-        return self._saved(format, {})
+        return self._render(format, {})
 
     def inline(self) -> str:
         """SVG for a page, whose letters are text in the page's fonts."""
-        svg = self._saved("svg", {"svg.fonttype": "none", "svg.hashsalt": self.name}).decode()
+        svg = self._render("svg", {"svg.fonttype": "none", "svg.hashsalt": self.name}).decode()
         # Groups are numbered alike in every figure, and nothing refers to them.
-        svg = re.sub(r'<g id="[^"]*"|(?s:<metadata>.*?</metadata>|<style.*?</style>)', _unnamed, svg)
+        svg = re.sub(r'<g id="[^"]*"|(?s:<metadata>.*?</metadata>|<style.*?</style>)', _strip_id, svg)
         svg = re.sub(r' d="[^"<>]*"(?=[^<>]*/>)', lambda path: re.sub(r"(\.\d\d)\d+| \n", r"\1", path[0]), svg)
         return svg[svg.index("<svg") :]
 
-    def _saved(self, format: str, style: dict[str, str]) -> bytes:
+    def _render(self, format: str, style: dict[str, str]) -> bytes:
         content = io.BytesIO()
-        with _styled(**style):
+        with _style_context(**style):
             lay_out(figure := self.figure())
             figure.set_layout_engine(None)  # or saving would first draw it all in vain
             figure.savefig(content, format=format, dpi=300 if format != "svg" else 150, metadata=_UNDATED[format])
@@ -113,12 +113,12 @@ def lay_out(figure: "Figure") -> None:
         engine.execute(figure)
 
 
-def _unnamed(found: re.Match[str]) -> str:
+def _strip_id(found: re.Match[str]) -> str:
     return "<g" if found[0].startswith("<g") else ""
 
 
 @contextmanager
-def _styled(**changes: Any) -> Iterator[None]:
+def _style_context(**changes: Any) -> Iterator[None]:
     import matplotlib
 
     _register_font()

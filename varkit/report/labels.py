@@ -1,4 +1,4 @@
-"""Names beside points, where there is room for them."""
+"""Greedy label placement: names beside points, where there is room for them."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ SIDES = np.array([(1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-
 
 
 def name_points(axes: "Axes", names: Sequence[str], points: Floats, radii: float | Floats) -> None:
-    """Beside dots of these radii, in points. The first names come first, and one with no room is left out."""
+    """`points` are `(names, 2)`, and `radii` in typographic points. A later name with no room is left out."""
     figure = axes.get_figure(root=True)
     assert figure
     lay_out(figure)

@@ -36,6 +36,7 @@ class Map:
         self.span, self.size = span, (WIDTH, float(WIDTH * span[1] / span[0]))
 
     def project(self, positions: Any) -> Floats:
+        """From latitude and longitude to east and north, both `(positions, 2)`."""
         (lat, lon), (lat0, lon0) = np.radians(np.array(positions, float)).T, np.radians(self.middle)
         east = np.cos(lat) * np.sin(lon - lon0)
         north = np.cos(lat0) * np.sin(lat) - np.sin(lat0) * np.cos(lat) * np.cos(lon - lon0)
@@ -92,6 +93,6 @@ class Map:
 
 @cache
 def _lines(layer: str) -> tuple[Floats, Any]:
-    """Latitudes and longitudes end to end, and where each line starts."""
+    """Latitudes and longitudes end to end, `(points, 2)`, and where each line starts."""
     with np.load(ASSETS / "natural-earth.npz") as arrays:
         return arrays[layer].cumsum(axis=1).T[:, ::-1] / arrays["steps_per_degree"], arrays[f"{layer}_starts"]

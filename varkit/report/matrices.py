@@ -1,4 +1,4 @@
-"""Tables of shares, drawn as shades."""
+"""Heat maps."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -28,7 +28,7 @@ def shade_cells(axes: "Axes", shares: Floats, meaning: str, **placing: Any) -> N
 
 
 def shade(axes: "Axes", shares: Floats, rows: Sequence[str], columns: Sequence[str], meaning: str) -> None:
-    """NaN is hatched. Cells that are large enough get their percentage."""
+    """`shares` are `(rows, columns)`. NaN is hatched. Cells that are large enough get their percentage."""
     axes.patch.set(hatch="////", edgecolor="#cccccc")
     shade_cells(axes, shares, meaning)
     for set_ticks, names, turn in ((axes.set_xticks, columns, 90), (axes.set_yticks, rows, 0)):

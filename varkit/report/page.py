@@ -13,7 +13,7 @@ from varkit.classify.verdicts import percent
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.progress import tracked
 from varkit.report.chart import ASSETS, FORMATS, Chart, Table
-from varkit.storage.files import PathLike, check_output, written_whole
+from varkit.storage.files import PathLike, check_output, write_atomically
 
 
 @dataclass(frozen=True)
@@ -52,12 +52,12 @@ class Report:
     def html(self) -> str:
         import jinja2
 
-        pages = jinja2.Environment(
+        environment = jinja2.Environment(
             loader=jinja2.FileSystemLoader(ASSETS), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
         )
-        pages.filters |= {"percent": percent, "base64": lambda text: _base64(text.encode(errors="replace"))}
+        environment.filters |= {"percent": percent, "base64": lambda text: _base64(text.encode(errors="replace"))}
         script = (ASSETS / "page.js").read_text("utf-8")
-        return pages.get_template(self.template).render(
+        return environment.get_template(self.template).render(
             self.context,
             report=self,
             drawn={chart.name: chart.inline() for chart in tracked(list(self.charts.values()), "Drawing")},
@@ -71,7 +71,7 @@ class Report:
     def save(self, path: PathLike, *, force: bool = False, inputs: Iterable[PathLike] = ()) -> None:
         """`inputs` are files that must not be replaced, even with `force`."""
         check_page(Path(path), inputs, force)
-        _write({Path(path): self.html().encode(errors="replace")})
+        write_atomically(Path(path), [self.html().encode(errors="replace")])
 
     def save_figures(
         self,
@@ -83,7 +83,7 @@ class Report:
     ) -> list[Path]:
         """Each figure in each format, and the numbers of each figure and table as TSV."""
         folder, formats = Path(folder), figure_formats(formats)
-        check_folder(folder, force=True)
+        check_figure_folder(folder, force=True)
         tables = {item.name: item.table for section in self.sections for item in section.items}
         files = {folder / f"{name}.tsv": table.tsv().encode(errors="replace") for name, table in tables.items()}
         for chart in tracked(list(self.charts.values()), "Drawing"):
@@ -95,7 +95,8 @@ class Report:
         sources = list(map(Path, inputs))
         for path in files:
             check_output(path, sources, force=force)
-        _write(files)
+        for path, content in files.items():
+            write_atomically(path, [content])
         return list(files)
 
 
@@ -105,7 +106,7 @@ def check_page(path: Path, inputs: Iterable[PathLike], force: bool) -> None:
     check_output(path, map(Path, inputs), force=force)
 
 
-def check_folder(folder: Path, force: bool) -> None:
+def check_figure_folder(folder: Path, force: bool) -> None:
     if not folder.parent.is_dir():
         raise InputError(f"cannot write {folder}: the folder {folder.parent} does not exist.")
     if folder.exists() and not folder.is_dir():
@@ -124,12 +125,6 @@ def figure_formats(formats: str | Sequence[str]) -> list[str]:
 def file_name(*parts: object) -> str:
     """Fit for any file system. A number among the parts keeps alike names apart."""
     return re.sub(r"\W+", "-", "-".join(map(str, parts)).lower()).strip("-")[:60]
-
-
-def _write(files: dict[Path, bytes]) -> None:
-    for path, content in files.items():
-        with written_whole(path) as file:
-            file.write(content)
 
 
 def _base64(content: bytes) -> str:

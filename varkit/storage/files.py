@@ -90,6 +90,7 @@ def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False
 
 @contextmanager
 def written_whole(path: Path) -> Iterator[BinaryIO]:
+    """An atomic write: a temporary file beside the target is renamed once it is whole."""
     target = path.resolve()
     partial = target.with_name(f".{target.name[:_NAME_KEPT]}.{os.getpid()}.partial")
     try:
@@ -106,8 +107,13 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
         partial.unlink(missing_ok=True)
 
 
-class Remnants:
-    """The halves of files that `written_whole` left when its process was killed. A folder is searched once."""
+def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
+    with written_whole(path) as file:
+        file.writelines(pieces)
+
+
+class PartialFiles:
+    """The temporary files that `written_whole` left when its process was killed. A folder is searched once."""
 
     def __init__(self) -> None:
         self._found: dict[Path, defaultdict[str, list[Path]]] = {}

@@ -209,10 +209,10 @@ def _format_cells(values: Sequence[Any], separator: str) -> Sequence[str]:
         return list(map(repr, values))
     cells = values if kinds == {str} else ["" if value is None else str(value) for value in values]
     whole = "\0" + "\0".join(cells)
-    if any(sign in whole and f"\0{sign}" in whole for sign in "'=+-@"):
+    if any(mark in whole and f"\0{mark}" in whole for mark in "'=+-@"):
         pairs = zip(values, cells, strict=True)
         cells = [f"'{cell}" if isinstance(value, str) and _FORMULA.match(cell) else cell for value, cell in pairs]
-    if any(sign in whole for sign in separator + '"\n\r'):
+    if any(mark in whole for mark in separator + '"\n\r'):
         needs_quotes = re.compile(f'[{re.escape(separator)}"\n\r]').search
         cells = ['"' + cell.replace('"', '""') + '"' if needs_quotes(cell) else cell for cell in cells]
     return cells

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from varkit.formats.folia.reading import Transcript
+from varkit.formats.folia.reading import FoliaTranscript
 from varkit.formats.markup import Element
 from varkit.formats.splicing import Edit, attributes, with_attributes
 
@@ -20,7 +20,7 @@ def element(name: str, given: str, inner: str = "") -> str:
 class Declarations:
     """Ours goes in the file's own set: a second would make the user's annotation ambiguous, where that names none."""
 
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: FoliaTranscript) -> None:
         self.markup, self.root = transcript.markup, transcript.root
         self.prefix = (_PREFIX.match(self.markup.content, self.root.start + 1) or [b""])[0].decode()
         self.list = next(self.root.every("annotations"), None)
@@ -51,7 +51,7 @@ class Declarations:
             makers = [child.get("processor", "") for child in declaration.every("annotator")]
             if NAME not in makers:
                 yield self._within(declaration, element(f"{self.prefix}annotator", f' processor="{NAME}"'))
-                yield from self._made_explicit(name, declaration, makers[0]) if len(makers) == 1 else ()
+                yield from self._processor_edits(name, declaration, makers[0]) if len(makers) == 1 else ()
         provenance = next(self.root.every("provenance"), None)
         if joined and provenance is not None and all(one.get("xml:id") != NAME for one in provenance.iter()):
             yield self._within(provenance, element(f"{self.prefix}processor", f' xml:id="{NAME}" name="{NAME}"'))
@@ -68,7 +68,7 @@ class Declarations:
         """Words and their text may pass for those of the file's only tokeniser."""
         return declaration is not None and len(list(declaration.every("annotator"))) > (name in _KINDS)
 
-    def _made_explicit(self, name: str, declaration: Element, maker: str) -> Iterator[Edit]:
+    def _processor_edits(self, name: str, declaration: Element, maker: str) -> Iterator[Edit]:
         """Beside a second processor, the first is no longer understood."""
         for own in self.root.every(name):
             if "processor" not in own.attrib and self._declaration(name, own.get("set", "")) is declaration:

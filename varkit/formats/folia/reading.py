@@ -24,10 +24,10 @@ _NOT_TEXT = {
 }  # fmt: skip
 _CORRECTIONS = {"correction", "new", "current"}
 _INLINE = {*_CORRECTIONS, "w", "part", "quote"}
-_SIGNS = {"br": LINE, "t-hbr": BROKEN, "t-whitespace": BLOCK, "t-hspace": " ", "desc": "", "comment": ""}
+_MARKERS = {"br": LINE, "t-hbr": BROKEN, "t-whitespace": BLOCK, "t-hspace": " ", "desc": "", "comment": ""}
 
 
-class Unit(NamedTuple):
+class TextElement(NamedTuple):
     """A `<w>`, or an element whose text is not tokenised, with its place among the characters."""
 
     element: Element
@@ -36,14 +36,14 @@ class Unit(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Transcript:
+class FoliaTranscript:
     """What a document keeps of its file. `spans` are those of the `units` in the running text."""
 
     markup: Markup
     root: Element
     characters: str
     flow: Flow
-    units: list[Unit]
+    units: list[TextElement]
     spans: Spans
 
 
@@ -58,19 +58,15 @@ def read(file: InputFile) -> list[Document]:
     pieces = list(_pieces(root))
     ends = list(accumulate(len(text) for text, _ in pieces))
     units = [
-        Unit(element, end - len(text), end)
+        TextElement(element, end - len(text), end)
         for (text, element), end in zip(pieces, ends, strict=True)
         if element is not None
     ]
     flow = Flow(characters := "".join(text for text, _ in pieces))
-    spans = flow.places(np.array([unit[1:] for unit in units], np.int64).reshape(-1, 2))
-    transcript = Transcript(file.markup, root, characters, flow, units, spans)
-    fields = {
-        meta.get("id", ""): meta.all_text()
-        for own in root.children()[:1]
-        for meta in own.children()
-        if meta.tag == "meta"
-    }
+    spans = flow.text_offsets(np.array([unit[1:] for unit in units], np.int64).reshape(-1, 2))
+    transcript = FoliaTranscript(file.markup, root, characters, flow, units, spans)
+    metadata = (meta for own in root.children()[:1] for meta in own.children("meta"))
+    fields = {meta.get("id", ""): meta.all_text() for meta in metadata}
     id = fields.pop("id", "") or root.get("xml:id") or file.id
     fences = flow.fences()
     document = Document(
@@ -138,11 +134,11 @@ def _characters(text: Element) -> Iterator[str]:
         if child.tag == "t-gap" and not child.all_text().strip():
             yield GAP
         else:
-            yield from [_SIGNS[child.tag]] if child.tag in _SIGNS else _characters(child)
+            yield from [_MARKERS[child.tag]] if child.tag in _MARKERS else _characters(child)
         yield child.tail or ""
 
 
-def _whole_words(transcript: Transcript, numbers: list[int]) -> tuple[list[int], Spans]:
+def _whole_words(transcript: FoliaTranscript, numbers: list[int]) -> tuple[list[int], Spans]:
     """A word that ran over the edge of a `<part>` has got a `<w>` on each side, with its annotation on the first."""
     ids = (transcript.units[number].element.get("xml:id", "") for number in numbers)
     firsts = [place for place, id in enumerate(ids) if not (place and id.endswith(CONTINUED))]
@@ -150,7 +146,7 @@ def _whole_words(transcript: Transcript, numbers: list[int]) -> tuple[list[int],
     return [numbers[place] for place in firsts], np.column_stack([spans[firsts, 0], spans[ends - 1, 1]])
 
 
-def _words(transcript: Transcript) -> tuple[Word, ...]:
+def _words(transcript: FoliaTranscript) -> tuple[Word, ...]:
     numbers = [n for n, unit in enumerate(transcript.units) if unit.element.tag == "w"]
     if not numbers:
         return ()

@@ -14,7 +14,7 @@ from varkit.corpus.tokens import GAP
 from varkit.errors import InputError, UsageError, counted
 from varkit.formats.flow import BLOCK, BROKEN, LINE
 from varkit.formats.folia.declarations import NAME, Declarations, element
-from varkit.formats.folia.reading import CONTINUED, NORMALISED, Transcript, annotations, own_text, value_of
+from varkit.formats.folia.reading import CONTINUED, NORMALISED, FoliaTranscript, annotations, own_text, value_of
 from varkit.formats.markup import DECLARATION, Element, content, identifiers
 from varkit.formats.splicing import Edit, Precedence, attributes, spliced
 from varkit.progress import notes
@@ -25,7 +25,7 @@ _ELEMENTS = {"norm": "t", "tag": "pos", "lemma": "lemma", "semantic": "sense"}
 
 def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
     (text,) = texts
-    transcript = cast(Transcript, text.document.original)
+    transcript = cast(FoliaTranscript, text.document.original)
     if not text.layers:
         return transcript.markup.content
     if any("<" in value for value in transcript.markup.entities.values()):
@@ -40,7 +40,7 @@ def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
 
 
 class _Merger:
-    def __init__(self, transcript: Transcript, precedence: Precedence) -> None:
+    def __init__(self, transcript: FoliaTranscript, precedence: Precedence) -> None:
         self.transcript, self.precedence, self.declarations = transcript, precedence, Declarations(transcript)
         self.prefix, root = self.declarations.prefix, transcript.root
         above = (one for one in root.iter() if one.tag != "w" and one.find(f"t[@class='{NORMALISED}']") is not None)
@@ -59,7 +59,7 @@ class _Merger:
                 if parent in self.regularised:
                     ours.pop("norm", None)
                 if parent.tag == "w":
-                    yield from self._completed(parent, ours, decided[n])
+                    yield from self._word_edits(parent, ours, decided[n])
                     break
                 written = transcript.characters[start:end]
                 is_gap = written == GAP and has_gaps
@@ -74,17 +74,11 @@ class _Merger:
         units, spans = self.transcript.units, self.transcript.spans
         firsts = np.searchsorted(spans[:, 1], text.spans[:, 0], "right")
         ends = np.searchsorted(spans[:, 0], text.spans[:, 1])
-        rows = rows_of(np.column_stack([firsts, ends, self.transcript.flow.sources(text.spans)]))
+        rows = rows_of(np.column_stack([firsts, ends, self.transcript.flow.source_spans(text.spans)]))
         for number, (first, last, start, end) in enumerate(rows):
             for unit in range(first, last):
-                yield (
-                    unit,
-                    number,
-                    max(start, units[unit].start),
-                    min(end, units[unit].end),
-                    unit == first,
-                    unit == last - 1,
-                )
+                within = max(start, units[unit].start), min(end, units[unit].end)
+                yield unit, number, *within, unit == first, unit == last - 1
 
     def _word(
         self, above: Element | None, written: str, ours: Mapping[str, str], is_spaced: bool, is_first: bool
@@ -92,14 +86,14 @@ class _Merger:
         """FoLiA wants the words to spell the text above them, hyphens and line breaks and all."""
         parts = re.split(f"([{LINE}{BLOCK}{BROKEN}])", written)
         parts[::2] = map(content, parts[::2])
-        parts[1::2] = [element(self.prefix + ("t-hbr" if sign == BROKEN else "br"), "") for sign in parts[1::2]]
+        parts[1::2] = [element(self.prefix + ("t-hbr" if marker == BROKEN else "br"), "") for marker in parts[1::2]]
         text_class = attributes([("class", "" if above is None else above.get("class", ""))])
         inner = [element(f"{self.prefix}t", text_class + self.declarations.credit("t"), "".join(parts))]
         inner += [self._annotation(layer, value, {}) for layer, value in ours.items()]
         given = attributes([("xml:id", next(self.ids) + CONTINUED * (not is_first)), ("space", "no" * (not is_spaced))])
         return element(f"{self.prefix}w", given + self.declarations.credit("w"), "".join(inner))
 
-    def _completed(self, word: Element, ours: Mapping[str, str], decided: str) -> Iterator[Edit]:
+    def _word_edits(self, word: Element, ours: Mapping[str, str], decided: str) -> Iterator[Edit]:
         found, markup = annotations(word), self.transcript.markup
         for layer, value in ours.items():
             own = found.get(layer, [])[: None if layer == "semantic" else 1]

@@ -26,7 +26,7 @@ def metadata_of(header: Element) -> dict[str, str]:
     for element in header.iter():
         if element.tag in _LATER_HISTORY:
             element.clear()
-    listed, (printed, printed_at) = _listed(header), _imprint(header)
+    listed, (printed, printed_at) = _interp_fields(header), _imprint(header)
     dates, places = (_first_found(header, paths) for paths in (_DATES, _PLACES))
     years = [listed.get(f"witnessYear_{end}", "") for end in ("from", "to")]
     position = next((_text(geo).replace(",", " ").split() for place in places for geo in place.iter("geo")), [])
@@ -99,7 +99,7 @@ def _place(element: Element) -> str:
     return name + "?" * (is_doubted and bool(name))
 
 
-def _listed(header: Element) -> dict[str, str]:
+def _interp_fields(header: Element) -> dict[str, str]:
     """Fields in `<interpGrp>`, as the Dutch Language Institute has them. Level 1 is the text, and 2 its collection."""
     groups = ((group.get("type", ""), group.find("interp")) for group in header.iter("interpGrp"))
     return {name.replace("Level1", ""): one.get("value") or _text(one) for name, one in groups if one is not None}

@@ -18,9 +18,9 @@ from varkit.formats.flow import TO_LAST
 from varkit.formats.markup import Markup, content
 from varkit.formats.splicing import Attributes, Edit, Precedence, attributes, spliced, with_attributes
 from varkit.formats.tei import elements as tei
-from varkit.formats.tei.layout import Token
-from varkit.formats.tei.reading import Edition, Transcript, transcripts_of
-from varkit.formats.tei.wrapping import Wrapper
+from varkit.formats.tei.flat_tree import TokenAttributes
+from varkit.formats.tei.reading import TeiSource, TeiTranscript, transcripts_of
+from varkit.formats.tei.wrapping import WordWrapper
 
 Values = tuple[str, ...]  # for each of ATTRIBUTES, and then perhaps which were decided
 _FEW_WORDS = re.compile(r"\w+(?: \w+){1,3}")
@@ -30,29 +30,29 @@ _CDATA = re.compile(rb"<!\[CDATA\[(.*?)]]>", re.DOTALL)
 
 def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
     """The texts are of one file, in its order."""
-    editions = [cast(Edition, text.document.original) for text in texts]
-    markup, transcripts = editions[0].markup, editions[0].transcripts
+    sources = [cast(TeiSource, text.document.original) for text in texts]
+    markup, transcripts = sources[0].markup, sources[0].transcripts
     if not any(text.layers for text in texts):
         return markup.content
-    while edits := sorted({edit for one in transcripts for edit in _spelled_out(markup, one)}):
+    while edits := sorted({edit for one in transcripts for edit in _entity_edits(markup, one)}):
         markup = Markup(spliced(markup.content, edits), markup.path)
-        transcripts = transcripts_of(markup, editions[0].reading)
-    own = (_edits(markup, transcripts[e.number], text, precedence) for e, text in zip(editions, texts, strict=True))
+        transcripts = transcripts_of(markup, sources[0].reading)
+    own = (_edits(markup, transcripts[e.number], text, precedence) for e, text in zip(sources, texts, strict=True))
     return spliced(markup.content, chain.from_iterable(own))
 
 
-def _spelled_out(markup: Markup, transcript: Transcript) -> Iterator[Edit]:
+def _entity_edits(markup: Markup, transcript: TeiTranscript) -> Iterator[Edit]:
     """No tag can go inside a CDATA section, or an entity of several words: they give way to their own text."""
-    raw, layout, starts = markup.content, transcript.layout, transcript.starts
-    if layout.sections:
-        sections = filter(None, (_CDATA.match(raw, start) for start in layout.sections))
+    raw, tree, starts = markup.content, transcript.tree, transcript.starts
+    if tree.sections:
+        sections = filter(None, (_CDATA.match(raw, start) for start in tree.sections))
         edits = [(*one.span(), content(one[1].decode()).replace("&#13;", "\r").encode()) for one in sections]
         if edits:
             yield from edits
             return
     if markup.entities:
-        entities = {start for start in chain(layout.starts, layout.sections) if raw[start] == ord("&")}
-        for piece, (at, following) in enumerate(pairwise(chain(layout.at, [-1]))):
+        entities = {start for start in chain(tree.starts, tree.sections) if raw[start] == ord("&")}
+        for piece, (at, following) in enumerate(pairwise(chain(tree.at, [-1]))):
             if at >= 0 and raw[at] == ord("&"):
                 parts = cut_at_tokens(text := transcript.characters[starts[piece] : starts[piece + 1]])
                 if at == following or (len(text) > 1 and parts != ["", text, ""]):
@@ -62,21 +62,21 @@ def _spelled_out(markup: Markup, transcript: Transcript) -> Iterator[Edit]:
             yield start, end + 1, markup.entities[raw[start + 1 : end].decode()].encode()
 
 
-def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: Precedence) -> Iterator[Edit]:
-    wrapper, flow = Wrapper(markup, transcript), transcript.flow
+def _edits(markup: Markup, transcript: TeiTranscript, text: Annotated, precedence: Precedence) -> Iterator[Edit]:
+    wrapper, flow = WordWrapper(markup, transcript), transcript.flow
     spans, values = _entries(text)
     if text.layers.get("norm") and (regularised := transcript.regularised()):
         spans, values = _with_regularised(spans, values, regularised, transcript, precedence)
-    for units in (flow.places(wrapper.atomic_spans()), transcript.token_spans):
-        spans, values = _widened(spans, values, units, flow.text)
+    for units in (flow.text_offsets(wrapper.atomic_spans()), transcript.token_spans):
+        spans, values = _widen(spans, values, units, flow.text)
     tokens = _numbers_among(spans, transcript.token_spans)
     new = spans[tokens < 0]
-    extents = wrapper.extents(flow.sources(new))
+    extents = wrapper.extents(flow.source_spans(new))
     # Without `join`, two words with nothing between them would be read with a space.
     is_end, is_start = np.zeros((2, len(flow.text) + 1), bool)
     is_end[spans[:, 1]] = is_end[transcript.token_spans[:, 1]] = is_start[transcript.token_spans[:, 0]] = True
     joins = is_end[spans[:, 0]] + 2 * is_start[spans[:, 1]]
-    prefix, has_pc = transcript.layout.prefix, not transcript.layout.is_p4
+    prefix, has_pc = transcript.tree.prefix, not transcript.tree.is_p4
 
     @cache
     def tags(form: str, own: Values, join: int, part: str) -> tuple[bytes, bytes]:
@@ -88,21 +88,21 @@ def _edits(markup: Markup, transcript: Transcript, text: Annotated, precedence: 
         return f"<{prefix}{name}{attributes(given)}>".encode(), f"</{prefix}{name}>".encode()
 
     @cache
-    def additions(own: Token, ours: Values) -> tuple[Attributes, bytes, Counter[str]]:
+    def additions(own: TokenAttributes, ours: Values) -> tuple[Attributes, bytes, Counter[str]]:
         """With their bytes, if none takes the place of an attribute that is there."""
         decided, layers = Precedence(precedence.overwrite), zip(tei.ATTRIBUTES.items(), own.values, ours, strict=False)
         added = tuple((name, new) for (layer, name), old, new in layers if decided.writes(layer, old, new, ours[-1]))
         return added, attributes(added).encode() * own.named.isdisjoint(dict(added)), decided.kept
 
-    raw, running, layout = markup.content, flow.text, transcript.layout
+    raw, running, tree = markup.content, flow.text, transcript.tree
     for (start, end, token, join), ours in zip(rows_of(np.column_stack([spans, tokens, joins])), values, strict=True):
         if token >= 0:
             element = transcript.token_elements[token]
-            added, appended, kept = additions(layout.tokens[element], ours)
+            added, appended, kept = additions(tree.tokens[element], ours)
             if kept:
                 precedence.kept.update(kept)
             if added:
-                right = markup.tag_end(left := layout.starts[element])
+                right = markup.tag_end(left := tree.starts[element])
                 if appended and raw[right - 2] != _SLASH:
                     yield right - 1, right - 1, appended
                 else:
@@ -129,14 +129,14 @@ def _with_regularised(
     spans: Spans,
     values: list[Values],
     forms: dict[tuple[int, int], str],
-    transcript: Transcript,
+    transcript: TeiTranscript,
     precedence: Precedence,
 ) -> tuple[Spans, list[Values]]:
     """The editor's own `reg` is a normal form that the file has, also where it makes one word of several."""
     text = transcript.flow.text
     if not (precedence.overwrite or transcript.is_tokenised):
         joins = [span for span, form in forms.items() if " " not in form and _FEW_WORDS.fullmatch(text, *span)]
-        spans, values = _widened(spans, values, np.array(sorted(joins), np.int64).reshape(-1, 2), text)
+        spans, values = _widen(spans, values, np.array(sorted(joins), np.int64).reshape(-1, 2), text)
     for number, (start, end) in enumerate(rows_of(spans)):
         editors, (ours, *rest) = forms.get((start, end)), values[number]
         if editors and ours and not precedence.writes("norm", editors, ours, rest[-1]):
@@ -149,7 +149,7 @@ def attribute_values(layers: Values) -> Values:
     return one_line(norm), lemma, tag, universal and tei.UNIVERSAL + universal, ",".join(semantic.split()), *decided
 
 
-def _widened(spans: Spans, values: list[Values], units: Spans, text: str) -> tuple[Spans, list[Values]]:
+def _widen(spans: Spans, values: list[Values], units: Spans, text: str) -> tuple[Spans, list[Values]]:
     """No word starts or ends within a unit. Words that share one become one."""
     units = units[units[:, 0] < units[:, 1]]
     if not len(units) or not len(spans):
@@ -161,11 +161,11 @@ def _widened(spans: Spans, values: list[Values], units: Spans, text: str) -> tup
     if len(firsts) == len(spans):
         return wide, values
     bounds = [*firsts.tolist(), len(spans)]
-    joined = [values[a] if b == a + 1 else _joined(spans[a:b], values[a:b], text) for a, b in pairwise(bounds)]
+    joined = [values[a] if b == a + 1 else _join_values(spans[a:b], values[a:b], text) for a, b in pairwise(bounds)]
     return np.column_stack([wide[firsts, 0], wide[np.array(bounds[1:]) - 1, 1]]), joined
 
 
-def _joined(spans: Spans, values: list[Values], text: str) -> Values:
+def _join_values(spans: Spans, values: list[Values], text: str) -> Values:
     norms, lemmas, tags, *others = zip(*values, strict=True)
     gaps = [text[a:b] for a, b in zip(spans[:-1, 1], spans[1:, 0], strict=True)]
     norm = one_line("".join(map(str.__add__, norms, [*gaps, ""]))) if any(norms) else ""

@@ -5,7 +5,7 @@ from operator import itemgetter
 from varkit.corpus.tokens import BREAK_MARKS
 from varkit.formats.flow import BLANKS, BLOCK, BROKEN, JOIN, LINE
 from varkit.formats.tei.elements import ATTRIBUTES, TURNED_OVER
-from varkit.formats.tei.layout import Layout, Token
+from varkit.formats.tei.flat_tree import FlatTree, TokenAttributes
 
 REACH = 40  # pieces that may stand between a word and the end of its line
 _READ = (*ATTRIBUTES.values(), "reg", "type", "ana", "me:msa", "part", "join")
@@ -13,13 +13,13 @@ _ABSENT, _values = dict.fromkeys(_READ), itemgetter(*_READ)
 _LATER_PARTS = ("M", "F")
 
 
-class Tokens:
+class TokenTracker:
     """Of nested ones the outermost is the token."""
 
-    def __init__(self, layout: Layout) -> None:
-        self.layout, self.element, self.token = layout, -1, Token()
+    def __init__(self, tree: FlatTree) -> None:
+        self.tree, self.element, self.token = tree, -1, TokenAttributes()
         self.word_end = -REACH  # the piece after the last word
-        self.known: dict[tuple[str, object], Token] = {}
+        self.known: dict[tuple[str, object], TokenAttributes] = {}
 
     def open(self, element: int, name: str, given: dict[str, str]) -> bool:
         """Whether it is to be read."""
@@ -27,71 +27,71 @@ class Tokens:
             return False
         if self.element >= 0:
             return True
-        layout, key = self.layout, (name, _values(_ABSENT | given))
+        tree, key = self.tree, (name, _values(_ABSENT | given))
         token = self.known.get(key) or self.known.setdefault(key, _token(name, given))
         self.element = element
-        self.token = layout.tokens[element] = token
+        self.token = tree.tokens[element] = token
         if token.joins_left:
-            layout.add(JOIN, element)
-        elif self.word_end == len(layout.pieces) and token.is_word and token.part not in _LATER_PARTS:
-            layout.add(" ", element)  # a file without layout has no spaces
+            tree.add(JOIN, element)
+        elif self.word_end == len(tree.pieces) and token.is_word and token.part not in _LATER_PARTS:
+            tree.add(" ", element)  # a file without layout has no spaces
         return True
 
     def close(self, element: int, has_children: bool) -> None:
         if element != self.element:
             return
-        layout, token, self.element = self.layout, self.token, -1
+        tree, token, self.element = self.tree, self.token, -1
         if token.is_word:
-            self.word_end = len(layout.pieces)
+            self.word_end = len(tree.pieces)
             if has_children:
-                self._close_up(element, layout.firsts[element], self.word_end)
+                self._close_up(element, tree.firsts[element], self.word_end)
         if token.joins_right:
-            layout.add(JOIN, element)
+            tree.add(JOIN, element)
 
     def has_just_ended(self) -> bool:
         """Whether a word has ended, with nothing but punctuation since. A hyphen there does not join two lines."""
-        if self.element >= 0 or len(self.layout.pieces) - self.word_end >= REACH:
+        if self.element >= 0 or len(self.tree.pieces) - self.word_end >= REACH:
             return False
-        return not any(map(str.isalpha, self.layout.characters(self.word_end, len(self.layout.pieces))))
+        return not any(map(str.isalpha, self.tree.characters(self.word_end, len(self.tree.pieces))))
 
     def _close_up(self, word: int, first: int, end: int) -> None:
         """Within a word a line end breaks nothing, and nor does the layout around its letters and morphemes."""
-        layout = self.layout
-        filled = [piece for piece in range(first, end) if layout.pieces[piece].strip(BLANKS)]
-        owners = [layout.owners[piece] for piece in filled]
-        is_analysed = all(owner != word and layout.names[owner] in ("c", "m", "w") for owner in owners)
+        tree = self.tree
+        filled = [piece for piece in range(first, end) if tree.pieces[piece].strip(BLANKS)]
+        owners = [tree.owners[piece] for piece in filled]
+        is_analysed = all(owner != word and tree.names[owner] in ("c", "m", "w") for owner in owners)
         for piece in range(filled[0], filled[-1]) if filled else ():
-            if layout.pieces[piece] == LINE:
-                layout.pieces[piece] = BROKEN
-            elif is_analysed and layout.owners[piece] == word and layout.pieces[piece].isspace():
-                layout.pieces[piece] = ""
+            if tree.pieces[piece] == LINE:
+                tree.pieces[piece] = BROKEN
+            elif is_analysed and tree.owners[piece] == word and tree.pieces[piece].isspace():
+                tree.pieces[piece] = ""
 
 
-def join_parts(layout: Layout) -> None:
+def join_parts(tree: FlatTree) -> None:
     """The parts of a word, `part="I"` to `part="F"`, become one token, unless other text stands between them."""
-    if not any(token.part for token in set(layout.tokens.values())):
+    if not any(token.part for token in set(tree.tokens.values())):
         return
-    kept, pieces, begun = list[int](), layout.pieces, None
-    for element, token in layout.tokens.items():
-        if not layout.characters(layout.firsts[element], layout.ends[element]).strip(BLANKS):
+    kept, pieces, begun = list[int](), tree.pieces, None
+    for element, token in tree.tokens.items():
+        if not tree.characters(tree.firsts[element], tree.ends[element]).strip(BLANKS):
             continue
         if begun is not None and token.part in _LATER_PARTS:
-            between = range(layout.ends[layout.last_parts.get(begun, begun)], layout.firsts[element])
+            between = range(tree.ends[tree.last_parts.get(begun, begun)], tree.firsts[element])
             if not any(pieces[piece].strip(BLANKS + BREAK_MARKS) for piece in between):
                 for piece in between:
                     pieces[piece] = BROKEN if pieces[piece] in (LINE, BLOCK, BROKEN) else pieces[piece].strip(BLANKS)
                 while kept[-1] != begun:  # a hyphen in a <pc>
                     kept.pop()
-                layout.last_parts[begun], begun = element, begun if token.part == "M" else None
+                tree.last_parts[begun], begun = element, begun if token.part == "M" else None
                 continue
             begun = None
         kept.append(element)
         begun = element if token.part in ("I", "M") else None if token.is_word else begun
-    layout.tokens = {element: layout.tokens[element] for element in kept}
+    tree.tokens = {element: tree.tokens[element] for element in kept}
 
 
-def _token(name: str, attributes: dict[str, str]) -> Token:
+def _token(name: str, attributes: dict[str, str]) -> TokenAttributes:
     """EarlyPrint's `reg` is a normal form, and before there was `pos` a tag stood in `type` or `ana`."""
     norm, *values, regular, kind, analysis, morphology, part, join = (attributes.get(one, "") for one in _READ)
     joins, named = (join in ("left", "both"), join in ("right", "both")), frozenset(attributes.keys() & _READ)
-    return Token(name == "w", (norm or regular, *values), morphology or kind or analysis, part, *joins, named)
+    return TokenAttributes(name == "w", (norm or regular, *values), morphology or kind or analysis, part, *joins, named)

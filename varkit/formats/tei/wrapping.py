@@ -11,23 +11,23 @@ from varkit.corpus.annotated import Spans, rows_of
 from varkit.formats.flow import TO_LAST
 from varkit.formats.markup import Markup
 from varkit.formats.tei import elements as tei
-from varkit.formats.tei.layout import NOWHERE
-from varkit.formats.tei.reading import FILLED, Transcript
+from varkit.formats.tei.flat_tree import NOWHERE
+from varkit.formats.tei.reading import FILLED, TeiTranscript
 
 Extent = tuple[int, int]  # in the file's bytes
 Numbers = NDArray[np.int64]
 
 
-class Wrapper:
-    """Spans are those of `Transcript.characters`. A piece is atomic if it is not in the file letter for letter."""
+class WordWrapper:
+    """Spans are those of `TeiTranscript.characters`. A piece is atomic if it is not in the file letter for letter."""
 
-    def __init__(self, markup: Markup, transcript: Transcript) -> None:
-        self.markup, self.layout, self.characters = markup, transcript.layout, transcript.characters
-        self.starts, self.at = transcript.starts, np.frombuffer(transcript.layout.at, np.int64)
+    def __init__(self, markup: Markup, transcript: TeiTranscript) -> None:
+        self.markup, self.tree, self.characters = markup, transcript.tree, transcript.characters
+        self.starts, self.at = transcript.starts, np.frombuffer(transcript.tree.at, np.int64)
         self.start_of = array("q", self.starts.tobytes())  # quicker, one at a time
         self.is_atomic = (self.at == NOWHERE) | (np.frombuffer(markup.content, np.uint8)[self.at] == ord("&"))
         self.filled_from: dict[int, int] = {}  # so that the blanks that open an element are passed over only once
-        self.mark_ends = {self.layout.starts[mark]: self._after(mark) for mark in self.layout.marks}
+        self.mark_ends = {self.tree.starts[mark]: self._after(mark) for mark in self.tree.marks}
         self.mark_starts = {end: start for start, end in self.mark_ends.items()}
 
     def atomic_spans(self) -> Spans:
@@ -50,10 +50,10 @@ class Wrapper:
 
     def _in_word_part(self) -> NDArray[np.bool_]:
         """For each piece."""
-        layout, changes = self.layout, np.zeros(len(self.starts), np.int64)
-        parts = [element for element, name in enumerate(layout.names) if name in tei.WORD_PARTS]
-        np.add.at(changes, np.frombuffer(layout.firsts, np.int64)[parts], 1)
-        np.add.at(changes, np.frombuffer(layout.ends, np.int64)[parts], -1)
+        tree, changes = self.tree, np.zeros(len(self.starts), np.int64)
+        parts = [element for element, name in enumerate(tree.names) if name in tei.WORD_PARTS]
+        np.add.at(changes, np.frombuffer(tree.firsts, np.int64)[parts], 1)
+        np.add.at(changes, np.frombuffer(tree.ends, np.int64)[parts], -1)
         return np.cumsum(changes) > 0
 
     def _among_markup(
@@ -72,68 +72,67 @@ class Wrapper:
         return extents
 
     def _parts(self, start: int, end: int, first: int, last: int, left: int, right: int) -> Iterator[Extent]:
-        layout, starts = self.layout, self.start_of
+        tree, starts = self.tree, self.start_of
         written = (
             piece
             for piece in range(first, last + 1)
-            if starts[piece] < starts[piece + 1]
-            and (layout.at[piece] != NOWHERE or layout.owners[piece] in layout.replaced)
+            if starts[piece] < starts[piece + 1] and (tree.at[piece] != NOWHERE or tree.owners[piece] in tree.replaced)
         )
-        for _, run in groupby(written, layout.owners.__getitem__):
+        for _, run in groupby(written, tree.owners.__getitem__):
             one, *rest = run
             other = rest[-1] if rest else one
             a, b = max(start, starts[one]), min(end, starts[other + 1])
-            edges = left if one == first else layout.at[one], right if other == last else self._piece_end(other)
+            edges = left if one == first else tree.at[one], right if other == last else self._piece_end(other)
             if FILLED.search(self.characters, a, b) and (extent := self._around(a, b, one, other, *edges)):
                 yield extent
 
     def _piece_end(self, piece: int) -> int:
-        at, text = self.layout.at[piece], self.characters[self.starts[piece] : self.starts[piece + 1]]
+        at, text = self.tree.at[piece], self.characters[self.starts[piece] : self.starts[piece + 1]]
         return at + len(text.encode()) + (self.markup.content[at : at + 2] == b"\r\n")
 
     def _around(self, start: int, end: int, first: int, last: int, left: int, right: int) -> Extent | None:
-        layout = self.layout
-        one, other = layout.owners[first], layout.owners[last]
-        if layout.at[first] == NOWHERE:
-            left, one = layout.starts[one], layout.parents[one]
+        tree = self.tree
+        one, other = tree.owners[first], tree.owners[last]
+        if tree.at[first] == NOWHERE:
+            left, one = tree.starts[one], tree.parents[one]
         elif self.is_atomic[first]:
-            left = layout.at[first]
-        if layout.at[last] == NOWHERE:
-            right, other = self._after(other), layout.parents[other]
+            left = tree.at[first]
+        if tree.at[last] == NOWHERE:
+            right, other = self._after(other), tree.parents[other]
         elif self.is_atomic[last]:
-            right = self.markup.content.index(b";", layout.at[last]) + 1
+            right = self.markup.content.index(b";", tree.at[last]) + 1
         while one != other:  # the later element cannot hold the earlier
             if one > other:
                 if not self._begins(one, start):
                     return None
-                left, one = layout.starts[one], layout.parents[one]
+                left, one = tree.starts[one], tree.parents[one]
             else:
                 if not self._ends(other, end):
                     return None
-                right, other = self._after(other), layout.parents[other]
+                right, other = self._after(other), tree.parents[other]
         outermost = -1
         while self._begins(one, start) and self._ends(one, end):
-            outermost, one = one if layout.names[one] in tei.WORD_PARTS else outermost, layout.parents[one]
-        return (left, right) if outermost < 0 else (layout.starts[outermost], self._after(outermost))
+            outermost, one = one if tree.names[one] in tei.WORD_PARTS else outermost, tree.parents[one]
+        return (left, right) if outermost < 0 else (tree.starts[outermost], self._after(outermost))
 
     def _begins(self, element: int, start: int) -> bool:
         """Whether a word that starts here may take in the element's start tag."""
-        if self.layout.names[element] not in tei.IN_A_WORD:
+        if self.tree.names[element] not in tei.IN_A_WORD:
             return False
-        own = self.start_of[self.layout.firsts[element]]
+        own = self.start_of[self.tree.firsts[element]]
         if own != start and own not in self.filled_from:
             found = FILLED.search(self.characters, own)
             self.filled_from[own] = found.start() if found else len(self.characters)
         return own == start or self.filled_from[own] >= start
 
     def _ends(self, element: int, end: int) -> bool:
-        if self.layout.names[element] not in tei.IN_A_WORD:
+        if self.tree.names[element] not in tei.IN_A_WORD:
             return False
-        own = self.start_of[self.layout.ends[element]]
+        own = self.start_of[self.tree.ends[element]]
         return own == end or not FILLED.search(self.characters, end, own)
 
     def _after(self, element: int) -> int:
-        return self.markup.element_end(self.layout.starts[element], self.layout.closes[element])
+        return self.markup.element_end(self.tree.starts[element], self.tree.closes[element])
 
 
 def _further_bytes(text: str, places: Numbers) -> Numbers:

@@ -1,12 +1,14 @@
-"""A table of labels for texts that are kept in other files."""
+"""Labels from a table beside the texts, or from a text's own header."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from varkit.corpus.dates import parse_date
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError
+from varkit.progress import notes
 from varkit.storage.files import STANDARD_INPUT, PathLike
 from varkit.storage.tables import Row, read_table
 
@@ -34,7 +36,7 @@ class MetadataTable:
         for name in self._rows:
             self._loose.setdefault(name.rpartition("/")[2].casefold(), []).append(name)
 
-    def described(self, document: Document, row_name: str) -> Document:
+    def with_row(self, document: Document, row_name: str) -> Document:
         origin, cells = self._rows[row_name]
         return document.with_metadata({k: v for k, v in cells.items() if k not in ("file", "id", "text")}, origin)
 
@@ -114,3 +116,13 @@ class MetadataTables:
 
 def tables_in(folder: Path) -> list[Path]:
     return sorted(file for file in folder.glob("[mM]*") if file.name.lower() in FILE_NAMES)
+
+
+def with_readable_date(fields: dict[str, str], path: Path) -> dict[str, str]:
+    """A header is free prose, and often not the user's to mend, so a date that cannot be read stops nothing."""
+    try:
+        parse_date(fields.get("date", ""))
+    except InputError:
+        notes.warning(f"{path}: cannot read the date {fields['date'][:60]!r}. Give it in a metadata table.")
+        return {"date_note" if name == "date" else name: value for name, value in fields.items()}
+    return fields

@@ -7,17 +7,17 @@ from pathlib import Path
 
 from varkit.corpus.document import Document
 from varkit.errors import InputError
-from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, format_of
+from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, format_of, read_file
 from varkit.formats.input_file import PAIRED, InputFile
-from varkit.formats.page_folders import Found, with_pages_joined
-from varkit.formats.sources import sources_of
-from varkit.formats.table import Listed
+from varkit.formats.inputs.page_folders import DocumentsByFile, with_pages_joined
+from varkit.formats.inputs.paths import sources_of
+from varkit.formats.table import ListedFile
 from varkit.progress import notes, tracked
 from varkit.storage.tables import NoHeaderError
 
 
 @dataclass(frozen=True)
-class Unit:
+class ReadingUnit:
     """Files that are read together, each with the folder that bounds the search for its metadata.
 
     `asked` are those that the user named, and `is_only` says that all the input is one file. A unit may be some `rows`
@@ -42,13 +42,13 @@ class FileReader:
     unknown: list[str] = field(default_factory=list)
     listed: dict[Path, str] = field(default_factory=dict)
 
-    def read(self, unit: Unit, input_format: str | None) -> Found:
-        found: Found = {}
+    def read(self, unit: ReadingUnit, input_format: str | None) -> DocumentsByFile:
+        found: DocumentsByFile = {}
         self.listed.update(unit.listed)
         for source in tracked(list(unit.sources), "Reading"):
             is_wanted = source in unit.asked or unit.is_only
             documents = []
-            with self._going_on(source, is_wanted, is_one_of_many=not unit.is_only):
+            with self._skipping_failures(source, is_wanted, is_one_of_many=not unit.is_only):
                 documents = list(unit.rows) or self.documents_in(source, input_format)
                 if not documents and is_wanted:
                     raise InputError(f"{source} is empty. Add its text, or leave the file out.")
@@ -58,7 +58,7 @@ class FileReader:
         return {source: own for source, own in found.items() if not self.listed or source.resolve() not in self.listed}
 
     @contextmanager
-    def _going_on(self, source: Path, is_wanted: bool, *, is_one_of_many: bool) -> Iterator[None]:
+    def _skipping_failures(self, source: Path, is_wanted: bool, *, is_one_of_many: bool) -> Iterator[None]:
         try:
             yield
         except InputError as error:
@@ -80,31 +80,31 @@ class FileReader:
         kind = input_format or format_of(file)
         if is_csv and file.columns == PAIRED and not FORMATS["table"].recognises(file):
             raise InputError(f"{path}, line 1: word pairs need tabs between their columns. Save the file as .tsv.")
-        return [replace(document, file=path, format=kind) for document in FORMATS[kind].read(file)]
+        return read_file(file, kind)
 
     def _with_listed_text(self, row: Document, table: Path, is_wanted: bool) -> list[Document]:
         """The documents in the file or folder that a table's row names, with the labels of that row."""
-        if not isinstance(listed := row.original, Listed):
+        if not isinstance(listed := row.original, ListedFile):
             return [row]
         documents: list[Document] = []
-        with self._going_on(table.parent / listed.name, True, is_one_of_many=True):
+        with self._skipping_failures(table.parent / listed.name, True, is_one_of_many=True):
             path = listed.path(row.origin, table.parent, list(ENDINGS))
             if path is None and listed.is_required and is_wanted:
                 raise InputError(f"{row.origin}: there is no {listed.name} beside the table. Add it, or mend its name.")
-            documents = self._listed(path, row.origin) if path else []
+            documents = self._read_listed(path, row.origin) if path else []
             if not documents:
                 notes.warning(f"{row.origin}: left out {listed.name}, for which there is no text.")
         if listed.has_id and len(documents) == 1:
             documents = [replace(documents[0], id=row.id)]
         return [document.with_metadata(row.metadata, row.origin) for document in documents]
 
-    def _listed(self, path: Path, origin: str) -> list[Document]:
+    def _read_listed(self, path: Path, origin: str) -> list[Document]:
         files = sources_of([path], any_ending=False)
         for file in files:
             if (earlier := self.listed.setdefault(file.resolve(), origin)) != origin:
                 raise InputError(f"{origin}: {file} also has a row at {earlier}. Keep one row.")
         found = {file: self.documents_in(file, None) for file in files}
-        if any(isinstance(document.original, Listed) for own in found.values() for document in own):
+        if any(isinstance(document.original, ListedFile) for own in found.values() for document in own):
             raise InputError(f"{origin}: {path} is itself a list of files. Name the texts.")
         return [document for own in with_pages_joined(found, [path], (), lambda *_: False).values() for document in own]
 

@@ -8,7 +8,7 @@ from typing import cast
 
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.labels import one_line
-from varkit.formats.conllu import COLUMNS, SENTENCE_FIELDS, Rows, escaped, misc_of
+from varkit.formats.conllu.reading import COLUMNS, SENTENCE_FIELDS, ConlluSource, escape_misc, misc_of
 from varkit.formats.markup import identifiers
 from varkit.formats.splicing import Precedence
 
@@ -21,13 +21,13 @@ _WORD_ROW = re.compile(r"(?<![^\r\n]) *\d+ *\t[^\r\n]*")
 
 def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
     """The texts are of one file, in its order. Only the cells that get a value are touched."""
-    source, parts, done, passed = cast(Rows, texts[0].document.original).text, [], 0, 0
+    source, parts, done, passed = cast(ConlluSource, texts[0].document.original).text, [], 0, 0
     rows = _WORD_ROW.finditer(source)
     for text in [text for text in texts if text.layers]:
-        first = cast(Rows, text.document.original).first_word
+        first = cast(ConlluSource, text.document.original).first_word
         own = islice(rows, first - passed, first - passed + len(text.forms))
         for row, values in zip(own, _values(text), strict=True):
-            parts += [source[done : row.start()], _completed(row[0], values, precedence)]
+            parts += [source[done : row.start()], _merge_row(row[0], values, precedence)]
             done = row.end()
         passed = first + len(text.forms)
     return "".join([*parts, source[done:]]).encode()
@@ -39,17 +39,16 @@ def _values(text: Annotated) -> Iterator[dict[str, str]]:
         yield dict(zip(names, row, strict=True))
 
 
-def _completed(row: str, ours: Mapping[str, str], precedence: Precedence) -> str:
+def _merge_row(row: str, ours: Mapping[str, str], precedence: Precedence) -> str:
+    def writes(layer: str, own: str) -> bool:
+        return precedence.writes(layer, own, one_line(ours.get(layer, "")), ours.get("decided", ""))
+
     cells = row.split("\t")
-    misc, new = misc_of(cells[COLUMNS - 1]), dict[str, str]()
-    for name, key in _MISC.items():
-        if precedence.writes(name, misc.get(key, ""), one_line(ours.get(name, "")), ours.get("decided", "")):
-            new[key] = ours[name]
+    misc = misc_of(cells[COLUMNS - 1])
+    new = {key: ours[name] for name, key in _MISC.items() if writes(name, misc.get(key, ""))}
     written = []
     for name, column in _COLUMNS.items():
-        if precedence.writes(
-            name, cells[column].strip().removeprefix("_"), one_line(ours.get(name, "")), ours.get("decided", "")
-        ):
+        if writes(name, cells[column].strip().removeprefix("_")):
             cells[column] = one_line(ours[name])
             written.append(name)
     # Our confidence is in a tag and lemma together, and says nothing of the user's own.
@@ -62,7 +61,7 @@ def _completed(row: str, ours: Mapping[str, str], precedence: Precedence) -> str
 
 
 def _items(misc: Mapping[str, str]) -> list[str]:
-    return [f"{key}={escaped(one_line(value))}" for key, value in misc.items() if value]
+    return [f"{key}={escape_misc(one_line(value))}" for key, value in misc.items() if value]
 
 
 def write(texts: Sequence[Annotated]) -> str:

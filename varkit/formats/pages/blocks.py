@@ -52,7 +52,7 @@ class Page:
             self.blocks.append(Block(characters, is_aside))
 
     def document(self, file: InputFile) -> Document:
-        """It has no text until it is `joined`, alone or with the other pages."""
+        """It has no text until it is `join_pages`, alone or with the other pages."""
         return Document(file.id, "", origin=str(file.path), original=self)
 
 
@@ -60,7 +60,7 @@ def is_page(document: Document) -> bool:
     return isinstance(document.original, Page)
 
 
-def joined(pages: Sequence[Document], whole: Document) -> Document:
+def join_pages(pages: Sequence[Document], whole: Document) -> Document:
     """`whole` with the text of these pages. An aside waits for the end of a word that is broken around it."""
     parts, waiting, left_out, is_open = list[str](), list[str](), Counter[str](), False
     for page in (document.original for document in pages if isinstance(document.original, Page)):

@@ -1,4 +1,4 @@
-"""The characters of one TEI document, in pieces, and where in the file each piece and each element stands."""
+"""One TEI document in parallel arrays: its characters in pieces, and where each piece and element is in the file."""
 
 from array import array
 from dataclasses import dataclass, field
@@ -11,7 +11,7 @@ _numbers = partial(array, "q")
 
 
 @dataclass(frozen=True, eq=False)
-class Token:
+class TokenAttributes:
     """What a `<w>` or `<pc>` says of itself; those that say the same share one. `values` are for ATTRIBUTES."""
 
     is_word: bool = False
@@ -24,8 +24,8 @@ class Token:
 
 
 @dataclass(slots=True)
-class Layout:
-    """A piece is some text as the parser gave it, or a sign of `flow`. One that is not read is empty.
+class FlatTree:
+    """A piece is some text as the parser gave it, or a marker of `flow`. One that is not read is empty.
 
     Each piece has its first byte in `at` and its element in `owners`. Each element has its name, its parent, the
     bytes at which its start and end tags begin, and the range of its pieces. `replaced` are the elements that are
@@ -47,10 +47,10 @@ class Layout:
     closes: "array[int]" = field(default_factory=_numbers)
     firsts: "array[int]" = field(default_factory=_numbers)
     ends: "array[int]" = field(default_factory=_numbers)
-    tokens: dict[int, Token] = field(default_factory=dict)  # by element
+    tokens: dict[int, TokenAttributes] = field(default_factory=dict)  # by element
     last_parts: dict[int, int] = field(default_factory=dict)  # of the tokens that are in several elements
     edges: list[int] = field(default_factory=list)  # empty pieces that part two words, if letters touch them
-    hindrances: list[int] = field(default_factory=list)  # the pieces after a space or damage, where no words join
+    barriers: list[int] = field(default_factory=list)  # the pieces after a space or damage, where no words join
     divisions: dict[int, str] = field(default_factory=dict)  # the type of each <div>
     replaced: set[int] = field(default_factory=set)
     marks: list[int] = field(default_factory=list)

@@ -9,12 +9,12 @@ from pathlib import Path
 from varkit.corpus.document import Document
 from varkit.errors import InputError
 from varkit.formats.catalogue import ENDINGS, FORMATS
-from varkit.formats.file_reader import Unit
 from varkit.formats.input_file import InputFile
-from varkit.formats.page_folders import folder_of
+from varkit.formats.inputs.file_reader import ReadingUnit
+from varkit.formats.inputs.page_folders import folder_of
+from varkit.formats.inputs.paths import sources_of
 from varkit.formats.reading import ReadingSettings
-from varkit.formats.sources import sources_of
-from varkit.formats.table import Listed
+from varkit.formats.table import ListedFile
 from varkit.progress import held_back, notes, tracked
 from varkit.storage.files import STANDARD_INPUT
 
@@ -22,12 +22,12 @@ GLANCE_BYTES, HEADER_BYTES = 65_536, 4_096
 _PAGE = re.compile(rb"<(\w+:)?(PcGts|alto|ALTO)\b")
 
 
-def units_of(whole: Unit, settings: ReadingSettings) -> list[Unit]:
+def units_of(whole: ReadingUnit, settings: ReadingSettings) -> list[ReadingUnit]:
     """In order: single files, folders of pages, and the rows of tables that list files."""
     # A pipe can be read only once, and a Kloeke code's label depends on its namesakes in the corpus.
     if settings.kloeke or any(source == STANDARD_INPUT or _is_pipe(source) for source in whole.sources):
         return [whole]
-    pages, rows, listed = set[Path](), dict[Path, list[Unit]](), dict[Path, str]()
+    pages, rows, listed = set[Path](), dict[Path, list[ReadingUnit]](), dict[Path, str]()
     for source in tracked(list(whole.sources), "Looking at the files"):
         head = _head(source)
         if _PAGE.search(head):
@@ -39,11 +39,11 @@ def units_of(whole: Unit, settings: ReadingSettings) -> list[Unit]:
     return [unit for run in runs for unit in (len(run) == 1 and rows.get(run[0])) or [_part(whole, run)]] or [whole]
 
 
-def files_of(unit: Unit) -> list[Path]:
+def files_of(unit: ReadingUnit) -> list[Path]:
     return [*unit.listed] if unit.rows else [*unit.sources, *unit.listed]
 
 
-def size_of(unit: Unit) -> int:
+def size_of(unit: ReadingUnit) -> int:
     return sum(file.stat().st_size for file in files_of(unit) if file.is_file())
 
 
@@ -51,8 +51,8 @@ def _is_pipe(source: Path) -> bool:
     return not source.is_file() and source.exists()
 
 
-def _part(whole: Unit, sources: list[Path]) -> Unit:
-    return Unit({source: whole.sources[source] for source in sources}, whole.asked & {*sources}, whole.is_only)
+def _part(whole: ReadingUnit, sources: list[Path]) -> ReadingUnit:
+    return ReadingUnit({source: whole.sources[source] for source in sources}, whole.asked & {*sources}, whole.is_only)
 
 
 def _head(source: Path) -> bytes:
@@ -69,7 +69,7 @@ def _may_be_table(source: Path, head: bytes, settings: ReadingSettings) -> bool:
     return not header.startswith(b"PK\x03\x04") and FORMATS["table"].recognises(InputFile(source, content=header))
 
 
-def _by_row(table: Unit, settings: ReadingSettings, listed: dict[Path, str]) -> list[Unit]:
+def _by_row(table: ReadingUnit, settings: ReadingSettings, listed: dict[Path, str]) -> list[ReadingUnit]:
     """Nothing, if it lists no files or cannot be read. `listed` gains its files, with the row that first names each."""
     (path,) = table.sources
     try:
@@ -80,7 +80,7 @@ def _by_row(table: Unit, settings: ReadingSettings, listed: dict[Path, str]) -> 
     files = [{file: listed.setdefault(file, row.origin) for file in _listed_files(row, path)} for row in rows]
     if not any(files):
         return []
-    if not all(isinstance(row.original, Listed) for row in rows):  # its own texts go to one output
+    if not all(isinstance(row.original, ListedFile) for row in rows):  # its own texts go to one output
         return [replace(table, listed={file: origin for own in files for file, origin in own.items()})]
     for level, message in said:
         notes.log(level, message)
@@ -89,7 +89,9 @@ def _by_row(table: Unit, settings: ReadingSettings, listed: dict[Path, str]) -> 
 
 def _listed_files(row: Document, table: Path) -> list[Path]:
     with suppress(InputError), held_back():
-        if isinstance(row.original, Listed) and (path := row.original.path(row.origin, table.parent, list(ENDINGS))):
+        if isinstance(row.original, ListedFile) and (
+            path := row.original.path(row.origin, table.parent, list(ENDINGS))
+        ):
             return [file.resolve() for file in sources_of([path], any_ending=False)]
     return []
 

@@ -21,7 +21,7 @@ _DEGREES = re.compile(r"-?\d+(?:[.,]\d+)?")
 _COLUMNS = {"code": "kloeke", "plaatsnaam": "place", "coordinates": "point"}
 
 
-class _Place(NamedTuple):
+class _KloekePlace(NamedTuple):
     name: str
     lat: str
     lon: str
@@ -33,7 +33,7 @@ def code_fields(name: str) -> dict[str, str]:
     return {"kloeke": code["kloeke"], "year": f"1{code['year']}"} if code else {}
 
 
-def located(documents: Sequence[Document], table: Path | None, encoding: str) -> list[Document]:
+def with_kloeke_places(documents: Sequence[Document], table: Path | None, encoding: str) -> list[Document]:
     """With a place for each that has a code: the table's, or else the code itself. A place that is named stays."""
     codes = [_code(d.value("kloeke")) or (_likely_code(d) if table else "") for d in documents]
     places = _places(table, encoding) if table else {}
@@ -50,7 +50,7 @@ def located(documents: Sequence[Document], table: Path | None, encoding: str) ->
         name = place.name if len(namesakes[place.name]) == 1 else f"{place.name} ({own[code]})"
         return {"place": "region " * code.endswith("r") + name, "lat": place.lat, "lon": place.lon}
 
-    return [_completed(d, code, fields(code)) if code else d for d, code in zip(documents, codes, strict=True)]
+    return [_with_fields(d, code, fields(code)) if code else d for d, code in zip(documents, codes, strict=True)]
 
 
 def _likely_code(document: Document) -> str:
@@ -58,7 +58,7 @@ def _likely_code(document: Document) -> str:
     return _code(document.value("place") or code_fields(document.id).get("kloeke", ""))
 
 
-def _completed(document: Document, code: str, fields: dict[str, str]) -> Document:
+def _with_fields(document: Document, code: str, fields: dict[str, str]) -> Document:
     given = {name: value for name in fields if (value := document.value(name))}
     if _code(given.get("place", "")):
         del given["place"]
@@ -71,13 +71,13 @@ def _code(written: str) -> str:
     return f"{code[1].upper()}{int(code[2]):03}{code[3].lower() or 'p'}" if code else ""
 
 
-def _town(code: str, places: dict[str, _Place]) -> str:
+def _town(code: str, places: dict[str, _KloekePlace]) -> str:
     if code in places or not code.endswith("r"):
         return code
     return f"{code[0]}{int(code[1:4]) % REGION_OFFSET:03}p"
 
 
-def _places(path: Path, encoding: str) -> dict[str, _Place]:
+def _places(path: Path, encoding: str) -> dict[str, _KloekePlace]:
     def column(header: str) -> str:
         return _COLUMNS.get(field_name(header), field_name(header))
 
@@ -85,12 +85,12 @@ def _places(path: Path, encoding: str) -> dict[str, _Place]:
     return {_code(row.cells["kloeke"]): _place(row) for row in rows if row.cells["place"]}
 
 
-def _place(row: Row) -> _Place:
+def _place(row: Row) -> _KloekePlace:
     """Coordinates are in `lat` and `lon`, or together in `point`."""
     point = row.cells.get("point", "")
     if is_unknown(point):
-        return _Place(row.cells["place"], row.cells.get("lat", ""), row.cells.get("lon", ""))
+        return _KloekePlace(row.cells["place"], row.cells.get("lat", ""), row.cells.get("lon", ""))
     degrees = _DEGREES.findall(point.replace(",", " ") if "." in point else point)
     if len(degrees) != 2:
         raise InputError(f"{row.origin}: the point is {point!r}. Give latitude and longitude, like 52.37, 4.92.")
-    return _Place(row.cells["place"], *(reversed(degrees) if point.upper().startswith("POINT") else degrees))
+    return _KloekePlace(row.cells["place"], *(reversed(degrees) if point.upper().startswith("POINT") else degrees))

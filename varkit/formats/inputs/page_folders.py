@@ -12,20 +12,23 @@ from varkit.corpus.document import Document
 from varkit.errors import InputError, counted, some
 from varkit.formats.catalogue import FORMATS
 from varkit.formats.input_file import InputFile, file_id
-from varkit.formats.pages import is_page, joined
-from varkit.formats.sources import ABOUT_TEXTS
+from varkit.formats.inputs.paths import ABOUT_TEXTS
+from varkit.formats.pages.blocks import is_page, join_pages
 from varkit.progress import notes
 
 PAGED = ("page", "alto")
 _SUBFOLDERS = (*PAGED, "txt")  # in which an export keeps each format
 _FORMAT_IN_NAME = re.compile(r"[._-]?(page|alto|gt)$", re.IGNORECASE)
 
-Found = dict[Path, list[Document]]
+DocumentsByFile = dict[Path, list[Document]]
 
 
 def with_pages_joined(
-    found: Found, named: Collection[Path], failed: Collection[Path], has_row: Callable[[Path, Path, Path], bool]
-) -> Found:
+    found: DocumentsByFile,
+    named: Collection[Path],
+    failed: Collection[Path],
+    has_row: Callable[[Path, Path, Path], bool],
+) -> DocumentsByFile:
     """Each file's documents, with a folder of pages as one document in the place of its first page.
 
     `has_row(text, page, folder)` says whether `text` has a row in the metadata table of that page in that folder.
@@ -35,14 +38,14 @@ def with_pages_joined(
         pages = [file for file in files if is_page(found[file][0]) and found[file][0].file == file]
         if not pages:
             continue
-        twins = set(_twins(pages, files, found))
-        if twins:
-            notes.info(f"{folder}: left out {counted(len(twins), 'file')} with the same pages in another format.")
-            kept |= {twin: [] for twin in twins}
-        pages = sorted((page for page in pages if page not in twins), key=natural)
+        duplicates = set(_duplicates(pages, files, found))
+        if duplicates:
+            notes.info(f"{folder}: left out {counted(len(duplicates), 'file')} with the same pages in another format.")
+            kept |= {duplicate: [] for duplicate in duplicates}
+        pages = sorted((page for page in pages if page not in duplicates), key=natural_key)
         bad = [file.name for file in failed if _was_page(file, pages)]
         is_alone = len(pages) == 1 and pages[0] in named and not bad
-        is_mixed = len(files) - len(twins) >= 2 * len(pages) or len({found[page][0].format for page in pages}) > 1
+        is_mixed = len(files) - len(duplicates) >= 2 * len(pages) or len({found[page][0].format for page in pages}) > 1
         are_apart = is_mixed or not _are_series(pages) or any(has_row(page, page, folder) for page in pages)
         if is_alone or (are_apart and not has_row(folder, pages[0], folder)):
             continue
@@ -51,12 +54,12 @@ def with_pages_joined(
             notes.warning(f"Left out {folder}, which is not whole without {some(bad)}.")
             continue
         whole = replace(found[pages[0]][0], id=file_id(Path(f"{folder.name}.xml")), origin=str(folder), file=folder)
-        kept[pages[0]] = [joined([found[page][0] for page in pages], whole)]
+        kept[pages[0]] = [join_pages([found[page][0] for page in pages], whole)]
         notes.info(f"Read {counted(len(pages), 'page')} of {folder} as one document.")
     return {file: list(_with_text(documents)) for file, documents in kept.items()}
 
 
-def _by_folder(found: Found) -> dict[Path, list[Path]]:
+def _by_folder(found: DocumentsByFile) -> dict[Path, list[Path]]:
     parents, folders = defaultdict[Path, list[Path]](list), defaultdict[Path, list[Path]](list)
     for file, documents in found.items():
         if documents:
@@ -76,7 +79,7 @@ def _with_name(folder: Path) -> Path:
     return Path(os.path.abspath(folder)) if folder.name in ("", "..") else folder  # noqa: PTH100
 
 
-def _twins(pages: list[Path], files: list[Path], found: Mapping[Path, list[Document]]) -> Iterator[Path]:
+def _duplicates(pages: list[Path], files: list[Path], found: Mapping[Path, list[Document]]) -> Iterator[Path]:
     """An export may hold each page as PAGE, as ALTO and as plain text, and the first of those says most."""
     best = "page" if any(found[page][0].format == "page" for page in pages) else "alto"
     names = {_FORMAT_IN_NAME.sub("", page.stem) for page in pages if found[page][0].format == best}
@@ -104,14 +107,14 @@ def _are_series(pages: list[Path]) -> bool:
     return all(name.lower() in ABOUT_TEXTS for name in alike)
 
 
-def natural(file: Path) -> list[tuple[str, int]]:
+def natural_key(file: Path) -> list[tuple[str, int]]:
     """Page 2 comes before page 10."""
     return [(text, int(number or -1)) for text, number in re.findall(r"(\D*)(\d*)", file.stem.casefold())]
 
 
 def _with_text(documents: list[Document]) -> Iterator[Document]:
     for document in documents:
-        whole = joined([document], document) if is_page(document) else document
+        whole = join_pages([document], document) if is_page(document) else document
         if whole.text or whole.format not in PAGED:
             yield whole
         else:

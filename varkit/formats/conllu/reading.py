@@ -29,7 +29,7 @@ _SENTENCE_TEXTS = {"text": _TEXT, "written": _WRITTEN}
 _Line = tuple[int, int, int, Any]  # its kind, its first and last word number, and its word or value
 
 
-class Rows(NamedTuple):
+class ConlluSource(NamedTuple):
     """What a document keeps of its file: all of it, and how many words stand before its own."""
 
     text: str
@@ -45,7 +45,7 @@ class _Lines:
         self.distinct, self._words = list(known), dict[str, Word]()
         named = (_comment(line).partition("=") for line in known if "global.columns" in line)  # as in CoNLL-U Plus
         self._width = max([COLUMNS, *(len(value.split()) for key, _, value in named if _key(key) == "global.columns")])
-        parsed: list[Any] = list(takewhile(bool, map(self._parsed, known)))
+        parsed: list[Any] = list(takewhile(bool, map(self._parse, known)))
         if len(parsed) < len(known):
             line = self.distinct[len(parsed)]
             cells = line.split("\t")
@@ -64,7 +64,7 @@ class _Lines:
         self.begins = is_row & ((before > _MULTIWORD) | ((self.numbers == 1) & (before != _MULTIWORD)))
         self.sentence = np.cumsum(self.begins) - is_row  # for a comment, the one that follows
 
-    def _parsed(self, line: str) -> _Line | None:
+    def _parse(self, line: str) -> _Line | None:
         """None if it is neither a row nor a comment."""
         number, _, rest = line.partition("\t")
         if (word := self._words.get(rest)) and number.isdecimal() and len(number) < 10:
@@ -97,11 +97,11 @@ class _Lines:
         for kind in (_TEXT, _WRITTEN):
             texts[self.sentence[self.kinds == kind]] = self.values[self.ids[self.kinds == kind]]
         rows = np.flatnonzero((self.kinds <= _MULTIWORD) & (texts == "")[self.sentence])
-        for sentence, text in self._spelt(rows) if len(rows) else ():
+        for sentence, text in self._texts_from_forms(rows) if len(rows) else ():
             texts[sentence] = text
         return texts[:-1].tolist()
 
-    def _spelt(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, str]]:
+    def _texts_from_forms(self, rows: NDArray[np.intp]) -> Iterator[tuple[int, str]]:
         """A multiword token stands in the place of its words."""
         ids, sentence = self.ids[rows], self.sentence[rows].astype(np.int64)
         covered = np.maximum.accumulate((sentence << 32) + self.lasts[ids])
@@ -138,7 +138,7 @@ def read(file: InputFile) -> list[Document]:
             own.metadata,
             tuple(words[own.words : following.words]),
             f"{file.path}, line {own.line}",
-            original=Rows(file.text, own.words),
+            original=ConlluSource(file.text, own.words),
         )
         for own, following in pairwise([*headings, _Heading("", 0, {}, len(words), len(sentences))])
     ]
@@ -192,5 +192,5 @@ def misc_of(cell: str) -> dict[str, str]:
     return {key: _ESCAPE.sub(lambda found: _UNESCAPED[found[0]], value) for key, _, value in items}
 
 
-def escaped(value: str) -> str:
+def escape_misc(value: str) -> str:
     return value.replace("\\", "\\\\").replace(" ", r"\s").replace("|", r"\p")

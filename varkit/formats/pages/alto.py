@@ -7,7 +7,7 @@ from varkit.corpus.tokens import BREAK_MARKS
 from varkit.formats.flow import BROKEN, JOIN, LINE
 from varkit.formats.input_file import DIPLOMATIC, InputFile
 from varkit.formats.markup import Element
-from varkit.formats.pages import Page
+from varkit.formats.pages.blocks import Page
 
 _MAX_REFS = 500  # characters of TAGREFS, which are read anew for each block within
 _Zone = tuple[Element, list[Element]]  # a block of text, and all that it lies in
@@ -33,7 +33,7 @@ def read(file: InputFile) -> list[Document]:
         return next((ranks[name] for element in elements if (name := element.get("ID", "")) in ranks), len(ranks))
 
     for sheet in root.outermost("Page"):
-        zones = _chained(list(_zones(sheet, [])))
+        zones = _in_idnext_order(list(_zones(sheet, [])))
         if ranks:
             zones.sort(key=lambda zone: min([rank(zone[0], *zone[1]), *map(rank, zone[0].children())]))
         for block, around in zones:
@@ -52,7 +52,7 @@ def _zones(parent: Element, around: list[Element]) -> Iterator[_Zone]:
             yield from _zones(child, [child, *around])
 
 
-def _chained(zones: list[_Zone]) -> list[_Zone]:
+def _in_idnext_order(zones: list[_Zone]) -> list[_Zone]:
     """Each block is followed by the one that its IDNEXT names."""
     numbers = {block.get("ID"): number for number, (block, _) in enumerate(zones) if block.get("ID")}
     following = [numbers.get(block.get("IDNEXT")) for block, _ in zones]

@@ -1,4 +1,4 @@
-"""Stamps that change with anything that an output depends on, so that finished work can be told from stale."""
+"""Hashes of all that an output depends on, so that finished work can be told from stale."""
 
 import hashlib
 import json
@@ -10,16 +10,16 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from varkit import __version__
-from varkit.batch.commands import FILE_OPTIONS, Job
-from varkit.formats.file_reader import Unit
+from varkit.batch.commands import FILE_OPTIONS, BatchJob
+from varkit.batch.units import files_of
 from varkit.formats.input_file import file_id
-from varkit.formats.metadata import MetadataTables
-from varkit.formats.units import files_of
+from varkit.formats.inputs.file_reader import ReadingUnit
+from varkit.formats.inputs.metadata import MetadataTables
 from varkit.storage.files import DATA, STANDARD_INPUT
 
 
-def stamp_of(*facts: object) -> str:
-    return hashlib.sha256(json.dumps(facts, sort_keys=True, default=_plain).encode()).hexdigest()[:24]
+def fingerprint_of(*values: object) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True, default=_plain).encode()).hexdigest()[:24]
 
 
 def _plain(value: Any) -> object:
@@ -29,7 +29,7 @@ def _plain(value: Any) -> object:
     return os.fspath(value) if isinstance(value, os.PathLike) else os.urandom(16).hex()
 
 
-def job_stamp(job: Job, labels: "Labels") -> str:
+def job_fingerprint(job: BatchJob, metadata: "MetadataRows") -> str:
     """Models and tables count by their content, so that installing them again changes nothing."""
     from varkit.models.catalogue import installed_models
 
@@ -45,25 +45,25 @@ def job_stamp(job: Job, labels: "Labels") -> str:
     reading = asdict(job.reading) | {"metadata": bool(job.reading.metadata), "kloeke": None}
     own = sorted([*(DATA / "rules").glob("*.tsv"), *(DATA / "lexicons").glob("*.tsv")])
     contents = list(map(_digest, [Path(job.reading.kloeke) if job.reading.kloeke else None, *own]))
-    return stamp_of(__version__, job.name, job.format, job.overwrite, options, reading, contents, labels.other)
+    return fingerprint_of(__version__, job.name, job.format, job.overwrite, options, reading, contents, metadata.other)
 
 
 def _digest(file: Path | None) -> str:
     if file is None:
         return ""
     if file.is_dir():  # a spaCy pipeline
-        return stamp_of([_state(part, file) for part in sorted(file.rglob("*")) if part.is_file()])
+        return fingerprint_of([_state(part, file) for part in sorted(file.rglob("*")) if part.is_file()])
     return hashlib.sha256(file.read_bytes() if file.is_file() else os.urandom(16)).hexdigest()
 
 
-class Labels(NamedTuple):
+class MetadataRows(NamedTuple):
     """The row of metadata that names each file, and the `other` rows, which may belong to a text in any file."""
 
     own: dict[Path, object]
     other: list[object]
 
 
-def labels_of(units: Iterable[Unit], paths: Iterable[Path], tables: MetadataTables) -> Labels:
+def metadata_rows_of(units: Iterable[ReadingUnit], paths: Iterable[Path], tables: MetadataTables) -> MetadataRows:
     """`paths` are those of all the tables that may be read."""
     own, used = dict[Path, object](), defaultdict[Path, list[str]](list)
     for unit in units:
@@ -75,13 +75,13 @@ def labels_of(units: Iterable[Unit], paths: Iterable[Path], tables: MetadataTabl
     others = {
         path: list(map(table.cells, table.other_than(used[path]))) for path, table in tables.read.items() if used[path]
     }
-    return Labels(own, [others[path] if path in others else _digest(path) for path in paths])
+    return MetadataRows(own, [others[path] if path in others else _digest(path) for path in paths])
 
 
-def unit_stamp(unit: Unit, job: str, root: Path, labels: Labels) -> str:
+def unit_fingerprint(unit: ReadingUnit, job: str, root: Path, metadata: MetadataRows) -> str:
     """Texts count by their size and the time of their last change, since there may be many gigabytes of them."""
     rows = [(row.id, row.metadata) for row in unit.rows]
-    return stamp_of(job, rows, [(_state(file, root), labels.own.get(file)) for file in files_of(unit)])
+    return fingerprint_of(job, rows, [(_state(file, root), metadata.own.get(file)) for file in files_of(unit)])
 
 
 def _state(file: Path, root: Path) -> object:

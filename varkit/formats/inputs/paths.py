@@ -8,14 +8,14 @@ from pathlib import Path
 from varkit.corpus.labels import clean
 from varkit.errors import InputError, counted, some
 from varkit.formats.catalogue import ENDINGS
-from varkit.formats.metadata import FILE_NAMES, tables_in
+from varkit.formats.inputs.metadata import FILE_NAMES, tables_in
 from varkit.progress import notes
 
 _NOT_TEXTS = re.compile(r"(readme|licen[cs]e|metadata)(\..*)?|mets\.xml|~\$.*", re.IGNORECASE)
 ABOUT_TEXTS = (*FILE_NAMES, "metadata.xml", "mets.xml")
 
 
-def expanded(named: list[Path]) -> list[Path]:
+def expand_wildcards(named: list[Path]) -> list[Path]:
     """Windows shells leave wildcards to the program."""
     return [
         path

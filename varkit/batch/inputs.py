@@ -8,28 +8,28 @@ from pathlib import Path
 
 from varkit.arrays import batches_up_to
 from varkit.batch import naming, tasks
-from varkit.batch.commands import Job
-from varkit.batch.stamps import Labels, labels_of, unit_stamp
-from varkit.batch.tasks import Part, Task
-from varkit.formats.file_reader import Unit
+from varkit.batch.commands import BatchJob
+from varkit.batch.fingerprints import MetadataRows, metadata_rows_of, unit_fingerprint
+from varkit.batch.tasks import Task, TaskPart
+from varkit.batch.units import files_of, size_of, units_of
+from varkit.formats.inputs.file_reader import ReadingUnit
 from varkit.formats.reading import Corpus, CorpusReader
-from varkit.formats.units import files_of, size_of, units_of
 from varkit.progress import Tally, held_back, notes
 from varkit.storage.files import PathLike
 
 BYTES_A_FILE = 2_000  # as much work as opening one
 
 
-def packed(parts: Iterable[Part]) -> list[Task]:
-    return list(batches_up_to(parts, tasks.TASK_SIZE, lambda p: _work(p.content) if isinstance(p.content, Unit) else 0))
+def pack_tasks(parts: Iterable[TaskPart]) -> list[Task]:
+    return list(batches_up_to(parts, tasks.TASK_SIZE, lambda part: _work(part.content)))
 
 
-def _work(unit: Unit) -> int:
-    return size_of(unit) + BYTES_A_FILE
+def _work(content: ReadingUnit | Corpus) -> int:
+    return size_of(content) + BYTES_A_FILE if isinstance(content, ReadingUnit) else 0
 
 
-class Library:
-    def __init__(self, paths: Sequence[PathLike], job: Job, output: Path | None) -> None:
+class BatchInputs:
+    def __init__(self, paths: Sequence[PathLike], job: BatchJob, output: Path | None) -> None:
         self.job, self.reader = job, CorpusReader(job.reading)
         self.named, self.whole = job.reading.found_at(paths)
         self._corpus: Corpus | None = None
@@ -47,12 +47,12 @@ class Library:
         if not sources or len(sources) == len(whole.sources):
             return 0
         self.whole = replace(whole, sources=sources, is_only=len(sources) == 1)
-        for name in ("units", "labels"):
+        for name in ("units", "metadata_rows"):
             vars(self).pop(name, None)
         return len(whole.sources) - len(sources)
 
     @cached_property
-    def units(self) -> list[Unit]:
+    def units(self) -> list[ReadingUnit]:
         return units_of(self.whole, self.job.reading)
 
     @cached_property
@@ -72,8 +72,13 @@ class Library:
         return self.job.reading.tables_near(self.whole)
 
     @cached_property
-    def labels(self) -> Labels:
-        return labels_of(self.units, self.tables, self.reader.tables) if self.job.reading.metadata else Labels({}, [])
+    def metadata_rows(self) -> MetadataRows:
+        if not self.job.reading.metadata:
+            return MetadataRows({}, [])
+        return metadata_rows_of(self.units, self.tables, self.reader.tables)
+
+    def fingerprint(self, unit: ReadingUnit, job: str) -> str:
+        return unit_fingerprint(unit, job, self.root, self.metadata_rows)
 
     def read(self) -> Corpus:
         if self._corpus is None:
@@ -81,7 +86,7 @@ class Library:
             self.reader.report(tally, self.named)
         return self._corpus
 
-    def small(self) -> Corpus | None:
+    def corpus_if_small(self) -> Corpus | None:
         """All the texts, unless reading them is better left to the tasks."""
         return self.read() if len(self.units) == 1 or not self.is_large else None
 
@@ -89,24 +94,21 @@ class Library:
         command, format = self.job.command, self.job.format
         is_open = naming.has_ending(path, command) or not (len(self.named) > 1 or self.named[0].is_dir())
         return naming.is_folder(
-            path, command, format, self.named, self.small() if is_open and not path.is_dir() else None
+            path, command, format, self.named, self.corpus_if_small() if is_open and not path.is_dir() else None
         )
 
     def are_tokens(self) -> bool:
         """Of a large library, only the first files are asked."""
-        if corpus := self.small():
+        if corpus := self.corpus_if_small():
             return all(document.words for document in corpus)
         with held_back():
             first = next(batches_up_to(self.units, tasks.TASK_SIZE, _work))
             return all(document.words for unit in first for document in self.reader.read(unit, Tally()))
 
-    def parts(self, job: str | None) -> list[Part]:
-        """They have stamps that last only if the `job` has."""
+    def parts(self, job: str | None) -> list[TaskPart]:
+        """`job` is the job's fingerprint. Without one, theirs hold only for this run."""
         units = [self.whole] if self._corpus and len(self.units) > 1 else self.units
-        stamps = (
-            unit_stamp(unit, job, self.root, self.labels) if job else str(number) for number, unit in enumerate(units)
-        )
-        return [Part(stamp, self._corpus or unit) for stamp, unit in zip(stamps, units, strict=True)]
+        return [TaskPart(self.fingerprint(u, job) if job else str(n), self._corpus or u) for n, u in enumerate(units)]
 
     def report(self, tally: Tally) -> dict[Path, str]:
         """Returns the files that failed before any task saw them."""

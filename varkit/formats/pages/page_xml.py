@@ -9,14 +9,14 @@ from varkit.corpus.tokens import BREAK_MARKS, GAP
 from varkit.formats.flow import BLOCK, JOIN, LINE
 from varkit.formats.input_file import DIPLOMATIC, REGULARISED, InputFile
 from varkit.formats.markup import Element
-from varkit.formats.pages import Page
+from varkit.formats.pages.blocks import Page
 
 _CUSTOM_TAG = re.compile(r"(?<![\w-])([\w-]+)\s*\{([^{}]*)\}")
 _ESCAPE = re.compile(r"\\u(?![dD][89a-fA-F]|00[01])([0-9a-fA-F]{4})")
 _UNNUMBERED = float("inf")
 
 
-class _Edit(NamedTuple):
+class _Replacement(NamedTuple):
     """Transkribus counts in UTF-16. A tag that is `continued` stands on both lines of a broken word."""
 
     start: int
@@ -32,17 +32,13 @@ def recognises(file: InputFile) -> bool:
 def read(file: InputFile) -> list[Document]:
     page = Page()
     for element in file.markup.tree().outermost("Page"):
-        ranks = {name: rank for rank, name in enumerate(dict.fromkeys(_references(_within(element, "ReadingOrder"))))}
+        ranks = {name: rank for rank, name in enumerate(dict.fromkeys(_references(element.children("ReadingOrder"))))}
         for region in _regions(element, ranks, page):
             characters, types = _region_text(region, file.reading, page), _types(region)
             if "drop-capital" in types and region.get("id") in ranks and len(characters) == len("A" + LINE):
                 characters = characters[0] + JOIN
             page.add(characters + BLOCK * (_cell(region) is not None), types)
     return [page.document(file)]
-
-
-def _within(element: Element, tag: str) -> list[Element]:
-    return [child for child in element.children() if child.tag == tag]
 
 
 def _references(members: Iterable[Element]) -> Iterator[str]:
@@ -62,7 +58,7 @@ def _regions(parent: Element, ranks: dict[str, int], page: Page) -> Iterator[Ele
             own = ranks.get(region.get("id", ""), rank)
             # The text of a region that holds others only repeats theirs.
             is_holder = any(part is not region for part in region.every("TextRegion"))
-            if _within(region, "TextLine") or not is_holder:
+            if region.children("TextLine") or not is_holder:
                 placed.append((own, region))
             elif page.leaves_out(_types(region), region.all_text()):
                 continue
@@ -82,13 +78,18 @@ def _cell(region: Element) -> tuple[float, float] | None:
 
 def _region_text(region: Element, reading: str, page: Page) -> str:
     lines, carried = [], None
-    for line in sorted(_within(region, "TextLine"), key=_index):
+    for line in sorted(region.children("TextLine"), key=_index):
         text = _own_text(line)
-        edits = sorted(_edits(line, reading)) if text else []
-        if edits and edits[0].start == 0 and edits[0].continued and edits[0].text == carried:
-            edits[0] = edits[0]._replace(text="")
-        carried = edits[-1].text if edits and edits[-1].continued else None
-        lines.append((line, _edited(text, edits) if text.strip() else _text_of_parts(line, "Word", " ")))
+        replacements = sorted(_replacements(line, reading)) if text else []
+        if (
+            replacements
+            and replacements[0].start == 0
+            and replacements[0].continued
+            and replacements[0].text == carried
+        ):
+            replacements[0] = replacements[0]._replace(text="")
+        carried = replacements[-1].text if replacements and replacements[-1].continued else None
+        lines.append((line, _replace_all(text, replacements) if text.strip() else _text_of_parts(line, "Word", " ")))
     if not any(text.strip() for _, text in lines):
         return "".join(text.strip() + LINE for text in _own_text(region).split("\n"))
     return "".join(text.strip() + LINE for line, text in lines if not page.leaves_out(_types(line), text))
@@ -96,17 +97,17 @@ def _region_text(region: Element, reading: str, page: Page) -> str:
 
 def _own_text(element: Element) -> str:
     """Of several readings, the one with the lowest index is the main one."""
-    readings = sorted(_within(element, "TextEquiv"), key=lambda reading: _number(reading.get("index")))
+    readings = sorted(element.children("TextEquiv"), key=lambda reading: _number(reading.get("index")))
     texts = (reading.findtext("Unicode") or reading.findtext("PlainText") or "" for reading in readings)
     return next((text for text in texts if text.strip()), "")
 
 
 def _text_of_parts(element: Element, tag: str, between: str) -> str:
-    parts = sorted(_within(element, tag), key=_index)
+    parts = sorted(element.children(tag), key=_index)
     return between.join(_own_text(part).strip() or _text_of_parts(part, "Glyph", "") for part in parts)
 
 
-def _edits(line: Element, reading: str) -> Iterator[_Edit]:
+def _replacements(line: Element, reading: str) -> Iterator[_Replacement]:
     for name, given in _custom(line):
         is_struck = name == "textStyle" and given.get("strikethrough") == "true"
         if name == "gap" or (name == "supplied" and reading == DIPLOMATIC):
@@ -117,15 +118,15 @@ def _edits(line: Element, reading: str) -> Iterator[_Edit]:
             text = given.get("correction", "") if name == "sic" and reading == REGULARISED else ""
         start, length = _number(given.get("offset")), _number(given.get("length", "0"))
         if (text or is_struck) and start + length < _UNNUMBERED:
-            yield _Edit(int(start), int(start + length), text, given.get("continued") == "true" and text != GAP)
+            yield _Replacement(int(start), int(start + length), text, given.get("continued") == "true" and text != GAP)
 
 
-def _edited(text: str, edits: list[_Edit]) -> str:
-    if not edits:
+def _replace_all(text: str, replacements: list[_Replacement]) -> str:
+    if not replacements:
         return text
     units = [unit for character in text for unit in ([character, ""] if character > "\uffff" else [character])]
     parts, done, filled = [], 0, len(text.rstrip(" " + BREAK_MARKS).encode("utf-16-le")) // 2
-    for start, end, new, continued in edits:
+    for start, end, new, continued in replacements:
         if done <= start <= len(units):  # else it overlaps another, or the line has changed since
             parts += [*units[done:start], new]
             done = len(units) if continued and end >= filled else end

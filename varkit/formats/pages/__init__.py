@@ -1,0 +1,1 @@
+"""Transcribed pages: `page_xml` and `alto` read them into `blocks`."""
