@@ -36,7 +36,7 @@ def lancelot(*_):
     print("Each hand alone:", {hand: len(found_in(own)) for hand, own in splices.lancelot_hands().items()})
 
 
-class Tally:
+class BreakScores:
     """A break is right if it lies within `Case.tolerance` of a change."""
 
     def __init__(self):
@@ -84,22 +84,22 @@ def authors(part, _):
 
 
 def _compare(cases, **options):
-    tally = Tally()
+    scores = BreakScores()
     for case in cases:
         kind = f"stretches of {case.stretch:5}" if case.changes else "excerpts" if case.stretch else "whole"
-        tally.add((kind, case.source), case, found_in(case.words, **options), baseline(case.words))
-    tally.show()
+        scores.add((kind, case.source), case, found_in(case.words, **options), baseline(case.words))
+    scores.show()
 
 
 def known(part, tagger):
     """The outer third of the first and the last stretch is known. With a tagger, only the poets are compared."""
-    tally = Tally()
+    scores = BreakScores()
     for case in splices.spliced(part, 2 * REPEATS):
         if len(case.changes) == 1 and case.stretch >= 1000 and (case.source == "verse" or not tagger):
             change = case.changes[0]
             passages = [("A", 1, change // 3), ("B", len(case.words) - (len(case.words) - change) // 3, None)]
-            tally.add(case.source, case, found_in(case.words, known=passages, tagger=tagger))
-    tally.show()
+            scores.add(case.source, case, found_in(case.words, known=passages, tagger=tagger))
+    scores.show()
 
 
 if __name__ == "__main__":

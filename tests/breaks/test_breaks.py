@@ -8,9 +8,9 @@ import pytest
 import varkit
 from benchmarks import splices
 from tests.made_up_hands import EAST, NORTH, WEST, copied
+from varkit.breaks.approximate import ApproximateContrasts
+from varkit.breaks.change_model import ChangeModel
 from varkit.breaks.contrast import contrasts, sliding_contrasts
-from varkit.breaks.habits import Habits
-from varkit.breaks.rough import RoughContrasts
 from varkit.breaks.text import LongText
 from varkit.report import of as report_of
 
@@ -61,19 +61,19 @@ def test_one_hand_has_no_break_though_its_subject_changes(run, write):
     assert "No break" in result.err
 
 
-def test_sliding_a_cut_gives_the_same_as_counting_each_anew():
-    habits = Habits.of(LongText.of(varkit.Document("text", FIRST + SECOND)))
-    start, places, end = 50, np.array([150, CHANGE, CHANGE + 1, CHANGE + 200]), len(habits) - 50
-    anew = contrasts(habits.ids, habits.measures, np.column_stack(np.broadcast_arrays(start, places, end)))
+def test_sliding_a_split_gives_the_same_as_counting_each_anew():
+    model = ChangeModel.of(LongText.of(varkit.Document("text", FIRST + SECOND)))
+    start, positions, end = 50, np.array([150, CHANGE, CHANGE + 1, CHANGE + 200]), len(model) - 50
+    anew = contrasts(model.ids, model.statistics, np.column_stack(np.broadcast_arrays(start, positions, end)))
     assert anew.min() > 0
-    assert sliding_contrasts(habits.ids[start:end], habits.measures)(places - start) == pytest.approx(anew, rel=1e-3)
+    assert sliding_contrasts(model.ids[start:end], model.statistics)(positions - start) == pytest.approx(anew, rel=1e-3)
 
 
-def test_rough_contrasts_peak_where_the_hand_changes():
-    habits = Habits.of(LongText.of(varkit.Document("text", FIRST * 3 + SECOND * 3)))
-    places = np.arange(400, len(habits) - 400, 100)
-    rough = RoughContrasts(habits.ids, habits.measures)(places[:, None] + [-400, 0, 400])
-    assert places[rough.argmax(axis=0)] == pytest.approx(3 * (CHANGE - 1), abs=100)
+def test_approximate_contrasts_peak_where_the_hand_changes():
+    model = ChangeModel.of(LongText.of(varkit.Document("text", FIRST * 3 + SECOND * 3)))
+    positions = np.arange(400, len(model) - 400, 100)
+    approximate = ApproximateContrasts(model.ids, model.statistics)(positions[:, None] + [-400, 0, 400])
+    assert positions[approximate.argmax(axis=0)] == pytest.approx(3 * (CHANGE - 1), abs=100)
 
 
 def test_a_short_stretch_shows_among_many_windows():
@@ -87,6 +87,7 @@ def test_words_and_lines_are_counted_as_a_reader_would():
     text = LongText.of(varkit.Document("text", "\ufeffDie (en)de\r\n\r\n — die,\u00a0ghe-\rlijc\n\n"))
     assert [text.forms[number] for number in text.ids] == ["die", "ende", "", "die", "ghelijc", ""]
     assert (text.ids.tolist(), text.line_starts.tolist()) == ([0, 1, 2, 0, 3, 2], [0, 2, 2, 5, 6])
+    assert text.offsets.tolist() == [1, 5, 16, 18, 23, 28]
 
 
 def test_a_report_can_be_sent_to_another_process():

@@ -6,8 +6,8 @@ from scipy import sparse
 
 import varkit
 from benchmarks import corpora
-from varkit.dialects.distances import complete_linkage, mantel, plane, spelling_distances
-from varkit.dialects.telling import relief
+from varkit.dialects.distances import classical_mds, complete_linkage, mantel, spelling_distances
+from varkit.dialects.feature_ranking import relief
 
 
 @pytest.fixture(scope="module")
@@ -61,7 +61,7 @@ def test_clusters_and_plane_of_points_on_a_line():
     tree, clusters = complete_linkage(distances, None)
     assert tree[-1, 2] == 1
     assert sorted(np.bincount(clusters)[1:]) == [2, 2, 3]
-    assert np.diff(plane(distances)[:, 0]) * 31 == pytest.approx(np.diff(line))
+    assert np.diff(classical_mds(distances)[:, 0]) * 31 == pytest.approx(np.diff(line))
     found = mantel(distances, distances * 500, list("abcdefg"))
     assert (found.pearson, found.spearman, found.remotest) == (1, 1, "g")
     assert found.p < 0.01

@@ -163,6 +163,12 @@ def test_bad_rules_name_their_line(write, row):
         varkit.read_rules(write("rules.tsv", f"from\tto\tcontext\n{row}\n"))
 
 
+def test_a_rule_turns_one_form_into_another_only_in_its_context():
+    rule = Rule("g", "gh", "_#")
+    assert (rule.turns("gang", "gangh"), rule.turns("gang", "ghang")) == (True, False)
+    assert (rule.turns("rg", "rgh", "be"), rule.turns("rg", "rgh", "be", "en")) == (True, False)
+
+
 def test_a_rule_is_text_and_no_pattern():
     assert keys(["a.c", "abc"], [Rule(".", "\\1", "a_")]) == ["a\\1c", "abc"]
 

@@ -1,18 +1,16 @@
 """Finding where the writer changes in one long text."""
 
 from varkit.batch.tagging import with_lemmas
-from varkit.breaks.known import known_report
-from varkit.breaks.passages import Ranges, _passages, _ranges
+from varkit.breaks.passages import Ranges, known_passages, parse_ranges
 from varkit.breaks.results import BreakReport
+from varkit.breaks.supervised import supervised_report
 from varkit.breaks.text import LongText
-from varkit.breaks.unlabelled import unlabelled_report
+from varkit.breaks.unsupervised import unsupervised_report
 from varkit.errors import InputError, UsageError, counted, some
 from varkit.formats.arguments import Source, as_corpus, report_read
 from varkit.models.tagger import TaggerSource
-from varkit.progress import notes, working
 
-LEAST_WORDS = 300
-FEW_WORDS = 2000
+MIN_WORDS = 300
 
 
 def breaks(
@@ -28,7 +26,7 @@ def breaks(
     With `wording`, it goes by the rates of frequent words and not by spelling, to find an author under one copyist.
     A passage is `"Stoke=45000-75000"` or `("Stoke", 45000, 75000)`. Without its last number it runs to the end.
     """
-    in_words, in_lines = _ranges(known, "--known"), _ranges(known_lines, "--known-lines")
+    in_words, in_lines = parse_ranges(known, "--known"), parse_ranges(known_lines, "--known-lines")
     if wording and (in_words or in_lines):
         raise UsageError("Known passages are always compared on their wording. Leave out --wording.")
     if tagger is not None and not (in_words or in_lines):
@@ -41,12 +39,9 @@ def breaks(
         )
     long_text = LongText.of(corpus[0])
     report_read(1, len(long_text))
-    if len(long_text) < LEAST_WORDS or len(long_text.plain_forms) < 2:
-        raise InputError(f"{corpus[0].id} is too short, or has no words to compare. Give {LEAST_WORDS} words or more.")
+    if len(long_text) < MIN_WORDS or len(long_text.plain_forms) < 2:
+        raise InputError(f"{corpus[0].id} is too short, or has no words to compare. Give {MIN_WORDS} words or more.")
     if in_words or in_lines:
-        passages = _passages(long_text, in_words, in_lines)
-        return known_report(LongText.of(with_lemmas(corpus, tagger)[0]) if tagger else long_text, passages)
-    if len(long_text) < FEW_WORDS:
-        notes.info("In so short a text, only hands that spell very differently can be told apart.")
-    with working("Seeking breaks"):
-        return unlabelled_report(long_text, wording=wording)
+        passages = known_passages(long_text, in_words, in_lines)
+        return supervised_report(LongText.of(with_lemmas(corpus, tagger)[0]) if tagger else long_text, passages)
+    return unsupervised_report(long_text, wording=wording)

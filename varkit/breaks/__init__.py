@@ -1,1 +1,1 @@
-"""Where the hand or the author changes in one long text."""
+"""Change-point detection: where the hand or the author changes in one long text."""

@@ -1,4 +1,4 @@
-"""Where exactly a change lies, and how sure that is."""
+"""Where exactly a change lies: the posterior median of its position, and a credible interval."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,33 +8,34 @@ import numpy as np
 from varkit.arrays import Floats, Indices
 
 LEVEL = 0.9
-FIRST_PLACES = 32
+FIRST_POSITIONS = 32
 GAPS_AT_ONCE = 8
 ROUNDS = 6
-CURIOSITY = 3.0  # a gap may hide a peak, so unlikely ones are looked into more than their ends deserve
+TEMPERATURE = 3.0  # a gap may hide a peak, so unlikely ones are refined more than their ends deserve
 
 
-class Place(NamedTuple):
+class Location(NamedTuple):
     """If there is a change, it lies from `first` to `last` with probability `LEVEL`."""
 
-    best: int
+    median: int
     first: int
     last: int
 
 
-def located(log_likelihood: Callable[[Indices], Floats], first: int, last: int, rounds: int = ROUNDS) -> Place:
-    """Tries a few places, and then more and more of them where the change is likely, down to single words."""
-    places = np.unique(np.linspace(first, last, FIRST_PLACES).astype(np.intp))
-    values = log_likelihood(places)
+def locate(log_likelihood: Callable[[Indices], Floats], first: int, last: int, rounds: int = ROUNDS) -> Location:
+    """An adaptive grid: a few positions at first, refined where the posterior has mass, down to single words."""
+    positions = np.unique(np.linspace(first, last, FIRST_POSITIONS).astype(np.intp))
+    values = log_likelihood(positions)
     for _ in range(rounds):
-        gaps, height = np.diff(places), np.maximum(values[:-1], values[1:]) - values.max()
-        promise = (gaps - 1) * np.exp(height / CURIOSITY)
-        chosen = np.argsort(-promise, kind="stable")[: min(GAPS_AT_ONCE, np.count_nonzero(promise > 1))]
+        gaps, height = np.diff(positions), np.maximum(values[:-1], values[1:]) - values.max()
+        mass = (gaps - 1) * np.exp(height / TEMPERATURE)
+        chosen = np.argsort(-mass, kind="stable")[: min(GAPS_AT_ONCE, np.count_nonzero(mass > 1))]
         if not len(chosen):
             break
-        new = np.setdiff1d(places[chosen, None] + gaps[chosen, None] * np.arange(1, 4) // 4, places)
-        places, order = np.unique(np.append(places, new), return_index=True)
+        new = np.setdiff1d(positions[chosen, None] + gaps[chosen, None] * np.arange(1, 4) // 4, positions)
+        positions, order = np.unique(np.append(positions, new), return_index=True)
         values = np.append(values, log_likelihood(new))[order]
     every = np.arange(first, last + 1)
-    so_far = np.cumsum(np.exp(np.interp(every, places, values - values.max())))
-    return Place(*every[np.searchsorted(so_far / so_far[-1], [0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2])].tolist())
+    cumulative = np.cumsum(np.exp(np.interp(every, positions, values - values.max())))
+    quantiles = np.searchsorted(cumulative / cumulative[-1], [0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2])
+    return Location(*every[quantiles].tolist())

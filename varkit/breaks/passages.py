@@ -8,12 +8,13 @@ from varkit.breaks.results import KnownPassage
 from varkit.breaks.text import LongText
 from varkit.errors import UsageError, counted
 
-LEAST_KNOWN_WORDS = 200
-Ranges = str | Iterable[str | tuple[str, int, int | None]]
+MIN_KNOWN_WORDS = 200
+Range = tuple[str, int, int | None]
+Ranges = str | Iterable[str | Range]
 _RANGE = re.compile(r"\s*(\S.*?)\s*=\s*([0-9]{1,12})\s*[-–]\s*([0-9]{1,12})?\s*")
 
 
-def _ranges(given: Ranges, option: str) -> list[tuple[str, int, int | None]]:
+def parse_ranges(given: Ranges, option: str) -> list[Range]:
     ranges = []
     for item in [given] if isinstance(given, str) else given:
         written = item
@@ -28,9 +29,7 @@ def _ranges(given: Ranges, option: str) -> list[tuple[str, int, int | None]]:
     return ranges
 
 
-def _passages(
-    text: LongText, in_words: list[tuple[str, int, int | None]], in_lines: list[tuple[str, int, int | None]]
-) -> list[KnownPassage]:
+def known_passages(text: LongText, in_words: list[Range], in_lines: list[Range]) -> list[KnownPassage]:
     lines = text.line_starts.tolist()
     for ranges, unit, count in ((in_words, "word", len(text)), (in_lines, "line", len(lines) - 1)):
         for writer, first, last in ranges:
@@ -49,6 +48,6 @@ def _passages(
     if len({passage.writer for passage in passages}) < 2:
         raise UsageError(f"Give passages by two writers or more; got only {passages[0].writer}.")
     for writer, first, last in passages:
-        if (size := last - first + 1) < LEAST_KNOWN_WORDS:
-            raise UsageError(f"A passage of {writer} has {counted(size, 'word')}. Give {LEAST_KNOWN_WORDS} or more.")
+        if (size := last - first + 1) < MIN_KNOWN_WORDS:
+            raise UsageError(f"A passage of {writer} has {counted(size, 'word')}. Give {MIN_KNOWN_WORDS} or more.")
     return passages

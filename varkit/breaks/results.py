@@ -8,16 +8,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from varkit.arrays import Floats
-from varkit.breaks.location import Place
+from varkit.breaks.location import Location
 from varkit.breaks.text import LongText
 
 SHOWN_FEATURES = 8
 TRACED_FEATURES = 6
 TRACE_POINTS = 100
-LEAST_TRACE_WORDS = 100
+MIN_TRACE_WORDS = 100
 RUN = 200  # scores go up and down with the subject, so their noise is measured over runs of this many words
-LEAST_APART = 0.75
-SUREST = 0.99  # the benchmarks are too small to vouch for more
+MIN_ACCURACY = 0.75
+MAX_CONFIDENCE = 0.99  # the benchmarks are too small to vouch for more
 
 
 @dataclass(frozen=True)
@@ -46,10 +46,17 @@ class Break:
     writers: tuple[str, str] | None = None
 
     @classmethod
-    def at(cls, text: LongText, place: Place, chance: float, features: list[ChangedFeature], *writers: str) -> "Break":
-        interval, confidence = (place.first + 1, place.last + 1), round(min(chance, SUREST), 2)
-        between = (writers[0], writers[1]) if writers else None
-        return cls(place.best + 1, text.line_of(place.best), interval, confidence, features, between)
+    def at(
+        cls,
+        text: LongText,
+        location: Location,
+        probability: float,
+        features: list[ChangedFeature],
+        writers: tuple[str, str] | None = None,
+    ) -> "Break":
+        median, first, last = location
+        confidence = round(min(probability, MAX_CONFIDENCE), 2)
+        return cls(median + 1, text.line_of(median), (first + 1, last + 1), confidence, features, writers)
 
     def to_dict(self) -> dict[str, Any]:
         features = [asdict(one) | {"rates": [round(rate, 4) for rate in one.rates]} for one in self.features]
@@ -78,30 +85,30 @@ class BreakReport:
     words: int
     breaks: list[Break]
     rates: list[Curve] = field(repr=False)
-    weigh_evidence: Callable[[], Curve] | None = field(default=None, repr=False, compare=False)
+    compute_evidence: Callable[[], Curve] | None = field(default=None, repr=False, compare=False)
     scores: list[Curve] = field(default_factory=list, repr=False)
     known: list[KnownPassage] = field(default_factory=list)
-    apart: float = 1.0  # the share of held-out runs of the known passages that go to the right writer
+    apart: float = 1.0  # the balanced accuracy on held-out runs of the known passages
 
     @cached_property
     def evidence(self) -> Curve | None:
-        """Worked out when it is first asked for, since only a plot needs it."""
-        return self.weigh_evidence() if self.weigh_evidence else None
+        """Computed when it is first asked for, since only a plot needs it."""
+        return self.compute_evidence() if self.compute_evidence else None
 
     def apart_text(self) -> str:
-        doubt = " The passages are hard to tell apart, so do not rely on the breaks." * (self.apart < LEAST_APART)
+        doubt = " The passages are hard to tell apart, so do not rely on the breaks." * (self.apart < MIN_ACCURACY)
         return f"Of held-out runs of {RUN} known words, {self.apart:.0%} go to the right writer.{doubt}"
 
 
 def rate_along(name: str, written: Floats, occasions: Floats) -> Curve:
     """From the counts at each word. A stretch without occasions has no point."""
-    parts = np.clip(len(written) // LEAST_TRACE_WORDS, 1, TRACE_POINTS)
+    parts = np.clip(len(written) // MIN_TRACE_WORDS, 1, TRACE_POINTS)
     edges = np.linspace(0, len(written), parts + 1).astype(np.intp)
     times, of = (np.add.reduceat(counts, edges[:-1]) for counts in (written, occasions))
     return Curve(name, ((edges[:-1] + edges[1:]) // 2 + 1)[of > 0].tolist(), (times[of > 0] / of[of > 0]).tolist())
 
 
-def leading(ranked: list[list[Any]]) -> list[Any]:
+def interleave(ranked: list[list[Any]]) -> list[Any]:
     """The first few of all the breaks' features: each break's best, then each one's second."""
     by_rank = sorted((rank, number) for number, items in enumerate(ranked) for rank in range(len(items)))
     return list(dict.fromkeys(ranked[number][rank] for rank, number in by_rank))[:TRACED_FEATURES]

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import islice
 
 import numpy as np
 
@@ -17,29 +17,32 @@ from varkit.engine.variants.word_classes import are_numerals
 
 @dataclass(frozen=True)
 class LongText:
-    """Word `n` is `forms[ids[n]]`. Places count from 0, and a break at place `n` lies before word `n`."""
+    """Word `n` is `forms[ids[n]]`. Positions count from 0, and a break at position `n` lies before word `n`."""
 
     document: Document
     forms: list[str]  # folded and without punctuation, so a lone dash is ""
     ids: Indices
-    line_starts: Indices  # ends with the number of words
+    offsets: Indices  # of the words, in the document's text
+    line_starts: Indices  # the position of each line's first word, and then the number of words
 
     @classmethod
     def of(cls, document: Document) -> "LongText":
-        """A run that holds several words has them as one form. The second half of a broken word has none."""
-        text = NumberedText([document.text.removeprefix("\ufeff").rstrip()])
-        words, bounds = picked(text.forms, text.word_ids), np.append([0], np.cumsum(text.chunk_sizes)).tolist()
-        joined = ["".join(words[first:end])[:MAX_WORD_LENGTH] for first, end in pairwise(bounds)]
-        forms, numbers = numbered(joined + [""] * (len(text.chunk_starts) < len(text.run_starts)))
-        ids = np.full(len(text.run_starts), numbers[-1] if len(numbers) else 0)
+        """The tokens between two spaces are one form. A word broken over a line has its form in the first half."""
+        source = document.text.removeprefix("\ufeff")
+        text = NumberedText([source.rstrip()])
+        tokens = iter(picked(text.forms, text.word_ids))
+        joined = ["".join(islice(tokens, size))[:MAX_WORD_LENGTH] for size in text.chunk_sizes.tolist()]
+        forms, numbers = numbered([*joined, ""])
+        ids = np.full(len(text.run_starts), numbers[-1])  # which only the second halves keep
         ids[np.searchsorted(text.run_starts, text.chunk_starts)] = numbers[text.chunk_ids]
-        return cls(document, forms, ids, np.searchsorted(text.run_starts, np.append([0], text.line_ends[:-1])))
+        line_starts = np.searchsorted(text.run_starts, np.append([0], text.line_ends[:-1]))
+        return cls(document, forms, ids, text.run_starts + len(document.text) - len(source), line_starts)
 
     def __len__(self) -> int:
         return len(self.ids)
 
-    def line_of(self, place: int) -> int:
-        return int(np.searchsorted(self.line_starts, place, side="right"))
+    def line_of(self, position: int) -> int:
+        return int(np.searchsorted(self.line_starts, position, side="right"))
 
     @cached_property
     def stream(self) -> WordStream:

@@ -6,9 +6,9 @@ from typing import Annotated
 from typer import Argument, Option
 
 import varkit
-from varkit.cli import options as o
-from varkit.cli import reports as r
+from varkit.cli import options
 from varkit.cli.output import Output, readable_table
+from varkit.cli.reports import FigureFormat, Figures, Page, Reports
 from varkit.cli.source import Source
 from varkit.progress import notes
 
@@ -26,17 +26,17 @@ def breaks(
     tagger: Annotated[
         str | None, Option(metavar="MODEL", help="Compare known writers on lemmas and tags, and not on spelling.")
     ] = None,
-    report: r.Page = None,
-    figures: r.Figures = None,
-    figure_format: r.FigureFormat = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
+    report: Page = None,
+    figures: Figures = None,
+    figure_format: FigureFormat = None,
+    output: options.OutputFile = None,
+    format: options.Format = None,
+    force: options.Force = False,
     *,
     source: Source,
 ) -> None:
     """Find where the hand or the author changes in one long text."""
-    reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
+    reports = Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = source.read([file])
     reports.protect([*corpus.files, tagger])
     result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
@@ -63,12 +63,9 @@ def _readable(found: "varkit.Break") -> str:
         f"Word {found.word:,}, line {found.line:,}{writers}: confidence {found.confidence:.2f}, "
         f"90% interval {found.interval[0]:,} to {found.interval[1]:,}"
     )
-    rows = [
-        [
-            one.kind,
-            one.name,
-            *(f"{times:,} of {of:,} ({times / max(of, 1):.1%})" for times, of in (one.before, one.after)),
-        ]
-        for one in found.features
-    ]
+    rows = [[one.kind, one.name, _share(*one.before), _share(*one.after)] for one in found.features]
     return readable_table(["kind", "feature", "before", "after"], rows, right=(2, 3), title=title)
+
+
+def _share(times: int, occasions: int) -> str:
+    return f"{times:,} of {occasions:,} ({times / max(occasions, 1):.1%})"

@@ -6,19 +6,19 @@ from typing import Annotated, Any
 from typer import Option
 
 import varkit
-from varkit.cli import options as o
-from varkit.cli import reports as r
+from varkit.cli import options
 from varkit.cli.output import Output, more, readable_table
+from varkit.cli.reports import FigureFormat, Figures, Page, Reports
 from varkit.cli.source import Source
 
 SHOWN_FEATURES = 3
 
 
 def dialects(
-    inputs: o.Inputs,
-    report: r.Page = None,
-    figures: r.Figures = None,
-    figure_format: r.FigureFormat = None,
+    inputs: options.Inputs,
+    report: Page = None,
+    figures: Figures = None,
+    figure_format: FigureFormat = None,
     rules: Annotated[
         list[str] | None, Option("--rule", metavar="RULE", help="Trace a rule, such as 'a>ae'. Repeatable.")
     ] = None,
@@ -32,17 +32,17 @@ def dialects(
     ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Telling features of each kind, by each method.")] = 5,
     min_documents: Annotated[int, Option(min=1, metavar="N", help="Leave out places with fewer texts.")] = 5,
-    groups: o.Groups = "auto",
-    name_tags: o.NameTags = None,
-    tagger: o.Tagger = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
+    groups: options.Groups = "auto",
+    name_tags: options.NameTags = None,
+    tagger: options.Tagger = None,
+    output: options.OutputFile = None,
+    format: options.Format = None,
+    force: options.Force = False,
     *,
     source: Source,
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
-    reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
+    reports = Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = source.read(inputs, labelled=True)
     reports.protect([*corpus.files, tagger])
     result = varkit.dialects(
@@ -64,7 +64,7 @@ def dialects(
 
 def _sections(result: "varkit.Dialects") -> dict[str, list[dict[str, Any]]]:
     traced = [
-        {"feature": use.option, "of": trace.name, key: use.group, "times": use.times, "chances": use.chances}
+        {"feature": use.option, "of": trace.name, key: use.group, "times": use.times, "chances": use.occasions}
         for trace in result.traces
         for key, uses in (("place", trace.places), ("period", trace.periods))
         for use in uses
@@ -82,13 +82,9 @@ def _readable(result: "varkit.Dialects") -> str:
         key: ", ".join([item.feature for item in items][:SHOWN_FEATURES])
         for key, items in groupby(result.telling, key=lambda item: (item.place, item.kind, item.method))
     }
+    kinds = "trigram", "variant", "rule"
     rows = [
-        [
-            p.cluster,
-            p.name,
-            p.texts,
-            *(best.get((p.name, kind, "model"), "") for kind in ("trigram", "variant", "rule")),
-        ]
+        [p.cluster, p.name, p.texts, *(best.get((p.name, kind, "model"), "") for kind in kinds)]
         for p in sorted(result.places, key=lambda place: place.cluster)
     ]
     parts = [readable_table(["cluster", result.field, "texts", "trigrams", "variants", "rules"], rows, right=[0, 2])]
@@ -101,25 +97,25 @@ def _readable(result: "varkit.Dialects") -> str:
 
 
 def writers(
-    inputs: o.Inputs,
-    report: r.Page = None,
-    figures: r.Figures = None,
-    figure_format: r.FigureFormat = None,
+    inputs: options.Inputs,
+    report: Page = None,
+    figures: Figures = None,
+    figure_format: FigureFormat = None,
     label: Annotated[str | None, Option(metavar="FIELD", help="The writer. By default scribe or author.")] = None,
-    group_by: o.GroupBy = None,
+    group_by: options.GroupBy = None,
     frequent: Annotated[int, Option(min=2, metavar="N", help="Compare on so many frequent words.")] = 300,
     sample: Annotated[
         int | None, Option(min=20, metavar="N", help="Richness of the first N words. By default the shortest text's.")
     ] = None,
-    top: o.Top = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
+    top: options.Top = None,
+    output: options.OutputFile = None,
+    format: options.Format = None,
+    force: options.Force = False,
     *,
     source: Source,
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
-    reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
+    reports = Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = source.read(inputs, labelled=True)
     reports.protect(corpus.files)
     result = varkit.writers(corpus, label=label, group_by=group_by, frequent=frequent, sample=sample)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import varkit
-from varkit.cli import options as o
+from varkit.cli import options
 from varkit.cli.output import Output, more, readable_table
 from varkit.cli.source import Source
 from varkit.progress import notes
@@ -16,16 +16,16 @@ SHOWN_ALTERNATIVES = 6
 
 
 def variants(
-    inputs: o.Inputs,
+    inputs: options.Inputs,
     names: Annotated[bool, Option("--names", help="List the names instead of the other words.")] = False,
-    groups: o.Groups = "auto",
-    tagger: o.Tagger = None,
-    name_tags: o.NameTags = None,
-    min_count: o.MinCount = 2,
-    top: o.Top = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
+    groups: options.Groups = "auto",
+    tagger: options.Tagger = None,
+    name_tags: options.NameTags = None,
+    min_count: options.MinCount = 2,
+    top: options.Top = None,
+    output: options.OutputFile = None,
+    format: options.Format = None,
+    force: options.Force = False,
     *,
     source: Source,
 ) -> None:
@@ -43,14 +43,7 @@ def variants(
     summary = readable_table(
         ["", "words", "tokens", "forms per word", "commonest form", "entropy"],
         [
-            [
-                kind,
-                s.words,
-                s.tokens,
-                f"{s.forms_per_word:.2f}",
-                f"{s.commonest_share:.1%}",
-                f"{s.entropy:.2f}",
-            ]
+            [kind, s.words, s.tokens, f"{s.forms_per_word:.2f}", f"{s.commonest_share:.1%}", f"{s.entropy:.2f}"]
             for kind, s in report.summary.items()
         ],
         right=range(1, 6),
@@ -75,23 +68,23 @@ def variants(
 
 
 def rules(
-    inputs: o.Inputs,
+    inputs: options.Inputs,
     by: Annotated[
         str | None, Option(metavar="FIELD", help="Count by place, period, decade, century or any field.")
     ] = None,
     period_years: Annotated[
         int | None, Option(min=1, metavar="N", help="The length of a period.  [default: 25]")
     ] = None,
-    table: o.Rules = None,
-    groups: o.Groups = "auto",
-    tagger: o.Tagger = None,
-    name_tags: o.NameTags = None,
-    min_count: o.MinCount = 2,
+    table: options.Rules = None,
+    groups: options.Groups = "auto",
+    tagger: options.Tagger = None,
+    name_tags: options.NameTags = None,
+    min_count: options.MinCount = 2,
     min_words: Annotated[int, Option(min=1, metavar="N", help="Leave out rules that hold in fewer words.")] = 1,
-    top: o.Top = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
+    top: options.Top = None,
+    output: options.OutputFile = None,
+    format: options.Format = None,
+    force: options.Force = False,
     *,
     source: Source,
 ) -> None:

@@ -1,1 +1,1 @@
-"""How spelling differs between places: telling features, profiles, distances and clusters."""
+"""Dialectometry: the distinctive features of places, their profiles, and distances and clusters among them."""

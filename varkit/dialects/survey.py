@@ -1,37 +1,39 @@
 """A survey of the spelling of a corpus's places."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
 from varkit.arrays import Floats, Indices, group_numbers
 from varkit.corpus import geography
 from varkit.corpus.dates import periods_of
 from varkit.corpus.document import Document, Position
-from varkit.corpus.geography import given_positions
+from varkit.corpus.groups import year_of
 from varkit.corpus.labels import unify
 from varkit.corpus.stream import WordStream
-from varkit.dialects.choices import OTHERWISE, Choices
-from varkit.dialects.distances import Correlation, complete_linkage, mantel, plane, spelling_distances
-from varkit.dialects.telling import Telling, telling
-from varkit.engine.variants.keys import keys, skeleton_rules
+from varkit.dialects.distances import Correlation, classical_mds, complete_linkage, mantel, spelling_distances
+from varkit.dialects.feature_ranking import DistinctiveFeature, rank_features
+from varkit.dialects.traces import rule_variable, word_variable
+from varkit.engine import choices
+from varkit.engine.choices import Variables
+from varkit.engine.variants.keys import skeleton_keys
+from varkit.engine.variants.tables import group_variants
 from varkit.engine.variants.word_classes import excluded_by_tags
 from varkit.errors import InputError, counted, some
 from varkit.learn.matrices import one_hot, one_hot_labels, scale_rows
 from varkit.progress import notes, tracked
 
-PROFILED = 24
-LOCAL = 5  # times as common in one place as in the rest
-MOST_TELLING_TEXTS = 4000  # a larger corpus is thinned, its largest places first
+PROFILED_RULES = 24
+LOCAL_RATIO = 5  # a local word is so many times as common in one place as in the rest
+MAX_RANKING_TEXTS = 4000
 MAX_PLACES = 1000
 
 
-class Place(NamedTuple):
-    """`plane` is where it lies when the distances in spelling are drawn in two dimensions."""
+class Site(NamedTuple):
+    """A place in the survey. `plane` has its coordinates in the multidimensional scaling of the distances."""
 
     name: str
     texts: int
@@ -41,26 +43,26 @@ class Place(NamedTuple):
     plane: tuple[float, float]
 
 
-class Use(NamedTuple):
-    """A place or period chose `option` so many times, of the `chances` that it had."""
+class VariantCount(NamedTuple):
+    """A place or period chose the variant `option` so many `times`, on so many `occasions`."""
 
     group: str
     option: str
     times: float
-    chances: float
+    occasions: float
 
     @property
     def share(self) -> float | None:
-        return self.times / self.chances if self.chances else None
+        return self.times / self.occasions if self.occasions else None
 
 
-class Trace(NamedTuple):
+class SpellingTrace(NamedTuple):
     """One rule, or the spellings of one word."""
 
     name: str
     options: list[str]
-    places: list[Use]
-    periods: list[Use]
+    places: list[VariantCount]
+    periods: list[VariantCount]
 
 
 @dataclass(frozen=True)
@@ -72,122 +74,113 @@ class Dialects:
 
     field: str
     compared: str
-    places: list[Place]
-    telling: list[Telling]
-    profiles: list[Use]
+    places: list[Site]
+    telling: list[DistinctiveFeature]
+    profiles: list[VariantCount]
     distances: Floats
     kilometres: Floats
     tree: Floats
     correlation: Correlation | None
-    traces: list[Trace]
+    traces: list[SpellingTrace]
 
 
 class Survey:
     """A text whose label is None counts in no place, but does in its period."""
 
     def __init__(
-        self,
-        stream: WordStream,
-        field: str,
-        labels: Sequence[str | None],
-        years: Sequence[int | None],
-        name_tags: Sequence[str],
+        self, documents: list[Document], field: str, labels: Sequence[str | None], groups: str, name_tags: Sequence[str]
     ) -> None:
-        self.stream, self.field = stream, field
+        # Lists from the lemmas of some places would lack the spellings of the others.
+        if groups == "auto" and not all(d.has_lemmas for d, place in zip(documents, labels, strict=True) if place):
+            groups = "spelling"
+        self.stream, self.field = WordStream.of(documents), field
+        self.corpus = group_variants(self.stream, groups, name_tags)
         self.names, self.members = one_hot_labels(labels)
         self.groups = np.array([self.names.index(label) if label else -1 for label in labels])
-        self.names_and_numerals = excluded_by_tags(stream, name_tags)
-        self.periods, in_period = one_hot_labels(*periods_of(years))
-        self.by_place, self.by_period = self.members.T @ stream.counts, in_period.T @ stream.counts
+        self.names_and_numerals = excluded_by_tags(self.stream, name_tags)
+        self.periods, in_period = one_hot_labels(*periods_of([year_of(document) for document in documents]))
+        self.by_place, self.by_period = self.members.T @ self.stream.counts, in_period.T @ self.stream.counts
 
-    def dialects(
-        self, kinds: Mapping[str, Choices], compared: str, clusters: int | None, top: int, traces: list[Trace]
-    ) -> Dialects:
-        shared = self._shared_words()
-        kinds = {
-            kind: found._replace(written=scale_rows(found.written.copy(), shared)) for kind, found in kinds.items()
-        }
-        for found in kinds.values():
-            found.written.eliminate_zeros()
-        choices = kinds[compared]
-        if not choices.names:
+    def dialects(self, compared: str, clusters: int | None, top: int, rules: list[str], words: list[str]) -> Dialects:
+        """`rules` and `words` are those to trace."""
+        stream, corpus, shared = self.stream, self.corpus, self._shared_words()
+        found, by_rule = choices.rules(stream, corpus)
+        traces = [self._trace(*rule_variable(rule, found, by_rule)) for rule in rules]
+        traces += [self._trace(*word_variable(word, stream.types, corpus)) for word in words]
+        kinds = {"trigram": choices.trigrams(stream, corpus), "variant": choices.variants(stream, corpus)}
+        for kind, variables in (kinds | {"rule": by_rule}).items():
+            kinds[kind] = replace(variables, written=scale_rows(variables.written.copy(), shared))
+            kinds[kind].written.eliminate_zeros()
+        if not kinds[compared].names:
             raise InputError(
                 "No word has two spellings that each occur twice, so there is nothing to compare. Add text."
             )
-        distances = spelling_distances(_counts(self.by_place, choices), choices.variables)
+        distances = spelling_distances(kinds[compared].counts(self.by_place)[0], kinds[compared].variable)
         tree, cluster = complete_linkage(distances, clusters)
-        positions = self._positions()
+        given = geography.given_positions(stream.documents)
+        positions = geography.positions_of(geography.median_vectors(self.groups, len(self.names), given))
         vectors = geography.to_vectors(np.array([at or (np.nan, np.nan) for at in positions]))
         kilometres = geography.kilometres(vectors[:, None], vectors)
         placed = np.ix_(*[np.flatnonzero([at is not None for at in positions])] * 2)
-        sizes = (self.members.sum(axis=0), self.stream.lengths @ self.members)
+        sizes = (self.members.sum(axis=0), stream.lengths @ self.members)
         columns = (*(size.astype(int).tolist() for size in sizes), positions, cluster.tolist())
-        places = list(map(Place, self.names, *columns, map(tuple, plane(distances).tolist())))
-        rows = self._thinned()
-        texts = self.stream.select(rows)
-        features: list[Telling] = []
-        kept = np.unique(self.stream.ids[np.isin(self.stream.rows, rows)])
-        for kind in tracked(list(kinds), "Finding telling features"):
-            shown = kinds[kind]._replace(written=kinds[kind].written[kept])
-            features += telling(texts, self.groups[rows], self.names, kind, shown, top)
-        features.sort(key=lambda item: item.place)
+        places = list(map(Site, self.names, *columns, map(tuple, classical_mds(distances).tolist())))
         correlation = mantel(distances[placed], kilometres[placed], [place.name for place in places if place.position])
-        profiles = self._profiles(kinds["rule"])
+        features, profiles = self._distinctive_features(kinds, top), self._profiles(kinds["rule"])
         return Dialects(
             self.field, compared, places, features, profiles, distances, kilometres, tree, correlation, traces
         )
 
-    def trace(self, name: str, choices: Choices) -> Trace:
-        places, periods = (
-            _uses(groups, choices, _counts(tokens, choices))
-            for groups, tokens in ((self.names, self.by_place), (self.periods, self.by_period))
-        )
-        return Trace(name, choices.names, places, periods)
+    def _trace(self, name: str, variable: Variables) -> SpellingTrace:
+        places = _rows(self.names, variable.names, *variable.counts(self.by_place))
+        periods = _rows(self.periods, variable.names, *variable.counts(self.by_period))
+        return SpellingTrace(name, variable.names, places, periods)
 
     def _shared_words(self) -> Floats:
-        """0 for the types of a word that is at home in one place, however it is spelled: most are names."""
-        word = group_numbers(keys(self.stream.types, skeleton_rules()))
+        """(types,): 0 for a word that is at home in one place, however it is spelled, since most are names; else 1."""
+        word = group_numbers(skeleton_keys(self.stream.types))
         words = word.max(initial=0) + 1
         counts = (self.by_place @ one_hot(word, words)).tocoo()
         sizes, totals = self.stream.lengths @ self.members, np.bincount(counts.col, counts.data, words)
         expected = (totals[counts.col] - counts.data) * sizes[counts.row] / (sizes.sum() - sizes[counts.row] + 1)
-        local = counts.col[counts.data > LOCAL * expected + 3]
+        local = counts.col[counts.data > LOCAL_RATIO * expected + 3]
         return (~np.isin(word, local) & ~self.names_and_numerals).astype(np.float32)
 
-    def _profiles(self, rules: Choices) -> list[Use]:
+    def _profiles(self, rules: Variables) -> list[VariantCount]:
         """The rules with the largest chi-square between places."""
-        counts = _counts(self.by_place, rules)
-        used, chances = counts[:, ::2], counts[:, ::2] + counts[:, 1::2]
-        share = used.sum(axis=0) / np.maximum(chances.sum(axis=0), 1e-9)
-        squares = ((used - chances * share) ** 2 / (chances * share * (1 - share) + 1)).sum(axis=0)
-        options = (2 * np.argsort(-squares, kind="stable")[:PROFILED, None] + np.arange(2)).ravel().astype(np.intp)
-        return [use for use in _uses(self.names, rules.where(options), counts[:, options]) if use.option != OTHERWISE]
+        times, occasions = (counts[:, rules.marked] for counts in rules.counts(self.by_place))
+        share = times.sum(axis=0) / np.maximum(occasions.sum(axis=0), 1e-9)
+        squares = ((times - occasions * share) ** 2 / (occasions * share * (1 - share) + 1)).sum(axis=0)
+        best = np.argsort(-squares, kind="stable")[:PROFILED_RULES]
+        return _rows(self.names, rules.only_marked().select(best).names, times[:, best], occasions[:, best])
 
-    def _positions(self) -> list[Position | None]:
-        given = given_positions(self.stream.documents)
-        return geography.positions_of(geography.median_vectors(self.groups, len(self.names), given))
+    def _distinctive_features(self, kinds: dict[str, Variables], top: int) -> list[DistinctiveFeature]:
+        rows = self._balanced_sample()
+        texts, types = self.stream.select(rows), np.unique(self.stream.ids[np.isin(self.stream.rows, rows)])
+        features: list[DistinctiveFeature] = []
+        for kind in tracked(list(kinds), "Finding telling features"):
+            variables = replace(kinds[kind], written=kinds[kind].written[types])
+            features += rank_features(texts, self.groups[rows], self.names, kind, variables, top)
+        return sorted(features, key=lambda feature: feature.place)
 
-    def _thinned(self) -> Indices:
+    def _balanced_sample(self) -> Indices:
+        """Texts from each place in turn, so that only the largest places lose any."""
         order = np.random.default_rng(0).permutation(np.flatnonzero(self.groups >= 0))
         order = order[np.argsort(self.groups[order], kind="stable")]
         turn = np.arange(len(order)) - np.searchsorted(self.groups[order], self.groups[order])
-        return np.sort(order[np.argsort(turn, kind="stable")[:MOST_TELLING_TEXTS]])
+        return np.sort(order[np.argsort(turn, kind="stable")[:MAX_RANKING_TEXTS]])
 
 
-def _counts(tokens: sparse.csr_array, choices: Choices) -> Floats:
-    return (tokens @ choices.written).toarray().astype(float)
-
-
-def _uses(groups: list[str], choices: Choices, counts: Floats) -> list[Use]:
-    chances = (counts @ one_hot(choices.variables, len(choices.names)))[:, choices.variables]
+def _rows(groups: list[str], variants: list[str], times: Floats, occasions: Floats) -> list[VariantCount]:
     return [
-        Use(group, name, round(float(counts[row, column]), 1), round(float(chances[row, column]), 1))
+        VariantCount(group, name, round(float(times[row, column]), 1), round(float(occasions[row, column]), 1))
         for row, group in enumerate(groups)
-        for column, name in enumerate(choices.names)
+        for column, name in enumerate(variants)
     ]
 
 
-def _surveyed(documents: list[Document], field: str, min_documents: int) -> list[str | None]:
+def select_places(documents: list[Document], field: str, min_documents: int) -> list[str | None]:
+    """Each document's place, or None if that is left out."""
     labels = unify([document.label(field) for document in documents])
     sizes = Counter(filter(None, labels))
     if len(sizes) < 2:

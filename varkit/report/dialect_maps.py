@@ -6,7 +6,7 @@ import numpy as np
 
 from varkit.arrays import Floats
 from varkit.corpus.document import Position
-from varkit.dialects.survey import Place, Use
+from varkit.dialects.survey import Site, VariantCount
 from varkit.report.chart import INK, Chart, Table, look, short
 from varkit.report.labels import name_points
 from varkit.report.maps import POINTS_PER_INCH, Map
@@ -21,7 +21,7 @@ KEY: dict[str, Any] = {"loc": "upper left", "frameon": True, "edgecolor": "none"
 class DialectMaps:
     """Of the places that have coordinates, the largest first."""
 
-    def __init__(self, places: list[Place]) -> None:
+    def __init__(self, places: list[Site]) -> None:
         self.places = sorted((place for place in places if place.position), key=lambda place: -place.texts)
         self.positions: dict[str, Position] = {p.name: p.position for p in self.places if p.position}
         self.area = Map(self.positions.values())
@@ -75,7 +75,7 @@ class DialectMaps:
         table = Table(["place", "lat", "lon", "first dimension", "second dimension"], rows)
         return Chart("dialect-map", "Dialect map", caption, table, draw, self.area.size, framed=False)
 
-    def pies(self, name: str, title: str, uses: list[Use], colours: dict[str, str], table: Table) -> Chart:
+    def pies(self, name: str, title: str, uses: list[VariantCount], colours: dict[str, str], table: Table) -> Chart:
         """`uses` are of the options in `colours`."""
 
         def draw(axes: "Axes") -> None:
@@ -104,7 +104,7 @@ class DialectMaps:
         return Chart(name, title, caption, table, draw, self.area.size, framed=False)
 
 
-def plane_colours(places: list[Place]) -> dict[str, Floats]:
+def plane_colours(places: list[Site]) -> dict[str, Floats]:
     """Blue to orange for the first dimension, and dark to light for the second: the colour-blind see both."""
     points = np.array([place.plane for place in places])
     low, high = np.quantile(points, [0.02, 0.98], axis=0)

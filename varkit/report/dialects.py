@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from varkit.dialects.choices import OTHERWISE
-from varkit.dialects.survey import Dialects, Trace, Use
-from varkit.dialects.telling import Telling
+from varkit.dialects.feature_ranking import DistinctiveFeature
+from varkit.dialects.survey import Dialects, SpellingTrace, VariantCount
+from varkit.engine.choices import OTHERWISE
 from varkit.report.chart import BLUE, COLOURS, GREY, INK, WIDTH, Chart, Table, legend_below, look, percent_axis, short
 from varkit.report.dialect_maps import DialectMaps, plane_colours
 from varkit.report.labels import name_points
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 SHOWN_OPTIONS = 6
-LEAST_CHANCES = 5
+MIN_OCCASIONS = 5
 PALE = "#e6e6e6"
 
 
@@ -28,15 +28,19 @@ def report(result: Dialects) -> Report:
     field, places = result.field, result.places
     maps = DialectMaps(places) if field == "place" and any(place.position for place in places) else None
     sections = [
-        Section(trace.name, (), list(_traced(n, trace, field, maps))) for n, trace in enumerate(result.traces, 1)
+        Section(trace.name, (), list(_trace_charts(n, trace, field, maps))) for n, trace in enumerate(result.traces, 1)
     ]
     unplaced = [place.name for place in places if not place.position]
     missing = [f"Without coordinates, and so on no map: {', '.join(unplaced)}."] if maps and unplaced else []
     sections += [
-        Section("Continuum", missing, [*([maps.continuum()] if maps else []), _plane(result), *_ground(result)]),
+        Section(
+            "Continuum",
+            missing,
+            [*([maps.continuum()] if maps else []), _mds_plot(result), *_geographic_distances(result)],
+        ),
         Section("Clusters", (), [_dendrogram(result), *([maps.clusters()] if maps else []), _places(result)]),
         *([Section("Rules by " + field, (), [_profiles(result)])] if result.profiles else []),
-        Section("Telling features", [_TELLING], list(_telling(result))),
+        Section("Telling features", [_FEATURES_CAPTION], list(_feature_listings(result))),
     ]
     summary = (
         f"{len(places)} {field}s with {sum(place.texts for place in places):,} texts. Two are compared on the "
@@ -48,7 +52,7 @@ def report(result: Dialects) -> Report:
     )
 
 
-_TELLING = (
+_FEATURES_CAPTION = (
     "What each has more of than the others, by RELIEF and by the default model. Here and elsewhere are the shares of "
     "texts that have the feature. Examples are its commonest words, or for a variant the word's other spellings. "
     "Words that are at home in one place are left out, and names and numerals as far as tags or capitals show them. "
@@ -96,7 +100,7 @@ def _places(result: Dialects) -> Listing:
     return Listing("places", "Sizes", caption, Table([result.field, "cluster", "texts", "words"], rows), folded=True)
 
 
-def _plane(result: Dialects) -> Chart:
+def _mds_plot(result: Dialects) -> Chart:
     places = sorted(result.places, key=lambda place: -place.texts)
 
     def draw(axes: "Axes") -> None:
@@ -112,15 +116,11 @@ def _plane(result: Dialects) -> Chart:
     return Chart("plane", "The two main dimensions", caption, table, draw, (WIDTH, 3.6))
 
 
-def _ground(result: Dialects) -> Iterator[Chart | Listing]:
+def _geographic_distances(result: Dialects) -> Iterator[Chart | Listing]:
     names = [place.name for place in result.places]
+    kilometres = np.where(np.isnan(result.kilometres), np.array(None), result.kilometres)
     pairs = [
-        (
-            names[a],
-            names[b],
-            float(result.distances[a, b]),
-            None if np.isnan(km := result.kilometres[a, b]) else float(km),
-        )
+        (names[a], names[b], float(result.distances[a, b]), kilometres[a, b])
         for a, b in combinations(range(len(names)), 2)
     ]
     table = Table([result.field, "other", "distance in spelling", "km"], pairs)
@@ -142,14 +142,14 @@ def _ground(result: Dialects) -> Iterator[Chart | Listing]:
     )
 
 
-def _uses(field: str, uses: list[Use]) -> Table:
+def _count_table(field: str, uses: list[VariantCount]) -> Table:
     return Table([field, "spelling", "times", "chances", "share"], [(*use, use.share) for use in uses])
 
 
 def _profiles(result: Dialects) -> Chart:
     rules = list(dict.fromkeys(use.option for use in result.profiles))
     places = [result.places[n].name for n in _leaves(result)]
-    shares = {(use.group, use.option): use.share for use in result.profiles if use.chances >= LEAST_CHANCES}
+    shares = {(use.group, use.option): use.share for use in result.profiles if use.occasions >= MIN_OCCASIONS}
 
     def draw(axes: "Axes") -> None:
         grid = np.array([[shares.get((place, rule), np.nan) for rule in rules] for place in places], float)
@@ -157,13 +157,15 @@ def _profiles(result: Dialects) -> Chart:
 
     caption = (
         "The rules that differ most, and how often each is used in the words where it could be. Hatched cells had "
-        f"under {LEAST_CHANCES} chances. Rows are in the order of the dendrogram."
+        f"under {MIN_OCCASIONS} chances. Rows are in the order of the dendrogram."
     )
-    return Chart("profiles", "Profiles", caption, _uses(result.field, result.profiles), draw, grid_size(places, rules))
+    return Chart(
+        "profiles", "Profiles", caption, _count_table(result.field, result.profiles), draw, grid_size(places, rules)
+    )
 
 
-def _telling(result: Dialects) -> Iterator[Listing]:
-    header = [result.field, *Telling._fields[1:]]
+def _feature_listings(result: Dialects) -> Iterator[Listing]:
+    header = [result.field, *DistinctiveFeature._fields[1:]]
     for number, (place, group) in enumerate(groupby(result.telling, key=lambda item: item.place), 1):
         found = list(group)
         ranks = {(item.kind, item.feature, item.method): item.rank for item in found}
@@ -183,47 +185,49 @@ def _telling(result: Dialects) -> Iterator[Listing]:
         )
 
 
-def _traced(number: int, trace: Trace, field: str, maps: DialectMaps | None) -> Iterator[Chart]:
+def _trace_charts(number: int, trace: SpellingTrace, field: str, maps: DialectMaps | None) -> Iterator[Chart]:
     name, kept = file_name("trace", number, trace.name), trace.options[:SHOWN_OPTIONS]
     colours = {option: PALE if option == OTHERWISE else colour for option, colour in zip(kept, COLOURS, strict=False)}
     colours |= {OTHERWISE: PALE} if len(trace.options) > len(kept) else {}
 
-    def merged(uses: list[Use]) -> list[Use]:
+    def merge_rare(uses: list[VariantCount]) -> list[VariantCount]:
         times: Counter[tuple[str, str, float]] = Counter()
         for use in uses:
-            times.update({(use.group, use.option if use.option in kept else OTHERWISE, use.chances): use.times})
-        return [Use(group, option, count, chances) for (group, option, chances), count in times.items()]
+            times.update({(use.group, use.option if use.option in kept else OTHERWISE, use.occasions): use.times})
+        return [VariantCount(group, option, count, occasions) for (group, option, occasions), count in times.items()]
 
+    where = merge_rare(trace.places), colours, _count_table(field, trace.places)
     if maps:
-        yield maps.pies(f"{name}-map", "Where", merged(trace.places), colours, _uses(field, trace.places))
+        yield maps.pies(f"{name}-map", "Where", *where)
     else:
-        yield _stacked(
-            f"{name}-by-{file_name(field)}", "Where", merged(trace.places), colours, _uses(field, trace.places)
-        )
+        yield _stacked_bars(f"{name}-by-{file_name(field)}", "Where", *where)
     if trace.periods:
-        yield _stacked(f"{name}-timeline", "When", merged(trace.periods), colours, _uses("period", trace.periods))
+        when = merge_rare(trace.periods), colours, _count_table("period", trace.periods)
+        yield _stacked_bars(f"{name}-timeline", "When", *when)
 
 
-def _stacked(name: str, title: str, uses: list[Use], colours: dict[str, str], table: Table) -> Chart:
-    chances = {use.group: use.chances for use in uses}
+def _stacked_bars(name: str, title: str, uses: list[VariantCount], colours: dict[str, str], table: Table) -> Chart:
+    occasions = {use.group: use.occasions for use in uses}
 
     def draw(axes: "Axes") -> None:
-        below = np.zeros(len(chances))
+        below = np.zeros(len(occasions))
         # A rule on its own needs no bar for the rest, which would dwarf it.
         shown = dict(list(colours.items())[:1]) if list(colours)[1:] == [OTHERWISE] else colours
         for option, colour in shown.items():
             shares = np.array([use.share or 0 for use in uses if use.option == option])
-            widths = [0.85 if count >= LEAST_CHANCES else 0.15 for count in chances.values()]
-            axes.bar(range(len(chances)), shares, widths, below, color=colour, ec="white", lw=0.6, label=short(option))
+            widths = [0.85 if count >= MIN_OCCASIONS else 0.15 for count in occasions.values()]
+            axes.bar(
+                range(len(occasions)), shares, widths, below, color=colour, ec="white", lw=0.6, label=short(option)
+            )
             below += shares
-        labels = [f"{short(group)} ({count:,.0f})" for group, count in chances.items()]
-        axes.set_xticks(range(len(chances)), labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
+        labels = [f"{short(group)} ({count:,.0f})" for group, count in occasions.items()]
+        axes.set_xticks(range(len(occasions)), labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
         axes.set(ylim=(0, 1 if len(shown) > 1 else None), ylabel="share")
         percent_axis(axes.yaxis)
         legend_below(axes, min(len(colours), 3))
 
     caption = (
-        f"In brackets, how often the choice arose; a bar is thin if that is under {LEAST_CHANCES}. Places and periods "
+        f"In brackets, how often the choice arose; a bar is thin if that is under {MIN_OCCASIONS}. Places and periods "
         "are seldom sampled evenly, so a change in time may be one of place."
     )
-    return Chart(name, title, caption, table, draw, (max(WIDTH, min(0.14 * len(chances), 12)), 3.7))
+    return Chart(name, title, caption, table, draw, (max(WIDTH, min(0.14 * len(occasions), 12)), 3.7))

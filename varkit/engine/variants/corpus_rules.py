@@ -46,12 +46,12 @@ def is_lemmatised(documents: Sequence[Document]) -> bool:
     return lemmatised > LEMMATISED_SHARE * sum(len(document.text) for document in documents)
 
 
-def _chances(found: dict[Rule, Counter[tuple[str, str]]]) -> Counter[str]:
+def _occasions(found: dict[Rule, Counter[tuple[str, str]]]) -> Counter[str]:
     """How often the rules of each cluster apply, and under "" all rules."""
-    chances: Counter[str] = Counter()
+    occasions: Counter[str] = Counter()
     for rule, pairs in found.items():
-        chances.update(dict.fromkeys(("", rule.source if rule.target else ""), pairs.total()))
-    return chances
+        occasions.update(dict.fromkeys(("", rule.source if rule.target else ""), pairs.total()))
+    return occasions
 
 
 class CorpusRules:
@@ -66,7 +66,7 @@ class CorpusRules:
         min_count: int = 2,
         table: Sequence[Rule] | None = None,
     ) -> None:
-        self.by_lemma, self.table = by_lemma, table
+        self.by_lemma, self.min_count, self.table = by_lemma, min_count, table
         if by_lemma:
             documents = corpus.documents if isinstance(corpus, WordStream) else corpus
             self.all_lists = lists_by_lemma(documents, tag_classifier(name_tags))
@@ -109,13 +109,13 @@ class CorpusRules:
         for rule in sorted(kept, key=lambda rule: (-overall[rule].total(), rule)):
             if rule.target and not rule.keeps:
                 alternatives[rule.source].append(rule.target)
-        chances, all_chances = _chances(found), _chances(overall)
+        occasions, all_occasions = _occasions(found), _occasions(overall)
         uses = [
             RuleUse(
                 rule,
                 pairs.total(),
                 len(lemmas[rule]),
-                pairs.total() / chances[rule.source] if rule.source and rule.target else None,
+                pairs.total() / occasions[rule.source] if rule.source and rule.target else None,
                 tuple(alternatives[rule.source]) if rule.keeps else (),
                 tuple(pair for pair, _ in pairs.most_common(EXAMPLES)),
                 group,
@@ -126,15 +126,15 @@ class CorpusRules:
 
         def changes(use: RuleUse) -> int:
             """A rule that keeps a cluster ranks with its alternatives, just above the commonest."""
-            return chances[use.rule.source] - use.count if use.rule.keeps else use.count
+            return occasions[use.rule.source] - use.count if use.rule.keeps else use.count
 
-        def surplus(use: RuleUse) -> float:
-            """How far the part uses a rule more than the whole corpus would, in standard deviations."""
+        def residual(use: RuleUse) -> float:
+            """The Pearson residual of a rule's count in the part, against the rate in the whole corpus."""
             source = use.rule.source if use.share is not None else ""
-            expected = overall[use.rule].total() * chances[source] / all_chances[source]
+            expected = overall[use.rule].total() * occasions[source] / all_occasions[source]
             return float((use.count - expected) / (expected + 1) ** 0.5)
 
-        rank = changes if documents is None else surplus
+        rank = changes if documents is None else residual
         return sorted(uses, key=lambda use: (-rank(use), not use.rule.keeps, use.rule))
 
     @cached_property

@@ -39,3 +39,7 @@ def spelling_keys(forms: Iterable[str]) -> list[str]:
 def skeleton_rules() -> tuple[Rule, ...]:
     """With these, *ghelijc* and *geleke* are both *glk*."""
     return key_rules("spelling-key") + key_rules("skeleton")
+
+
+def skeleton_keys(forms: Iterable[str]) -> list[str]:
+    return keys(forms, skeleton_rules())

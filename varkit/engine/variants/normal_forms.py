@@ -53,22 +53,16 @@ def _changes(normal: Clusters, split: Clusters, allowed: Sequence[Rule] | None) 
         changes[len(normal)] = Rule("", split[-1], FINAL)
     if allowed is None:
         return changes
-    described = {n: _describing(allowed, change, normal, n) for n, change in changes.items()}
+    described = {n: _rule_for(allowed, change, normal, n) for n, change in changes.items()}
     return {n: rule for n, rule in described.items() if rule}
 
 
-def _describing(allowed: Sequence[Rule], change: Rule, normal: Clusters, place: int) -> Rule | None:
-    """The first rule that makes the change, to the whole cluster or to letters in it."""
+def _rule_for(allowed: Sequence[Rule], change: Rule, normal: Clusters, place: int) -> Rule | None:
+    """The first rule that makes the change, to the whole cluster or else to letters in it."""
     left, right = "".join(normal[:place]), "".join(normal[place + 1 :])
-    within = None
-    for rule in allowed:
-        if rule.source not in change.source or rule.target not in change.target:
-            continue
-        for start in range(len(change.source) - len(rule.source) + 1):
-            before, after = change.source[:start], change.source[start + len(rule.source) :]
-            made = (before + rule.source + after, before + rule.target + after)
-            if made == (change.source, change.target) and rule.fits(left + before, after + right):
-                if rule.source == change.source:
-                    return rule
-                within = within or rule
-    return within
+    making = [
+        rule
+        for rule in allowed
+        if rule.source in change.source and rule.target in change.target and rule.turns(*change[:2], left, right)
+    ]
+    return min(making, key=lambda rule: rule.source != change.source, default=None)

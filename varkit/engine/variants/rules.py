@@ -41,8 +41,17 @@ class Rule(NamedTuple):
     def pattern(self, alphabet: Iterable[str]) -> re.Pattern[str]:
         """Finds the rule's source in words that stand on lines of their own, between newlines."""
         if "V" not in (written := self.source + self.context) and "C" not in written:
-            return _compiled(self, "a")
-        return _compiled(self, "".join(sorted(filter(is_vowel, {*alphabet, *ascii_lowercase}))))
+            return _compile(self, "a")
+        return _compile(self, "".join(sorted(filter(is_vowel, {*alphabet, *ascii_lowercase}))))
+
+    def turns(self, source: str, target: str, left: str = "", right: str = "") -> bool:
+        """Whether one application makes `target` of `source`, which stands in a word between `left` and `right`."""
+        for start in range(len(source) - len(self.source) + 1):
+            before, after = source[:start], source[start + len(self.source) :]
+            made = (before + self.source + after, before + self.target + after)
+            if made == (source, target) and self.fits(left + before, after + right):
+                return True
+        return False
 
     def fits(self, left: str, right: str) -> bool:
         """Whether the context allows the rule between these two parts of a word."""
@@ -51,7 +60,7 @@ class Rule(NamedTuple):
 
 
 @lru_cache(4096)  # each new set of vowels makes new patterns
-def _compiled(rule: Rule, vowels: str) -> re.Pattern[str]:
+def _compile(rule: Rule, vowels: str) -> re.Pattern[str]:
     classes = {"#": r"\n", "V": f"[{vowels}]", "C": rf"[^{vowels}\n]"}
     left, _, right = rule.context.partition("_")
     before, source, after = (
@@ -80,10 +89,10 @@ def read_rules(table: PathLike) -> list[Rule]:
     rows = read_table(path, [{"from", "to"}], lambda name: _COLUMNS.get(name.lower(), name.lower()))
     if not rows:
         raise InputError(f"{path} holds no rules. Add a row for each, under the columns from and to.")
-    return list(dict.fromkeys(_rule(*row) for row in rows))
+    return list(dict.fromkeys(_parse_rule(*row) for row in rows))
 
 
-def _rule(origin: str, cells: dict[str, str]) -> Rule:
+def _parse_rule(origin: str, cells: dict[str, str]) -> Rule:
     source, target = ("" if cells[side] in (NOTHING, "0", "-") else cells[side] for side in ("from", "to"))
     context = "".join(cells.get("context", "").split())
     if not (source or target) or max(map(len, (source, target, context))) > MAX_WORD_LENGTH:

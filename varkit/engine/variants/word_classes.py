@@ -1,4 +1,4 @@
-"""Telling names, numerals and foreign words from the words whose spelling is studied."""
+"""Separating names, numerals and foreign words from the words whose spelling is studied."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from varkit.arrays import Mask
+from varkit.arrays import Array, Mask, group_numbers, picked
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.engine.variants.keys import spelling_keys
@@ -22,6 +22,7 @@ _MIXED_ROMAN = re.compile(
 _WORDS = frozenset(["di", "dij", "mi", "mij", "du", "mu", "li", "lij", "u", "ui", "uij", "vi", "i", "j", "dui", "lui"])
 _ENDING = "(?:(?:e?n?d|e?st)?[aeiou][mn]?e?)?"
 SHORTEST_PART = 6  # shorter keys turn up inside ordinary words
+NAME_CAPITALS = 0.5
 
 
 def tag_classifier(name_tags: Sequence[str] = ()) -> Callable[[str], str]:
@@ -42,7 +43,6 @@ def tag_classifier(name_tags: Sequence[str] = ()) -> Callable[[str], str]:
 @cache
 def _number_words() -> re.Pattern[str]:
     rows = read_table(DATA / "lexicons" / "numerals.tsv", [{"kind", "forms"}])
-
     words: set[str] = set()
     parts: set[str] = set()
     for row in rows:
@@ -65,6 +65,22 @@ def are_numerals(forms: Sequence[str]) -> list[bool]:
         is_figure(form) or bool(_number_words().search(key))
         for form, key in zip(forms, spelling_keys(forms), strict=True)
     ]
+
+
+def word_classes(stream: WordStream, wanted: Mask) -> Array:
+    """`numeral`, `name` or `word` for each wanted type, else "". A name is mostly capitalised, in all its spellings."""
+    numbers = np.flatnonzero(wanted)
+    forms = picked(stream.types, numbers)
+    key = group_numbers(spelling_keys(forms))
+    capitals, tokens = (
+        np.bincount(key, np.bincount(stream.ids, weights, len(stream.types))[numbers])[key]
+        for weights in (stream.capitalised, None)
+    )
+    written_in_capitals = stream.capitalised.sum() > len(stream.ids) / 2
+    names = (capitals > NAME_CAPITALS * tokens) & (not written_in_capitals)
+    classes = np.full(len(stream.types), "", object)
+    classes[numbers] = np.where(are_numerals(forms), "numeral", np.where(names, "name", "word"))
+    return classes
 
 
 def excluded_by_tags(stream: WordStream, name_tags: Sequence[str]) -> Mask:

@@ -1,5 +1,9 @@
-"""Refit the weights in varkit/engine/grouping.py. None of these corpora is one that grouping is scored on."""
+"""Writes varkit/engine/variants/grouping_weights.json: python -m tools.fit_grouping
 
+None of these corpora is one that benchmarks/grouping.py scores on.
+"""
+
+import json
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -7,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from benchmarks.corpora import read
 from varkit.corpus.stream import WordStream
-from varkit.engine.variants.grouping import candidate_pairs, pair_signs
+from varkit.engine.variants.grouping import WEIGHTS_FILE, candidate_pairs, pair_features
 from varkit.engine.variants.lists import lemmatised_words
 
 CORPORA = ["ren-texts.train.conllu", "gysseling-ambtelijk.train.tsv", "letters-as-loot.train.tsv"]
@@ -27,17 +31,17 @@ def main():
         stream, lemma = WordStream.of(documents), commonest_lemmas(documents)
         counts = np.bincount(stream.ids)
         pairs = candidate_pairs(stream.types, [n for n in np.argsort(-counts, kind="stable") if counts[n] > 1])
-        signs = pair_signs(stream, pairs)
-        del signs["known rule"]
+        features = pair_features(stream, pairs)
         gold = np.array([lemma.get(form, "") for form in stream.types])[pairs]
         judged = (gold != "").all(axis=1)
-        rows.append(np.column_stack(list(signs.values()))[judged])
+        rows.append(np.column_stack(list(features.values()))[judged])
         answers.append((gold[:, 0] == gold[:, 1])[judged])
         weights.append(np.full(judged.sum(), 10_000 / judged.sum()))  # each corpus counts alike
     fitted = LogisticRegression(fit_intercept=False, max_iter=2000)
     fitted.fit(np.vstack(rows), np.concatenate(answers), np.concatenate(weights))
-    for name, weight in zip(signs, fitted.coef_[0], strict=True):
-        print(f'    "{name}": {weight:.2f},')
+    table = dict(zip(features, fitted.coef_[0].round(2).tolist(), strict=True))
+    content = {"written by": "python -m tools.fit_grouping", "weights": table}
+    WEIGHTS_FILE.write_text(json.dumps(content, indent=2) + "\n", "utf-8")
 
 
 if __name__ == "__main__":
