@@ -2,11 +2,9 @@
 
 import sys
 
-import numpy as np
-
 import varkit
 from benchmarks import corpora
-from benchmarks.baselines import baseline_scores, scored_places
+from benchmarks.baselines import baseline_scores, scored_places, split
 from varkit.classify.evaluation.cross_validation import without_ending
 from varkit.classify.targets import Targets
 from varkit.learn.folds import stratified_group_folds
@@ -36,19 +34,10 @@ def show_baseline(corpus, splits, places):
 def compare(name, documents, folds, cut, settings):
     for options in settings:
         result = varkit.evaluate_classifier(documents, folds=folds, cut=cut, **options)
-        show(
-            name,
-            " ".join(f"`--{key.replace('_', '-')} {value}`" for key, value in options.items()) or "**default**",
-            result,
-        )
+        flags = " ".join(f"`--{key.replace('_', '-')} {value}`" for key, value in options.items())
+        show(name, flags or "**default**", result)
     fold = stratified_group_folds(range(len(documents)), folds, Targets.of(documents).strata())  # the same folds
-    splits = [
-        (
-            [documents[n] for n in np.flatnonzero(fold != k)],
-            [without_ending(documents[n], cut) for n in np.flatnonzero(fold == k)],
-        )
-        for k in range(folds)
-    ]
+    splits = [(train, [without_ending(d, cut) for d in test]) for train, test in split(documents, fold)]
     show_baseline(name, splits, scored_places(documents))
 
 
@@ -65,24 +54,18 @@ def flanders():
 def norway():
     train, dev = corpora.norway(), corpora.norway("dev")
     for name, method in (("**default**", "ridge"), ("`--method nearest`", "nearest")):
-        show(
-            "Norway, dev",
-            name,
-            varkit.evaluate_classifier(dev, varkit.train_classifier(train, method=method)),
-        )
+        show("Norway, dev", name, varkit.evaluate_classifier(dev, varkit.train_classifier(train, method=method)))
     show_baseline("Norway, dev", [(train, dev)], scored_places(train))
     compare("Norway, folds", train, 5, 0, [{}])
 
 
-def strangers():
+def unseen():
     charters = corpora.ren()
     result = varkit.evaluate_classifier(charters, labels="place", group_by="place", folds=15, cut=CUT)
     print("\nEach ReN town left out in turn:")
     for measure in result.measures["place"]:
-        print(
-            f"- {measure.name}: {measure.value:.3f}"
-            + (f" (baseline {measure.baseline:.0f})" if measure.baseline else "")
-        )
+        baseline = f" (baseline {measure.baseline:.0f})" if measure.baseline else ""
+        print(f"- {measure.name}: {measure.value:.3f}{baseline}")
     model = varkit.load_classifier("low-german-charters")
     for name, foreign in (
         ("Norwegian", corpora.norway() + corpora.norway("dev")),
@@ -112,7 +95,7 @@ def tagged():
             show(name, f"`--features {features} --tagger`", result)
 
 
-PARTS = {part.__name__: part for part in (ren, flanders, norway, strangers, gap, tagged)}
+PARTS = {part.__name__: part for part in (ren, flanders, norway, unseen, gap, tagged)}
 
 if __name__ == "__main__":
     print(HEADER)

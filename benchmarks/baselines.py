@@ -62,6 +62,12 @@ def scored_places(documents):
     return {place for place, count in Counter(d.label("place") for d in documents).items() if place and count >= 10}
 
 
+def split(documents, fold):
+    """The training and the test documents of each fold."""
+    for number in range(fold.max() + 1):
+        yield tuple([documents[n] for n in np.flatnonzero(side)] for side in (fold != number, fold == number))
+
+
 def baseline_scores(splits, places):
     """Accuracy, FRF and mean date error over pairs of training and test documents."""
     tested = [document for _, test in splits for document in test]
@@ -71,8 +77,4 @@ def baseline_scores(splits, places):
     belongs = truth[:, None] == np.array(sorted(places))
     rows, columns = belongs.any(axis=1), belongs.any(axis=0)
     frf = error_rates(accepted[rows][:, columns], belongs[rows][:, columns])[2].mean()
-    return (
-        (best == truth)[rows].mean(),
-        frf,
-        np.abs(years - [year_of(document) for document in tested]).mean(),
-    )
+    return (best == truth)[rows].mean(), frf, np.abs(years - [year_of(document) for document in tested]).mean()

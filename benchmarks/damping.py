@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 import varkit
+from benchmarks.baselines import split
 from benchmarks.corpora import DATING_CLAUSE, read
 from varkit.classify.evaluation.cross_validation import without_ending
 from varkit.learn.folds import stratified_group_folds
@@ -13,9 +14,8 @@ from varkit.learn.folds import stratified_group_folds
 def accuracy(charters, method, damped, seed):
     places = np.array([charter.label("place") for charter in charters])
     fold, right = stratified_group_folds(range(len(charters)), 10, seed=seed), 0
-    for number in range(10):
-        train = [charters[n] for n in np.flatnonzero(fold != number)]
-        test = [replace(without_ending(charters[n], DATING_CLAUSE), words=()) for n in np.flatnonzero(fold == number)]
+    for number, (train, held) in enumerate(split(charters, fold)):
+        test = [replace(without_ending(charter, DATING_CLAUSE), words=()) for charter in held]
         features = varkit.Features("rules", "tf-idf" if method == "ridge" else "thesis", damped=damped)
         verifier = varkit.Verifier(method).fit(features.fit_transform(train), places[fold != number])
         right += (verifier.predict(features.transform(test)) == places[fold == number]).sum()

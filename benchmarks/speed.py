@@ -27,11 +27,8 @@ def measured(*arguments, repeats=1):
     """The seconds and megabytes that a command takes."""
 
     def run():
-        process = subprocess.Popen(
-            [sys.executable, "-m", "varkit", *map(str, arguments)],
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-        )
+        line = [sys.executable, "-m", "varkit", *map(str, arguments)]
+        process = subprocess.Popen(line, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         _, status, usage = os.wait4(process.pid, 0)
         assert status == 0, arguments
         return usage.ru_maxrss / 1024
@@ -61,10 +58,7 @@ def beside_the_baseline():
     theirs, baseline = timed(lambda: StrongBaseline().fit(train, scored_places(train)))
     print(f"| Train on Norway | API | {ours:.1f} s | {theirs:.1f} s | {theirs / ours:.1f} |", flush=True)
     ours, theirs = timed(lambda: model.classify(dev), 3)[0], timed(lambda: baseline.predict(dev), 3)[0]
-    print(
-        f"| Classify Norway's dev set | API | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} |",
-        flush=True,
-    )
+    print(f"| Classify Norway's dev set | API | {ours:.2f} s | {theirs:.2f} s | {theirs / ours:.1f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Scribes and authors beside the strong baseline: python -m benchmarks.writers [PART...] [--tagger=MODEL]
 
-The parts are scribes, strangers and authors. With a tagger, authors are also told by lemmas and tags.
+The parts are scribes, unseen and authors. With a tagger, authors are also told by lemmas and tags.
 """
 
 import sys
@@ -12,14 +12,14 @@ import numpy as np
 import regex
 
 import varkit
-from benchmarks.baselines import StrongBaseline
+from benchmarks.baselines import StrongBaseline, split
 from benchmarks.corpora import read
 from varkit.learn.folds import stratified_group_folds
-from varkit.learn.measures import equal_error_rate
+from varkit.learn.measures import mean_equal_error_rate
 
 
 def martijn(signs=True):
-    """Without `signs`, only a to z are left."""
+    """Without abbreviation `signs`, only a to z are left."""
     passages = read("writers/martijn-scribes.jsonl")
     plain = (regex.sub("[^a-zA-Z ]", "", unicodedata.normalize("NFD", d.text)) for d in passages)
     return passages if signs else [replace(d, text=text) for d, text in zip(passages, plain, strict=True)]
@@ -33,18 +33,14 @@ def poets():
 def baseline(documents, label, group, folds, words):
     started, names = time.perf_counter(), sorted({d.value(label) for d in documents})
     texts = [varkit.Document(d.id, d.text, {"place": d.value(label)}) for d in documents]
-    fold, scores = (
-        stratified_group_folds([d.value(group) for d in documents], folds),
-        np.zeros((len(texts), len(names))),
-    )
-    for number in range(folds):
-        model = StrongBaseline().fit([texts[n] for n in np.flatnonzero(fold != number)], names, dates=False)
-        tests = [
-            replace(texts[n], text=" ".join(texts[n].text.split()[:words])) for n in np.flatnonzero(fold == number)
-        ]
+    fold = stratified_group_folds([d.value(group) for d in documents], folds)
+    scores = np.zeros((len(texts), len(names)))
+    for number, (train, held) in enumerate(split(texts, fold)):
+        model = StrongBaseline().fit(train, names, dates=False)
+        tests = [replace(d, text=" ".join(d.text.split()[:words])) for d in held]
         scores[fold == number] = model.place_scores(model.kernel(tests))
     belongs = np.array([d.value(label) for d in documents])[:, None] == names
-    rate = np.mean([equal_error_rate(*column) for column in zip(scores.T, belongs.T, strict=True)])
+    rate = mean_equal_error_rate(scores, belongs)
     show("strong baseline", (scores.argmax(axis=1) == belongs.argmax(axis=1)).mean(), rate, started)
 
 
@@ -82,7 +78,7 @@ def left_out(documents, scribe, held):
     return [(d.value("scribe"), v.labels["scribe"].accepted) for d, v in zip(tests, verdicts, strict=True)]
 
 
-def strangers(folds=5):
+def unseen(folds=5):
     for signs in (True, False):
         documents, none, own = martijn(signs), {}, []
         passages = sorted({d.value("passage") for d in documents})
@@ -111,6 +107,6 @@ def authors():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (scribes, strangers, authors)}
+    parts = {part.__name__: part for part in (scribes, unseen, authors)}
     for name in [argument for argument in sys.argv if argument in parts] or parts:
         parts[name]()

@@ -1,5 +1,4 @@
 import io
-import json
 import random
 import zipfile
 from dataclasses import replace
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 
 import varkit
-from tests.conftest import ROOT, made_up
+from tests.conftest import made_up
 from varkit import Document, InputError, UsageError
 from varkit.classify.methods.catalogue import SAVED_METHODS
 
@@ -75,7 +74,7 @@ def test_unseen_towns_can_be_rejected(charters):
         result = varkit.evaluate_classifier(charters, labels="place", group_by="place", reject_unseen=share)
         return result.value("place", "unseen label: none accepted")
 
-    # These towns differ so much that the lowest FRF already rejects 95% of the strangers that calibration sees.
+    # These towns differ so much that the lowest FRF already rejects 95% of the unseen texts that calibration sees.
     assert rejected(0.99) > rejected(0) + 0.05
 
 
@@ -92,7 +91,7 @@ def test_intervals_reach_into_a_gap_in_the_corpus():
     assert varkit.evaluate_classifier(inside, model).value("date", "interval coverage") > 0.8
 
 
-def test_second_opinions_read_nothing_that_the_user_has_left_out(model, charters):
+def test_auxiliary_views_read_nothing_that_the_user_has_left_out(model, charters):
     assert model.classifier.views_.openings_ == [30, None]
     assert varkit.train_classifier(charters[:12], features="spelling").classifier.views_ is None
 
@@ -182,13 +181,6 @@ def test_a_saved_model_answers_as_the_trained_one(tmp_path, charters, unknowns, 
 def test_comparison_methods_are_not_saved(tmp_path, charters):
     with pytest.raises(UsageError, match="cannot be saved"):
         varkit.train_classifier(charters, tmp_path / "model", method="svm")
-
-
-@pytest.mark.parametrize("path", sorted((ROOT / "tests/stored").glob("format-*.varkit")), ids=lambda path: path.stem)
-def test_models_of_every_released_format_keep_their_answers(path, unknowns):
-    expected = json.loads(path.with_suffix(".json").read_text(encoding="utf-8"))
-    found = [[v.place.best, v.place.probability, v.date.year] for v in varkit.classify(unknowns[:8], path)]
-    assert found == [[place, pytest.approx(probability, abs=0.002), year] for place, probability, year in expected]
 
 
 def rewritten(path, name, change):

@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
-from scipy import sparse
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 
+from tests.learn.test_ridge import random_matrix
 from varkit import Dater, Features, InputError, UsageError, Verifier
 from varkit.classify.evaluation.date_classes import sliding_windows
 from varkit.classify.features.vectoriser import FEATURES
@@ -14,10 +14,8 @@ from varkit.classify.methods.thesis import NearestNeighbour, profile_scores
 from varkit.classify.threshold import best_threshold
 from varkit.corpus.geography import kilometres, to_vectors
 from varkit.learn import training_set as training
-from varkit.learn.calibration import calibration_error, lapse_rate, with_lapses
-from varkit.learn.matrices import lower_kernel, products
-from varkit.learn.measures import equal_error_rate, error_rates
-from varkit.learn.ridge import regress
+from varkit.learn.folds import stratified_group_folds
+from varkit.learn.measures import error_rates
 
 
 def places(documents):
@@ -26,12 +24,6 @@ def places(documents):
 
 def years(documents):
     return np.array([document.date.year for document in documents])
-
-
-def random_matrix(rows, columns, seed=0):
-    random = np.random.default_rng(seed)
-    present = random.random((rows, columns)) < np.linspace(0.05, 0.9, columns)
-    return sparse.csr_array((random.random((rows, columns)) * present).astype(np.float32))
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +50,8 @@ def test_every_verifier_conforms(method, matrices, charters, unknowns):
         clone(verifier).fit(X.toarray(), places(charters)).predict(unknown), verifier.predict(unknown)
     )
     assert verifier.predict_proba(unknown[:1]) == pytest.approx(probabilities[:1], abs=1e-3)
+    double = unknown.astype(float)
+    assert verifier.predict_proba(double[:1]) == pytest.approx(verifier.predict_proba(double)[:1], abs=1e-7)
     with pytest.raises(InputError, match="columns"):
         verifier.predict(unknown[:, :5])
 
@@ -67,7 +61,7 @@ def test_every_dater_conforms(method, matrices, charters, unknowns):
     X, unknown, bounds = matrices
     dater = clone(Dater(method, bounds)).fit(X, years(charters))
     assert is_regressor(dater)
-    assert -dater.score(unknown, years(unknowns)) < 40
+    assert np.abs(dater.predict(unknown) - years(unknowns)).mean() < 40
     first, last = dater.predict_interval(unknown).T
     assert ((first <= dater.predict(unknown)) & (dater.predict(unknown) <= last)).all()
     assert ((first <= years(unknowns)) & (years(unknowns) <= last)).mean() >= 0.75
@@ -112,30 +106,6 @@ def test_a_corpus_in_several_blocks(monkeypatch, charters, unknowns):
     assert pipeline.score(unknowns, places(unknowns)) > 0.95
 
 
-def test_kernels():
-    X, other = random_matrix(900, 50), random_matrix(7, 50, seed=1)
-    assert np.allclose(products(other.tocsc(), X.tocsc()), (other @ X.T).toarray(), atol=1e-4)
-    assert np.allclose(np.tril(lower_kernel(X.tocsc())), np.tril((X @ X.T).toarray()), atol=1e-4)
-
-
-def test_a_regression_has_an_intercept_and_knows_its_errors_on_texts_left_out():
-    X, targets = random_matrix(60, 200).toarray(), random_matrix(60, 2, seed=1).toarray()
-    kernel = X @ X.T / 40
-    whole, shifted = regress(np.tril(kernel), targets, leave_out=True), regress(np.tril(kernel), targets + 5)
-    assert shifted.offsets == pytest.approx(whole.offsets + 5, abs=1e-3)
-    without = regress(np.tril(kernel[1:, 1:]), targets[1:])
-    error = targets[0] - kernel[0, 1:] @ without.duals - without.offsets
-    assert whole.left_out[0] == pytest.approx(error, abs=0.02)
-
-
-@pytest.mark.parametrize(("right", "confidence"), [(700, 0.7), (895, 0.9), (1000, 0.9)])
-def test_confidence_is_tempered_only_where_it_is_clearly_too_high(right, confidence):
-    probabilities, answers = np.tile([0.9, 0.04, 0.01], (1000, 1)), (np.arange(1000) >= right).astype(int)
-    tempered = with_lapses(probabilities, lapse_rate(probabilities, answers, np.ones(1000)))[0]
-    assert (tempered[0], tempered.sum()) == pytest.approx((confidence, 0.95))
-    assert tempered[1] > tempered[2]
-
-
 def test_nearest_neighbour_is_the_cosine_of_z_scores():
     X, unknown = random_matrix(40, 30), random_matrix(5, 30, seed=1)
     mean, spread = X.toarray().mean(axis=0), X.toarray().std(axis=0)
@@ -154,25 +124,7 @@ def test_the_profiling_formula(d, s):
     )
 
 
-def test_frf_as_in_the_thesis():
-    # Table 4.4, Brugge by Linguistic Profiling: FAR 0.2364 and FRR 0.0545 give 0.1551.
-    belongs = np.arange(20_000)[:, None] < 10_000
-    accepted = (np.arange(20_000)[:, None] >= 545) & (np.arange(20_000)[:, None] < 12_364)
-    assert np.ravel(error_rates(accepted, belongs)) == pytest.approx([0.2364, 0.0545, 0.1551], abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("scores", "rate"), [([4, 3, 2, 1], 0), ([1, 2, 3, 4], 1), ([4, 2, 3, 1], 0.5), ([1, 1, 1, 1], 0.5)]
-)
-def test_equal_error_rate(scores, rate):
-    assert equal_error_rate(np.array(scores), np.array([True, True, False, False])) == rate
-
-
-def test_calibration_error():
-    assert calibration_error(np.array([0.75] * 4 + [1.0] * 4), np.array([1, 1, 1, 0, 1, 1, 0, 0])) == 0.25
-
-
-def test_the_threshold_rises_for_strangers_where_that_is_cheap():
+def test_the_threshold_rises_for_unseen_labels_where_that_is_cheap():
     belongs = np.arange(200)[:, None] < 100
     scores = np.where(belongs, np.linspace(4, 12, 200)[:, None], -1)
     lowest = best_threshold(scores, belongs, np.array([]))
@@ -194,6 +146,6 @@ def test_distances():
 
 def test_groups_stay_in_one_fold():
     keys = [n // 3 for n in range(60)]
-    fold = training.stratified_group_folds(keys, 5)
+    fold = stratified_group_folds(keys, 5)
     assert len(set(zip(keys, fold, strict=True))) == 20
     assert np.bincount(fold).tolist() == [12] * 5

@@ -1,24 +1,21 @@
 """Training, applying and evaluating classifiers for place, date and other labels."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-from varkit.batch.classifying import Classifying, _glossed
+from varkit.batch.classifying import Classifying, explain_corpus
 from varkit.batch.tagging import with_lemmas
 from varkit.classify.domain import MIN_WORDS
-from varkit.classify.evaluation.cross_validation import Trial, cross_validate, score
+from varkit.classify.evaluation.cross_validation import TrialOptions, cross_validate, score
 from varkit.classify.evaluation.results import Evaluation
 from varkit.classify.evaluation.scoring import MIN_DOCUMENTS
-from varkit.classify.explanation import Explanation, explained
-from varkit.classify.targets import Targets
-from varkit.classify.training import _prepared, _unfitted, groups_of
+from varkit.classify.explanation import Explanation
+from varkit.classify.training import LabelledCorpus, new_classifier
 from varkit.classify.verdicts import Verdict
-from varkit.corpus.stream import WordStream
 from varkit.engine.variants.tables import RuleSource
-from varkit.errors import InputError, UsageError, require_range, some
-from varkit.formats.arguments import Source, as_corpus, paths_among, report, report_read
-from varkit.models.classifier import KIND, ClassifierModel, _require_saveable, load_classifier
+from varkit.errors import InputError, UsageError, require_range
+from varkit.formats.arguments import Source, as_corpus, paths_among, report
+from varkit.models.classifier import ClassifierModel, load_classifier, require_saveable
 from varkit.models.tagger import TaggerSource
 from varkit.progress import Tally
 from varkit.storage.files import PathLike, check_output
@@ -38,11 +35,7 @@ def explain(texts: Source, model: PathLike | ClassifierModel, *, tagger: TaggerS
     loaded, read = load_classifier(model), as_corpus(texts, metadata=False)
     if len(read) > MAX_EXPLAINED:
         raise InputError(f"A report holds {MAX_EXPLAINED} texts at most, and these are {len(read):,}. Choose fewer.")
-    found = explained(loaded.classifier, with_lemmas(read, tagger), loaded.manifest)
-    report_read(len(read), sum(verdict.words for verdict in found.verdicts))
-    if tagger is None:
-        return found
-    return replace(found, cases=[replace(case, verdict=_glossed(case.verdict, case.document)) for case in found.cases])
+    return explain_corpus(read, loaded, tagger)
 
 
 def train_classifier(
@@ -66,28 +59,13 @@ def train_classifier(
 
     Texts with the same value of `group_by` are held out together when probabilities are calibrated.
     """
-    classifier = _unfitted(labels, features, method, rules, name_tags, reject_unseen)
+    classifier = new_classifier(labels, features, method, rules, name_tags, reject_unseen)
     read = as_corpus(corpus)
     if output is not None:
-        _require_saveable(classifier.settings().method)
-        check_output(
-            Path(output),
-            [*read.files, *paths_among(rules, tagger)],
-            force=force,
-        )
-    stream, targets = _prepared(with_lemmas(read, tagger), classifier.labels)
-    classifier.fit(stream, targets, together=groups_of(read, group_by, classifier.labels))
-    settings = classifier.settings()
-    manifest = {
-        "kind": KIND,
-        "description": description,
-        "settings": {"method": settings.method, "features": settings.features},
-        "training": classifier.summary_,
-        "quality": classifier.quality(),
-        "credit": credit,
-        "licence": licence,
-    }
-    model = ClassifierModel(classifier, manifest)
+        require_saveable(classifier.settings().method)
+        check_output(Path(output), [*read.files, *paths_among(rules, tagger)], force=force)
+    classifier.fit_targets(*LabelledCorpus.of(with_lemmas(read, tagger), classifier.labels, group_by))
+    model = ClassifierModel.of(classifier, description, credit, licence)
     if output is not None:
         model.save(output, force=force)
     return model
@@ -121,24 +99,13 @@ def evaluate_classifier(
     require_range("words", words, MIN_WORDS)
     require_range("cut", cut, 0)
     require_range("seed", seed, 0)
-    trial = Trial(cut, words, min_documents, by_length)
+    trial = TrialOptions(cut, words, min_documents, by_length)
     if model is None:
-        classifier = _unfitted(labels, features, method, rules, name_tags, reject_unseen)
-        read = with_lemmas(as_corpus(gold), tagger)
-        stream, targets = _prepared(read, classifier.labels)
-        groups = groups_of(read, group_by, classifier.labels)
-        return cross_validate(classifier, stream, targets, trial, folds=folds or 10, groups=groups, seed=seed)
+        classifier = new_classifier(labels, features, method, rules, name_tags, reject_unseen)
+        corpus = LabelledCorpus.of(with_lemmas(as_corpus(gold), tagger), classifier.labels, group_by)
+        return cross_validate(classifier, corpus, trial, folds or 10, seed)
     if any((labels, features, method, rules, name_tags, folds, group_by, reject_unseen is not None)):
         raise UsageError(
             "A model's labels, features and method are fixed, and it needs no folds. Leave out those, or -m."
         )
-    classifier, read = load_classifier(model).classifier, with_lemmas(as_corpus(gold), tagger)
-    stream = WordStream.of(read)
-    report_read(len(stream), len(stream.ids))
-    if seen := classifier.trained_on(stream):
-        raise InputError(
-            f"The model was trained on {len(seen):,} of these texts ({some(seen)}), so its score would "
-            "mean nothing. Leave those out, or cross-validate by leaving out -m."
-        )
-    known = {name: verifier.classes_.tolist() for name, verifier in classifier.verifiers_.items()}
-    return score(classifier, stream, Targets.for_testing(read, known, dated=classifier.dater_ is not None), trial)
+    return score(load_classifier(model).classifier, with_lemmas(as_corpus(gold), tagger), trial)

@@ -1,13 +1,16 @@
-"""Classifying with the models loaded, for one run of texts after another."""
+"""Classifying and explaining texts, with a tagger if there is one."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
-from varkit.batch.tagging import Tagging, lemmatised
+from varkit.batch.tagging import Tagging, lemmatised, with_lemmas
+from varkit.classify.explanation import Explanation, explain_texts
 from varkit.classify.verdicts import Verdict
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import fold
+from varkit.formats.arguments import report_read
+from varkit.formats.reading import Corpus
 from varkit.models.classifier import ClassifierModel, load_classifier
 from varkit.models.tagger import TaggerSource
 from varkit.progress import Tally
@@ -26,10 +29,19 @@ class Classifying:
         verdicts = self.model.verdicts(documents)
         tally.counts.update(documents=len(verdicts), words=sum(verdict.words for verdict in verdicts))
         tally.names["ids"] += [verdict.id for verdict in verdicts]
-        return list(map(_glossed, verdicts, documents)) if self.tagging else verdicts
+        return list(map(_with_glosses, verdicts, documents)) if self.tagging else verdicts
 
 
-def _glossed(verdict: Verdict, document: Document) -> Verdict:
+def explain_corpus(corpus: Corpus, model: ClassifierModel, tagger: TaggerSource | None) -> Explanation:
+    found = explain_texts(model.classifier, with_lemmas(corpus, tagger), model.manifest)
+    report_read(len(corpus), sum(verdict.words for verdict in found.verdicts))
+    if tagger is None:
+        return found
+    return replace(found, cases=[replace(c, verdict=_with_glosses(c.verdict, c.document)) for c in found.cases])
+
+
+def _with_glosses(verdict: Verdict, document: Document) -> Verdict:
+    """With the commonest lemma of each spelling in its evidence."""
     telling = {item.spelling for evidence in verdict.evidence.values() for item in evidence}
     pairs = Counter((form, word.lemma) for word in document.words if (form := fold(word.form)) in telling)
     return replace(verdict, lemmas=dict(pair for pair, _ in reversed(pairs.most_common())))

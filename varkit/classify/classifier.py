@@ -1,50 +1,59 @@
-"""From documents to verdicts: features, the domain check, a verifier for each label, and a dater."""
+"""From texts to verdicts: a vectoriser, the out-of-domain check, a verifier for each label, and a dater."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from typing_extensions import Self
 
-from varkit.arrays import group_numbers
+from varkit.arrays import Floats, Indices, group_numbers
 from varkit.classify import sites
-from varkit.classify.attestations import Atlas
-from varkit.classify.dater import FOCUS_YEARS, LEVEL, Dater, Dating
+from varkit.classify.attestations import AttestationIndex
+from varkit.classify.dater import FOCUS_YEARS, LEVEL, DatePrediction, Dater
 from varkit.classify.domain import MIN_WORDS, Domain
-from varkit.classify.excerpts import excerpts
-from varkit.classify.features.vectoriser import DEFAULT_FEATURES, Features, Texts
+from varkit.classify.features.vectoriser import DEFAULT_FEATURES, Features, as_stream
 from varkit.classify.methods import catalogue as methods
-from varkit.classify.opinions import MOST_TEXTS, Views
-from varkit.classify.targets import Targets
+from varkit.classify.stacking import MAX_STACKED_TEXTS, AuxiliaryViews
+from varkit.classify.targets import Targets, target_fields
 from varkit.classify.verdicts import DateVerdict, EstimatedPosition, Evidence, LabelVerdict, Ranked, Verdict
-from varkit.classify.verifier import Judgement, Verifier
+from varkit.classify.verifier import LabelPrediction, Verifier
 from varkit.corpus.document import Document, Word
 from varkit.corpus.stream import WordStream
-from varkit.errors import InputError
-from varkit.learn.estimator import Estimator
+from varkit.corpus.texts import Texts, as_documents
+from varkit.errors import InputError, UsageError
+from varkit.learn.estimator import Estimator, as_targets, default_score, sklearn_tags
 from varkit.learn.matrices import in_threads
 from varkit.learn.training_set import TrainingSet
 from varkit.progress import tracked
+from varkit.storage.records import stored_as
 
 TEXTS_AT_ONCE = 1000
 RANKED = 20
 EVIDENCE = 10
+DATING_CLAUSE_WORDS = 40
 
 
-class Findings(NamedTuple):
-    """The numbers behind the verdicts on some texts."""
+class Inference(NamedTuple):
+    """The numbers behind the verdicts on some texts. `refusals` say why a text is out of domain, if it is."""
 
-    features: sparse.csr_array
-    objections: list[str | None]
-    labels: dict[str, Judgement]
-    date: Dating | None
+    X: sparse.csr_array
+    refusals: list[str | None]
+    labels: dict[str, LabelPrediction]
+    date: DatePrediction | None
 
 
+@stored_as(attestations_="atlas_")
 @dataclass(eq=False, repr=False)
 class Classifier(Estimator):
-    """Learns `labels` from the documents' metadata: by default place and date. See `Features` for the rest."""
+    """A text pipeline. `fit(texts, y)` learns the labels in `y`, or with `labels="date"` its years.
+
+    `fit(documents)` learns the fields in `labels` from the metadata, by default place and date, and `predict` then
+    gives verdicts. See `Features` and `Verifier` for the other parameters.
+    """
 
     labels: Sequence[str] = ()
     features: str | Sequence[str] | None = None
@@ -56,34 +65,48 @@ class Classifier(Estimator):
     domain_: Domain = field(init=False)
     verifiers_: dict[str, Verifier] = field(init=False)
     dater_: Dater | None = field(init=False)
-    atlas_: Atlas | None = field(init=False, default=None)
-    views_: Views | None = field(init=False, default=None)
+    attestations_: AttestationIndex | None = field(init=False)
+    views_: AuxiliaryViews | None = field(init=False)
     fingerprints_: list[str] = field(init=False)
     summary_: dict[str, Any] = field(init=False)
+    _has_y = False  # no field, since a model file holds only what was learned from metadata
 
-    def fit(
-        self, X: Texts, y: Targets | None = None, *, together: Sequence[Hashable] | None = None, atlas: bool = True
+    def fit(self, X: Texts, y: Any = None, *, groups: Sequence[Hashable] | None = None) -> Self:
+        """Texts with the same value in `groups` are held out together for calibration."""
+        stream, fields = as_stream(X), target_fields(self.labels)
+        groups = None if groups is None else as_targets(groups, len(stream))
+        if y is None:
+            return self.fit_targets(stream, Targets.of(stream.documents, fields), groups)
+        if len(fields) > 1:
+            raise UsageError(f"y holds one label, but labels names {' and '.join(fields)}. Leave out y, or labels.")
+        name, values = next(iter(fields), "label"), as_targets(y, len(stream))
+        self._fit(stream, Targets({}, values, None) if name == "date" else Targets({name: values}, None, None), groups)
+        self._has_y, self.attestations_ = True, None
+        return self
+
+    def fit_targets(
+        self, stream: WordStream, targets: Targets, groups: Sequence[Hashable] | None, *, explainable: bool = True
     ) -> Self:
-        """Only explanations need the `atlas`."""
-        stream = WordStream.of(X)
-        targets = y or Targets.of(stream.documents, self.labels)
         if (stream.lengths >= MIN_WORDS).sum() < 2:
             raise InputError(f"The texts are too short to learn from: they need {MIN_WORDS} words or more.")
+        self._fit(stream, targets, groups)
+        self._has_y, self.attestations_ = False, AttestationIndex().fit(stream, targets) if explainable else None
+        return self
+
+    def _fit(self, stream: WordStream, targets: Targets, groups: Sequence[Hashable] | None) -> None:
         method, names, weighting = self.settings()
         self.features_ = Features(names, weighting, self.rules, self.name_tags)
-        self.fingerprints_, self.atlas_ = stream.fingerprints(), Atlas().fit(stream, targets) if atlas else None
+        X, self.fingerprints_ = self.features_.fit_transform(stream), stream.fingerprints()
         # A text that is there twice would vouch for itself if the copies fell in different folds.
-        together = together or self.fingerprints_
-        self.domain_ = Domain().fit(stream, group_numbers(together))
-        training = TrainingSet(
-            self.features_.fit_transform(stream),
-            lambda rows: self.features_.transform(excerpts(stream, rows)),
-            together,
-            targets.strata(),
-        )
+        groups = groups or self.fingerprints_
+        self.domain_ = Domain().fit(stream, group_numbers(groups))
+        excerpts = partial(_excerpts, stream)
+        training = TrainingSet(X, lambda rows: self.features_.transform(excerpts(rows)), groups, targets.strata())
         # Features that the user has narrowed down must stay all that the model reads.
-        wants_views = method == methods.DEFAULT_METHOD and set(names) >= set(DEFAULT_FEATURES)
-        self.views_ = Views(self.name_tags).fit(stream, training) if wants_views and len(stream) <= MOST_TEXTS else None
+        stacks = (
+            method == methods.DEFAULT_METHOD and {*names} >= {*DEFAULT_FEATURES} and len(stream) <= MAX_STACKED_TEXTS
+        )
+        self.views_ = AuxiliaryViews(self.name_tags).fit(stream, training, excerpts) if stacks else None
         bounds, places = self.features_.bounds_, targets.labels.get("place")
         self.verifiers_ = {
             name: Verifier(method, bounds, self.reject_unseen).fit(
@@ -96,21 +119,57 @@ class Classifier(Estimator):
         self.summary_ = {
             "documents": len(stream),
             "words": len(stream.ids),
-            "labels": {
-                name: dict(zip(v.classes_.tolist(), v.sizes_.tolist(), strict=True))
-                for name, v in self.verifiers_.items()
-            },
+            "labels": {name: verifier.by_label(verifier.sizes_) for name, verifier in self.verifiers_.items()},
             "years": [min(years), max(years)] if years else None,
         }
-        return self
 
-    def settings(self) -> methods.Settings:
-        return methods.settings(self.labels, self.method, self.features)
+    @property
+    def classes_(self) -> NDArray[Any]:
+        """Like `predict_proba` and `score`, of the first label if there are several."""
+        return self._verifier().classes_
 
-    def quality(self) -> dict[str, dict[str, float]]:
-        """On the texts that were held out for calibration."""
-        date = {"date": self.dater_.quality_} if self.dater_ else {}
-        return {name: verifier.quality_ for name, verifier in self.verifiers_.items()} | date
+    def predict(self, X: Texts) -> Any:
+        """A label or year for every text, even out of domain. Without a `y` in `fit`, the `verdicts`."""
+        return self._predict(X) if self._has_y else self.verdicts(X)
+
+    def predict_proba(self, X: Texts) -> Floats:
+        """(texts, classes)"""
+        verifier = self._verifier()
+        return np.concatenate([verifier.infer(*self._transform(batch)).closed_set for batch in self._batches(X)])
+
+    def score(self, X: Texts, y: Any) -> float:
+        """Accuracy, or R² for years."""
+        return default_score(self._predict(X), y, regression=not self.verifiers_)
+
+    def verdicts(self, X: Texts) -> list[Verdict]:
+        return [v for batch in self._batches(X) if len(batch) for v in self.verdicts_of(batch, self.infer(batch))]
+
+    def __sklearn_tags__(self) -> Any:
+        return sklearn_tags("regressor" if target_fields(self.labels) == ["date"] else "classifier", on_texts=True)
+
+    def _verifier(self) -> Verifier:
+        self._require_fitted()
+        if not self.verifiers_:
+            raise AttributeError("This Classifier has learned only years, so it has no classes.")
+        return next(iter(self.verifiers_.values()))
+
+    def _predict(self, X: Texts) -> NDArray[Any]:
+        self._require_fitted()
+        if self.dater_ and not self.verifiers_:
+            return np.concatenate([self.dater_.infer(*self._transform(batch)).years for batch in self._batches(X)])
+        return self.classes_[self.predict_proba(X).argmax(axis=1)]
+
+    def _batches(self, X: Texts) -> Iterator[WordStream]:
+        self._require_fitted()
+        documents = list(as_documents(X))
+        for start in tracked(range(0, len(documents) or 1, TEXTS_AT_ONCE), "Classifying"):
+            yield WordStream.of(documents[start : start + TEXTS_AT_ONCE])
+
+    def _transform(self, stream: WordStream) -> tuple[sparse.csr_array, list[sparse.csr_array]]:
+        return self.features_.transform(stream), self.views_.transform(stream) if self.views_ else []
+
+    def settings(self) -> methods.MethodSettings:
+        return methods.settings(target_fields(self.labels), self.method, self.features)
 
     def trained_on(self, stream: WordStream) -> list[str]:
         """The ids of the texts that are among the training texts."""
@@ -119,84 +178,72 @@ class Classifier(Estimator):
 
     def check(self) -> None:
         """Raises if the parts of a loaded model do not fit together."""
-        self.examine(WordStream.of([Document.of_lines("", [[Word("text", "noun", "text")]])]))
+        self.infer(WordStream.of([Document.of_lines("", [[Word("text", "noun", "text")]])]))
 
-    def examine(self, stream: WordStream) -> Findings:
-        X = self.features_.transform(stream)
-        objections = [
-            objection or (None if features else "none of the features that the model reads occurs in it")
-            for objection, features in zip(self.domain_.objections(stream), np.diff(X.indptr), strict=True)
+    def infer(self, stream: WordStream) -> Inference:
+        X, views = self._transform(stream)
+        refusals = [
+            refusal or (None if features else "none of the features that the model reads occurs in it")
+            for refusal, features in zip(self.domain_.refusals(stream), np.diff(X.indptr), strict=True)
         ]
-        views = self.views_.transform(stream) if self.views_ else []
-        labels = {name: verifier.judge(X, views) for name, verifier in self.verifiers_.items()}
-        return Findings(X, objections, labels, self.dater_.judge(X, views) if self.dater_ else None)
+        labels = {name: verifier.infer(X, views) for name, verifier in self.verifiers_.items()}
+        return Inference(X, refusals, labels, self.dater_.infer(X, views) if self.dater_ else None)
 
-    def predict(self, X: Iterable[Document | str]) -> list[Verdict]:
-        self._require_fitted()
-        documents = [Document(str(n), text) if isinstance(text, str) else text for n, text in enumerate(X, 1)]
-        starts = tracked(range(0, len(documents), TEXTS_AT_ONCE), "Classifying")
-        batches = (WordStream.of(documents[start : start + TEXTS_AT_ONCE]) for start in starts)
-        return [verdict for stream in batches for verdict in self.verdicts(stream, self.examine(stream))]
-
-    def verdicts(self, stream: WordStream, found: Findings) -> Iterator[Verdict]:
+    def verdicts_of(self, stream: WordStream, found: Inference) -> Iterator[Verdict]:
         evidence = self._evidence(stream, found)
-        for row, (document, objection) in enumerate(zip(stream.documents, found.objections, strict=True)):
+        for row, (document, refusal) in enumerate(zip(stream.documents, found.refusals, strict=True)):
             labels = {
-                name: LabelVerdict() if objection else self._label_verdict(name, judgement, row, evidence[name][row])
-                for name, judgement in found.labels.items()
+                name: LabelVerdict() if refusal else _label_verdict(v, found.labels[name], row, evidence[name][row])
+                for name, v in self.verifiers_.items()
             }
             date = DateVerdict() if found.date else None
-            if found.date and not objection:
+            if found.date and not refusal:
                 first, last = found.date.intervals[row].tolist()
                 date = DateVerdict(int(found.date.years[row]), (first, last), LEVEL, evidence["date"][row])
-            yield Verdict(document.id, int(stream.lengths[row]), objection, labels, date)
+            yield Verdict(document.id, int(stream.lengths[row]), refusal, labels, date)
 
-    def _label_verdict(self, name: str, judgement: Judgement, row: int, evidence: list[Evidence]) -> LabelVerdict:
-        verifier, probabilities, accepted = (
-            self.verifiers_[name],
-            judgement.probabilities[row],
-            judgement.accepted[row],
-        )
-        order = np.argsort(-probabilities, kind="stable")
-        shown = order[(np.arange(len(order)) < RANKED) | accepted[order]]
-        columns = (verifier.classes_[shown], probabilities[shown].round(4), accepted[shown])
-        ranking = list(map(Ranked, *(column.tolist() for column in columns)))
-        position = None
-        if judgement.positions is not None and not np.isnan(judgement.positions[row, 0]):
-            lat, lon, radius = judgement.positions[row].tolist()
-            position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), sites.LEVEL)
-        elsewhere = round(float(judgement.elsewhere[row]), 4) if verifier.stranger_share_ else None
-        names = [ranked.label for ranked in ranking if ranked.accepted]
-        return LabelVerdict(ranking[0].label, ranking[0].probability, names, ranking, elsewhere, position, evidence)
-
-    def _evidence(self, stream: WordStream, found: Findings) -> dict[str, list[list[Evidence]]]:
-        """The words whose features did most for the best label, and for the years around the estimate."""
-        asked: dict[str, Any] = {
+    def _evidence(self, stream: WordStream, found: Inference) -> dict[str, list[list[Evidence]]]:
+        """Feature attribution: the words that did most for the best label, and for the years around the estimate."""
+        jobs: dict[str, Any] = {
             name: (verifier.scorer_, np.eye(len(verifier.classes_)), found.labels[name].probabilities.argmax(axis=1))
             for name, verifier in self.verifiers_.items()
         }
         if self.dater_ and found.date:
             decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
-            asked["date"] = self.dater_.scorer_, self.dater_.nearness(FOCUS_YEARS, decades), chosen
-        credits = in_threads(
-            lambda ask: ask[0].credit(found.features, *ask[1:]), [*asked.values()], stream.lengths.sum()
-        )
-        by_word = self.features_.credit_words(stream, credits)
-        return {
-            name: [_telling(stream, words, row) for row in range(len(stream))]
-            for name, words in zip(asked, by_word, strict=True)
-        }
+            jobs["date"] = self.dater_.scorer_, self.dater_.kernel(FOCUS_YEARS, decades), chosen
+        credits = in_threads(lambda job: job[0].credit(found.X, *job[1:]), [*jobs.values()], stream.lengths.sum())
+        by_word = zip(jobs, self.features_.credit_words(stream, credits), strict=True)
+        return {name: [_top_words(stream, words, row) for row in range(len(stream))] for name, words in by_word}
 
 
-def _telling(stream: WordStream, credit: sparse.csr_array, row: int) -> list[Evidence]:
+def _excerpts(stream: WordStream, rows: Indices) -> WordStream:
+    """For calibration, texts as unknown ones come: without their dating clause, and then again as a mere fragment."""
+    lengths = stream.lengths[rows]
+    body = lengths - np.minimum(DATING_CLAUSE_WORDS, lengths // 8)
+    random = np.random.default_rng(0)
+    least = np.clip(body, 1, MIN_WORDS)
+    fragment = np.minimum(least * np.maximum(body / 2 / least, 1) ** random.random(len(rows)), body).astype(np.intp)
+    starts = np.append(np.zeros_like(body), random.integers(0, body - fragment + 1))
+    return stream.select(np.tile(rows, 2), starts, np.append(body, fragment))
+
+
+def _label_verdict(verifier: Verifier, found: LabelPrediction, row: int, evidence: list[Evidence]) -> LabelVerdict:
+    probabilities, accepted = found.probabilities[row], found.accepted[row]
+    order = np.argsort(-probabilities, kind="stable")
+    shown = order[(np.arange(len(order)) < RANKED) | accepted[order]]
+    columns = (verifier.classes_[shown], probabilities[shown].round(4), accepted[shown])
+    ranking = list(map(Ranked, *(column.tolist() for column in columns)))
+    position = None
+    if found.positions is not None and not np.isnan(found.positions[row, 0]):
+        lat, lon, radius = found.positions[row].tolist()
+        position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), sites.LEVEL)
+    elsewhere = round(float(found.elsewhere[row]), 4) if verifier.unseen_prior_ else None
+    names = [ranked.label for ranked in ranking if ranked.accepted]
+    return LabelVerdict(ranking[0].label, ranking[0].probability, names, ranking, elsewhere, position, evidence)
+
+
+def _top_words(stream: WordStream, credit: sparse.csr_array, row: int) -> list[Evidence]:
     start, end = credit.indptr[row : row + 2]
     best = start + np.argsort(-credit.data[start:end], kind="stable")[:EVIDENCE]
-    found = zip(
-        credit.indices[best].tolist(),
-        stream.counts.data[best].tolist(),
-        credit.data[best].tolist(),
-        strict=True,
-    )
-    return [
-        Evidence(stream.types[word], int(count), round(weight, 4)) for word, count, weight in found if weight >= 1e-4
-    ]
+    found = zip(*(column[best].tolist() for column in (credit.indices, stream.counts.data, credit.data)), strict=True)
+    return [Evidence(stream.types[n], int(count), round(weight, 4)) for n, count, weight in found if weight >= 1e-4]

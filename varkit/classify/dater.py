@@ -1,9 +1,10 @@
-"""The year of a text, as a curve of probability over the years, with an interval."""
+"""The year of a text, as a distribution over a grid of years, with a split conformal interval."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,20 +12,22 @@ from scipy import sparse
 from typing_extensions import Self
 
 from varkit.arrays import Floats, Indices, group_numbers
-from varkit.classify.date_opinions import DateOpinions
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.methods.thesis import Scorer
-from varkit.errors import InputError
-from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, sizes_of
-from varkit.learn.estimator import Estimator, as_matrix
-from varkit.learn.matrices import nearness, one_hot
+from varkit.classify.stacking import AuxiliaryDateRidge
+from varkit.errors import InputError, counted
+from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, log_lengths
+from varkit.learn.estimator import Estimator, as_matrix, as_targets, default_score, sklearn_tags
+from varkit.learn.matrices import laplacian_kernel, one_hot
 from varkit.learn.ridge import RelevanceRidge
 from varkit.learn.softmax import softmax
 from varkit.learn.training_set import TrainingSet
 from varkit.progress import tracked
+from varkit.storage.records import stored_as
 
 LEVEL = 0.9
 MIN_DATED_TEXTS = 10
+MAX_YEAR = 10_000
 MARGIN_YEARS = 25  # how far an answer can lie outside the training texts' years
 SHARPNESS = 0.6
 FOCUS_YEARS = 15
@@ -35,15 +38,19 @@ GAP_EDGE_YEARS = 10
 GAP_REACH = 0.7
 
 
-class Dating(NamedTuple):
+class DatePrediction(NamedTuple):
     years: Indices
-    intervals: Indices
-    curves: Floats  # texts by `Dater.grid_`
+    intervals: Indices  # (texts, 2)
+    curves: Floats  # (texts, years of `Dater.grid_`), probabilities
 
 
+@stored_as(logit_="pool_", auxiliary_="opinions_")
 @dataclass(eq=False, repr=False)
 class Dater(Estimator):
-    """The thesis's methods choose a class: the year of the nearest text, or else a decade."""
+    """A scorer, whose held-out scores a conditional logit turns into a probability for each year.
+
+    The thesis's methods choose a class: the year of the nearest text, or else a decade.
+    """
 
     method: str = methods.DEFAULT_METHOD
     bounds: Sequence[int] = ()
@@ -52,130 +59,128 @@ class Dater(Estimator):
     prior_: Floats = field(init=False)  # the share of the training texts in each year of the grid
     periods_: Indices = field(init=False)  # the year that each of the scorer's groups stands for
     scorer_: RelevanceRidge | Scorer = field(init=False)
-    pool_: ConditionalLogit = field(init=False)
+    logit_: ConditionalLogit = field(init=False)
     tail_: float = field(init=False)
     quality_: dict[str, float] = field(init=False)
-    opinions_: DateOpinions | None = field(init=False, default=None)
+    auxiliary_: AuxiliaryDateRidge | None = field(init=False)
 
     def fit(self, X: Any, y: Any, *, places: Sequence[str | None] | None = None) -> Self:
         """X is a matrix, or a `TrainingSet`, whose views can also learn from `places`. A year may be None."""
         training = X if isinstance(X, TrainingSet) else TrainingSet(X)
-        given = training.values(y)
+        given = as_targets(y, training.X.shape[0])
+        if odd := [n for n in given if n is not None and not (isinstance(n, Real) and abs(float(n)) < MAX_YEAR)]:
+            raise InputError(f"y must hold years, as numbers; got {odd[0]!r}.")
         dated = np.array([year is not None for year in given])
         years = np.array([round(year or 0) for year in given])
         if dated.sum() < MIN_DATED_TEXTS or not np.ptp(years[dated]):
-            raise InputError(f"Dating takes at least {MIN_DATED_TEXTS} dated texts, from different years. Add more.")
+            raise InputError(
+                f"Dating takes at least {MIN_DATED_TEXTS} dated texts, from different years; "
+                f"got {counted(dated.sum(), 'sample')}. Add more."
+            )
         self.n_features_in_ = training.X.shape[1]
         self.grid_ = np.arange(years[dated].min() - MARGIN_YEARS, years[dated].max() + MARGIN_YEARS + 1)
         self.prior_ = np.bincount(years[dated] - self.grid_[0], minlength=len(self.grid_)) / dated.sum()
         groups = self._group(years, dated)
         place = group_numbers([None, *(places or [None] * len(years))])[1:] - 1
-        trials, self.opinions_ = [], None
+        held_out, self.auxiliary_ = [], None
         for held in tracked([*training.folds(dated), np.array([], np.intp)], "Learning dates"):
             kept = groups.copy()
             kept[held] = -1
             self.scorer_ = self._learn(training, kept)
             if training.views:
-                self.opinions_ = DateOpinions().fit(training.views, kept >= 0, years, place, self.grid_)
+                self.auxiliary_ = AuxiliaryDateRidge().fit(training.views, kept >= 0, years, place, self.grid_)
             if len(held):
-                rows, probes, views, importance = training.probes(held, dated)
-                trials.append((self._signs(probes, views), years[rows] - self.grid_[0], importance))
-        signs, answers, importance = zip(*trials, strict=True)
-        self._calibrate(ChoiceFeatures.joined(list(signs)), np.concatenate(answers), np.concatenate(importance))
+                rows, excerpts, views, sample_weight = training.calibration_sample(held, dated)
+                held_out.append((self._choice_features(excerpts, views), years[rows] - self.grid_[0], sample_weight))
+        features, answers, sample_weight = zip(*held_out, strict=True)
+        self._calibrate(ChoiceFeatures.concatenate(features), np.concatenate(answers), np.concatenate(sample_weight))
         return self
 
-    def judge(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> Dating:
+    def infer(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> DatePrediction:
         """`views` are like those of the `TrainingSet`, if it had any."""
         self._require_fitted()
-        curves = self.pool_.probabilities(self._signs(as_matrix(X, self.n_features_in_), views))
-        return Dating(self._years(curves), self._intervals(curves, self.tail_), curves)
+        curves = self.logit_.probabilities(self._choice_features(as_matrix(X, self), views))
+        return DatePrediction(self._years(curves), self._intervals(curves, self.tail_), curves)
 
     def predict(self, X: Any) -> Indices:
-        return self.judge(X).years
+        return self.infer(X).years
 
     def predict_interval(self, X: Any) -> Indices:
         """For each text, the first and last year of an interval that holds the true year nine times in ten."""
-        return self.judge(X).intervals
+        return self.infer(X).intervals
 
     def score(self, X: Any, y: Any) -> float:
-        """Minus the mean error in years, so that higher is better."""
-        return -float(np.abs(self.predict(X) - np.asarray(y)).mean())
+        """R², as for any regressor."""
+        return default_score(self.predict(X), y, regression=True)
 
-    def nearness(self, reach: float, years: Indices | None = None) -> Floats:
-        """The scorer's groups by years."""
-        return nearness(self.periods_, self.grid_ if years is None else years, reach)
+    def kernel(self, bandwidth: float, years: Indices | None = None) -> Floats:
+        """(the scorer's groups, years)"""
+        return laplacian_kernel(self.periods_, self.grid_ if years is None else years, bandwidth)
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import RegressorTags
+        return sklearn_tags("regressor", poor_score=self._period_years() > 1)  # its test data span under a decade
 
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.regressor_tags, tags.target_tags.required = (
-            "regressor",
-            RegressorTags(),
-            True,
-        )
-        return tags
+    def _period_years(self) -> int:
+        return 1 if methods.method_name(self.method) in (methods.DEFAULT_METHOD, "nearest", "vote") else 10
 
     def _group(self, years: Indices, dated: Any) -> Indices:
-        width = 1 if methods.method_name(self.method) in (methods.DEFAULT_METHOD, "nearest", "vote") else 10
         groups = np.full(len(years), -1)
-        groups[dated] = np.unique(years[dated] // width, return_inverse=True)[1]
+        groups[dated] = np.unique(years[dated] // self._period_years(), return_inverse=True)[1]
         self.periods_ = np.round(np.bincount(groups[dated], years[dated]) / np.bincount(groups[dated])).astype(int)
         return groups
 
     def _learn(self, training: TrainingSet, groups: Indices) -> RelevanceRidge | Scorer:
         method = methods.method_name(self.method)
         if method == methods.DEFAULT_METHOD:
-            return RelevanceRidge(SHARPNESS, for_labels=False).fit(
-                training,
-                groups,
-                self.nearness(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10]),
-            )
+            focus = self.kernel(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10])
+            return RelevanceRidge(SHARPNESS, for_labels=False).fit(training, groups, focus)
         return methods.scorer(method, self.bounds).fit(training.X, groups, len(self.periods_))
 
-    def _signs(self, X: sparse.csr_array, views: Sequence[sparse.csr_array]) -> ChoiceFeatures:
+    def _choice_features(self, X: sparse.csr_array, views: Sequence[sparse.csr_array]) -> ChoiceFeatures:
         if isinstance(self.scorer_, Scorer):
-            signs = [-np.abs(self.periods_[self.scorer_.scores(X).argmax(axis=1), None] - self.grid_)]
+            features = [-np.abs(self.periods_[self.scorer_.scores(X).argmax(axis=1), None] - self.grid_)]
         else:
-            signs = self._ridge_signs(self.scorer_, self.scorer_.similarities(X))
-        signs += self.opinions_.signs(views) if self.opinions_ else []
-        values = np.array(np.broadcast_arrays(*signs), np.float32)
-        return ChoiceFeatures(values, np.ones(values.shape[1:], bool), sizes_of(X))
+            features = self._ridge_features(self.scorer_, self.scorer_.similarities(X))
+        features += self.auxiliary_.choice_features(views) if self.auxiliary_ else []
+        values = np.array(np.broadcast_arrays(*features), X.dtype)
+        return ChoiceFeatures(values, np.ones(values.shape[1:], bool), log_lengths(X))
 
-    def _ridge_signs(self, ridge: RelevanceRidge, similarities: Floats) -> list[Floats]:
-        shares = ridge.shares(similarities)
-        usual = ridge.prior_ @ self.periods_
+    def _ridge_features(self, ridge: RelevanceRidge, similarities: Floats) -> list[Floats]:
+        scores = ridge.scores(similarities)
+        mean = ridge.prior_ @ self.periods_
         standardised = similarities / (similarities.std(axis=1, keepdims=True) + 1e-9)
         neighbours = softmax(2 * standardised) @ one_hot(ridge.groups_, len(self.periods_))
 
-        def excess(reach: float) -> Floats:
+        def excess(bandwidth: float) -> Floats:
             """How far the text scores above an average one, in a unit that allows for crowded years."""
-            nearness = self.nearness(reach)
-            return (shares - ridge.prior_) @ nearness / np.sqrt(ridge.prior_ @ nearness + 0.01)
+            kernel = self.kernel(bandwidth)
+            return (scores - ridge.prior_) @ kernel / np.sqrt(ridge.prior_ @ kernel + 0.01)
 
         return [
             # Together these two make a normal curve around a regression of the year.
-            ((shares - ridge.prior_) @ (self.periods_ - usual))[:, None] * (self.grid_ - usual),
-            -((self.grid_ - usual) ** 2),
-            np.log(neighbours @ self.nearness(2) + 1e-3),
-            np.log(ridge.prior_ @ self.nearness(2) + 1e-3),
+            ((scores - ridge.prior_) @ (self.periods_ - mean))[:, None] * (self.grid_ - mean),
+            -((self.grid_ - mean) ** 2),
+            np.log(neighbours @ self.kernel(2) + 1e-3),
+            np.log(ridge.prior_ @ self.kernel(2) + 1e-3),
             excess(40),
             excess(15),
-            shares @ self.nearness(2),
+            scores @ self.kernel(2),
         ]
 
-    def _calibrate(self, signs: ChoiceFeatures, answers: Indices, importance: Floats) -> None:
-        self.pool_ = ConditionalLogit(supporting=5).fit(signs, answers, importance)
-        whole = importance == 1
-        curves, years = self.pool_.probabilities(signs)[whole], self.grid_[answers[whole]]
+    def _calibrate(self, features: ChoiceFeatures, answers: Indices, sample_weight: Floats) -> None:
+        self.logit_ = ConditionalLogit(positive_weights=5).fit(features, answers, sample_weight)
+        whole = sample_weight == 1
+        curves, years = self.logit_.probabilities(features)[whole], self.grid_[answers[whole]]
 
-        def held(tail: float) -> int:
+        def covered(tail: float) -> int:
             first, last = self._intervals(curves, tail).T
             return int(((first <= years) & (years <= last)).sum())
 
         # Split conformal prediction: cut as much off the curve's tails as the held-out years allow.
         needed = min(len(years), LEVEL * (len(years) + 1))
-        self.tail_ = float(TAILS[min(bisect_left(TAILS, True, key=lambda tail: held(tail) >= needed), len(TAILS) - 1)])
+        self.tail_ = float(
+            TAILS[min(bisect_left(TAILS, True, key=lambda tail: covered(tail) >= needed), len(TAILS) - 1)]
+        )
         error = np.abs(self._years(curves) - years).mean()
         self.quality_ = {"held_out": len(years), "mean_error": round(float(error), 1)}
 

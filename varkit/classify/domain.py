@@ -1,4 +1,4 @@
-"""Whether a text is enough like the training corpus to be judged at all."""
+"""Out-of-domain detection, by a text's share of words that are in the training vocabulary."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -13,15 +13,17 @@ from varkit.errors import counted
 from varkit.learn.estimator import Estimator
 from varkit.learn.matrices import document_frequency, one_hot
 from varkit.learn.ngram_hashing import Hashes, look_up, word_hashes
+from varkit.storage.records import stored_as
 
 MIN_WORDS = 20
 MIN_DIFFERENT_WORDS = 12
 DEVIATIONS = 5.0
-LEAST_SPREAD = 0.025
+LEAST_DEVIATION = 0.025
 MOST_EXPECTED = 0.93  # a higher share comes from copies of one text, and new texts do not reach it
 MOST_REFUSED = 0.01  # of the training texts themselves
 
 
+@stored_as(median_share_="usual_", deviation_="spread_", median_length_="usual_length_")
 @dataclass(eq=False, repr=False)
 class Domain(Estimator):
     """Compares a text's share of known words with the share that each training text has from the others.
@@ -31,9 +33,9 @@ class Domain(Estimator):
 
     rules_: Sequence[Sequence[str]] = field(init=False)
     keys_: Hashes = field(init=False)
-    usual_: float = field(init=False)
-    spread_: float = field(init=False)
-    usual_length_: float = field(init=False)
+    median_share_: float = field(init=False)
+    deviation_: float = field(init=False)
+    median_length_: float = field(init=False)
 
     def fit(self, stream: WordStream, groups: Indices) -> Self:
         """Texts of one group do not vouch for each other's words."""
@@ -42,25 +44,24 @@ class Domain(Estimator):
         counts = stream.counts @ one_hot(key, len(self.keys_))
         by_group = (one_hot(groups, groups.max() + 1).T @ counts).tocsr()
         shares = counts @ (document_frequency(by_group) > 1) / np.maximum(stream.lengths, 1)
-        self.usual_, self.usual_length_ = float(np.median(shares)), float(np.median(stream.lengths))
-        deviation = 1.48 * np.median(np.abs(shares - self.usual_))  # a standard deviation that outliers leave alone
-        mixed = (self.usual_ - np.quantile(shares, MOST_REFUSED)) / DEVIATIONS  # a corpus in two languages, say
-        self.spread_ = float(max(deviation, mixed, LEAST_SPREAD))
+        self.median_share_, self.median_length_ = float(np.median(shares)), float(np.median(stream.lengths))
+        deviation = 1.48 * np.median(np.abs(shares - self.median_share_))  # from the median absolute deviation
+        mixed = (self.median_share_ - np.quantile(shares, MOST_REFUSED)) / DEVIATIONS  # a corpus in two languages, say
+        self.deviation_ = float(max(deviation, mixed, LEAST_DEVIATION))
         return self
 
-    def objections(self, stream: WordStream) -> list[str | None]:
+    def refusals(self, stream: WordStream) -> list[str | None]:
         """For each text, why it cannot be judged."""
-        lengths = np.maximum(stream.lengths, 1)
+        lengths, usual = np.maximum(stream.lengths, 1), self.median_share_
         shares = stream.counts @ (look_up(self.keys_, word_hashes(keys(stream.types, self.rules_))) >= 0) / lengths
         # Short texts vary more: fragments of training texts show about half the binomial variance.
-        chance = self.usual_ * (1 - self.usual_) * np.maximum(1 / lengths - 1 / self.usual_length_, 0) / 2
-        least = np.maximum(
-            min(self.usual_, MOST_EXPECTED) - DEVIATIONS * np.sqrt(self.spread_**2 + chance), self.usual_ / 2
-        )
+        variance = usual * (1 - usual) * np.maximum(1 / lengths - 1 / self.median_length_, 0) / 2
+        margin = DEVIATIONS * np.sqrt(self.deviation_**2 + variance)
+        least = np.maximum(min(usual, MOST_EXPECTED) - margin, usual / 2)
         different = np.diff(stream.counts.indptr)
-        return [self._objection(*text) for text in zip(stream.lengths, different, shares, least, strict=True)]
+        return [self._refusal(*text) for text in zip(stream.lengths, different, shares, least, strict=True)]
 
-    def _objection(self, words: int, different: int, share: float, least: float) -> str | None:
+    def _refusal(self, words: int, different: int, share: float, least: float) -> str | None:
         if words < MIN_WORDS:
             return f"too short to judge: {counted(words, 'word')}, and at least {MIN_WORDS} are needed"
         if different < MIN_DIFFERENT_WORDS:
@@ -68,7 +69,7 @@ class Domain(Estimator):
         if share < least:
             return (
                 f"unlike the training corpus: {int(100 * share)}% of its words occur there, "
-                f"where {self.usual_:.0%} is usual and {int(100 * least) + 1}% is needed; "
+                f"where {self.median_share_:.0%} is usual and {int(100 * least) + 1}% is needed; "
                 "it may be in another language, or transcribed by other conventions"
             )
         return None

@@ -1,19 +1,20 @@
 """The evidence behind verdicts, gathered for a reader."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from varkit.classify.attestations import Atlas
+from varkit.classify.attestations import AttestationIndex
 from varkit.classify.classifier import Classifier
 from varkit.classify.verdicts import Verdict
 from varkit.corpus import geography
 from varkit.corpus.dates import periods_of
 from varkit.corpus.document import Document, Position
 from varkit.corpus.stream import WordStream
+from varkit.errors import InputError, counted
 from varkit.learn.matrices import one_hot_labels
 
 NEAREST = 6
@@ -34,11 +35,11 @@ class Neighbour(NamedTuple):
 class Case:
     """`chances` has every label's probability, and `curve` every year's."""
 
-    document: Document
+    document: Document = field(repr=False)
     verdict: Verdict
-    chances: dict[str, dict[str, float]]
-    curve: dict[int, float]
-    nearest: list[Neighbour]
+    chances: dict[str, dict[str, float]] = field(repr=False)
+    curve: dict[int, float] = field(repr=False)
+    nearest: list[Neighbour] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Spread:
 
 @dataclass(frozen=True)
 class Explanation:
-    """`spreads` are by each label, and under `date` by period. A model of format 1 has none, and no nearest texts."""
+    """`spreads` are by each label, and under `date` by period."""
 
     cases: list[Case]
     sites: dict[str, Position]
@@ -59,27 +60,27 @@ class Explanation:
     manifest: dict[str, Any]
     training_texts: list[str]  # the ids of the cases that the model was trained on
 
+    def __repr__(self) -> str:
+        return f"<Explanation of {counted(len(self.cases), 'text')}>"
+
     @property
     def verdicts(self) -> list[Verdict]:
         return [case.verdict for case in self.cases]
 
 
-def explained(classifier: Classifier, documents: Sequence[Document], manifest: dict[str, Any]) -> Explanation:
-    stream, atlas = WordStream.of(documents), classifier.atlas_
-    found = classifier.examine(stream)
-    attested = atlas.attestations(stream) if atlas else None
-    nearest = list(_nearest(atlas, stream, attested)) if atlas else [[] for _ in documents]
-    cases = []
-    for row, (document, verdict) in enumerate(zip(documents, classifier.verdicts(stream, found), strict=True)):
-        chances = {
-            name: dict(zip(v.classes_.tolist(), found.labels[name].probabilities[row].tolist(), strict=True))
-            for name, v in classifier.verifiers_.items()
-        }
+def explain_texts(classifier: Classifier, documents: Sequence[Document], manifest: dict[str, Any]) -> Explanation:
+    stream, index = WordStream.of(documents), classifier.attestations_
+    if index is None:
+        raise InputError("This classifier holds no attestations. Train it with train_classifier.")
+    found, attested, cases = classifier.infer(stream), index.attestations(stream), []
+    columns = documents, classifier.verdicts_of(stream, found), _nearest(index, stream, attested)
+    for row, (document, verdict, nearest) in enumerate(zip(*columns, strict=True)):
+        labels = {name: v.by_label(found.labels[name].probabilities[row]) for name, v in classifier.verifiers_.items()}
         curve = {}
         if classifier.dater_ and found.date:
             curve = dict(zip(classifier.dater_.grid_.tolist(), found.date.curves[row].tolist(), strict=True))
-        cases.append(Case(document, verdict, *((chances, curve, nearest[row]) if verdict.in_domain else ({}, {}, []))))
-    spreads = dict(_spreads(atlas, stream, attested)) if atlas else {}
+        cases.append(Case(document, verdict, *((labels, curve, nearest) if verdict.in_domain else ({}, {}, []))))
+    spreads = dict(_spreads(index, stream, attested))
     return Explanation(cases, _sites(classifier), spreads, manifest, classifier.trained_on(stream))
 
 
@@ -91,17 +92,17 @@ def _sites(classifier: Classifier) -> dict[str, Position]:
     return {name: at for name, at in zip(verifier.classes_.tolist(), positions, strict=True) if at}
 
 
-def _nearest(atlas: Atlas, stream: WordStream, attested: sparse.csr_array) -> Iterator[list[Neighbour]]:
-    spread = attested.sum(axis=1)
-    for row, likeness in enumerate(atlas.likeness(stream)):
+def _nearest(index: AttestationIndex, stream: WordStream, attested: sparse.csr_array) -> Iterator[list[Neighbour]]:
+    frequency = attested.sum(axis=1)
+    for row, likeness in enumerate(index.similarities(stream)):
         types = stream.counts.indices[slice(*stream.counts.indptr[row : row + 2])]
-        types = types[np.argsort(spread[types], kind="stable")]
+        types = types[np.argsort(frequency[types], kind="stable")]
         best = np.argsort(-likeness, kind="stable")[:NEAREST]
         yield [
             Neighbour(
-                atlas.ids_[known],
-                {name: values[known] for name, values in atlas.labels_.items()},
-                atlas.years_[known],
+                index.ids_[known],
+                {name: values[known] for name, values in index.labels_.items()},
+                index.years_[known],
                 float(likeness[known]),
                 [stream.types[number] for number in types[has > 0][:SHARED_SPELLINGS]],
             )
@@ -109,10 +110,10 @@ def _nearest(atlas: Atlas, stream: WordStream, attested: sparse.csr_array) -> It
         ]
 
 
-def _spreads(atlas: Atlas, stream: WordStream, attested: sparse.csr_array) -> Iterator[tuple[str, Spread]]:
-    fields = {name: one_hot_labels(values) for name, values in atlas.labels_.items()}
-    if any(atlas.years_):
-        fields["date"] = one_hot_labels(*periods_of(atlas.years_))
+def _spreads(index: AttestationIndex, stream: WordStream, attested: sparse.csr_array) -> Iterator[tuple[str, Spread]]:
+    fields = {name: one_hot_labels(values) for name, values in index.labels_.items()}
+    if any(index.years_):
+        fields["date"] = one_hot_labels(*periods_of(index.years_))
     for name, (order, members) in fields.items():
         texts = dict(zip(order, members.sum(axis=0).astype(int).tolist(), strict=True))
         counts = (attested @ members).tocoo()

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -20,16 +20,21 @@ APART_DEGREES = 0.5
 _RESERVED = ("id", "in_domain", "reason", "words", "text")
 
 
+def target_fields(labels: str | Sequence[str]) -> list[str]:
+    names = map(field_name, [labels] if isinstance(labels, str) else labels)
+    return ["date" if name == "year" else name for name in names]
+
+
 @dataclass(frozen=True)
 class Targets:
     labels: dict[str, list[str | None]]
     years: list[int | None] | None
-    positions: Floats | None
+    positions: Floats | None  # (texts, 2): latitude and longitude, or NaN
 
     @classmethod
     def of(cls, documents: Sequence[Document], fields: Sequence[str] = ()) -> "Targets":
         """Without `fields`, place and date, whichever the corpus has enough of."""
-        wanted = ["date" if name == "year" else name for name in map(field_name, fields)] or ["place", "date"]
+        wanted = target_fields(fields) or ["place", "date"]
         if reserved := set(wanted) & set(_RESERVED):
             raise UsageError(f"--label cannot be {reserved.pop()}. Rename that column.")
         labels = {name: unify([d.label(name) for d in documents]) for name in wanted if name != "date"}
@@ -46,11 +51,8 @@ class Targets:
         if years and not problems["date"]:
             _refuse_stray_years(documents, years)
         labels = {name: values for name, values in labels.items() if not problems[name]}
-        return cls(
-            labels,
-            None if problems.get("date") else years,
-            given_positions(documents) if "place" in labels else None,
-        )
+        positions = given_positions(documents) if "place" in labels else None
+        return cls(labels, None if problems.get("date") else years, positions)
 
     @classmethod
     def for_testing(cls, documents: Sequence[Document], known: dict[str, list[str]], *, dated: bool) -> "Targets":
@@ -67,12 +69,9 @@ class Targets:
         return cls(labels, years if any(years) else None, given_positions(documents) if "place" in labels else None)
 
     def select(self, rows: Indices) -> "Targets":
-        return replace(
-            self,
-            labels={name: [values[row] for row in rows] for name, values in self.labels.items()},
-            years=self.years and [self.years[row] for row in rows],
-            positions=None if self.positions is None else self.positions[rows],
-        )
+        labels = {name: [values[row] for row in rows] for name, values in self.labels.items()}
+        positions = None if self.positions is None else self.positions[rows]
+        return Targets(labels, self.years and [self.years[row] for row in rows], positions)
 
     def strata(self) -> Indices | None:
         """The first label. Never the year: dealing years out evenly would show calibration which ones a fold lacks."""

@@ -1,4 +1,4 @@
-"""Where a verifier draws the line between accepting a text and rejecting it."""
+"""Choosing a verifier's decision threshold, on held-out log likelihood ratios."""
 
 import numpy as np
 
@@ -10,13 +10,13 @@ CANDIDATES = np.arange(-3, 12, 0.1)
 UNSEEN_REJECTED = 0.79
 AFFORDABLE_FRF = 0.07
 OWN_REJECTED = 0.05
-SURE = 7.0  # odds raised a thousandfold are always enough
+MAX_WRITER_THRESHOLD = 7.0  # odds raised a thousandfold are always enough
 
 
-def best_threshold(scores: Floats, belongs: Mask, strangers: Floats, reject_unseen: float | None = None) -> float:
+def best_threshold(scores: Floats, belongs: Mask, unseen: Floats, reject_unseen: float | None = None) -> float:
     """The threshold with the lowest FRF, raised until it rejects a share of the texts from unseen labels.
 
-    `strangers` are those texts' best scores. By default the share is `UNSEEN_REJECTED`, if that costs little FRF.
+    `unseen` are those texts' best scores. By default the share is `UNSEEN_REJECTED`, if that costs little FRF.
     Where the labels are too alike for that, it would reject much of what is genuine too, and is not tried.
     """
     if reject_unseen is not None and not 0 <= reject_unseen < 1:
@@ -27,13 +27,13 @@ def best_threshold(scores: Floats, belongs: Mask, strangers: Floats, reject_unse
     # Few held-out texts make the curve jagged, so the threshold is taken where it is low all around.
     smoothed = np.convolve(np.pad(frf, 5, "edge"), np.ones(11) / 11, "valid")
     lowest = float(np.median(CANDIDATES[smoothed <= smoothed.min() + 1e-9]))
-    if not len(strangers) or reject_unseen == 0:
+    if not len(unseen) or reject_unseen == 0:
         return lowest
-    strict = max(lowest, float(np.quantile(strangers, reject_unseen or UNSEEN_REJECTED, method="higher")))
+    strict = max(lowest, float(np.quantile(unseen, reject_unseen or UNSEEN_REJECTED, method="higher")))
     affordable = np.interp(strict, CANDIDATES, smoothed) <= smoothed.min() + AFFORDABLE_FRF
     return strict if affordable or reject_unseen else lowest
 
 
 def writer_threshold(own: Floats) -> float:
-    """Keeps most of a writer's own texts. The known writers cannot show how like one of them a stranger may be."""
-    return float(np.clip(np.quantile(own, OWN_REJECTED, method="lower"), 0, SURE))
+    """Keeps most of a writer's own texts. The known writers cannot show how like one of them an unseen one may be."""
+    return float(np.clip(np.quantile(own, OWN_REJECTED, method="lower"), 0, MAX_WRITER_THRESHOLD))

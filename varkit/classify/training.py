@@ -1,10 +1,11 @@
 """Setting a classifier and its corpus up for training or cross-validation."""
 
 from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from varkit.classify.classifier import Classifier
 from varkit.classify.methods import catalogue as methods
-from varkit.classify.targets import Targets
+from varkit.classify.targets import Targets, target_fields
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
@@ -14,7 +15,23 @@ from varkit.formats.arguments import report_namesakes, report_read
 from varkit.progress import notes
 
 
-def _unfitted(
+class LabelledCorpus(NamedTuple):
+    stream: WordStream
+    targets: Targets
+    groups: list[Hashable] | None
+
+    @classmethod
+    def of(cls, documents: Sequence[Document], labels: Sequence[str], group_by: str | None) -> "LabelledCorpus":
+        """Also reports what was read, and what is left out."""
+        stream = WordStream.of(documents)
+        report_read(len(stream), len(stream.ids))
+        targets = Targets.of(documents, labels)
+        targets.report(documents)
+        report_namesakes(document.id for document in documents)
+        return cls(stream, targets, groups_of(documents, group_by, labels))
+
+
+def new_classifier(
     labels: str | Sequence[str],
     features: str | Sequence[str] | None,
     method: str | None,
@@ -22,18 +39,10 @@ def _unfitted(
     name_tags: Sequence[str],
     reject_unseen: float | None,
 ) -> Classifier:
+    """With its defaults filled in and its rule table read, as a model file must hold them."""
     fields = [labels] if isinstance(labels, str) else list(labels)
-    settings = methods.settings(fields, method, features)
+    settings = methods.settings(target_fields(fields), method, features)
     return Classifier(fields, settings.features, settings.method, rule_list(rules), name_tags, reject_unseen)
-
-
-def _prepared(documents: Sequence[Document], labels: Sequence[str]) -> tuple[WordStream, Targets]:
-    stream = WordStream.of(documents)
-    report_read(len(stream), len(stream.ids))
-    targets = Targets.of(documents, labels)
-    targets.report(documents)
-    report_namesakes(document.id for document in documents)
-    return stream, targets
 
 
 def groups_of(documents: Sequence[Document], field: str | None, labels: Sequence[str]) -> list[Hashable] | None:

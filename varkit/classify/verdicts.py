@@ -35,7 +35,7 @@ class EstimatedPosition:
 
 @dataclass(frozen=True)
 class LabelVerdict:
-    """An empty `accepted` means "none of these". `elsewhere` is the chance of a label that the model never saw."""
+    """An empty `accepted` means "none of these". `elsewhere` is the probability of a label that the model never saw."""
 
     best: str | None = None
     probability: float | None = None
@@ -46,10 +46,10 @@ class LabelVerdict:
     evidence: list[Evidence] = field(default_factory=list)
 
     def chances_text(self) -> str:
-        chances = [(ranked.label, ranked.probability) for ranked in self.ranking[:SHOWN_LABELS]]
-        chances += [] if self.elsewhere is None else [("one not in the model", self.elsewhere)]
-        chances.sort(key=lambda chance: -chance[1])
-        shown = [f"{text} {percent(chance)}" for n, (text, chance) in enumerate(chances) if n < 2 or chance >= 0.005]
+        pairs = [(ranked.label, ranked.probability) for ranked in self.ranking[:SHOWN_LABELS]]
+        pairs += [] if self.elsewhere is None else [("one not in the model", self.elsewhere)]
+        pairs.sort(key=lambda pair: -pair[1])
+        shown = [f"{text} {percent(p)}" for n, (text, p) in enumerate(pairs) if n < 2 or p >= 0.005]
         return ", ".join(shown + ["if it is one of these at all"] * (self.elsewhere is None))
 
 
@@ -71,6 +71,11 @@ class Verdict:
     labels: dict[str, LabelVerdict]
     date: DateVerdict | None
     lemmas: dict[str, str] | None = None  # of the telling spellings, if a tagger was asked
+
+    def __repr__(self) -> str:
+        answers = [f"{name} {a.best} ({percent(a.probability or 0)})" for name, a in self.labels.items()]
+        answers += [f"date {self.date.year}"] if self.date else []
+        return f"<Verdict {self.id!r}: {', '.join(answers) if self.in_domain else 'out of domain'}>"
 
     @property
     def in_domain(self) -> bool:

@@ -1,7 +1,8 @@
-"""Verifiers for a label such as the place: probabilities, verdicts, and "none of these"."""
+"""Open-set classification of a label such as the place: probabilities, verification, and "none of these"."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from numbers import Real
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,50 +13,57 @@ from typing_extensions import Self
 from varkit.arrays import Floats, Indices, Mask, group_numbers
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.methods.thesis import Scorer
-from varkit.classify.opinions import Opinions
 from varkit.classify.sites import Sites
+from varkit.classify.stacking import AuxiliaryRidge
 from varkit.classify.threshold import best_threshold, writer_threshold
 from varkit.errors import InputError, some
-from varkit.learn.calibration import lapse_rate, with_lapses
-from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, sizes_of
-from varkit.learn.estimator import Estimator, as_matrix
+from varkit.learn.calibration import smooth_probabilities, smoothing_rate
+from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, log_lengths
+from varkit.learn.estimator import Estimator, as_matrix, as_targets, default_score, sklearn_tags
 from varkit.learn.matrices import group_maxima, one_hot
 from varkit.learn.ridge import RelevanceRidge
 from varkit.learn.training_set import ESTABLISHED, FOLDS, TrainingSet, established
 from varkit.progress import tracked
+from varkit.storage.records import stored_as
 
 MAX_LABELS = 3000
-# The share of texts expected from labels that the model has not seen. Probabilities go by the training corpus,
+# The prior probability of a label that the model has not seen. Probabilities go by the training corpus,
 # with a floor. Positions are warier, since real unknowns are often from an unseen place, and so are verdicts
 # where the corpus has too few rare labels to go by.
-LEAST_STRANGER_SHARE = 0.05
-WARY_SHARE = 0.3
-POSITION_SHARE = 0.5
-ENOUGH_STRANGERS = 50
+LEAST_UNSEEN_PRIOR = 0.05
+WARY_UNSEEN_PRIOR = 0.3
+POSITION_UNSEEN_PRIOR = 0.5
+ENOUGH_UNSEEN = 50
 
 
-class Judgement(NamedTuple):
-    """Texts by labels. With `elsewhere`, the chance of a label never seen, each row of probabilities makes 1."""
+class LabelPrediction(NamedTuple):
+    """Arrays of (texts, labels). With `elsewhere`, which is that of an unseen label, a text's probabilities make 1."""
 
     probabilities: Floats
-    elsewhere: Floats
-    scores: Floats
+    elsewhere: Floats  # (texts,)
+    log_ratios: Floats
     accepted: Mask
-    positions: Floats | None  # latitude, longitude, radius in kilometres
+    positions: Floats | None  # (texts, 3): latitude, longitude, radius in kilometres
+
+    @property
+    def closed_set(self) -> Floats:
+        """The probabilities, given that the text has a known label."""
+        probabilities = np.maximum(self.probabilities, 1e-300)
+        return probabilities / probabilities.sum(axis=1, keepdims=True)
 
 
-class _Trial(NamedTuple):
-    signs: ChoiceFeatures
-    answers: Indices
-    importance: Floats
-    shares: Floats
-    labels: Indices
-
-
+@stored_as(
+    logit_="pool_",
+    unseen_prior_="stranger_share_",
+    fitted_unseen_prior_="pooled_share_",
+    auxiliary_="opinions_",
+    smoothing_="lapse_",
+)
 @dataclass(eq=False, repr=False)
 class Verifier(Estimator):
-    """`bounds` are the columns at which the sets of features start and end, for the method `vote`.
+    """A scorer, whose held-out scores a conditional logit turns into probabilities, and a threshold on those.
 
+    `bounds` are the columns at which the sets of features start and end, for the method `vote`.
     `reject_unseen` is the share of texts from unseen labels that no verifier should accept; see `best_threshold`.
     """
 
@@ -64,61 +72,61 @@ class Verifier(Estimator):
     reject_unseen: float | None = None
     classes_: NDArray[Any] = field(init=False)
     n_features_in_: int = field(init=False)
-    sizes_: Indices = field(init=False)
+    sizes_: Indices = field(init=False)  # the number of texts of each label
     sites_: Sites | None = field(init=False)
     scorer_: RelevanceRidge | Scorer = field(init=False)
-    pool_: ConditionalLogit = field(init=False)
+    logit_: ConditionalLogit = field(init=False)
     threshold_: float = field(init=False)
-    stranger_share_: float = field(init=False)
-    pooled_share_: float = field(init=False)  # of strangers, among the texts that the pool was fitted on
+    unseen_prior_: float = field(init=False)
+    fitted_unseen_prior_: float = field(init=False)  # among the texts that the logit was fitted on
     quality_: dict[str, float] = field(init=False)
-    opinions_: Opinions | None = field(init=False, default=None)
-    lapse_: float = field(init=False, default=0.0)  # see `lapse_rate`
+    auxiliary_: AuxiliaryRidge | None = field(init=False)
+    smoothing_: float = field(init=False)  # see `smoothing_rate`
 
     def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
         """X is a matrix, or a `TrainingSet`. A label may be None, and a position (latitude, longitude) NaN."""
-        training = X if isinstance(X, TrainingSet) else TrainingSet(X, strata=group_numbers(np.ravel(y).tolist()))
-        labels = self._encode(training.values(y))
+        X = X if isinstance(X, TrainingSet) else as_matrix(X)
+        values = as_targets(y, (X.X if isinstance(X, TrainingSet) else X).shape[0])
+        labels = self._encode(values)
+        training = X if isinstance(X, TrainingSet) else TrainingSet(X, strata=group_numbers(values))
         self.n_features_in_ = training.X.shape[1]
         self.sites_ = None if positions is None else Sites.of(labels, self.sizes_, positions)
-        folds = training.folds(labels >= 0)
-        folds = self._with_strangers(labels, folds)
-        trials: list[_Trial] = []
-        for held in tracked([*folds, np.array([], np.intp)], "Learning labels"):
+        folds, held_out = self._add_open_set_folds(labels, training.folds(labels >= 0)), []
+        for held in tracked([*folds, np.array([], np.intp)], "Learning labels"):  # the last fit is on all texts
             kept = labels.copy()
             kept[held] = -1
             sizes = np.bincount(kept[kept >= 0], minlength=len(self.classes_))
-            self.scorer_ = self._learn(training, kept, sizes)
-            self.opinions_ = _opinions(training.views, kept, sizes) if training.views else None
+            self._fit_scorers(training, kept, sizes)
             if len(held):
-                rows, probes, views, importance = training.probes(held, labels >= 0)
-                signs, shares = self._signs(probes, views, sizes)
+                rows, excerpts, views, sample_weight = training.calibration_sample(held, labels >= 0)
                 answers = np.where(sizes[labels[rows]] > 0, labels[rows], len(sizes))
-                trials.append(_Trial(signs, answers, importance, shares, labels[rows]))
-        self._calibrate(trials)
+                held_out.append((*self._choice_features(excerpts, views, sizes), answers, labels[rows], sample_weight))
+        features, *arrays = zip(*held_out, strict=True)
+        self._calibrate(ChoiceFeatures.concatenate(features), *map(np.concatenate, arrays))
         return self
 
-    def judge(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> Judgement:
+    def infer(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> LabelPrediction:
         """`views` are like those of the `TrainingSet`, if it had any."""
         self._require_fitted()
-        signs, shares = self._signs(as_matrix(X, self.n_features_in_), views, self.sizes_)
-        signs.possible[:, -1] = self.stranger_share_ > 0
-        pooled = self.pool_.probabilities(signs)
-        scores = self._log_ratios(pooled)
+        features, scores = self._choice_features(as_matrix(X, self), views, self.sizes_)
+        features.possible[:, -1] = self.unseen_prior_ > 0
+        posterior = self.logit_.probabilities(features)
+        ratios, positions = self._log_ratios(posterior), None
         if isinstance(self.scorer_, Scorer) and self.scorer_.decides:
-            accepted = self.scorer_.accepts(shares)
+            accepted = self.scorer_.accepts(scores)
         else:
-            accepted = (scores > self.threshold_) & self._eligible(pooled)
-        positions = self.sites_.locate(self._expecting(POSITION_SHARE, pooled), shares) if self.sites_ else None
-        if positions is not None and self.sites_ and not self.stranger_share_:  # nothing shows how near is near
-            positions[:, 2] = np.maximum(positions[:, 2], self.sites_.usual_distance_)
-        expected = self._expecting(self.stranger_share_, pooled)
-        return Judgement(with_lapses(expected[:, :-1], self.lapse_), expected[:, -1], scores, accepted, positions)
+            accepted = (ratios > self.threshold_) & self._eligible(posterior)
+        if self.sites_:
+            positions = self.sites_.locate(self._shift_prior(POSITION_UNSEEN_PRIOR, posterior), scores)
+            if not self.unseen_prior_:  # nothing shows how near is near
+                positions[:, 2] = np.maximum(positions[:, 2], self.sites_.median_distance_)
+        shifted = self._shift_prior(self.unseen_prior_, posterior)
+        probabilities = smooth_probabilities(shifted[:, :-1], self.smoothing_)
+        return LabelPrediction(probabilities, shifted[:, -1], ratios, accepted, positions)
 
     def predict_proba(self, X: Any) -> Floats:
         """Given that the text has one of `classes_`, as scikit-learn expects."""
-        probabilities = np.maximum(self.judge(X).probabilities, 1e-300)
-        return probabilities / probabilities.sum(axis=1, keepdims=True)
+        return self.infer(X).closed_set
 
     def predict(self, X: Any) -> NDArray[Any]:
         best = self.predict_proba(X).argmax(axis=1)
@@ -130,29 +138,29 @@ class Verifier(Estimator):
         return scores if scores.shape[1] > 2 else scores[:, 1] - scores[:, 0]
 
     def verify(self, X: Any) -> Mask:
-        """Texts by labels: whether that label's verifier accepts the text."""
-        return self.judge(X).accepted
+        """(texts, labels): whether that label's verifier accepts the text."""
+        return self.infer(X).accepted
 
     def score(self, X: Any, y: Any) -> float:
-        return float(np.mean(self.predict(X) == np.asarray(y)))
+        """Accuracy."""
+        return default_score(self.predict(X), y, regression=False)
+
+    def by_label(self, values: NDArray[Any]) -> dict[Any, Any]:
+        return dict(zip(self.classes_.tolist(), values.tolist(), strict=True))
 
     def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import ClassifierTags
-
-        tags = super().__sklearn_tags__()
-        tags.estimator_type, tags.classifier_tags, tags.target_tags.required = (
-            "classifier",
-            ClassifierTags(),
-            True,
-        )
-        return tags
+        return sklearn_tags("classifier", poor_score=self.method == "likelihood")  # it is for counts, as MultinomialNB
 
     def _encode(self, values: list[Any]) -> Indices:
-        names = sorted({value for value in values if value is not None})
+        given = {value for value in values if value is not None}
+        is_whole = [isinstance(value, Real | np.bool_) and float(value).is_integer() for value in given]
+        if not (all(is_whole) or all(isinstance(value, str) for value in given)):
+            raise InputError("Unknown label type: labels must all be strings, or all whole numbers and not continuous.")
+        names = sorted(given)
         if len(names) < 2:
-            found = f"only {names[0]!r}" if names else "none"
+            found = f"one class only, {names[0]!r}" if names else "none"
             raise InputError(
-                f"Telling labels apart takes at least two, and the texts have {found}. Add texts of another."
+                f"Telling labels apart takes two or more, and the texts have {found}. Add texts of another."
             )
         if len(names) > MAX_LABELS:
             raise InputError(f"{len(names):,} labels are more than the limit of {MAX_LABELS:,}. Merge the rarest.")
@@ -160,20 +168,18 @@ class Verifier(Estimator):
         labels = np.array([numbers.get(value, -1) for value in values])
         self.classes_, self.sizes_ = np.array(names), np.bincount(labels[labels >= 0])
         if self.sizes_.max() < 2:
-            raise InputError(
-                f"No label has more than one text ({some(list(map(str, names)))}). Add more texts of each."
-            )
+            raise InputError(f"No label has more than one text ({some([*map(str, names)])}). Add more texts of each.")
         return labels
 
-    def _with_strangers(self, labels: Indices, folds: list[Indices]) -> list[Indices]:
+    def _add_open_set_folds(self, labels: Indices, folds: list[Indices]) -> list[Indices]:
         """The folds, and others that hide whole labels, unless they hide enough rare ones as it is."""
         counts = np.array([np.bincount(labels[held] + 1, minlength=len(self.sizes_) + 1)[1:] for held in folds])
         natural = counts[counts == self.sizes_].sum()
-        self.stranger_share_ = float(np.clip(natural / counts.sum(), LEAST_STRANGER_SHARE, 0.9))
-        self.pooled_share_ = self.stranger_share_ if natural >= ENOUGH_STRANGERS else WARY_SHARE
+        self.unseen_prior_ = float(np.clip(natural / counts.sum(), LEAST_UNSEEN_PRIOR, 0.9))
+        self.fitted_unseen_prior_ = self.unseen_prior_ if natural >= ENOUGH_UNSEEN else WARY_UNSEEN_PRIOR
         if len(self.sizes_) < 3:  # a model of one label shows nothing about a model of two
-            self.stranger_share_ = 0
-        if natural >= ENOUGH_STRANGERS or not self.stranger_share_:
+            self.unseen_prior_ = 0
+        if natural >= ENOUGH_UNSEEN or not self.unseen_prior_:
             return folds
         rank = np.where(labels >= 0, np.argsort(np.argsort(self.sizes_, kind="stable"))[labels], -1)
         if len(folds) == 1 and len(self.sizes_) > 4 * FOLDS:  # in a large corpus, one fit serves both ends
@@ -181,110 +187,109 @@ class Verifier(Estimator):
         hidden = [np.flatnonzero((rank >= 0) & (rank % FOLDS == n)) for n in range(len(folds))]
         return folds + [held for held in hidden if len(held)]
 
-    def _learn(self, training: TrainingSet, labels: Indices, sizes: Indices) -> RelevanceRidge | Scorer:
-        method = methods.method_name(self.method)
-        if method != methods.DEFAULT_METHOD:
-            return methods.scorer(method, self.bounds).fit(training.X, labels, len(sizes))
-        return RelevanceRidge().fit(training, labels, np.eye(len(sizes))[:, established(sizes)])
+    def _fit_scorers(self, training: TrainingSet, labels: Indices, sizes: Indices) -> None:
+        method, focus, self.auxiliary_ = methods.method_name(self.method), established(sizes), None
+        if method == methods.DEFAULT_METHOD:
+            self.scorer_ = RelevanceRidge().fit(training, labels, np.eye(len(sizes))[:, focus])
+        else:
+            self.scorer_ = methods.scorer(method, self.bounds).fit(training.X, labels, len(sizes))
+        if training.views:
+            members = one_hot(labels[labels >= 0], len(sizes))[:, focus]
+            self.auxiliary_ = AuxiliaryRidge().fit(training.views, labels >= 0, members.toarray())
 
-    def _signs(
+    def _choice_features(
         self, X: sparse.csr_array, views: Sequence[sparse.csr_array], sizes: Indices
     ) -> tuple[ChoiceFeatures, Floats]:
-        """And the labels' shares, which are the first sign."""
+        """And the scores of (texts, labels), which are the first feature. The last answer is an unseen label."""
         if isinstance(self.scorer_, Scorer):
-            parts = [self.scorer_.signs(X, sizes)]
+            parts = [self.scorer_.choice_features(X, sizes)]
         else:
-            parts = self._ridge_signs(self.scorer_, X, sizes)
-        if self.opinions_:
+            parts = self._ridge_features(self.scorer_, X, sizes)
+        if self.auxiliary_:
             scores = np.zeros((len(views), X.shape[0], len(sizes)), np.float32)
-            scores[:, :, established(sizes)] = self.opinions_.scores(views)
+            scores[:, :, established(sizes)] = self.auxiliary_.scores(views)
             parts.append((list(scores), []))
-        values = np.concatenate([_laid_out(*part, X.shape[0], len(sizes)) for part in parts])
-        return ChoiceFeatures(values, np.tile(np.append(sizes > 0, True), (X.shape[0], 1)), sizes_of(X)), parts[0][0][0]
+        placed: list[tuple[Floats, slice | int]] = []
+        for for_labels, for_unseen in parts:
+            placed += [(feature, slice(-1)) for feature in for_labels] + [(feature, -1) for feature in for_unseen]
+        values = np.zeros((len(placed), X.shape[0], len(sizes) + 1), X.dtype)
+        for number, (feature, answers) in enumerate(placed):
+            values[number, :, answers] = feature
+        possible = np.tile(np.append(sizes > 0, True), (X.shape[0], 1))
+        return ChoiceFeatures(values, possible, log_lengths(X)), parts[0][0][0]
 
-    def _ridge_signs(
+    def _ridge_features(
         self, ridge: RelevanceRidge, X: sparse.csr_array, sizes: Indices
     ) -> list[tuple[list[Floats], list[Floats]]]:
-        """Pairs of what speaks for each label and what speaks for none, in the order of stored pools' weights."""
+        """Pairs of features for each label and for an unseen one, in the order of the weights in model files."""
         similarities = ridge.similarities(X)
-        shares = ridge.shares(similarities)
+        scores = ridge.scores(similarities)
         nearest = group_maxima(similarities, ridge.groups_, len(sizes), 0)
         top = nearest.max(axis=1)
         for_labels = [
-            shares,
-            np.log(np.maximum(shares, 0) + 0.02),
+            scores,
+            np.log(np.maximum(scores, 0) + 0.02),
             nearest / np.maximum(top, 1e-6)[:, None],
             np.log(np.maximum(sizes, 1)),
-            *(self.sites_.neighbour_signs(shares, sizes) if self.sites_ else []),
+            *(self.sites_.neighbour_features(scores, sizes) if self.sites_ else []),
         ]
-        for_elsewhere = [np.ones(len(shares)), top, sizes_of(X) - np.log(self.n_features_in_) / 2]
-        # A uniform chancery gives its own texts a high share, so it should ask more of a text than a varied one.
-        # A stranger, who lies between the known places, has a strong runner-up.
-        runner_up = np.partition(shares, -2, axis=1)[:, -2]
-        return [(for_labels, for_elsewhere), ([shares / ridge.usual_, np.log(ridge.usual_)], [runner_up])]
+        for_unseen = [np.ones(len(scores)), top, log_lengths(X) - np.log(self.n_features_in_) / 2]
+        # A uniform chancery gives its own texts a high score, so it should ask more of a text than a varied one.
+        # An unseen place, which lies between the known ones, has a strong runner-up.
+        runner_up = np.partition(scores, -2, axis=1)[:, -2]
+        return [(for_labels, for_unseen), ([scores / ridge.own_scores_, np.log(ridge.own_scores_)], [runner_up])]
 
-    def _calibrate(self, trials: list[_Trial]) -> None:
-        signs = ChoiceFeatures.joined([trial.signs for trial in trials])
-        answers, importance, shares, labels = (np.concatenate(part) for part in list(zip(*trials, strict=True))[1:])
-        whole, strange = importance == 1, answers == len(self.sizes_)
-        if strange.all():
+    def _calibrate(
+        self, features: ChoiceFeatures, scores: Floats, answers: Indices, labels: Indices, sample_weight: Floats
+    ) -> None:
+        """On held-out texts. An answer is the text's label, or "unseen" where its fold hid the whole label."""
+        whole, is_unseen = sample_weight == 1, answers == len(self.sizes_)
+        if is_unseen.all():
             raise InputError("No label is left when its texts are held out. Each needs texts in two groups or more.")
-        if strange.any() and self.stranger_share_:
-            importance[strange] *= _odds(self.pooled_share_) * importance[~strange].sum() / importance[strange].sum()
+        if is_unseen.any() and self.unseen_prior_:
+            wanted = _odds(self.fitted_unseen_prior_) * sample_weight[~is_unseen].sum()
+            sample_weight[is_unseen] *= wanted / sample_weight[is_unseen].sum()
         else:
-            importance[strange] = self.stranger_share_ = 0
-            signs.possible[:, -1] = False
-        self.pool_ = ConditionalLogit(self.scorer_.supporting).fit(signs, answers, importance)
-        pooled = self.pool_.probabilities(signs)
-        right = (pooled[:, :-1].argmax(axis=1) == answers)[whole & ~strange]
+            sample_weight[is_unseen] = self.unseen_prior_ = 0
+            features.possible[:, -1] = False
+        self.logit_ = ConditionalLogit(self.scorer_.positive_weights).fit(features, answers, sample_weight)
+        posterior = self.logit_.probabilities(features)
+        right = (posterior[:, :-1].argmax(axis=1) == answers)[whole & ~is_unseen]
         self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
-        self.lapse_ = lapse_rate(pooled[whole, :-1], answers[whole], importance[whole])
-        self._set_threshold(pooled[whole], answers[whole])
+        self.smoothing_ = smoothing_rate(posterior[whole, :-1], answers[whole], sample_weight[whole])
+        self._set_threshold(posterior[whole], answers[whole])
         if self.sites_:
-            self.sites_.calibrate(shares[strange & whole], labels[strange & whole])
+            self.sites_.calibrate(scores[is_unseen & whole], labels[is_unseen & whole])
 
-    def _set_threshold(self, pooled: Floats, answers: Indices) -> None:
-        scores, strange = self._log_ratios(pooled), answers == len(self.sizes_)
-        scores[~self._eligible(pooled)] = -np.inf
+    def _set_threshold(self, posterior: Floats, answers: Indices) -> None:
+        scores, is_unseen = self._log_ratios(posterior), answers == len(self.sizes_)
+        scores[~self._eligible(posterior)] = -np.inf
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
-        belongs, strangers = answers[~strange, None] == judged, scores[strange].max(axis=1, initial=-np.inf)
-        own = scores[~strange][:, judged]
+        belongs, unseen = answers[~is_unseen, None] == judged, scores[is_unseen].max(axis=1, initial=-np.inf)
+        own = scores[~is_unseen][:, judged]
         if self.reject_unseen is None and belongs.any() and self.method in methods.WRITER_METHODS:
             self.threshold_ = writer_threshold(own[belongs])
         else:
-            self.threshold_ = best_threshold(own, belongs, strangers, self.reject_unseen)
-        if len(strangers) and not (isinstance(self.scorer_, Scorer) and self.scorer_.decides):
-            self.quality_["unseen_rejected"] = round(float(np.mean(strangers <= self.threshold_)), 3)
+            self.threshold_ = best_threshold(own, belongs, unseen, self.reject_unseen)
+        if len(unseen) and not (isinstance(self.scorer_, Scorer) and self.scorer_.decides):
+            self.quality_["unseen_rejected"] = round(float(np.mean(unseen <= self.threshold_)), 3)
 
-    def _log_ratios(self, pooled: Floats) -> Floats:
+    def _log_ratios(self, posterior: Floats) -> Floats:
         """How much the text raises each label's odds: the logarithm of a likelihood ratio."""
-        probabilities = np.clip(pooled[:, :-1], 1e-30, 1 - 1e-12)
+        probabilities = np.clip(posterior[:, :-1], 1e-30, 1 - 1e-12)
         sizes = self.sizes_ if self.scorer_.favours_common else np.ones_like(self.sizes_)
         return np.log(probabilities / (1 - probabilities) * (sizes.sum() / sizes - 1))
 
-    def _eligible(self, pooled: Floats) -> Mask:
+    def _eligible(self, posterior: Floats) -> Mask:
         """A label with few texts is ranked, but accepted only when it is likelier than all the others together."""
-        return (self.sizes_ >= ESTABLISHED) | (pooled[:, :-1] > 0.5)
+        return (self.sizes_ >= ESTABLISHED) | (posterior[:, :-1] > 0.5)
 
-    def _expecting(self, stranger_share: float, pooled: Floats) -> Floats:
-        """The pool's probabilities, for another share of texts from unseen labels than it was fitted with."""
-        shifted = pooled * np.append(np.ones(len(self.sizes_)), _odds(stranger_share) / _odds(self.pooled_share_))
+    def _shift_prior(self, unseen_prior: float, posterior: Floats) -> Floats:
+        """Prior shift: the logit's probabilities, for another prior of an unseen label than it was fitted with."""
+        shifted = posterior * np.append(
+            np.ones(len(self.sizes_)), _odds(unseen_prior) / _odds(self.fitted_unseen_prior_)
+        )
         return shifted / shifted.sum(axis=1, keepdims=True)
-
-
-def _opinions(views: Sequence[TrainingSet], labels: Indices, sizes: Indices) -> Opinions:
-    members = one_hot(labels[labels >= 0], len(sizes))[:, established(sizes)]
-    return Opinions().fit(views, labels >= 0, members.toarray())
-
-
-def _laid_out(for_labels: Sequence[Floats], for_elsewhere: Sequence[Floats], texts: int, labels: int) -> Floats:
-    """Signs by texts by answers. The last answer is "elsewhere"."""
-    values = np.zeros((len(for_labels) + len(for_elsewhere), texts, labels + 1), np.float32)
-    for number, sign in enumerate(for_labels):
-        values[number, :, :-1] = sign
-    for number, sign in enumerate(for_elsewhere, len(for_labels)):
-        values[number, :, -1] = sign
-    return values
 
 
 def _odds(share: float) -> float:

@@ -80,18 +80,8 @@ def classify(
 
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
     if not reports:
-        varkit.run_batch(
-            "classify",
-            inputs,
-            output,
-            model=model,
-            tagger=tagger,
-            format=format,
-            jobs=jobs,
-            scheduler=scheduler,
-            force=force,
-            **source.settings,
-        )
+        job = {"model": model, "tagger": tagger, **source.settings}
+        varkit.run_batch("classify", inputs, output, format=format, jobs=jobs, scheduler=scheduler, force=force, **job)
         return
     if scheduler:
         raise UsageError("A report is made on this machine. Leave out --scheduler, or --report and --figures.")
@@ -111,10 +101,7 @@ def evaluate(
     figure_format: r.FigureFormat = None,
     labels: o.Labels = None,
     features: o.Features = None,
-    method: Annotated[
-        str | None,
-        Option(metavar="NAME", help=f"{METHODS}, bayes, tree, svm."),
-    ] = None,
+    method: Annotated[str | None, Option(metavar="NAME", help=f"{METHODS}, bayes, tree, svm.")] = None,
     rules: o.Rules = None,
     name_tags: o.NameTags = None,
     reject_unseen: o.RejectUnseen = None,
@@ -156,11 +143,8 @@ def evaluate(
         seed=seed,
         tagger=tagger,
     )
-    header = [
-        "section",
-        "name",
-        *(["documents", "far", "frr", "frf"] if classes else ["value", "baseline", "documents"]),
-    ]
+    columns = ["documents", "far", "frr", "frf"] if classes else ["value", "baseline", "documents"]
+    header = ["section", "name", *columns]
     records = [
         {"section": section} | {key: round(v, 4) if isinstance(v, float) else v for key, v in asdict(item).items()}
         for section, items in (result.classes if classes else result.measures).items()

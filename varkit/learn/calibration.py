@@ -4,25 +4,25 @@ import numpy as np
 
 from varkit.arrays import Floats, Indices, Mask
 
-MOST_LAPSES = 0.5
+MAX_SMOOTHING = 0.5
 CALIBRATION_BINS = 10
 
 
-def lapse_rate(probabilities: Floats, answers: Indices, importance: Floats) -> float:
-    """The share of probability to spread over all labels, so that the best one is right as often as it claims.
+def smoothing_rate(probabilities: Floats, answers: Indices, sample_weight: Floats) -> float:
+    """The weight of a uniform distribution to mix in, so that the best one is right as often as it claims.
 
     Some charters were issued far from their scribe's home, however clear their spelling, and a logit cannot
-    allow for that. An excess of confidence that may be chance is left alone.
+    allow for that. An excess of confidence within one standard error is left alone.
     """
-    shares, best = importance / importance.sum(), probabilities.max(axis=1)
+    shares, best = sample_weight / sample_weight.sum(), probabilities.max(axis=1)
     excess = best - (probabilities.argmax(axis=1) == answers)
     mean = shares @ excess
     if mean <= np.linalg.norm(shares * (excess - mean)):
         return 0.0
-    return float(min(mean / max(shares @ (best - probabilities.mean(axis=1)), 1e-9), MOST_LAPSES))
+    return float(min(mean / max(shares @ (best - probabilities.mean(axis=1)), 1e-9), MAX_SMOOTHING))
 
 
-def with_lapses(probabilities: Floats, rate: float) -> Floats:
+def smooth_probabilities(probabilities: Floats, rate: float) -> Floats:
     """Each row keeps its sum and its order."""
     return (1 - rate) * probabilities + rate * probabilities.mean(axis=1, keepdims=True)
 

@@ -1,4 +1,4 @@
-"""Turning several signs into one calibrated probability, by a conditional logit fitted on held-out texts."""
+"""The conditional logit: a softmax over answers that each have their own features, with one weight for each feature."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,78 +12,72 @@ from varkit.learn.estimator import Estimator
 from varkit.learn.softmax import exponentiate, softmax
 from varkit.storage.records import stored_as
 
-PENALTY = 0.3
+L2_PENALTY = 0.3
 LEAST_WEIGHT = 0.02
 IMPOSSIBLE = -60.0
 
 
-def sizes_of(X: sparse.csr_array) -> Floats:
-    """The logarithm of how much each text gives to go on."""
+def log_lengths(X: sparse.csr_array) -> Floats:
+    """The logarithm of the number of features that each text has."""
     return np.log1p(np.diff(X.indptr))
 
 
 class ChoiceFeatures(NamedTuple):
-    """What speaks for each answer (a column) for each text (a row)."""
-
-    values: Floats  # signs by texts by answers
-    possible: Mask
-    sizes: Floats  # see `sizes_of`
+    values: Floats  # (features, texts, answers)
+    possible: Mask  # (texts, answers)
+    log_lengths: Floats  # (texts,)
 
     @classmethod
-    def joined(cls, parts: "list[ChoiceFeatures]") -> "ChoiceFeatures":
-        values, possible, sizes = zip(*parts, strict=True)
-        return cls(np.concatenate(values, axis=1), np.concatenate(possible), np.concatenate(sizes))
+    def concatenate(cls, parts: "tuple[ChoiceFeatures, ...]") -> "ChoiceFeatures":
+        values, possible, lengths = zip(*parts, strict=True)
+        return cls(np.concatenate(values, axis=1), np.concatenate(possible), np.concatenate(lengths))
 
 
-@stored_as("Pool")
+@stored_as("Pool", positive_weights="supporting", length_exponent_="size_effect_", log_lengths_="sizes_")
 @dataclass(eq=False, repr=False)
 class ConditionalLogit(Estimator):
-    """The first `supporting` signs can only count for an answer, however few the held-out texts."""
+    """Fitted by L-BFGS-B, which keeps the first `positive_weights` above zero, however few the texts.
 
-    supporting: int = 1
-    weights_: Floats = field(init=False)
-    size_effect_: float = field(init=False)
-    sizes_: Floats = field(init=False)  # least, usual and greatest
+    The inverse temperature is a power of the text's length, so that short texts get flatter probabilities.
+    """
 
-    def fit(self, signs: ChoiceFeatures, answers: Indices, importance: Floats) -> Self:
+    positive_weights: int = 1
+    weights_: Floats = field(init=False)  # (features,)
+    length_exponent_: float = field(init=False)
+    log_lengths_: Floats = field(init=False)  # least, median and greatest
+
+    def fit(self, features: ChoiceFeatures, answers: Indices, sample_weight: Floats) -> Self:
         from scipy.optimize import minimize
 
-        self.sizes_ = np.quantile(signs.sizes, [0, 0.5, 1])
-        spread = np.array([(sign - sign.mean(axis=1, keepdims=True)).std() for sign in signs.values]) + 1e-6
-        flat = signs.values.reshape(len(spread), -1)
-        barred = np.where(signs.possible, 0, IMPOSSIBLE).astype(np.float32)
-        rows, size = np.arange(len(answers)), (signs.sizes - self.sizes_[1]).astype(np.float32)[:, None]
+        self.log_lengths_ = np.quantile(features.log_lengths, [0, 0.5, 1])
+        scale = np.array([(one - one.mean(axis=1, keepdims=True)).std() for one in features.values]) + 1e-6
+        flat, rows = features.values.reshape(len(scale), -1), np.arange(len(answers))
+        mask = np.where(features.possible, 0, IMPOSSIBLE).astype(np.float32)
+        length = (features.log_lengths - self.log_lengths_[1]).astype(np.float32)[:, None]
 
         def loss(parameters: Floats) -> tuple[float, Floats]:
-            sharpness = np.exp(np.float32(parameters[-1]) * size)
-            logits = ((parameters[:-1] / spread).astype(np.float32) @ flat).reshape(barred.shape) * sharpness
-            slopes = logits + barred
-            own = slopes[rows, answers] - slopes.max(axis=1)
-            totals = exponentiate(slopes, floor=IMPOSSIBLE / 2).sum(axis=1)
-            surprise = importance @ (np.log(totals) - own)
-            slopes /= totals[:, None]
-            slopes[rows, answers] -= 1
-            slopes *= importance[:, None].astype(np.float32)
-            gradient = np.append(
-                flat @ (slopes * sharpness).ravel() / spread, np.einsum("ij,ij->i", slopes, logits) @ size
-            )
-            return float(surprise + PENALTY * parameters @ parameters), gradient + 2 * PENALTY * parameters
+            """The penalised cross-entropy, and its gradient."""
+            sharpness = np.exp(np.float32(parameters[-1]) * length)
+            logits = ((parameters[:-1] / scale).astype(np.float32) @ flat).reshape(mask.shape) * sharpness
+            errors = logits + mask
+            own = errors[rows, answers] - errors.max(axis=1)
+            totals = exponentiate(errors, floor=IMPOSSIBLE / 2).sum(axis=1)
+            entropy = sample_weight @ (np.log(totals) - own)
+            errors /= totals[:, None]
+            errors[rows, answers] -= 1
+            errors *= sample_weight[:, None].astype(np.float32)
+            gradient = flat @ (errors * sharpness).ravel() / scale, np.einsum("ij,ij->i", errors, logits) @ length
+            penalty = L2_PENALTY * parameters @ parameters
+            return float(entropy + penalty), np.append(*gradient) + 2 * L2_PENALTY * parameters
 
-        bounds = [(LEAST_WEIGHT if n < self.supporting else None, None) for n in range(len(spread))]
-        start = np.append(np.full(len(spread), LEAST_WEIGHT), [0])
-        best = minimize(
-            loss,
-            start,
-            jac=True,
-            method="L-BFGS-B",
-            bounds=[*bounds, (-1, 1)],
-            options={"ftol": 1e-5, "maxcor": 20},
-        ).x
-        self.weights_, self.size_effect_ = (best[:-1] / spread).astype(np.float32), float(best[-1])
+        bounds = [*((LEAST_WEIGHT if n < self.positive_weights else None, None) for n in range(len(scale))), (-1, 1)]
+        start = np.append(np.full(len(scale), LEAST_WEIGHT), [0])
+        best = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options={"ftol": 1e-5, "maxcor": 20}).x
+        self.weights_, self.length_exponent_ = (best[:-1] / scale).astype(np.float32), float(best[-1])
         return self
 
-    def probabilities(self, signs: ChoiceFeatures) -> Floats:
-        size = np.minimum(signs.sizes, self.sizes_[2]) - self.sizes_[1]
-        known = signs.values[: len(self.weights_)]  # new signs go last, and an older model does without them
-        logits = np.tensordot(self.weights_, known, 1) * np.exp(self.size_effect_ * size)[:, None]
-        return softmax(np.where(signs.possible, logits, -np.inf).astype(np.float64))
+    def probabilities(self, features: ChoiceFeatures) -> Floats:
+        """(texts, answers)"""
+        length = np.minimum(features.log_lengths, self.log_lengths_[2]) - self.log_lengths_[1]
+        logits = np.tensordot(self.weights_, features.values, 1) * np.exp(self.length_exponent_ * length)[:, None]
+        return softmax(np.where(features.possible, logits, -np.inf).astype(np.float64))

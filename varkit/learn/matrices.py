@@ -1,4 +1,4 @@
-"""Operations on sparse matrices of texts by features."""
+"""Operations on sparse matrices of (texts, features)."""
 
 import math
 import os
@@ -31,6 +31,11 @@ def with_values(matrix: sparse.csr_array, values: Floats) -> sparse.csr_array:
     return made
 
 
+def half_precision(values: Floats) -> Floats:
+    """Rounded, which halves the model file and changes no verdict."""
+    return values.astype(np.float16).astype(np.float32)
+
+
 def row_norms(matrix: sparse.csr_array, weights: Floats | None = None) -> Floats:
     """Euclidean lengths, of the rows times `weights` if given. An empty row has length 1."""
     squares = np.ones(matrix.shape[1], np.float32) if weights is None else weights**2
@@ -60,14 +65,14 @@ def inverse_document_frequency(counts: sparse.csr_array) -> Floats:
     return np.log(counts.shape[0] / np.maximum(document_frequency(counts), 1)) + 1
 
 
-def tf_idf(counts: sparse.csr_array, rarities: Floats, weight: float = 1) -> sparse.csr_array:
-    """Each row's product with itself is `weight`."""
-    weighted = scale_columns(sublinear_tf(counts), rarities)
+def tf_idf(counts: sparse.csr_array, idf: Floats, weight: float = 1) -> sparse.csr_array:
+    """Sublinear TF-IDF, with each row scaled to the squared length `weight`."""
+    weighted = scale_columns(sublinear_tf(counts), idf)
     return scale_rows(weighted, np.sqrt(weight) / row_norms(weighted))
 
 
 def one_hot(groups: Indices, count: int) -> sparse.csr_array:
-    """Texts by groups. A text in group -1 has an empty row."""
+    """(texts, groups). A text in group -1 has an empty row."""
     rows = np.flatnonzero(groups >= 0)
     return count_matrix(rows, groups[rows], (len(groups), count))
 
@@ -100,7 +105,7 @@ def products(left: sparse.csc_array, right: sparse.csc_array) -> Floats:
     """`left @ right.T`, dense. Common features go through BLAS, which is many times faster for them."""
     common, rare = _common_and_rare(left, right)
     by_text, by_feature = left[:, rare].tocsr(), right[:, rare].T
-    result = np.empty((left.shape[0], right.shape[0]), np.float32)
+    result = np.empty((left.shape[0], right.shape[0]), np.result_type(left.dtype, right.dtype, np.float32))
 
     def fill(start: int) -> None:
         rows = slice(start, start + PRODUCT_ROWS_AT_ONCE)
@@ -113,7 +118,7 @@ def products(left: sparse.csc_array, right: sparse.csc_array) -> Floats:
 
 
 def lower_kernel(texts: sparse.csc_array) -> Floats:
-    """`products(texts, texts)` at half the cost: only the diagonal and what lies below it are right."""
+    """The Gram matrix `products(texts, texts)` at half the cost: only the diagonal and what lies below it are right."""
     from scipy.linalg.blas import ssyrk
 
     common, rare = _common_and_rare(texts, texts)
@@ -140,9 +145,9 @@ def _common_and_rare(left: sparse.csc_array, right: sparse.csc_array) -> tuple[l
     return [common[n : n + width] for n in range(0, len(common), width)], np.flatnonzero(~is_common & (pairs > 0))
 
 
-def nearness(years: Indices, others: Indices, reach: float) -> Floats:
-    """Years by other years: 1 for the same year, falling off over `reach` years."""
-    return np.exp(-np.minimum(np.abs(years[:, None] - others) / reach, 30)).astype(np.float32)
+def laplacian_kernel(years: Indices, others: Indices, bandwidth: float) -> Floats:
+    """(years, others): exp(−|difference| / bandwidth)."""
+    return np.exp(-np.minimum(np.abs(years[:, None] - others) / bandwidth, 30)).astype(np.float32)
 
 
 def row_sums(rows: Array, values: Array, count: int) -> Array:

@@ -1,4 +1,4 @@
-"""Measures of verification and calibration."""
+"""Measures of verification: false acceptance and rejection rates (FAR, FRR), and an interval for a rate."""
 
 import numpy as np
 
@@ -11,7 +11,7 @@ def false_rate_f(far: Floats | float, frr: Floats | float) -> Floats:
 
 
 def error_rates(accepted: Mask, belongs: Mask) -> tuple[Floats, Floats, Floats]:
-    """FAR, FRR and FRF of each verifier (a column), over the texts (rows)."""
+    """FAR, FRR and FRF of each verifier, from arrays of (texts, verifiers)."""
     far = (accepted & ~belongs).sum(axis=0) / np.maximum((~belongs).sum(axis=0), 1)
     frr = (~accepted & belongs).sum(axis=0) / np.maximum(belongs.sum(axis=0), 1)
     return far, frr, false_rate_f(far, frr)
@@ -26,7 +26,12 @@ def equal_error_rate(scores: Floats, belongs: Mask) -> float:
     return float(np.interp(0, frr - far, frr))
 
 
+def mean_equal_error_rate(scores: Floats, belongs: Mask) -> float:
+    """Over the verifiers, from arrays of (texts, verifiers)."""
+    return float(np.mean(list(map(equal_error_rate, scores.T, belongs.T))))
+
+
 def wilson_interval(right: int, count: int, z: float = 1.96) -> tuple[float, float]:
-    """Where a share lies, with 95% confidence."""
+    """The Wilson score interval of a proportion, by default at 95%."""
     middle, reach = right + z**2 / 2, z * (right * (count - right) / count + z**2 / 4) ** 0.5
     return (middle - reach) / (count + z**2), (middle + reach) / (count + z**2)

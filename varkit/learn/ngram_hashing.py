@@ -1,6 +1,7 @@
-"""Letter n-grams and word sequences as 64-bit numbers, so that NumPy can count them.
+"""Letter n-grams and word sequences as 64-bit numbers, so that NumPy can count them: rolling hashes.
 
-Saved models hold these numbers: a change to the arithmetic is a change of the model format.
+Saved models hold these numbers: a change to the arithmetic is a change of the model format. That is why
+they stand beside those of `hashing`, which saved normalisers and taggers hold.
 """
 
 from collections.abc import Iterable, Sequence
@@ -9,19 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from varkit.arrays import Indices
-from varkit.corpus.stream import WordStream
 
 Hashes = NDArray[np.uint64]
 MAX_GRAM = 1000
 _MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
-def _extended(hashes: Hashes, items: Hashes) -> Hashes:
+def _extend_hashes(hashes: Hashes, items: Hashes) -> Hashes:
     mixed = (hashes + items) * _MULTIPLIER
     return mixed ^ (mixed >> np.uint64(29))
 
 
-def _checked(size: int) -> int:
+def _check_size(size: int) -> int:
     """A model file may name any size, and each step is a pass."""
     if size > MAX_GRAM:
         raise ValueError(f"an n-gram has over {MAX_GRAM} items")
@@ -33,9 +33,9 @@ def _grams(items: Hashes, owners: Indices, sizes: Iterable[int]) -> tuple[Indice
     wanted = set(sizes)
     found_owners, found = [], []
     hashes = np.ones(len(items), np.uint64)
-    for size in range(1, _checked(max(wanted)) + 1):
+    for size in range(1, _check_size(max(wanted)) + 1):
         last = items[size - 1 :]
-        hashes = _extended(hashes[: len(last)], last)
+        hashes = _extend_hashes(hashes[: len(last)], last)
         if size in wanted:
             within = owners[: len(last)] == owners[size - 1 :]
             found_owners.append(owners[: len(last)][within])
@@ -59,12 +59,12 @@ def word_hashes(words: Sequence[str]) -> Hashes:
     letters, owners = _letters(words)
     starts = np.searchsorted(owners, np.arange(len(words)))
     places = (np.arange(len(letters)) - starts[owners]).astype(np.uint64)
-    return np.add.reduceat(_extended(_extended(np.ones_like(letters), letters), places), starts)
+    return np.add.reduceat(_extend_hashes(_extend_hashes(np.ones_like(letters), letters), places), starts)
 
 
-def word_grams(stream: WordStream, type_hashes: Hashes, size: int) -> tuple[Indices, Hashes]:
-    """Text numbers and their runs of words."""
-    return runs([type_hashes[stream.ids]] * _checked(size), stream.rows)
+def word_grams(tokens: Hashes, owners: Indices, size: int) -> tuple[Indices, Hashes]:
+    """Text numbers and their word n-grams."""
+    return runs([tokens] * _check_size(size), owners)
 
 
 def runs(layers: Sequence[Hashes], owners: Indices) -> tuple[Indices, Hashes]:
@@ -72,7 +72,7 @@ def runs(layers: Sequence[Hashes], owners: Indices) -> tuple[Indices, Hashes]:
     count = max(len(owners) - len(layers) + 1, 0)
     hashes = np.ones(count, np.uint64)
     for place, layer in enumerate(layers):
-        hashes = _extended(hashes, layer[place : place + count])
+        hashes = _extend_hashes(hashes, layer[place : place + count])
     within = owners[:count] == owners[len(layers) - 1 :]
     return owners[:count][within], hashes[within]
 

@@ -1,7 +1,7 @@
 """The default method: kernel ridge regression, twice.
 
-A first regression shows which features bear on the task. The second, on features weighted by that
-relevance, gives the scores. Most of a charter's features reflect its subject, and this turns them down.
+The squared primal weights of a first regression give each feature's relevance. The second, on features weighted by
+that, gives the scores. Most of a charter's features reflect its subject, and this turns them down.
 """
 
 from dataclasses import dataclass, field
@@ -16,6 +16,7 @@ from varkit.arrays import Floats, Indices
 from varkit.learn.estimator import Estimator
 from varkit.learn.matrices import (
     document_frequency,
+    half_precision,
     in_threads,
     lower_kernel,
     one_hot,
@@ -26,6 +27,7 @@ from varkit.learn.matrices import (
     with_values,
 )
 from varkit.learn.training_set import TrainingSet
+from varkit.storage.records import stored_as
 
 PENALTY = 0.05
 RELEVANCE_FLOOR = 0.1
@@ -33,32 +35,30 @@ RELEVANCE_FLOOR = 0.1
 KEPT_SHARE = 0.3
 KEPT_AT_LEAST = 500_000
 TARGETS_AT_ONCE = 16
-BORROWED_TEXTS = 2  # a group's usual share is drawn towards that of all groups, as if by so many texts
+PRIOR_TEXTS = 2  # shrinks a group's own score towards that of all groups
 
 
+@stored_as(own_scores_="usual_")
 @dataclass(eq=False, repr=False)
 class RelevanceRidge(Estimator):
-    """Learns each text's share in each group. `sharpness` is the power to which relevance is raised."""
+    """Regression on one-hot groups. `sharpness` is the power to which relevance is raised."""
 
     favours_common: ClassVar[bool] = True  # see `Scorer`
-    supporting: ClassVar[int] = 3
+    positive_weights: ClassVar[int] = 3
 
     sharpness: float = 0.8
-    for_labels: bool = True  # and not for years, which need no `usual_`
-    columns_: Indices = field(init=False)
-    weights_: Floats = field(init=False)
-    support_: sparse.csc_array = field(init=False)
-    groups_: Indices = field(init=False)
-    duals_: Floats = field(init=False)
-    prior_: Floats = field(init=False)
-    offsets_: Floats | float = field(init=False, default=0.0)
-    usual_: Floats | float = field(init=False, default=1.0)  # the share that a group gives a new text of its own
+    for_labels: bool = True  # and not for years, which need no `own_scores_`
+    columns_: Indices = field(init=False)  # the features that are kept
+    weights_: Floats = field(init=False)  # (columns,)
+    support_: sparse.csc_array = field(init=False)  # (training texts, columns)
+    groups_: Indices = field(init=False)  # (training texts,)
+    duals_: Floats = field(init=False)  # (training texts, groups)
+    prior_: Floats = field(init=False)  # (groups,)
+    offsets_: Floats = field(init=False)  # (groups,)
+    own_scores_: Floats | float = field(init=False, default=1.0)  # each group's mean leave-one-out score
 
     def fit(self, training: TrainingSet, groups: Indices, focus: Floats) -> Self:
-        """Texts in group -1 are not learned from.
-
-        `focus` has a row for each group: the targets by which a feature's relevance is judged.
-        """
+        """Texts in group -1 are not learned from. `focus` is (groups, targets), for the first regression."""
         blocks = {n: rows for n, block in enumerate(training.blocks) if len(rows := block[groups[block] >= 0])}
         used = np.concatenate(list(blocks.values()))
         self.groups_ = groups[used]
@@ -67,37 +67,37 @@ class RelevanceRidge(Estimator):
         self._weigh_features(training, blocks, groups, centred)
         supports, fits = [], []
         for rows in blocks.values():
-            support = self._weighted(training.X[rows])
-            support.data = _halved(support.data)
+            support = self._apply_weights(training.X[rows])
+            support.data = half_precision(support.data)
             self.support_ = support.tocsc()
             targets = one_hot(groups[rows], len(focus)).toarray() - self.prior_
-            fits.append(regress(lower_kernel(self.support_), targets, leave_out=self.for_labels))
+            fits.append(kernel_ridge(lower_kernel(self.support_), targets, leave_out=self.for_labels))
             supports.append(support)
         if len(supports) > 1:
             self.support_ = sparse.vstack(supports).tocsc()
-        self.duals_ = _halved(np.concatenate([fit.duals for fit in fits]) / len(blocks))
+        self.duals_ = half_precision(np.concatenate([fit.duals for fit in fits]) / len(blocks))
         self.offsets_ = np.mean([fit.offsets for fit in fits], axis=0)
         if self.for_labels:
             own = 1 - np.concatenate([fit.left_out for fit in fits])[np.arange(len(used)), self.groups_]
             sums, sizes = (np.bincount(self.groups_, values, len(focus)) for values in (own, None))
-            self.usual_ = np.maximum((sums + BORROWED_TEXTS * own.mean()) / (sizes + BORROWED_TEXTS), 0.05)
+            self.own_scores_ = np.maximum((sums + PRIOR_TEXTS * own.mean()) / (sizes + PRIOR_TEXTS), 0.05)
         return self
 
     def similarities(self, X: sparse.csr_array) -> Floats:
-        """The cosine of each text with each training text, as the weights see them."""
-        return products(self._weighted(X).tocsc(), self.support_)
+        """(texts, training texts): the cosine kernel on the weighted features, in the precision of X."""
+        return products(self._apply_weights(X).astype(X.dtype, copy=False).tocsc(), self.support_)
 
-    def shares(self, similarities: Floats) -> Floats:
-        """Texts by groups: about 1 for the text's own group and about 0 for the others."""
+    def scores(self, similarities: Floats) -> Floats:
+        """(texts, groups): about 1 for the text's own group and about 0 for the others."""
         return similarities @ self.duals_ + self.offsets_ + self.prior_
 
     def credit(self, X: sparse.csr_array, directions: Floats, chosen: Indices) -> sparse.csr_array:
-        """What each feature of text `n` adds to `shares @ directions[:, chosen[n]]`."""
-        texts = self._weighted(X)
+        """What each feature of text `n` adds to `scores @ directions[:, chosen[n]]`."""
+        texts = self._apply_weights(X)
         present = document_frequency(texts) > 0
         wanted, column = np.unique(chosen, return_inverse=True)
-        pulls = self.support_[:, np.flatnonzero(present)].T @ (self.duals_ @ directions[:, wanted].astype(np.float32))
-        credit = texts.data * pulls[(np.cumsum(present) - 1)[texts.indices], np.repeat(column, np.diff(texts.indptr))]
+        primal = self.support_[:, np.flatnonzero(present)].T @ (self.duals_ @ directions[:, wanted].astype(np.float32))
+        credit = texts.data * primal[(np.cumsum(present) - 1)[texts.indices], np.repeat(column, np.diff(texts.indptr))]
         return sparse.csr_array((credit, self.columns_[texts.indices], texts.indptr), shape=X.shape)
 
     def _weigh_features(
@@ -105,44 +105,42 @@ class RelevanceRidge(Estimator):
     ) -> None:
         width = training.X.shape[1]
         starts = range(0, focus.shape[1], TARGETS_AT_ONCE)
-        pulls: dict[int, Floats] = {}
-        spread, energy = np.zeros(width, np.intp), np.full(width, 1e-12, np.float32)
+        primal: dict[int, Floats] = {}
+        frequency, energy = np.zeros(width, np.intp), np.full(width, 1e-12, np.float32)
 
-        def add_pulls(texts: sparse.csr_array, duals: Floats, start: int) -> None:
+        def add_primal(texts: sparse.csr_array, duals: Floats, start: int) -> None:
             part = texts.T @ duals[:, start : start + TARGETS_AT_ONCE]
-            pulls[start] = pulls[start] + part if start in pulls else part
+            primal[start] = primal[start] + part if start in primal else part
 
         for number, rows in blocks.items():
-            texts, duals = (
-                training.unit(rows),
-                regress(training.cosines(number, groups >= 0), focus[groups[rows]]).duals,
-            )
-            in_threads(partial(add_pulls, texts, duals), starts)
-            spread += document_frequency(texts)
+            texts = training.normalised(rows)
+            duals = kernel_ridge(training.cosines(number, groups >= 0), focus[groups[rows]]).duals
+            in_threads(partial(add_primal, texts, duals), starts)
+            frequency += document_frequency(texts)
             energy += with_values(texts, texts.data**2).T @ np.ones(len(rows), np.float32)
-        pull = sum(np.einsum("ij,ij->i", pulls[start], pulls[start]) for start in starts)
+        squares = sum(np.einsum("ij,ij->i", primal[start], primal[start]) for start in starts)
         # A feature of one text says nothing about others, and features shared with held-out texts must not count.
-        shared = np.flatnonzero(spread > 1 if (spread > 1).any() else spread >= 0)
-        relevance = (pull / energy)[shared]
+        shared = np.flatnonzero(frequency > 1 if (frequency > 1).any() else frequency >= 0)
+        relevance = (squares / energy)[shared]
         weights = np.minimum(relevance / (relevance.mean() or 1) + RELEVANCE_FLOOR, 1e4) ** self.sharpness
-        order = np.argsort(-(weights**2) * energy[shared] / np.maximum(spread[shared], 1), kind="stable")
-        kept = np.sort(order[np.cumsum(spread[shared][order]) <= max(KEPT_SHARE * spread.sum(), KEPT_AT_LEAST)])
-        self.columns_, self.weights_ = shared[kept].astype(np.int32), _halved(weights[kept])
+        order = np.argsort(-(weights**2) * energy[shared] / np.maximum(frequency[shared], 1), kind="stable")
+        kept = np.sort(order[np.cumsum(frequency[shared][order]) <= max(KEPT_SHARE * frequency.sum(), KEPT_AT_LEAST)])
+        self.columns_, self.weights_ = shared[kept].astype(np.int32), half_precision(weights[kept])
 
-    def _weighted(self, X: sparse.csr_array) -> sparse.csr_array:
+    def _apply_weights(self, X: sparse.csr_array) -> sparse.csr_array:
         weighted = scale_columns(X[:, self.columns_], self.weights_)
         return scale_rows(weighted, 1 / row_norms(weighted))
 
 
-class Regression(NamedTuple):
-    """It answers `similarities @ duals + offsets`. `left_out` are the errors on each text, had it been left out."""
+class RidgeSolution(NamedTuple):
+    """It answers `similarities @ duals + offsets`. `left_out` are the leave-one-out residuals."""
 
     duals: Floats
     offsets: Floats
     left_out: Floats
 
 
-def regress(kernel: Floats, targets: Floats, *, leave_out: bool = False) -> Regression:
+def kernel_ridge(kernel: Floats, targets: Floats, *, leave_out: bool = False) -> RidgeSolution:
     """Kernel ridge with an intercept, from a lower kernel, which it overwrites."""
     from scipy.linalg import cho_factor, cho_solve, get_lapack_funcs
 
@@ -153,11 +151,6 @@ def regress(kernel: Floats, targets: Floats, *, leave_out: bool = False) -> Regr
     offsets = solved.sum(axis=0) / for_ones.sum()
     duals = solved - for_ones * offsets
     if not leave_out:
-        return Regression(duals, offsets, duals[:0])
+        return RidgeSolution(duals, offsets, duals[:0])
     inverse = np.triu(get_lapack_funcs("trtri", factor[:1])(factor[0], overwrite_c=True)[0])
-    return Regression(duals, offsets, duals / np.einsum("ij,ij->i", inverse, inverse)[:, None])
-
-
-def _halved(values: Floats) -> Floats:
-    """Rounded to half precision, which halves the model file and changes no verdict."""
-    return values.astype(np.float16).astype(np.float32)
+    return RidgeSolution(duals, offsets, duals / np.einsum("ij,ij->i", inverse, inverse)[:, None])

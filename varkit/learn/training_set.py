@@ -15,86 +15,75 @@ from varkit.learn.matrices import lower_kernel, row_norms, scale_rows
 FOLDS = 5
 ENOUGH_HELD_OUT = 700  # a large corpus needs only some of its folds
 MOST_HELD_OUT = 1000
-FRAGMENT_IMPORTANCE = 0.3
+FRAGMENT_WEIGHT = 0.3
 ESTABLISHED = 5  # texts of a label
 FOCUS_LABELS = 96
 # A kernel grows with the square of its texts. A larger corpus is dealt into blocks, whose models are averaged.
 BLOCK_TEXTS = 4000
 
 
-class Probes(NamedTuple):
+class CalibrationSample(NamedTuple):
     rows: Indices
     X: sparse.csr_array
     views: list[sparse.csr_array]
-    importance: Floats
+    sample_weight: Floats
 
 
 class TrainingSet:
     """`excerpts` gives, for some rows, a matrix for parts of those texts: for each the part that is most like
-    an unknown text, and below those a fragment of each. Texts with the same key in `together` are held out
-    together, and each of the `strata` is spread over the folds.
+    an unknown text, and below those a fragment of each. Texts with the same value in `groups` are held out
+    together, and each of the `strata` is spread over the folds. `views` hold other features of the same texts.
     """
 
     def __init__(
         self,
         X: Any,
         excerpts: Callable[[Indices], sparse.csr_array] | None = None,
-        together: Sequence[Hashable] | None = None,
+        groups: Sequence[Hashable] | None = None,
         strata: Indices | None = None,
     ) -> None:
-        self.X = as_matrix(X)
+        self.X = as_matrix(X).astype(np.float32, copy=False)
         count = self.X.shape[0]
         order = np.random.default_rng(0).permutation(count)
         self.blocks = [np.sort(block) for block in np.array_split(order, -(-count // BLOCK_TEXTS) or 1)]
-        self._fold = stratified_group_folds(together or range(count), FOLDS, strata)
+        self._fold = stratified_group_folds(groups or range(count), FOLDS, strata)
         self._excerpts = excerpts or (lambda rows: self.X[rows])
-        self._parts: dict[bytes, sparse.csr_array] = {}
+        self._excerpt_cache: dict[bytes, sparse.csr_array] = {}
         self._cosines: dict[int, Floats] = {}
         self.views: list[TrainingSet] = []
 
-    def add_view(self, X: sparse.csr_array, excerpts: Callable[[Indices], sparse.csr_array]) -> None:
-        """Other features of the same texts, for a second opinion."""
-        self.views.append(TrainingSet(X, excerpts))
-
-    def _shown(self, rows: Indices) -> sparse.csr_array:
-        if rows.tobytes() not in self._parts:
-            self._parts[rows.tobytes()] = self._excerpts(rows)
-        return self._parts[rows.tobytes()]
-
-    def values(self, y: Any) -> list[Any]:
-        """`y` as a list, with None for NaN."""
-        values = [None if isinstance(v, float) and np.isnan(v) else v for v in np.asarray(y, object).tolist()]
-        if len(values) != self.X.shape[0]:
-            raise InputError(f"X has {self.X.shape[0]} rows, but y has {len(values)} values.")
-        return values
+    def _cached_excerpts(self, rows: Indices) -> sparse.csr_array:
+        if rows.tobytes() not in self._excerpt_cache:
+            self._excerpt_cache[rows.tobytes()] = self._excerpts(rows)
+        return self._excerpt_cache[rows.tobytes()]
 
     def folds(self, labelled: Mask) -> list[Indices]:
         folds: list[Indices] = []
         for number in range(FOLDS):
-            held = np.flatnonzero(self._fold == number)
-            held = thinned(held, labelled)
+            held = _subsample(np.flatnonzero(self._fold == number), labelled)
             if 0 < labelled[held].sum() < labelled.sum() and sum(labelled[f].sum() for f in folds) < ENOUGH_HELD_OUT:
                 folds.append(held)
         if not folds:
             raise InputError("All the labelled texts are copies of each other, or in one group. Add other texts.")
         return folds
 
-    def probes(self, held: Indices, labelled: Mask) -> Probes:
-        """What calibration asks about: parts of the labelled texts in `held`."""
-        held = thinned(held, labelled)
-        rows = np.resize(held, self._shown(held).shape[0])
+    def calibration_sample(self, held: Indices, labelled: Mask) -> CalibrationSample:
+        """Excerpts of the labelled texts in `held`."""
+        held = _subsample(held, labelled)
+        rows = np.resize(held, self._cached_excerpts(held).shape[0])
         wanted = np.flatnonzero(labelled[rows])
-        X, *views = (training._shown(held)[wanted] for training in (self, *self.views))
-        return Probes(rows[wanted], X, views, np.where(wanted < len(held), 1, FRAGMENT_IMPORTANCE))
+        X, *views = (training._cached_excerpts(held)[wanted] for training in (self, *self.views))
+        return CalibrationSample(rows[wanted], X, views, np.where(wanted < len(held), 1, FRAGMENT_WEIGHT))
 
-    def unit(self, rows: Indices) -> sparse.csr_array:
+    def normalised(self, rows: Indices) -> sparse.csr_array:
+        """At unit length."""
         texts = self.X[rows]
         return scale_rows(texts, 1 / row_norms(texts))
 
     def cosines(self, block: int, used: Mask) -> Floats:
-        """A lower kernel for the used texts of one block."""
+        """The lower triangle of the cosine kernel, for the used texts of one block."""
         if block not in self._cosines:
-            kernel = lower_kernel(self.unit(self.blocks[block]).tocsc())
+            kernel = lower_kernel(self.normalised(self.blocks[block]).tocsc())
             # Half precision is ample beside the ridge's penalty, and matters when there are many blocks.
             self._cosines[block] = kernel if len(self.blocks) == 1 else kernel.astype(np.float16)
         within = np.flatnonzero(used[self.blocks[block]])
@@ -108,7 +97,7 @@ def established(sizes: Indices) -> Indices:
     return enough if len(enough) > 1 else largest
 
 
-def thinned(rows: Indices, labelled: Mask) -> Indices:
+def _subsample(rows: Indices, labelled: Mask) -> Indices:
     """Evenly spaced, with about `MOST_HELD_OUT` labelled ones at most."""
     kept = min(len(rows), len(rows) * MOST_HELD_OUT // max(labelled[rows].sum(), 1))
     return rows[np.linspace(0, len(rows), kept, endpoint=False).astype(np.intp)]

@@ -29,6 +29,22 @@ class ClassifierModel(Model):
     classifier: Classifier
     manifest: dict[str, Any]
 
+    @classmethod
+    def of(cls, classifier: Classifier, description: str, credit: str, licence: str) -> "ClassifierModel":
+        """Its `quality` is on the texts that were held out for calibration."""
+        method, features, _ = classifier.settings()
+        parts: dict[str, Any] = {**classifier.verifiers_, **({"date": classifier.dater_} if classifier.dater_ else {})}
+        manifest = {
+            "kind": KIND,
+            "description": description,
+            "settings": {"method": method, "features": features},
+            "training": classifier.summary_,
+            "quality": {name: part.quality_ for name, part in parts.items()},
+            "credit": credit,
+            "licence": licence,
+        }
+        return cls(classifier, manifest)
+
     def classify(self, texts: Source) -> list[Verdict]:
         """Of files or documents. For strings there is `pipe`."""
         verdicts = self.verdicts(as_corpus(texts, metadata=False))
@@ -42,10 +58,10 @@ class ClassifierModel(Model):
 
     @misfit_reported
     def verdicts(self, documents: Sequence[Document]) -> list[Verdict]:
-        return self.classifier.predict(documents)
+        return self.classifier.verdicts(documents)
 
     def _state(self) -> dict[str, Any]:
-        _require_saveable(self.classifier.settings().method)
+        require_saveable(self.classifier.settings().method)
         return to_tree(self.classifier)
 
 
@@ -61,7 +77,7 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     return ClassifierModel(classifier, manifest)
 
 
-def _require_saveable(method: str) -> None:
+def require_saveable(method: str) -> None:
     if method not in methods.SAVED_METHODS:
         raise UsageError(
             f"The method {method} is for comparison in `varkit evaluate`, and cannot be saved. "

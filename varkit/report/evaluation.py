@@ -57,13 +57,8 @@ def _label_items(result: Evaluation, field: str) -> Iterator[Chart | Listing]:
         (a.id, a.given, percent(a.given_probability), a.best, percent(a.probability)) for a in doubted[:SHOWN_DOUBTS]
     ]
     caption = _doubt_caption(len(doubted), f"for which the model prefers another {field}")
-    yield Listing(
-        f"{name}-doubted",
-        f"Texts whose {field} is most in doubt",
-        caption,
-        Table(header, doubted),
-        Table(header, shown),
-    )
+    title = f"Texts whose {field} is most in doubt"
+    yield Listing(f"{name}-doubted", title, caption, Table(header, doubted), Table(header, shown))
 
 
 def _doubt_caption(count: int, which: str) -> str:
@@ -100,7 +95,7 @@ def _by_class_size(name: str, field: str, answers: list[LabelAnswer]) -> Chart:
 
     def draw(axes: "Axes") -> None:
         axes.scatter([row[1] for row in rows], [row[2] for row in rows], color=BLUE, alpha=0.6, linewidths=0)
-        _logarithmic(axes, list(sizes.values()))
+        _log_axis(axes, list(sizes.values()))
         axes.set(xlabel=f"scored texts of the {field}", ylabel="wrong", ylim=(-0.04, 1.04))
         percent_axis(axes.yaxis)
 
@@ -108,7 +103,7 @@ def _by_class_size(name: str, field: str, answers: list[LabelAnswer]) -> Chart:
     return Chart(name, "Error by class size", caption, Table([field, "texts", "wrong"], rows), draw)
 
 
-def _logarithmic(axes: "Axes", values: list[int]) -> None:
+def _log_axis(axes: "Axes", values: list[int]) -> None:
     steps = [step * 10**power for power in range(7) for step in (1, 2, 5)]
     ticks = steps[int(np.searchsorted(steps, min(values), "right")) - 1 : int(np.searchsorted(steps, max(values))) + 1]
     axes.set_xscale("log")

@@ -33,7 +33,7 @@ def report(explanation: Explanation) -> Report:
     texts = [list(_pieces(case)) for case in explanation.cases]
     forms = {form for pieces in texts for _, form, _ in pieces if form}
     attested = {
-        "fields": {name: _numbered(spread, forms) for name, spread in explanation.spreads.items()},
+        "fields": {name: _spread_as_lists(spread, forms) for name, spread in explanation.spreads.items()},
         "sites": area and list(zip(sites, area.on_paper(list(sites.values())).round(1).tolist(), strict=True)),
     }
     context = {
@@ -50,34 +50,32 @@ def report(explanation: Explanation) -> Report:
 
 def _items(number: int, case: Case, explanation: Explanation, area: Map | None) -> Iterator[Chart | Listing]:
     verdict, name = case.verdict, file_name(number, case.verdict.id)
-    for field, chances in case.chances.items():
+    for field, probabilities in case.chances.items():
         if field == "place" and area:
-            yield _origin(f"{name}-map", case, explanation.sites, area)
+            yield _origin_map(f"{name}-map", case, explanation.sites, area)
         if not verdict.labels[field].position:
-            yield _ranking(f"{name}-{file_name(field)}", field, chances, verdict)
+            yield _ranking(f"{name}-{file_name(field)}", field, probabilities, verdict)
     if case.curve:
         yield _date_curve(f"{name}-date", case)
     if not verdict.in_domain:
         return
     yield _spellings(f"{name}-spellings", verdict, explanation.spreads)
-    if case.nearest:
-        dated = any(known.year for known in case.nearest)
-        rows = [
-            [known.id, *known.labels.values(), *[known.year] * dated, round(known.likeness, 2), ", ".join(known.shared)]
-            for known in case.nearest
-        ]
-        yield Listing(
-            f"{name}-nearest",
-            "Nearest known texts",
-            "Likeness is the cosine of the spellings that two texts have, with rare ones counting for more. It is a "
-            "second opinion: the verdict weighs spellings by what they say about the answer.",
-            Table(["text", *case.nearest[0].labels, *["year"] * dated, "likeness", "rarest shared spellings"], rows),
-        )
+    dated = any(known.year for known in case.nearest)
+    rows = [
+        [known.id, *known.labels.values(), *[known.year] * dated, round(known.likeness, 2), ", ".join(known.shared)]
+        for known in case.nearest
+    ]
+    caption = (
+        "Likeness is the cosine of the spellings that two texts have, with rare ones counting for more. It is a "
+        "second opinion: the verdict weighs spellings by what they say about the answer."
+    )
+    header = ["text", *case.nearest[0].labels, *["year"] * dated, "likeness", "rarest shared spellings"]
+    yield Listing(f"{name}-nearest", "Nearest known texts", caption, Table(header, rows))
 
 
-def _origin(name: str, case: Case, sites: dict[str, Position], area: Map) -> Chart:
-    answer, chances = case.verdict.labels["place"], case.chances["place"]
-    order = sorted(sites, key=lambda site: -chances[site])
+def _origin_map(name: str, case: Case, sites: dict[str, Position], area: Map) -> Chart:
+    answer, probabilities = case.verdict.labels["place"], case.chances["place"]
+    order = sorted(sites, key=lambda site: -probabilities[site])
 
     def draw(axes: "Axes") -> None:
         from matplotlib.patches import Circle
@@ -86,16 +84,16 @@ def _origin(name: str, case: Case, sites: dict[str, Position], area: Map) -> Cha
         if at := answer.position:
             x, y = area.project((at.lat, at.lon))
             axes.add_artist(Circle((x, y), at.radius_km, fc=f"{VERMILION}14", ec=VERMILION, ls="--", lw=1))
-        radii = np.array([max(11 * chances[site] ** 0.5, 1.8) for site in order])
+        radii = np.array([max(11 * probabilities[site] ** 0.5, 1.8) for site in order])
         colours = [VERMILION if site in answer.accepted else "white" for site in order]
         x, y = area.project([sites[site] for site in order]).T
         axes.scatter(x, y, (2 * radii) ** 2, colours, edgecolors=INK, linewidths=0.6, zorder=3)
-        labels = [f"{site} {percent(chances[site])}" if chances[site] >= 0.005 else site for site in order]
+        labels = [f"{site} {percent(probabilities[site])}" if probabilities[site] >= 0.005 else site for site in order]
         name_points(axes, labels, np.column_stack([x, y]), radii)
 
     rows = [
-        [place, *sites.get(place, ("", "")), chance, str(place in answer.accepted).lower()]
-        for place, chance in sorted(chances.items(), key=lambda item: -item[1])
+        [place, *sites.get(place, ("", "")), probability, str(place in answer.accepted).lower()]
+        for place, probability in sorted(probabilities.items(), key=lambda item: -item[1])
     ]
     caption = "A dot's area is the place's probability, and it is filled if its verifier accepts the text. "
     if answer.position:
@@ -107,9 +105,9 @@ def _origin(name: str, case: Case, sites: dict[str, Position], area: Map) -> Cha
     return Chart(name, "Likely origin", caption, table, draw, area.size, framed=False)
 
 
-def _ranking(name: str, field: str, chances: dict[str, float], verdict: Verdict) -> Chart:
+def _ranking(name: str, field: str, probabilities: dict[str, float], verdict: Verdict) -> Chart:
     answer = verdict.labels[field]
-    rows = [(label, chance, label in answer.accepted) for label, chance in chances.items()]
+    rows = [(label, probability, label in answer.accepted) for label, probability in probabilities.items()]
     rows.sort(key=lambda row: -row[1])
     others = [] if answer.elsewhere is None else [("one not in the model", answer.elsewhere, False)]
     shown = rows[:SHOWN_LABELS] + others
@@ -128,7 +126,7 @@ def _ranking(name: str, field: str, chances: dict[str, float], verdict: Verdict)
 
 
 def _date_curve(name: str, case: Case) -> Chart:
-    years, chances = np.array(list(case.curve)), np.array(list(case.curve.values()))
+    years, probabilities = np.array(list(case.curve)), np.array(list(case.curve.values()))
     date = case.verdict.date
     assert date and date.interval and date.year
     year, (first, last) = date.year, date.interval
@@ -136,11 +134,10 @@ def _date_curve(name: str, case: Case) -> Chart:
     def draw(axes: "Axes") -> None:
         # Fixed margins spare a second pass over the figure.
         axes.set_position((0.15, 0.15, 0.81, 0.76))
-        axes.fill_between(
-            years, chances, where=((first <= years) & (years <= last)).tolist(), color=BLUE, alpha=0.25, lw=0
-        )
-        axes.plot(years, chances, color=BLUE, lw=1.3)
-        top = chances.max() * 1.1
+        inside = ((first <= years) & (years <= last)).tolist()
+        axes.fill_between(years, probabilities, where=inside, color=BLUE, alpha=0.25, lw=0)
+        axes.plot(years, probabilities, color=BLUE, lw=1.3)
+        top = probabilities.max() * 1.1
         axes.plot([first, last], [top, top], "|-", color=INK, lw=1)
         axes.plot([year, year], [0, top], color=GREY, lw=0.8)
         middle = np.clip(year, *np.quantile(years, [0.17, 0.83]))
@@ -153,14 +150,13 @@ def _date_curve(name: str, case: Case) -> Chart:
         "The line marks the median. The shaded interval is set to hold the true year nine times in ten. The curve "
         "rises at years that have many training texts."
     )
-    return Chart(
-        name, "Likely date", caption, Table(["year", "probability"], [*case.curve.items()]), draw, framed=False
-    )
+    table = Table(["year", "probability"], [*case.curve.items()])
+    return Chart(name, "Likely date", caption, table, draw, framed=False)
 
 
 def _spellings(name: str, verdict: Verdict, spreads: dict[str, Spread]) -> Listing:
     rows = [
-        [item.spelling, field, item.count, item.weight, _attested(item.spelling, spreads.get(field))]
+        [item.spelling, field, item.count, item.weight, _attestation_summary(item.spelling, spreads[field])]
         + ([] if verdict.lemmas is None else [verdict.lemmas.get(item.spelling)])
         for field, evidence in verdict.evidence.items()
         for item in evidence
@@ -173,9 +169,7 @@ def _spellings(name: str, verdict: Verdict, spreads: dict[str, Spread]) -> Listi
     return Listing(name, "Telling spellings", caption, Table(header, rows))
 
 
-def _attested(spelling: str, spread: Spread | None) -> str:
-    if spread is None:
-        return ""
+def _attestation_summary(spelling: str, spread: Spread) -> str:
     found = spread.spellings.get(spelling, {})
     # One text of one is weaker than nine of ten.
     best = sorted(found, key=lambda value: -found[value] / (spread.texts[value] + 2))[:NAMED_ATTESTATIONS]
@@ -199,7 +193,7 @@ def _pieces(case: Case) -> Iterator[tuple[str, str, list[str]]]:
     yield text[end:SHOWN_CHARACTERS].rstrip(), "", []
 
 
-def _numbered(spread: Spread, forms: set[str]) -> dict[str, Any]:
+def _spread_as_lists(spread: Spread, forms: set[str]) -> dict[str, Any]:
     """Lists, since a script would take a key such as `__proto__` for something else."""
     number = {value: n for n, value in enumerate(spread.texts)}
     spellings = [

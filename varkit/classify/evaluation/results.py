@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -76,11 +76,15 @@ class Evaluation:
 
     measures: dict[str, list[Measure]] = field(default_factory=dict)
     classes: dict[str, list[ClassResult]] = field(default_factory=dict)
-    acceptance: dict[str, Acceptance] = field(default_factory=dict, repr=False)
-    labels: dict[str, list[LabelAnswer]] = field(default_factory=dict, repr=False)
-    dates: list[DateAnswer] = field(default_factory=list, repr=False)
-    by_length: dict[int, "Evaluation"] = field(default_factory=dict, repr=False)
+    acceptance: dict[str, Acceptance] = field(default_factory=dict)
+    labels: dict[str, list[LabelAnswer]] = field(default_factory=dict)
+    dates: list[DateAnswer] = field(default_factory=list)
+    by_length: dict[int, "Evaluation"] = field(default_factory=dict)
     method: str = ""  # in words
+
+    def __repr__(self) -> str:
+        firsts = (f"{section} {found[0].name} {found[0].value:.3g}" for section, found in self.measures.items())
+        return f"<Evaluation: {', '.join(list(firsts)[:3])}>"
 
     def doubted_labels(self, name: str) -> list[LabelAnswer]:
         """The texts that the model would give another label, the least likely given label first."""
@@ -98,16 +102,17 @@ class Evaluation:
         require_choice("name", name, values)
         return values[name]
 
-    def add(self, section: str, name: str, values: Floats | Mask, baseline: Floats | Mask | None = None) -> None:
+    def add_mean(self, section: str, name: str, values: Floats | Mask, baseline: Floats | Mask | None = None) -> None:
         if len(values):
-            trivial = None if baseline is None else float(np.mean(baseline))
-            self.measures.setdefault(section, []).append(Measure(name, float(np.mean(values)), len(values), trivial))
+            self.add(section, name, np.mean(values), len(values), None if baseline is None else np.mean(baseline))
+
+    def add(self, section: str, name: str, value: SupportsFloat, texts: int, baseline: SupportsFloat | None) -> None:
+        trivial = None if baseline is None else float(baseline)
+        self.measures.setdefault(section, []).append(Measure(name, float(value), int(texts), trivial))
 
     def add_verifiers(self, section: str, names: Sequence[str], accepted: Mask, belongs: Mask, trivial: Mask) -> None:
         rates, baselines = error_rates(accepted, belongs), error_rates(trivial, belongs)
         rows = zip(names, belongs.sum(axis=0).tolist(), *(rate.tolist() for rate in rates), strict=True)
         self.classes[section] = [ClassResult(*row) for row in rows]
         for name, rate, baseline in zip(("FAR", "FRR", "FRF"), rates, baselines, strict=True):
-            self.measures.setdefault(section, []).append(
-                Measure(name, float(rate.mean()), len(belongs), float(baseline.mean()))
-            )
+            self.add(section, name, rate.mean(), len(belongs), baseline.mean())

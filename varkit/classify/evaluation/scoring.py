@@ -1,90 +1,74 @@
 """Collecting answers over folds, and measuring them against the truth."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
-from varkit.arrays import Floats, Indices, Mask
+from varkit.arrays import Indices, Mask
 from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier
-from varkit.classify.dater import Dater, Dating
+from varkit.classify.dater import DatePrediction, Dater
 from varkit.classify.evaluation.date_classes import date_classes
-from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer, Measure
+from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.targets import Targets
-from varkit.classify.verifier import Judgement, Verifier
+from varkit.classify.verifier import LabelPrediction, Verifier
 from varkit.corpus import geography
 from varkit.corpus.dates import Period
 from varkit.corpus.stream import WordStream
 from varkit.learn.calibration import calibration_error
-from varkit.learn.measures import equal_error_rate
+from varkit.learn.measures import mean_equal_error_rate
 
 MIN_DOCUMENTS = 10
 
 
-class Tally:
+class Evaluator:
     """Collects the answers of one or more classifiers, each for its own rows of a corpus.
 
     A refused text counts against the classifier: no label is right or accepted, and its year is the baseline's.
     """
 
-    def __init__(
-        self,
-        targets: Targets,
-        min_documents: int = MIN_DOCUMENTS,
-        trained: Classifier | None = None,
-        lengths: Sequence[int] = (),
-    ) -> None:
-        self.shortened = {length: Tally(targets, min_documents, trained) for length in lengths}
+    def __init__(self, targets: Targets, min_documents: int, trained: Classifier | None, lengths: list[int]) -> None:
+        self.shortened = {length: Evaluator(targets, min_documents, trained, []) for length in lengths}
         self.ids: dict[int, str] = {}
         self.refused: list[bool] = []
-        self.labels = {
-            name: _LabelTally(
-                values,
-                targets.positions if name == "place" else None,
-                min_documents,
-                trained.verifiers_[name] if trained else None,
-            )
-            for name, values in targets.labels.items()
-        }
-        self.date = _DateTally(targets.years) if targets.years else None
+        self.labels = {name: _LabelEvaluator(targets, name, min_documents, trained) for name in targets.labels}
+        self.date = _DateEvaluator(targets.years) if targets.years else None
 
     def record(self, classifier: Classifier, stream: WordStream, rows: Indices) -> None:
         for length, shortened in self.shortened.items():
-            shortened.record(
-                classifier, stream.remembered(("openings", length), partial(stream.openings, length)), rows
-            )
+            openings = stream.remembered(("openings", length), partial(stream.openings, length))
+            shortened.record(classifier, openings, rows)
         for batch in np.array_split(rows, len(rows) // TEXTS_AT_ONCE + 1):
-            found = classifier.examine(stream.select(batch))
+            found = classifier.infer(stream.select(batch))
             self.ids |= {row: stream.documents[row].id for row in batch.tolist()}
-            judged = np.array([objection is None for objection in found.objections])
+            judged = np.array([refusal is None for refusal in found.refusals])
             self.refused += (~judged).tolist()
-            for name, tally in self.labels.items():
-                tally.record(classifier.verifiers_[name], found.labels[name], batch, judged)
+            for name, evaluator in self.labels.items():
+                evaluator.record(classifier.verifiers_[name], found.labels[name], batch, judged)
             if self.date and classifier.dater_ and found.date:
                 self.date.record(classifier.dater_, found.date, batch, judged)
 
     def evaluation(self, method: str = "") -> Evaluation:
-        result = Evaluation(by_length={n: tally.evaluation() for n, tally in self.shortened.items()}, method=method)
-        result.add("texts", "refused", np.array(self.refused))
-        for name, tally in self.labels.items():
-            tally.report(result, name, self.ids)
+        result = Evaluation(
+            by_length={n: evaluator.evaluation() for n, evaluator in self.shortened.items()}, method=method
+        )
+        result.add_mean("texts", "refused", np.array(self.refused))
+        for name, evaluator in self.labels.items():
+            evaluator.report(result, name, self.ids)
         if self.date:
             self.date.report(result, self.ids)
         return result
 
 
-class _LabelTally:
-    def __init__(
-        self, truth: list[str | None], positions: Floats | None, min_documents: int, trained: Verifier | None
-    ) -> None:
+class _LabelEvaluator:
+    def __init__(self, targets: Targets, name: str, min_documents: int, trained: Classifier | None) -> None:
+        truth, positions = targets.labels[name], targets.positions if name == "place" else None
         self.truth = np.array([label or "" for label in truth], object)
         self.positions = None if positions is None else geography.to_vectors(positions)
-        names, sizes = (
-            (trained.classes_, trained.sizes_)
-            if trained
-            else np.unique(self.truth[self.truth != ""], return_counts=True)
-        )
+        if trained:
+            names, sizes = trained.verifiers_[name].classes_, trained.verifiers_[name].sizes_
+        else:
+            names, sizes = np.unique(self.truth[self.truth != ""], return_counts=True)
         scored = names[sizes >= min_documents] if (sizes >= min_documents).sum() > 1 else names
         self.scored = np.array(sorted(set(scored.tolist()) & set(self.truth)), object)
         count = len(truth)
@@ -96,7 +80,7 @@ class _LabelTally:
         self.scores = np.full((count, len(self.scored)), -1e9)
         self.kilometres = np.full((count, 3), np.nan)  # error, radius, the baseline's error
 
-    def record(self, verifier: Verifier, found: Judgement, rows: Indices, judged: Mask) -> None:
+    def record(self, verifier: Verifier, found: LabelPrediction, rows: Indices, judged: Mask) -> None:
         names = verifier.classes_.astype(object)
         self.seen[rows] = np.isin(self.truth[rows].astype(str), verifier.classes_)
         self.commonest[rows] = names[verifier.sizes_.argmax()]
@@ -108,14 +92,12 @@ class _LabelTally:
         self.any_accepted[rows] = found.accepted[judged].any(axis=1)
         _, ours, theirs = np.intersect1d(self.scored, names, return_indices=True)
         self.accepted[np.ix_(rows, ours)] = found.accepted[np.ix_(judged, theirs)]
-        self.scores[np.ix_(rows, ours)] = found.scores[np.ix_(judged, theirs)]
+        self.scores[np.ix_(rows, ours)] = found.log_ratios[np.ix_(judged, theirs)]
         if self.positions is not None and found.positions is not None and verifier.sites_ is not None:
             estimates, middle = found.positions[judged], geography.centre(verifier.sizes_, verifier.sites_.vectors_)
-            errors = [
-                geography.kilometres(self.positions[rows], at)
-                for at in (geography.to_vectors(estimates[:, :2]), middle)
-            ]
-            self.kilometres[rows] = np.column_stack([errors[0], estimates[:, 2], errors[1]])
+            error = geography.kilometres(self.positions[rows], geography.to_vectors(estimates[:, :2]))
+            baseline = geography.kilometres(self.positions[rows], middle)
+            self.kilometres[rows] = np.column_stack([error, estimates[:, 2], baseline])
 
     def report(self, result: Evaluation, section: str, ids: dict[int, str]) -> None:
         columns = (self.truth, self.given_probability, self.best, self.confidence)
@@ -124,38 +106,30 @@ class _LabelTally:
         labelled, belongs = self.truth != "", self.truth[:, None] == self.scored
         right, trivial = self.best == self.truth, self.commonest == self.truth
         scored = belongs.any(axis=1) & self.seen
-        result.add(section, "accuracy", right[scored], trivial[scored])
+        result.add_mean(section, "accuracy", right[scored], trivial[scored])
         if scored.any():
             used = belongs[scored].any(axis=0)
             belongs, accepted, scores = (table[scored][:, used] for table in (belongs, self.accepted, self.scores))
-            result.add_verifiers(
-                section,
-                self.scored[used].tolist(),
-                accepted,
-                belongs,
-                self.commonest[scored, None] == self.scored[used],
-            )
-            result.acceptance[section] = Acceptance.of(self.truth[scored], self.scored[used].tolist(), accepted)
-            rate = np.mean([equal_error_rate(*column) for column in zip(scores.T, belongs.T, strict=True)])
-            result.measures[section].append(Measure("equal error rate", float(rate), len(belongs), 0.5))
+            names, commonest = self.scored[used].tolist(), self.commonest[scored, None] == self.scored[used]
+            result.add_verifiers(section, names, accepted, belongs, commonest)
+            result.acceptance[section] = Acceptance.of(self.truth[scored], names, accepted)
+            result.add(section, "equal error rate", mean_equal_error_rate(scores, belongs), len(belongs), 0.5)
         if (scored != labelled).any() and scored.any():
-            result.add(section, "accuracy, all labels", right[labelled], trivial[labelled])
+            result.add_mean(section, "accuracy, all labels", right[labelled], trivial[labelled])
         if (answered := labelled & (self.confidence > 0)).any() and scored.any():
-            errors = [
-                calibration_error(c[answered], r[answered])
-                for c, r in ((self.confidence, right), (self.commonest_share, trivial))
-            ]
-            result.measures[section].append(Measure("calibration error", errors[0], int(answered.sum()), errors[1]))
-        strangers = labelled & ~self.seen
-        result.add(section, "unseen label: none accepted", ~self.any_accepted[strangers])
-        for prefix, among in (("", labelled & self.seen), ("unseen label: ", strangers)):
-            error, radius, baseline = self.kilometres[among & ~np.isnan(self.kilometres[:, 0])].T
-            result.add(section, f"{prefix}error in km", error, baseline)
-            result.add(section, f"{prefix}radius in km", radius)
-            result.add(section, f"{prefix}radius coverage", error <= radius)
+            error = calibration_error(self.confidence[answered], right[answered])
+            baseline = calibration_error(self.commonest_share[answered], trivial[answered])
+            result.add(section, "calibration error", error, answered.sum(), baseline)
+        unseen = labelled & ~self.seen
+        result.add_mean(section, "unseen label: none accepted", ~self.any_accepted[unseen])
+        for prefix, among in (("", labelled & self.seen), ("unseen label: ", unseen)):
+            distance, radius, from_middle = self.kilometres[among & ~np.isnan(self.kilometres[:, 0])].T
+            result.add_mean(section, f"{prefix}error in km", distance, from_middle)
+            result.add_mean(section, f"{prefix}radius in km", radius)
+            result.add_mean(section, f"{prefix}radius coverage", distance <= radius)
 
 
-class _DateTally:
+class _DateEvaluator:
     def __init__(self, truth: list[int | None]) -> None:
         self.dated = np.array([year is not None for year in truth])
         self.truth = np.array([year or 0 for year in truth])
@@ -165,7 +139,7 @@ class _DateTally:
         self.trivial = np.zeros((len(truth), 3), int)
         self.quantiles = np.full(len(truth), np.nan)
 
-    def record(self, dater: Dater, found: Dating, rows: Indices, judged: Mask) -> None:
+    def record(self, dater: Dater, found: DatePrediction, rows: Indices, judged: Mask) -> None:
         so_far = dater.prior_.cumsum()
         self.trivial[rows] = dater.grid_[np.searchsorted(so_far, [0.5, 0.05, 0.95])]
         self.estimates[rows, 0] = self.trivial[rows, 0]
@@ -184,34 +158,18 @@ class _DateTally:
         rows = np.flatnonzero(self.dated & ~np.isnan(self.quantiles)).tolist()
         columns = (self.truth, *self.estimates.T, self.quantiles)
         result.dates.extend(map(DateAnswer, [ids[n] for n in rows], *(c[rows].tolist() for c in columns)))
-        truth, (year, first, last), (usual, early, late) = (
-            self.truth[self.dated],
-            self.estimates[self.dated].T,
-            self.trivial[self.dated].T,
-        )
+        truth, (year, first, last) = self.truth[self.dated], self.estimates[self.dated].T
+        usual, early, late = self.trivial[self.dated].T
         errors, trivial_errors = np.abs(year - truth), np.abs(usual - truth)
-        result.add("date", "mean error in years", errors, trivial_errors)
-        result.measures["date"].append(
-            Measure(
-                "median error in years",
-                float(np.median(errors)),
-                len(truth),
-                float(np.median(trivial_errors)),
-            )
-        )
-        result.add(
-            "date",
-            "interval coverage",
-            (first <= truth) & (truth <= last),
-            (early <= truth) & (truth <= late),
-        )
-        result.add("date", "interval width in years", (last - first + 1)[last > 0], late - early + 1)
+        result.add_mean("date", "mean error in years", errors, trivial_errors)
+        result.add("date", "median error in years", np.median(errors), len(truth), np.median(trivial_errors))
+        covered = (first <= truth) & (truth <= last)
+        result.add_mean("date", "interval coverage", covered, (early <= truth) & (truth <= late))
+        result.add_mean("date", "interval width in years", (last - first + 1)[last > 0], late - early + 1)
         for kind, classes in self.kinds.items():
-            names = [period.name for period in classes]
-            result.acceptance[kind] = Acceptance.of(truth, names, self.accepted[kind][self.dated])
-            result.add_verifiers(
-                kind, names, self.accepted[kind][self.dated], _within(truth, classes), _within(usual, classes)
-            )
+            names, accepted = [period.name for period in classes], self.accepted[kind][self.dated]
+            result.acceptance[kind] = Acceptance.of(truth, names, accepted)
+            result.add_verifiers(kind, names, accepted, _within(truth, classes), _within(usual, classes))
 
 
 def _within(years: Indices, classes: list[Period]) -> Mask:

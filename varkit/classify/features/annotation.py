@@ -1,4 +1,4 @@
-"""Runs of lemmas and tags, which a copyist's spelling leaves as the author wrote them."""
+"""N-grams of lemmas and tags, which a copyist's spelling leaves as the author wrote them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from varkit.arrays import Indices, numbered
-from varkit.classify.features.sets import Phrases
+from varkit.classify.features.sets import WordGrams
 from varkit.corpus.stream import WordStream, count_matrix
 from varkit.corpus.tokens import fold, is_word
 from varkit.errors import InputError, some
@@ -15,7 +15,7 @@ from varkit.learn.ngram_hashing import Hashes, look_up, runs, word_hashes
 
 
 @dataclass(eq=False, repr=False)
-class AnnotationGrams(Phrases):
+class AnnotationGrams(WordGrams):
     """Each pattern is a run of words, seen by their lemma (`l`) or their tag (`t`): `ll`, `lt`, `ttt`."""
 
     patterns: Sequence[str] = ("l",)

@@ -13,31 +13,32 @@ from varkit.engine.variants.keys import keys
 from varkit.learn.estimator import Estimator
 from varkit.learn.matrices import document_frequency
 from varkit.learn.ngram_hashing import Hashes, letter_grams, look_up, word_grams, word_hashes
+from varkit.storage.records import stored_as
 
 MAX_FEATURES = 400_000
 
 
 @dataclass(eq=False, repr=False)
 class FeatureSet(Estimator):
-    """`weight` is the set's share in the likeness of two texts."""
+    """`weight` is the set's share in the cosine of two texts."""
 
     weight: float = 1.0
 
     def fit_counts(self, stream: WordStream) -> sparse.csr_array:
-        raise NotImplementedError
+        return self.counts(stream)
 
     def counts(self, stream: WordStream) -> sparse.csr_array:
-        """Texts by features."""
+        """(texts, features)"""
         return stream.counts @ self.by_type(stream)
 
     def by_type(self, stream: WordStream) -> sparse.csr_array:
-        """The stream's word types by features."""
+        """(word types, features)"""
         raise NotImplementedError
 
 
 @dataclass(eq=False, repr=False)
-class Hashed(FeatureSet):
-    """Keeps what two texts or more have."""
+class HashedFeatures(FeatureSet):
+    """A vocabulary of hashes, with a document frequency of two or more."""
 
     vocabulary_: Hashes = field(init=False)
 
@@ -45,8 +46,8 @@ class Hashed(FeatureSet):
         owners, hashes = self._occurrences(stream)
         vocabulary, columns = np.unique(hashes, return_inverse=True)
         counts = self._by_text(stream, owners, columns, len(vocabulary))
-        spread = document_frequency(counts)
-        kept = np.sort(np.argsort(-spread, kind="stable")[: min(MAX_FEATURES, (spread > 1).sum())])
+        frequency = document_frequency(counts)
+        kept = np.sort(np.argsort(-frequency, kind="stable")[: min(MAX_FEATURES, (frequency > 1).sum())])
         self.vocabulary_ = vocabulary[kept]
         return counts[:, kept]
 
@@ -66,7 +67,7 @@ class Hashed(FeatureSet):
 
 
 @dataclass(eq=False, repr=False)
-class LetterGrams(Hashed):
+class LetterGrams(HashedFeatures):
     sizes: Sequence[int] = (3,)
 
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
@@ -74,13 +75,14 @@ class LetterGrams(Hashed):
 
 
 @dataclass(eq=False, repr=False)
-class WholeWords(Hashed):
+class WholeWords(HashedFeatures):
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
         return np.arange(len(stream.types)), word_hashes(stream.types)
 
 
+@stored_as("Keys")
 @dataclass(eq=False, repr=False)
-class Keys(Hashed):
+class KeyGrams(HashedFeatures):
     """The words' keys under `rules`, however they are spelled: whole, or with `sizes` their letter n-grams."""
 
     rules: Sequence[Sequence[str]] = ()
@@ -95,9 +97,10 @@ def _keys(stream: WordStream, rules: Sequence[Sequence[str]]) -> list[str]:
     return stream.remembered(tuple(map(tuple, rules)), lambda: keys(stream.types, rules))
 
 
+@stored_as("Phrases")
 @dataclass(eq=False, repr=False)
-class Phrases(Hashed):
-    """Runs of words. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
+class WordGrams(HashedFeatures):
+    """Word n-grams. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
 
     The model keeps the rules, so that editing rules/ cannot change what a saved model sees.
     """
@@ -121,7 +124,7 @@ class Phrases(Hashed):
         def hashes() -> Hashes:
             return word_hashes([key[: self.key_length] for key in _keys(stream, rules)] if rules else stream.types)
 
-        return word_grams(stream, stream.remembered((rules, self.key_length), hashes), self.size)
+        return word_grams(stream.remembered((rules, self.key_length), hashes)[stream.ids], stream.rows, self.size)
 
 
 @dataclass(eq=False, repr=False)
@@ -129,9 +132,9 @@ class FormTable(FeatureSet):
     """Features that hang on known forms, whatever their tag, so that untagged text has them too."""
 
     forms_: Hashes = field(init=False)
-    table_: sparse.csr_array = field(init=False)
+    table_: sparse.csr_array = field(init=False)  # (forms, features)
 
-    def holding(self, features: Mapping[str, Mapping[Any, float]]) -> "FormTable":
+    def fill(self, features: Mapping[str, Mapping[Any, float]]) -> "FormTable":
         hashes = word_hashes(list(features))
         numbers: dict[Hashable, int] = {}
         columns = [numbers.setdefault(name, len(numbers)) for named in features.values() for name in named]
@@ -141,14 +144,11 @@ class FormTable(FeatureSet):
         self.forms_, self.table_ = np.sort(hashes), table[np.argsort(hashes)]
         return self
 
-    def fit_counts(self, stream: WordStream) -> sparse.csr_array:
-        return self.counts(stream)
-
     def by_type(self, stream: WordStream) -> sparse.csr_array:
         return known_forms(stream, self.forms_) @ self.table_
 
 
 def known_forms(stream: WordStream, forms: Hashes) -> sparse.csr_array:
-    """The stream's types by the sorted `forms`, with a 1 where they are the same."""
+    """(word types, sorted forms), with a 1 where they are the same."""
     places = look_up(forms, word_hashes(stream.types))
     return count_matrix(np.flatnonzero(places >= 0), places[places >= 0], (len(stream.types), len(forms)))

@@ -1,30 +1,37 @@
 """From texts to a matrix of features, in any mix."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from typing_extensions import Self
 
 from varkit.arrays import Floats, Indices
 from varkit.classify.features.annotation import AnnotationGrams
-from varkit.classify.features.sets import FeatureSet, FormTable, Keys, LetterGrams, Phrases, WholeWords
+from varkit.classify.features.sets import FeatureSet, FormTable, KeyGrams, LetterGrams, WholeWords, WordGrams
 from varkit.classify.features.spelling import SpellingChoices
-from varkit.corpus.document import Document
 from varkit.corpus.stream import WordStream
+from varkit.corpus.texts import Texts, as_documents
 from varkit.engine.variants.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.variants.keys import key_rules, skeleton_rules
 from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError, UsageError, require_choice
-from varkit.learn.estimator import Estimator
-from varkit.learn.matrices import in_threads, inverse_document_frequency, scale_rows, tf_idf, with_values
+from varkit.learn.estimator import Estimator, sklearn_tags
+from varkit.learn.matrices import (
+    half_precision,
+    in_threads,
+    inverse_document_frequency,
+    scale_rows,
+    tf_idf,
+    with_values,
+)
 from varkit.progress import tracked, working
-
-Texts = Iterable[Document | str] | WordStream
+from varkit.storage.records import stored_as
 
 DEFAULT_FEATURES = ("ngrams", "words", "phrases")
 FEATURES = (*DEFAULT_FEATURES, "trigrams", "variants", "rules", "spelling", "style", "lemmas", "tags")
@@ -32,6 +39,10 @@ MIXES = {"default": DEFAULT_FEATURES, "exact": ("ngrams", "words")}
 WEIGHTINGS = ("tf-idf", "thesis", "counts", "root")
 MOST_FITTED_TEXTS = 6000  # a larger corpus chooses its features on a sample
 TEXTS_AT_ONCE = 4000
+
+
+def as_stream(texts: Texts | WordStream) -> WordStream:
+    return texts if isinstance(texts, WordStream) else WordStream.of(list(as_documents(texts)))
 
 
 def feature_names(names: str | Sequence[str]) -> list[str]:
@@ -42,9 +53,10 @@ def feature_names(names: str | Sequence[str]) -> list[str]:
     return list(dict.fromkeys(expanded))
 
 
+@stored_as(idf_="rarity_")
 @dataclass(eq=False, repr=False)
 class Features(Estimator):
-    """A transformer from documents or strings to a sparse matrix.
+    """A text vectoriser: from strings or documents to a sparse matrix of (texts, features).
 
     The weighting `thesis` gives relative frequencies, and 0 or 1 for variants and rules; `root` their square
     roots, and `counts` plain counts. `rules` is a table that limits the rule features, as rows of source,
@@ -57,16 +69,16 @@ class Features(Estimator):
     name_tags: Sequence[str] = ()
     damped: bool = True
     sets_: list[FeatureSet] = field(init=False)
-    bounds_: list[int] = field(init=False)
-    rarity_: Floats = field(init=False)
+    bounds_: list[int] = field(init=False)  # the columns at which the sets start and end
+    idf_: Floats = field(init=False)
 
-    def fit(self, X: Texts, y: Any = None) -> Self:
+    def fit(self, X: Texts | WordStream, y: Any = None) -> Self:
         self.fit_transform(X)
         return self
 
-    def fit_transform(self, X: Texts, y: Any = None) -> sparse.csr_array:
+    def fit_transform(self, X: Texts | WordStream, y: Any = None) -> sparse.csr_array:
         require_choice("weighting", self.weighting, WEIGHTINGS)
-        stream = WordStream.of(X)
+        stream = as_stream(X)
         if len(stream) > MOST_FITTED_TEXTS:
             sample = np.random.default_rng(0).choice(len(stream), MOST_FITTED_TEXTS, replace=False)
             return self.fit(stream.select(np.sort(sample))).transform(stream)
@@ -78,28 +90,28 @@ class Features(Estimator):
             raise InputError(
                 f"The texts share no features of the kind {self.names}. Add texts, or choose other --features."
             )
-        rarities = [self._rarity(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
-        self.rarity_ = np.concatenate(rarities).astype(np.float16).astype(np.float32)
-        return self._weighted(counts)
+        idf = [self._idf(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
+        self.idf_ = half_precision(np.concatenate(idf))
+        return self._apply_weights(counts)
 
-    def transform(self, X: Texts) -> sparse.csr_array:
+    def transform(self, X: Texts | WordStream) -> sparse.csr_array:
         self._require_fitted()
-        stream = WordStream.of(X)
+        stream = as_stream(X)
         if len(stream) > TEXTS_AT_ONCE:
             batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
             return sparse.vstack(
                 [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
             )
-        return self._weighted(in_threads(lambda kind: kind.counts(stream), self.sets_, stream.lengths.sum()))
+        return self._apply_weights(in_threads(lambda kind: kind.counts(stream), self.sets_, stream.lengths.sum()))
 
     def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
-        """Share out each matrix of texts by features among the words that hold them: texts by word types."""
+        """Shares each matrix of (texts, features) out among the words that hold them, as (texts, word types)."""
         holders = sparse.hstack([kind.by_type(stream) for kind in self.sets_], format="csr")
         counts, totals = stream.counts, stream.counts @ holders
         words = holders[counts.indices]  # a row for each word of each text
         shares, scratch = np.zeros((len(credits), words.nnz), np.float32), np.zeros(holders.shape[1], np.float32)
 
-        def gathered(matrix: sparse.csr_array, row: int, features: Indices) -> Floats:
+        def gather(matrix: sparse.csr_array, row: int, features: Indices) -> Floats:
             cells = slice(*matrix.indptr[row : row + 2])
             columns = matrix.indices[cells].astype(np.intp)
             scratch[columns] = matrix.data[cells]
@@ -109,16 +121,18 @@ class Features(Estimator):
 
         for row, (start, end) in enumerate(pairwise(words.indptr[counts.indptr])):
             features = words.indices[start:end].astype(np.intp)
-            parts = words.data[start:end] / gathered(totals, row, features)
-            shares[:, start:end] = [parts * gathered(credit, row, features) for credit in credits]
+            parts = words.data[start:end] / gather(totals, row, features)
+            shares[:, start:end] = [parts * gather(credit, row, features) for credit in credits]
         return [with_values(counts, counts.data * with_values(words, share).sum(axis=1)) for share in shares]
 
-    def __sklearn_tags__(self) -> Any:
-        from sklearn.utils import TransformerTags
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """Each column's kind and number, such as `lettergrams17`. The letters themselves are kept only as hashes."""
+        self._require_fitted()
+        kinds = zip(self.sets_, pairwise(self.bounds_), strict=True)
+        return np.array([f"{type(kind).__name__.lower()}{n}" for kind, ends in kinds for n in range(*ends)], object)
 
-        tags = super().__sklearn_tags__()
-        tags.transformer_tags, tags.input_tags.string = TransformerTags(), True
-        return tags
+    def __sklearn_tags__(self) -> Any:
+        return sklearn_tags("transformer", on_texts=True)
 
     def _sets(self, stream: WordStream) -> list[FeatureSet]:
         names = feature_names(self.names)
@@ -138,15 +152,15 @@ class Features(Estimator):
                 case "words":
                     return [WholeWords(0.15)]
                 case "phrases":
-                    return [Phrases(0.15, 2), Phrases(0.3, 2, skeleton), Phrases(0.2, 3, skeleton)]
+                    return [WordGrams(0.15, 2), WordGrams(0.3, 2, skeleton), WordGrams(0.2, 3, skeleton)]
                 case "trigrams":
                     return [LetterGrams(1, (3,))]
                 case "variants":
-                    return [FormTable().holding({form: {form: 1} for v in engine().lists for form in v.forms})]
+                    return [FormTable().fill({form: {form: 1} for v in engine().lists for form in v.forms})]
                 case "rules":
-                    return [FormTable().holding(engine().rules_by_form(damped=self.damped))]
+                    return [FormTable().fill(engine().rules_by_form(damped=self.damped))]
                 case "style":
-                    return [Keys(1, key), Keys(1, skeleton), Keys(1, key, (4,))]
+                    return [KeyGrams(1, key), KeyGrams(1, skeleton), KeyGrams(1, key, (4,))]
                 case "lemmas":
                     return [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])]
                 case "tags":
@@ -156,16 +170,16 @@ class Features(Estimator):
 
         return [kind for name in names for kind in sets(name)]
 
-    def _rarity(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
+    def _idf(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
         if isinstance(kind, SpellingChoices):
             return (np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -0.25
         return inverse_document_frequency(counts)
 
-    def _weighted(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
+    def _apply_weights(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
         parts = []
         for kind, matrix, (start, end) in zip(self.sets_, counts, pairwise(self.bounds_), strict=True):
             if self.weighting == "tf-idf":
-                parts.append(tf_idf(matrix, self.rarity_[start:end], kind.weight))
+                parts.append(tf_idf(matrix, self.idf_[start:end], kind.weight))
             elif self.weighting == "counts":
                 parts.append(matrix)
             elif isinstance(kind, FormTable | SpellingChoices):

@@ -7,7 +7,6 @@ from varkit.classify.features.vectoriser import feature_names
 from varkit.classify.methods.likelihood import Likelihood
 from varkit.classify.methods.stylometry import Combination, Delta, SupportVectors
 from varkit.classify.methods.thesis import LinguisticProfiling, MajorityVote, NearestNeighbour, ScikitScorer, Scorer
-from varkit.corpus.labels import field_name
 from varkit.errors import UsageError, require_choice
 
 DEFAULT_METHOD = "ridge"
@@ -21,15 +20,15 @@ _WEIGHTINGS = {DEFAULT_METHOD: "tf-idf", "likelihood": "counts", "svr": "root", 
 _FEATURES = {DEFAULT_METHOD: "default", "vote": "trigrams,variants,rules", "likelihood": "exact", "delta": "words"}
 
 
-class Settings(NamedTuple):
+class MethodSettings(NamedTuple):
     method: str
     features: list[str]
     weighting: str
 
 
-def settings(labels: Sequence[str], method: str | None, features: str | Sequence[str] | None) -> Settings:
+def settings(labels: Sequence[str], method: str | None, features: str | Sequence[str] | None) -> MethodSettings:
     """What is not given goes by the labels: the exact spelling shows a scribe, and the choice of words an author."""
-    fields = set(map(field_name, labels)) or {"place"}
+    fields = set(labels) or {"place"}
     usual_method, usual_features = DEFAULT_METHOD, "trigrams"
     if fields <= SCRIBES or fields <= AUTHORS:
         usual_method, usual_features = ("likelihood", "exact") if fields <= SCRIBES else ("svr", "style")
@@ -38,7 +37,7 @@ def settings(labels: Sequence[str], method: str | None, features: str | Sequence
     if choices and name == "likelihood":
         raise UsageError("The method likelihood needs counts, which the features `spelling` are not. Use ridge.")
     names = feature_names(_FEATURES.get(name, usual_features) if features is None else features)
-    return Settings(name, names, _WEIGHTINGS.get(name, "thesis"))
+    return MethodSettings(name, names, _WEIGHTINGS.get(name, "thesis"))
 
 
 def method_name(name: str) -> str:

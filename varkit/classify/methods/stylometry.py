@@ -44,12 +44,12 @@ class Delta(Scorer):
 
 @dataclass(eq=False, repr=False)
 class SupportVectors(Scorer):
-    """A linear regression for each group. Each set of features, between `bounds`, is scaled to the same length."""
+    """Linear support vector regression for each group. Each set of features, between `bounds`, gets one length."""
 
     decides: ClassVar[bool] = False
 
     bounds: tuple[int, ...] = ()
-    weights_: Floats = field(init=False)  # features by groups
+    weights_: Floats = field(init=False)  # (features, groups)
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         from sklearn.svm import SVR
@@ -69,8 +69,8 @@ class SupportVectors(Scorer):
             # At one length, a writer with few texts can score as high as one with many.
             duals /= np.sqrt(np.maximum((duals * (kernel @ duals)).sum(axis=0), 1e-9)) * len(blocks)
             for columns, texts, lengths in parts:
-                pulls = duals / lengths[:, None]
-                self.weights_[columns] += texts.T @ pulls - np.outer(self.shift_[columns], pulls.sum(axis=0))
+                primal = duals / lengths[:, None]
+                self.weights_[columns] += texts.T @ primal - np.outer(self.shift_[columns], primal.sum(axis=0))
 
     def _scores(self, scaled: sparse.csr_array) -> Floats:
         """Cosines with the regressions: 0 is what the average text scores."""
@@ -80,9 +80,9 @@ class SupportVectors(Scorer):
         ]
         return np.sum(parts, axis=0)
 
-    def signs(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
-        for_labels, for_elsewhere = super().signs(X, sizes)
-        return [*for_labels, np.log(np.maximum(sizes, 1))], for_elsewhere
+    def choice_features(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
+        for_labels, for_unseen = super().choice_features(X, sizes)
+        return [*for_labels, np.log(np.maximum(sizes, 1))], for_unseen
 
     def credit(self, X: sparse.csr_array, directions: Floats, chosen: Indices) -> sparse.csr_array:
         scaled = scale_columns(X, self.scale_)
@@ -108,7 +108,7 @@ class SupportVectors(Scorer):
 class Combination(SupportVectors):
     """Linguistic Profiling and support vector regression, weighed against each other on held-out texts."""
 
-    supporting: ClassVar[int] = 2
+    positive_weights: ClassVar[int] = 2
 
     profiling_: LinguisticProfiling = field(init=False)
 
@@ -116,6 +116,6 @@ class Combination(SupportVectors):
         self.profiling_ = LinguisticProfiling().fit(X, groups, count)
         return super().fit(X, groups, count)
 
-    def signs(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
-        (scores, *others), for_elsewhere = super().signs(X, sizes)
-        return [scores, self.profiling_.scores(X), *others], for_elsewhere
+    def choice_features(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
+        (scores, *others), for_unseen = super().choice_features(X, sizes)
+        return [scores, self.profiling_.scores(X), *others], for_unseen

@@ -20,7 +20,7 @@ from varkit.learn.matrices import (
     scale_columns,
     scale_rows,
 )
-from varkit.learn.measures import equal_error_rate
+from varkit.learn.measures import mean_equal_error_rate
 
 PROFILING_EXPONENTS = list(product((0.5, 1.0, 2.0), (0.0, 0.5, 1.0)))  # D and S
 # Rarer features have such large z-scores that they drown all others.
@@ -35,11 +35,11 @@ class Scorer(Estimator):
 
     decides: ClassVar[bool] = True  # by `accepts`, and not by a threshold on its scores
     favours_common: ClassVar[bool] = True  # whether its probabilities go by the groups' sizes
-    supporting: ClassVar[int] = 1  # how many of its signs can only count for a group
+    positive_weights: ClassVar[int] = 1  # of the conditional logit, for the first of its `choice_features`
 
-    scale_: Floats = field(init=False)
-    shift_: Floats = field(init=False)
-    means_: sparse.csr_array = field(init=False)
+    scale_: Floats = field(init=False)  # (features,)
+    shift_: Floats = field(init=False)  # (features,)
+    means_: sparse.csr_array = field(init=False)  # (groups, features)
 
     def fit(self, X: sparse.csr_array, groups: Indices, count: int) -> Self:
         rows = np.flatnonzero(groups >= 0)
@@ -55,10 +55,11 @@ class Scorer(Estimator):
         return self
 
     def scores(self, X: sparse.csr_array) -> Floats:
-        return self._scores(scale_columns(X, self.scale_))
+        """(texts, groups), in the precision of X."""
+        return self._scores(scale_columns(X, self.scale_).astype(X.dtype, copy=False))
 
-    def signs(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
-        """What speaks for each group, beginning with the scores, and what speaks for none of them."""
+    def choice_features(self, X: sparse.csr_array, sizes: Indices) -> tuple[list[Floats], list[Floats]]:
+        """For the conditional logit: those of each group, beginning with the scores, and those of an unseen one."""
         return [self.scores(X)], [np.ones(X.shape[0])]
 
     def accepts(self, scores: Floats) -> Mask:
@@ -71,9 +72,8 @@ class Scorer(Estimator):
         blend = (directions[:, wanted] / directions[:, wanted].sum(axis=0)).astype(np.float32)
         profiles = self.means_.T @ blend - self.shift_[:, None]
         scaled.data *= profiles[scaled.indices, np.repeat(column, np.diff(scaled.indptr))]
-        return scale_rows(
-            scaled, 1 / row_norms(X, self.scale_) / np.maximum(np.linalg.norm(profiles, axis=0), 1e-9)[column]
-        )
+        lengths = np.maximum(np.linalg.norm(profiles, axis=0), 1e-9)[column]
+        return scale_rows(scaled, 1 / row_norms(X, self.scale_) / lengths)
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         raise NotImplementedError
@@ -136,7 +136,7 @@ class LinguisticProfiling(Scorer):
     decides: ClassVar[bool] = False
 
     exponents_: tuple[float, float] = field(init=False)
-    background_: Floats = field(init=False)
+    background_: Floats = field(init=False)  # (2, groups): the mean and standard deviation of other texts' scores
 
     def _learn(self, scaled: sparse.csr_array, groups: Indices, count: int) -> None:
         require_room(count, scaled.shape[1])
@@ -147,10 +147,7 @@ class LinguisticProfiling(Scorer):
 
         def error(exponents: tuple[float, float]) -> float:
             scores = profile_scores(scaled[tuning], self.shift_, profiles, *exponents)
-            rates = [
-                equal_error_rate(column, groups[tuning] == group) for column, group in zip(scores.T, known, strict=True)
-            ]
-            return float(np.mean(rates)) if len(known) > 1 else 0
+            return mean_equal_error_rate(scores, groups[tuning, None] == known) if len(known) > 1 else 0
 
         self.exponents_ = min(PROFILING_EXPONENTS, key=error)
         sample = order[:BACKGROUND_TEXTS]

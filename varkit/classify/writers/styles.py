@@ -6,10 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from varkit.classify.domain import MIN_WORDS
+from varkit.classify.methods.catalogue import AUTHORS, SCRIBES
 from varkit.classify.methods.stylometry import delta_distances
+from varkit.classify.training import groups_of
 from varkit.classify.writers.richness import Richness, richness
+from varkit.corpus.document import Document
+from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
+from varkit.errors import InputError, UsageError, counted, some
+from varkit.formats.arguments import report_read
 from varkit.learn.matrices import one_hot_labels, scale_rows
+from varkit.progress import notes
 
 
 class Style(NamedTuple):
@@ -42,10 +50,39 @@ class Styles:
     explained: tuple[float, float]
     loadings: dict[str, tuple[float, float]]
 
+    def __repr__(self) -> str:
+        return f"<Styles of {counted(len(self.texts), 'text')}, by {self.field}>"
 
-def styles(
+
+def compare_writers(
+    documents: Sequence[Document], label: str | None, group_by: str | None, frequent: int, sample: int | None
+) -> Styles:
+    stream, least = WordStream.of(documents), sample or MIN_WORDS
+    report_read(len(stream), len(stream.ids))
+    if short := [d.id for d, length in zip(stream.documents, stream.lengths, strict=True) if length < least]:
+        notes.warning(f"Left out, with under {least:,} words: {some(short)}.")
+        stream = stream.select((stream.lengths >= least).nonzero()[0])
+    if not len(stream):
+        raise InputError(f"No text has {least:,} words.")
+    documents = stream.documents
+    present = [name for name in sorted(SCRIBES | AUTHORS) if any(d.label(name) for d in documents)]
+    if not label and len(present) > 1:
+        raise UsageError(f"The texts have the fields {' and '.join(present)}. Choose one with --label.")
+    field = field_name(label) if label else next(iter(present), "writer")
+    names = unify([document.label(field) for document in documents])
+    if label and not any(names):
+        raise InputError(f"No document has a {field}. Add that column to the metadata, or leave out --label.")
+    groups = groups_of(documents, group_by, [field]) or stream.fingerprints()
+    result = _styles(stream, field, names, groups, frequent, sample or int(stream.lengths.min()))
+    if alone := sorted({text.writer for text in result.texts if text.writer and not text.is_tested}):
+        notes.warning(f"With no other text or group to compare with, these cannot be their own nearest: {some(alone)}.")
+    return result
+
+
+def _styles(
     stream: WordStream, field: str, writers: Sequence[str | None], groups: Sequence[object], frequent: int, sample: int
 ) -> Styles:
+    """Principal component analysis and Burrows's Delta, on the z-scores of (texts, frequent words)."""
     rates = scale_rows(stream.counts, 1 / stream.lengths)
     words = np.argsort(-rates.sum(axis=0), kind="stable")[:frequent]
     table = rates[:, words].toarray().astype(float)
