@@ -122,6 +122,8 @@ def test_the_classifier_learns_from_a_few_words(labels):
 
 def test_on_documents_the_classifier_gives_verdicts(charters, unknowns, table):
     classifier = small("place").fit(table.text, table.place).fit(charters[:40])
+    with pytest.raises(UsageError, match="Give their labels"):
+        small().fit(table.text)
     (verdict,) = classifier.predict(unknowns[:1])
     assert verdict.place.best == "Westhaven"
     assert classifier.score(unknowns[:4], [d.label("place") for d in unknowns[:4]]) == 1

@@ -20,7 +20,8 @@ opened, (text, *models) = [], sys.argv[1:]
 sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
 document = varkit.Document.of_lines("text", [[varkit.Word(form, "tag", form) for form in text.split()]])
 assert all(varkit.explain(document, model).verdicts[0].in_domain for model in models)
-print([path for path in opened if path.startswith((str(DATA / "rules"), str(DATA / "lexicons"))) and "letters" not in path])
+tables = [path for path in opened if path.startswith((str(DATA / "rules"), str(DATA / "lexicons")))]
+print([path for path in tables if not path.endswith("letters.tsv")])
 print([name for name in ("sklearn", "pandas") if name in sys.modules])
 """
 

@@ -76,6 +76,8 @@ class Classifier(Estimator):
         stream, fields = as_stream(X), target_fields(self.labels)
         groups = None if groups is None else as_targets(groups, len(stream))
         if y is None:
+            if not any(document.metadata for document in stream.documents):
+                raise UsageError("The texts have no metadata to learn from. Give their labels: fit(texts, y).")
             return self.fit_targets(stream, Targets.of(stream.documents, fields), groups)
         if len(fields) > 1:
             raise UsageError(f"y holds one label, but labels names {' and '.join(fields)}. Leave out y, or labels.")

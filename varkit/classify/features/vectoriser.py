@@ -1,6 +1,6 @@
 """From texts to a matrix of features, in any mix."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import pairwise
@@ -145,30 +145,19 @@ class Features(Estimator):
         def engine() -> CorpusRules:
             return CorpusRules(stream, by_lemma=is_lemmatised(stream.documents), name_tags=self.name_tags, table=table)
 
-        def sets(name: str) -> list[FeatureSet]:
-            match name:
-                case "ngrams":
-                    return [LetterGrams(1, (2, 3, 4, 5))]
-                case "words":
-                    return [WholeWords(0.15)]
-                case "phrases":
-                    return [WordGrams(0.15, 2), WordGrams(0.3, 2, skeleton), WordGrams(0.2, 3, skeleton)]
-                case "trigrams":
-                    return [LetterGrams(1, (3,))]
-                case "variants":
-                    return [FormTable().fill({form: {form: 1} for v in engine().lists for form in v.forms})]
-                case "rules":
-                    return [FormTable().fill(engine().rules_by_form(damped=self.damped))]
-                case "style":
-                    return [KeyGrams(1, key), KeyGrams(1, skeleton), KeyGrams(1, key, (4,))]
-                case "lemmas":
-                    return [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])]
-                case "tags":
-                    return [AnnotationGrams(0.5, patterns=["tt", "ttt", "lt", "tl"])]
-                case _:
-                    return [SpellingChoices(1, self.name_tags)]
-
-        return [kind for name in names for kind in sets(name)]
+        sets: dict[str, Callable[[], list[FeatureSet]]] = {
+            "ngrams": lambda: [LetterGrams(1, (2, 3, 4, 5))],
+            "words": lambda: [WholeWords(0.15)],
+            "phrases": lambda: [WordGrams(0.15, 2), WordGrams(0.3, 2, skeleton), WordGrams(0.2, 3, skeleton)],
+            "trigrams": lambda: [LetterGrams(1, (3,))],
+            "variants": lambda: [FormTable().fill({form: {form: 1} for v in engine().lists for form in v.forms})],
+            "rules": lambda: [FormTable().fill(engine().rules_by_form(damped=self.damped))],
+            "spelling": lambda: [SpellingChoices(1, self.name_tags)],
+            "style": lambda: [KeyGrams(1, key), KeyGrams(1, skeleton), KeyGrams(1, key, (4,))],
+            "lemmas": lambda: [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])],
+            "tags": lambda: [AnnotationGrams(0.5, patterns=["tt", "ttt", "lt", "tl"])],
+        }
+        return [kind for name in names for kind in sets[name]()]
 
     def _idf(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
         if isinstance(kind, SpellingChoices):

@@ -48,14 +48,9 @@ def method_name(name: str) -> str:
 
 def scorer(method: str, bounds: Sequence[int]) -> Scorer:
     """Any method but the default."""
-    match method:
-        case "vote":
-            if len(bounds) < 3:
-                raise UsageError("A vote needs several sets of features, such as trigrams,variants,rules.")
-            return MajorityVote(tuple(bounds))
-        case "svr":
-            return SupportVectors(tuple(bounds))
-        case "combined":
-            return Combination(tuple(bounds))
+    if method == "vote" and len(bounds) < 3:
+        raise UsageError("A vote needs several sets of features, such as trigrams,variants,rules.")
+    if method in (bounded := {"vote": MajorityVote, "svr": SupportVectors, "combined": Combination}):
+        return bounded[method](tuple(bounds))
     plain = {"nearest": NearestNeighbour, "profiling": LinguisticProfiling, "likelihood": Likelihood, "delta": Delta}
     return plain[method]() if method in plain else ScikitScorer(method)
