@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.corpora import DATA
 from tests import made_up_grammar
-from varkit.api import models as api
+from varkit.api import tagging
 from varkit.models import catalogue as models
 
 CORPUS = made_up_grammar.rows(2, 0).encode()
@@ -79,7 +79,7 @@ def untrained(monkeypatch):
     def interrupted(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(api, "train_tagger", interrupted)
+    monkeypatch.setattr(tagging, "train_tagger", interrupted)
 
 
 @pytest.mark.parametrize("place", ["folder/tagging/a.tsv", "folder/own.tsv", "home/corpora/own.tsv"])

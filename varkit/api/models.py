@@ -3,8 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from varkit.api.normalisation import train_normaliser
-from varkit.api.tagging import train_tagger
 from varkit.errors import UsageError
 from varkit.models.catalogue import fetched_path, find_model, installed_models, recipes
 from varkit.models.downloads import fetch_sources
@@ -20,6 +18,10 @@ def get_model(name: str, *, mirror: PathLike | None = None, force: bool = False)
 
     `mirror` is an address or a folder that stands in for the publisher. `force` trains anew.
     """
+    # Listing models does not wait for the learners to be imported.
+    from varkit.api.normalisation import train_normaliser
+    from varkit.api.tagging import train_tagger
+
     recipe, path = recipes().get(name), installed_models().get(name)
     if path and not (force and recipe):
         notes.info(f"{name} is ready to use." + " Give --force to make it anew." * bool(recipe))
