@@ -133,7 +133,7 @@ def _apply_normaliser(path, _):
 
 
 def _apply_tagger(path, _):
-    result = varkit.load_tagger(path).tag(_text_of("tagger-format-1-combined"))
+    result = varkit.load_tagger(path).tag(_text_of("tagger-format-3-combined"))
     return result.to_dict(), varkit.convert(result, format="conllu")
 
 

@@ -195,7 +195,7 @@ def test_ngrams_that_would_back_off_for_ever():
 
 
 def test_readings_without_a_name():
-    model = varkit.load_tagger(STORED / "tagger-format-1-neural.varkit")
+    model = varkit.load_tagger(STORED / "tagger-format-3-neural.varkit")
     found = replace(model.tagger.analyse([["wi"]]), lemma_names=[])
     with pytest.raises(InputError, match="a reading has no name"):
         replace(model, tagger=SimpleNamespace(analyse=lambda _: found)).tag("wi")

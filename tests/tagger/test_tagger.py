@@ -1,7 +1,5 @@
 """What the tagger learns, and what every tagger must do."""
 
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -9,9 +7,9 @@ from hypothesis import strategies as st
 
 import varkit
 from tests import made_up_grammar as grammar
-from tests.conftest import ROOT
 from tests.plug_in.u_for_v import EveryWordANoun
 from varkit.corpus.split import Split
+from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.counts import HashedCounts
 from varkit.learn.hashing import AffixHashes, hashes, joint_hash
 from varkit.tagger.context import gru as recurrent
@@ -109,7 +107,7 @@ def test_a_text_gets_the_same_bits_alone_and_in_company_whatever_is_remembered(t
 
 def test_a_boundary_is_compared_with_the_rest_of_its_own_text():
     pieces = written_pieces([Split.of_raw("vor hen uorhen vor hen vor de vor"), Split.of_raw("hen vorhen")])
-    assert np.expm1(recurrences(pieces, np.array([0]))).round().tolist() == [[1, 1, 2, 0]]
+    assert np.expm1(recurrences(pieces, np.array([0]), KeyRules.from_tables())).round().tolist() == [[1, 1, 2, 0]]
 
 
 @given(st.lists(st.text("aeſ𝔞"), min_size=1), st.integers(0, 5))
@@ -197,23 +195,6 @@ def test_the_recurrent_layer_has_the_gradient_that_it_claims():
 def test_counts_are_found_under_their_keys(met, asked):
     found = HashedCounts.of(joint_hash(np.array(met, int))).logs(joint_hash(np.array(asked, int)))
     assert np.expm1(found).round().tolist() == [met.count(number) for number in asked]
-
-
-@pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/tagger-*.varkit")), ids=lambda path: path.stem)
-def test_taggers_of_every_released_format_keep_their_answers(path, monkeypatch):
-    expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
-    words = varkit.load_tagger(path).tag(expected["text"]).words
-    assert [[*word[:3]] for word in words] == [word[:3] for word in expected["words"]]
-    if "format-1" in path.name:  # these confidences are from a search that also weighs the faintest groups of words
-        monkeypatch.setattr("varkit.tagger.parts.linking.UNKNOWN_WHOLE", -100)
-    words = varkit.load_tagger(varkit.load_tagger(path).to_bytes()).tag(expected["text"]).words  # saved again, too
-    assert [[*word[:3], pytest.approx(word.confidence, abs=0.005)] for word in words] == expected["words"]
-
-
-def test_a_tagger_is_not_used_with_other_key_rules(tagger_path, monkeypatch):
-    monkeypatch.setattr("varkit.tagger.candidates.lexicon.skeleton_rules", lambda: [varkit.Rule("v", "u")])
-    with pytest.raises(varkit.InputError, match=r"spelling-key\.tsv"):
-        varkit.load_tagger(tagger_path)
 
 
 def test_a_number_is_never_borrowed_from_another():

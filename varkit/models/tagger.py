@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
@@ -18,16 +18,13 @@ from varkit.storage.model_file import damage_reported, misfit_reported, read_mod
 from varkit.storage.records import checked, from_tree, to_tree
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import TaggedBatch
-from varkit.tagger.candidates.lexicon import folded, key_checksum
+from varkit.tagger.candidates.lexicon import folded
 from varkit.tagger.decisions import Decisions, decided
-from varkit.tagger.migration import migrate
+from varkit.tagger.migration import add_key_rules, format_3_rules
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.punctuation import without_punctuation
 from varkit.tagger.separation.pieces import Pieces, written_pieces
 from varkit.tagger.separation.separator import Separator
-
-if TYPE_CHECKING:  # a tagger of varkit's own needs none of the normaliser
-    pass
 
 KIND = "tagger"
 METHODS = "varkit.tagger_methods"
@@ -121,16 +118,17 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
 def read_tagger(source: Path | bytes) -> TaggerModel:
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
-        method, rules = checked(manifest["settings"]["method"], str), manifest["settings"]["key_rules"]
-    if rules != key_checksum():
+        method, checksum = checked(manifest["settings"]["method"], str), manifest["settings"]["key_rules"]
+    rules = None
+    if manifest["format_version"] < 4 and not (rules := format_3_rules(checksum)):
         raise InputError(
             "This tagger was trained with other rules in rules/spelling-key.tsv or rules/skeleton.tsv. "
             "Put those tables back, or train it anew."
         )
     kind = method_class(method)
     with damage_reported(source):
-        if kind is TrainedTagger:
-            migrate(state, manifest["format_version"])
+        if rules:
+            add_key_rules(state, rules, has_lexicon=kind is TrainedTagger)
         separator = state["separator"] and from_tree(Separator, state["separator"])
         loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
         # Arrays that do not fit each other fail here, where that can be explained.

@@ -6,14 +6,16 @@ from typing import Any
 
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import is_word
+from varkit.engine.matching.key_index import KeyRules
 from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.formats.arguments import report_read
 from varkit.models.tagger import COMBINED, DEFAULT_METHOD, KIND, TaggerModel, method_class
 from varkit.progress import notes
 from varkit.tagger.adaptation import WEIGHT, adapted
-from varkit.tagger.candidates.lexicon import folded, key_checksum
+from varkit.tagger.candidates.lexicon import folded
 from varkit.tagger.decisions import updated
 from varkit.tagger.evaluation import Scorer
+from varkit.tagger.migration import key_checksum
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neural.model import SIZES
 from varkit.tagger.separation.training import adapted_separator, spacing_of, train_separator
@@ -49,14 +51,14 @@ def annotated(corpus: Sequence[Document]) -> list[Document]:
 
 def trained_tagger(documents: Sequence[Document], method: str | None, size: str | None) -> TaggerModel:
     method, texts, summary = method or DEFAULT_METHOD, [document.words for document in documents], _summary(documents)
-    trial, quality = None, dict[str, float]()
+    key_rules, trial, quality = KeyRules.from_tables(), None, dict[str, float]()
     if method in (DEFAULT_METHOD, COMBINED):
-        result = train(texts, (size or next(iter(SIZES))) if method == COMBINED else None)
+        result = train(texts, key_rules, (size or next(iter(SIZES))) if method == COMBINED else None)
         tagger, trial, quality = result.tagger, result.trial, _quality(result)
     else:
         tagger = method_class(method).fit(texts, **({"size": size} if size else {}))
-    separator = train_separator(_spacing(documents), trial)
-    settings = {"method": method, "separates_words": separator is not None, "key_rules": key_checksum()}
+    separator = train_separator(_spacing(documents), key_rules, trial)
+    settings = {"method": method, "separates_words": separator is not None, "key_rules": key_checksum(key_rules)}
     settings |= {"size": size} if size else {}
     manifest = {"kind": KIND, "description": "", "settings": settings, "training": summary, "quality": quality}
     return TaggerModel(tagger, manifest, separator, _forms(documents))

@@ -14,7 +14,7 @@ from varkit.search.finds import Word
 from varkit.search.lemma_table import LemmaTable, has_headword
 from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lemmas import SOURCES
-from varkit.tagger.candidates.lexicon import folded, folded_lemma, form_keys
+from varkit.tagger.candidates.lexicon import folded, folded_lemma
 from varkit.tagger.candidates.proposer import BATCH, likely_lemmas
 from varkit.tagger.decisions import REACH
 from varkit.tagger.model import TrainedTagger
@@ -116,6 +116,7 @@ class TaggerReader:
         if word.headwords[0] in self.lexicon.lemmas.numbers:
             return right
         # The lemmas that a tagger makes up for one word differ in their spelling.
-        keys = set(form_keys(word.headwords))
+        keys_of = self.lexicon.key_rules.keys
+        keys = set(keys_of(word.headwords))
         is_new = self.lexicon.lemmas.find(lemmas) == UNLISTED
-        return right | (is_new & np.array([key in keys for key in form_keys(lemmas)], bool))
+        return right | (is_new & np.array([key in keys for key in keys_of(lemmas)], bool))

@@ -27,12 +27,12 @@ def adapted(base: TrainedTagger, texts: Sequence[Sequence[Word]]) -> TrainedTagg
     corrections, old = Fold(list(texts)), base.proposer
     with working("Adding to the lexicon"):
         counts = _merged(old.lexicon.counts(), corrections.entries)
-        lexicon, costs = Lexicon.of(counts, old.lexicon.tags), old.sources.lemmas.speller.costs
+        lexicon, costs = Lexicon.of(counts, old.lexicon.key_rules, old.lexicon.tags), old.sources.lemmas.speller.costs
         sources = Sources.fit(lexicon, Expansion.of(counts), costs)
         new = replace(old, sources=sources)
         # Read with the old lexicon, the text shows what its unknown words are like; with the new, what was corrected.
         proposals = [proposer.propose(corrections.forms[0]) for proposer in (old, new)]
-        trainer = Trainer(Examples.of([corrections] * 2, proposals, new.lexicon.tags), base.network)
+        trainer = Trainer(Examples.of([corrections] * 2, proposals, lexicon), base.network)
     words = 2 * len(corrections.words)
     steps = min(MAX_STEPS, EPOCHS * words // (LENGTH * SEQUENCES) + 1)
     trainer.run(words, np.linspace(RATE, 0.02, steps + 1)[1:], "Adapting the network")

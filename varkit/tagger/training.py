@@ -14,6 +14,7 @@ import numpy as np
 from varkit.arrays import starts_of
 from varkit.corpus.document import Word
 from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.ranker import Ranker
 from varkit.progress import tracked, working
 from varkit.tagger import combination
@@ -42,22 +43,22 @@ class Trained(NamedTuple):
     held_out: Fold
 
 
-def train(texts: Sequence[Sequence[Word]], neural_size: str | None = None) -> Trained:
+def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str | None = None) -> Trained:
     folds = folds_of(texts)
     counts: Counter[Entry] = sum((fold.entries for fold in folds), Counter())
     with working("Learning how spellings vary"):
-        lexicon, expansion = Lexicon.of(counts), Expansion.of(counts)
+        lexicon, expansion = Lexicon.of(counts, key_rules), Expansion.of(counts)
         costs, capitals = EditCosts.fit(*spelled_pairs(lexicon)), Capitals.of(lexicon)
     sources, found = [], []
     for fold in tracked(folds, "Trying the lexicon on unseen text"):
-        sources.append(Sources.fit(Lexicon.of(without(counts, fold), lexicon.tags), expansion, costs))
+        sources.append(Sources.fit(Lexicon.of(without(counts, fold), key_rules, lexicon.tags), expansion, costs))
         found.append(lemmas_for(fold, sources[-1]))
         sources[-1] = replace(sources[-1], lemmas=sources[-1].lemmas.lightened())
     with working("Weighing the candidates"):
         rankers = fitted_rankers(folds, sources, found)
         proposers = [Proposer(own, *rankers) for own in sources]
         proposals = [p.completed(fold.forms[0], own) for p, fold, own in zip(proposers, folds, found, strict=True)]
-        trainer = Trainer(Examples.of(folds, proposals, lexicon.tags))
+        trainer = Trainer(Examples.of(folds, proposals, lexicon))
     *others, held_out = folds
     trial_proposer, seen = proposers[-1], [text for fold in others or folds for text in fold.texts]
     del sources, found, proposers, proposals

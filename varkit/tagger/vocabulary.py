@@ -12,7 +12,7 @@ from varkit.learn.counts import likeliest
 from varkit.learn.hashing import hashes
 from varkit.learn.softmax import grouped_softmax
 from varkit.progress import tracked
-from varkit.tagger.candidates.lexicon import folded, form_keys
+from varkit.tagger.candidates.lexicon import folded
 from varkit.tagger.candidates.proposer import Proposer
 from varkit.tagger.context.features import CASES, LEMMA_WEIGHT, cases, form_bags, lemma_keys, tag_bags
 from varkit.tagger.context.network import Network
@@ -82,12 +82,12 @@ class Vocabulary:
         return np.divmod(np.fromiter(map(self._written.__getitem__, written), np.int64, len(written)), CASES)
 
     def have_known_keys(self, written: Sequence[str]) -> list[bool]:
-        keys = self.proposer.lexicon.by_key.index.numbers
-        return self._known.get(written, lambda new: [key in keys for key in form_keys(list(map(folded, new)))])
+        keys, rules = self.proposer.lexicon.by_key.index.numbers, self.proposer.lexicon.key_rules
+        return self._known.get(written, lambda new: [key in keys for key in rules.keys(list(map(folded, new)))])
 
     def _add(self, forms: list[str]) -> None:
         proposals, lexicon = self.proposer.propose(forms, self.sources), self.proposer.lexicon
-        vectors = self.network.inputs.sums(form_bags(forms, proposals, self._tag_bags))
+        vectors = self.network.inputs.sums(form_bags(forms, proposals, self._tag_bags, lexicon.key_rules))
         new = [word for word in dict.fromkeys(proposals.words) if word not in self._lemma_numbers]
         self._lemma_numbers.update(zip(new, count(len(self.lemma_names))))
         lemmas = np.array([self._lemma_numbers[word] for word in proposals.words], np.int64)

@@ -20,7 +20,7 @@ from varkit.learn.hashing import hashes, joint_hash
 from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.candidates.analogies import Analogies, Stems
 from varkit.tagger.candidates.expansion import PER_CENT
-from varkit.tagger.candidates.lexicon import Lexicon, form_keys
+from varkit.tagger.candidates.lexicon import Lexicon
 
 SEARCHED_UP_TO = 4  # a form with more tokens has shown its lemmas
 MAX_NEAR, MAX_JUDGED = 8, 8
@@ -140,7 +140,7 @@ class LemmaSources:
         searchable = np.array([is_matchable(form) for form in forms], bool)
         rare = np.flatnonzero(searchable & (counts <= SEARCHED_UP_TO))
         sought = picked(forms, rare)
-        keys = form_keys(sought)
+        keys = lexicon.key_rules.keys(sought)
         # The character model is dear, and adds little for a form that is known but for a detail of spelling.
         unplaced = np.zeros(len(forms), bool)
         unplaced[rare] = (counts[rare] == 0) & (lexicon.key_counts[lexicon.by_key.index.find(keys)] < WELL_ATTESTED)
@@ -174,7 +174,7 @@ class LemmaSources:
         self, found: _Evidence, rare: Array, forms: list[str], keys: list[str], own: Array, strokes: Array
     ) -> None:
         lexicon = self.lexicon
-        rows, others, likeness = lexicon.near(keys, MAX_NEAR)
+        rows, others, likeness = lexicon.nearest(keys, MAX_NEAR)
         are_variants, figures = others != own[rows], np.flatnonzero((strokes != "")[rows])
         are_variants[figures] &= strokes[rows[figures]] == np.array(
             list(map(_strokes, picked(lexicon.forms.words, others[figures]))), object

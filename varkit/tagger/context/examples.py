@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varkit.arrays import Array, numbered, picked
-from varkit.tagger.candidates.lexicon import folded_lemma
+from varkit.tagger.candidates.lexicon import Lexicon, folded_lemma
 from varkit.tagger.candidates.proposer import Proposals
 from varkit.tagger.context.features import Bags, cases, form_bags, lemma_keys, tag_bags
 from varkit.tagger.folds import Fold
@@ -31,11 +31,14 @@ class Examples:
     tag_bags: Bags
 
     @classmethod
-    def of(cls, folds: Sequence[Fold], proposals: Sequence[Proposals], tags: Sequence[str]) -> "Examples":
-        of_tags, tag_numbers = tag_bags(tags), {tag: n for n, tag in enumerate(tags)}
+    def of(cls, folds: Sequence[Fold], proposals: Sequence[Proposals], lexicon: Lexicon) -> "Examples":
+        of_tags, tag_numbers = tag_bags(lexicon.tags), {tag: n for n, tag in enumerate(lexicon.tags)}
         words = [word for fold in folds for word in fold.words]
         offsets = np.cumsum([0, *(len(fold.forms[0]) for fold in folds)])
-        bags = [form_bags(fold.forms[0], own, of_tags) for fold, own in zip(folds, proposals, strict=True)]
+        bags = [
+            form_bags(fold.forms[0], own, of_tags, lexicon.key_rules)
+            for fold, own in zip(folds, proposals, strict=True)
+        ]
         bags = [own._replace(rows=own.rows + offset) for own, offset in zip(bags, offsets, strict=False)]
         gold, places = numbered([word.lemma for word in words])
         offered = [lemma for own in proposals for lemma in picked(own.words, own.lemmas)]

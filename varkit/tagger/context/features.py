@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.arrays import Array, distinct, lengths, spans
+from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.hashing import AffixHashes, hashes, joint_hash
-from varkit.tagger.candidates.lexicon import form_keys
 from varkit.tagger.candidates.proposer import Proposals
 
 LETTERS, KEY_LETTERS, FORM, TAG, LEMMA, COUNT, TRUST = range(7)
@@ -60,7 +60,7 @@ def lemma_keys(lemmas: Sequence[str]) -> Array:
     return joint_hash(LEMMA, hashes(lemmas))
 
 
-def form_bags(forms: Sequence[str], proposals: Proposals, tags: Bags) -> Bags:
+def form_bags(forms: Sequence[str], proposals: Proposals, tags: Bags, key_rules: KeyRules) -> Bags:
     everyone, shares = np.arange(len(forms)), np.exp(proposals.priors)
     known = np.flatnonzero(proposals.counts > 1)
     rows, own_tags, tag_shares = _summed(proposals.rows, proposals.tags, shares)
@@ -69,7 +69,7 @@ def form_bags(forms: Sequence[str], proposals: Proposals, tags: Bags) -> Bags:
     lemma_rows, lemmas, lemma_shares = _summed(proposals.rows, proposals.lemmas, shares)
     return Bags.of(
         [
-            *_letter_runs(forms, form_keys(forms)),
+            *_letter_runs(forms, key_rules.keys(forms)),
             (known, joint_hash(FORM, hashes(forms))[known], 0.7),
             (rows[owners], tags.keys[parts], tag_shares[owners] * tags.weights[parts]),
             (lemma_rows, lemma_keys(proposals.words)[lemmas], lemma_shares * proposals.trust[lemma_rows]),

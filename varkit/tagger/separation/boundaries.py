@@ -7,9 +7,10 @@ from functools import cached_property
 import numpy as np
 
 from varkit.arrays import Array, distinct, lengths, numbered, picked, spans
+from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.counts import HashedCounts
 from varkit.learn.hashing import AffixHashes, hashes, joint_hash
-from varkit.tagger.candidates.lexicon import folded, form_keys, skeletons
+from varkit.tagger.candidates.lexicon import folded
 
 # What the corpus shows: a word, and two runs of letters as neighbouring words, inside a word, as one word that was
 # written apart, and as two that were written together.
@@ -22,11 +23,12 @@ OFTEN, STEM = 6, 6
 class Runs:
     """Distinct runs of letters, each as it is spelled, as its key and as its skeleton."""
 
-    def __init__(self, written: Sequence[str]) -> None:
+    def __init__(self, written: Sequence[str], key_rules: KeyRules) -> None:
         self.written = written
         forms = [folded(run) for run in written]
-        keys = form_keys(forms)
-        self.views = [[form.rstrip("-") or form for form in forms], keys, [s.lstrip("a") for s in skeletons(keys)]]
+        keys = key_rules.keys(forms)
+        skeletons = [skeleton.lstrip("a") for skeleton in key_rules.skeletons(keys)]
+        self.views = [[form.rstrip("-") or form for form in forms], keys, skeletons]
         self.hashes = [hashes(view) for view in self.views]
         letters = AffixHashes(keys)
         self.stems = _stems(letters)
@@ -79,7 +81,7 @@ class Cuts:
     right: Array
 
     @classmethod
-    def inside(cls, words: Sequence[str], counts: HashedCounts | None = None) -> "Cuts":
+    def inside(cls, words: Sequence[str], key_rules: KeyRules, counts: HashedCounts | None = None) -> "Cuts":
         """Never before a mark that belongs to a letter. With `counts`, only where the spelling gives some ground."""
         rows, places = spans(np.ones(len(words), np.int64), lengths(words) - 1)
         if counts is not None and len(rows):
@@ -89,7 +91,7 @@ class Cuts:
         kept = np.array([word[n].isalnum() and word[n - 1] not in "([-" and "\n" not in word for word, n in cuts], bool)
         cuts = picked(cuts, np.flatnonzero(kept))
         runs, numbers = numbered([word[:place] for word, place in cuts] + [word[place:] for word, place in cuts])
-        return cls(rows[kept], places[kept], Runs(runs), *numbers.reshape(2, -1))
+        return cls(rows[kept], places[kept], Runs(runs, key_rules), *numbers.reshape(2, -1))
 
 
 def _have_ground(words: Sequence[str], rows: Array, places: Array, counts: HashedCounts) -> Array:
@@ -102,12 +104,14 @@ def _have_ground(words: Sequence[str], rows: Array, places: Array, counts: Hashe
     return (known > 0) | (split > np.log1p(OFTEN - 0.5))
 
 
-def counted(words: Sequence[str], joined: Sequence[tuple[str, str]], split: Sequence[tuple[str, str]]) -> HashedCounts:
+def counted(
+    words: Sequence[str], joined: Sequence[tuple[str, str]], split: Sequence[tuple[str, str]], key_rules: KeyRules
+) -> HashedCounts:
     """From a stretch of a corpus: its words, and the runs that were written apart or together against them."""
     written, numbers = numbered([*words, *(run for pair in (*joined, *split) for run in pair)])
-    runs, own = Runs(written), numbers[: len(words)]
+    runs, own = Runs(written, key_rules), numbers[: len(words)]
     apart, together = (part.reshape(-1, 2).T for part in np.split(numbers[len(words) :], [2 * len(joined)]))
-    cuts = Cuts.inside(picked(written, distinct(own)[0]))
+    cuts = Cuts.inside(picked(written, distinct(own)[0]), key_rules)
     keys = [
         *runs.words(own),
         *runs.pairs(NEIGHBOURS, own[:-1], own[1:]),

@@ -3,18 +3,18 @@
 import numpy as np
 
 from varkit.arrays import Array, distinct, numbered, picked
-from varkit.tagger.candidates.lexicon import folded, form_keys
+from varkit.engine.matching.key_index import KeyRules
+from varkit.tagger.candidates.lexicon import folded
 from varkit.tagger.separation.pieces import Pieces
 
 REACH = 2000  # pieces to either side
-SIGNS = 4
 
 
-def recurrences(pieces: Pieces, places: Array) -> Array:
+def recurrences(pieces: Pieces, places: Array, key_rules: KeyRules) -> Array:
     """For the two pieces at each place, how often they stand elsewhere as one, as two, and each without the other."""
     joined = map(str.__add__, picked(pieces.runs, places), picked(pieces.runs, places + 1))
     written, numbers = numbered([*pieces.runs, *joined])
-    keys = numbered(form_keys(list(map(folded, written))))[1][numbers]
+    keys = numbered(key_rules.keys(list(map(folded, written))))[1][numbers]
     own, wholes = np.split(keys, [len(pieces.runs)])
     following = np.append(np.where(np.diff(pieces.texts) == 0, own[1:] + 1, 0), [0])
     pairs = distinct(own * (len(written) + 1) + following)[1]

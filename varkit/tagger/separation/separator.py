@@ -11,6 +11,7 @@ from varkit.arrays import Array, cheapest, lengths, numbered, picked
 from varkit.cache import BatchCache
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import MAX_WORD_LENGTH
+from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.counts import HashedCounts
 from varkit.learn.ranker import Ranker
 from varkit.learn.softmax import logistic
@@ -35,6 +36,7 @@ class Separator:
     A user has decided whether the `spaces` between two tokens are joined, and where the `cuts` are, if not at 0.
     """
 
+    key_rules: KeyRules
     counts: HashedCounts
     joiner: Ranker
     splitter: Ranker
@@ -65,7 +67,7 @@ class Separator:
     def _chances_of_joining(self, gaps: list[Gap]) -> list[float]:
         left, right, spaced = zip(*gaps, strict=True)
         written, numbers = numbered(left + right)
-        signs = evidence(self.counts, Runs(written), numbers[: len(gaps)], numbers[len(gaps) :], np.array(spaced))
+        signs = evidence(self.counts, Runs(written, self.key_rules), *numbers.reshape(2, -1), np.array(spaced))
         probabilities = logistic(self.joiner.exact_scores(signs)).tolist()
         if self.spaces:
             return [self.spaces.get(f"{a} {b}", own) for a, b, own in zip(left, right, probabilities, strict=True)]
@@ -73,7 +75,7 @@ class Separator:
 
     def _likeliest_cuts(self, tokens: list[str]) -> list[Cut]:
         found, short = [(0, 0.0)] * len(tokens), np.flatnonzero(lengths(tokens) <= MAX_WORD_LENGTH)
-        cuts = Cuts.inside(picked(tokens, short), self.counts)
+        cuts = Cuts.inside(picked(tokens, short), self.key_rules, self.counts)
         if len(cuts.rows):
             signs = evidence(self.counts, cuts.runs, cuts.left, cuts.right)
             shares = self.splitter.probabilities(signs, cuts.rows)
@@ -136,4 +138,5 @@ def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Arr
     sides = np.column_stack([left > starts, right + 1 < stops]) * (opinions[:, [0, 3], 0] - opinions[:, [4, 6], 0])
     probabilities = pieces.probabilities[places]
     kinds = [np.log(probabilities / (1 - probabilities)), pieces.written[places], sides.sum(axis=1)]
-    return np.column_stack([*kinds, own, recurrences(pieces, places)]).astype(np.float32)
+    recurring = recurrences(pieces, places, tagger.proposer.lexicon.key_rules)
+    return np.column_stack([*kinds, own, recurring]).astype(np.float32)

@@ -11,6 +11,7 @@ import numpy as np
 from varkit.arrays import Array, Item, distinct, numbered
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
+from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.counts import HashedCounts
 from varkit.learn.ranker import Ranker
 from varkit.progress import tracked
@@ -38,7 +39,8 @@ def spacing_of(document: Document, *, always: bool = False) -> list[str]:
 
 
 class _Stretch:
-    def __init__(self, spacing: Sequence[str]) -> None:
+    def __init__(self, spacing: Sequence[str], key_rules: KeyRules) -> None:
+        self.key_rules = key_rules
         self.words = ["".join(word.split()) for word in spacing if word]
         self.text = Split.of_raw("".join(spacing))
         self.pieces, self.gold = written_pieces([self.text]), unspaced_ends(self.words)
@@ -53,20 +55,20 @@ class _Stretch:
         runs = self.pieces.runs
         joined = [pair for pair, is_joined in zip(pairwise(runs), self.is_joined, strict=True) if is_joined]
         cuts = zip(self.split_tokens.tolist(), self.split_places.tolist(), strict=True)
-        return counted(self.words, joined, [(runs[n][:place], runs[n][place:]) for n, place in cuts])
+        return counted(self.words, joined, [(runs[n][:place], runs[n][place:]) for n, place in cuts], self.key_rules)
 
     def joins(self, counts: HashedCounts, share: float) -> tuple[Array, ...]:
         """Examples: evidence, rows, right answers and importance."""
         written, gaps, places = self.pieces.gaps()
         kept, right, importance = _sample(np.bincount(places, self.is_joined), np.bincount(places), share)
-        signs = evidence(counts, Runs(written), *gaps[kept].T)
+        signs = evidence(counts, Runs(written, self.key_rules), *gaps[kept].T)
         return signs, np.arange(len(kept)), right, importance
 
     def splits(self, counts: HashedCounts, share: float) -> tuple[Array, ...]:
         written, numbers = numbered(self.pieces.runs)
         tokens, split = np.bincount(numbers), numbers[self.split_tokens]
         kept, _, importance = _sample(np.bincount(split, None, len(written)), tokens, share)
-        cuts = Cuts.inside([written[number] for number in kept], counts)
+        cuts = Cuts.inside([written[number] for number in kept], self.key_rules, counts)
         made = np.sort(split << 16 | self.split_places)
         wanted = kept[cuts.rows] << 16 | cuts.places
         times = np.searchsorted(made, wanted, side="right") - np.searchsorted(made, wanted)
@@ -95,14 +97,10 @@ def _fitted(examples: Sequence[tuple[Array, ...]]) -> Ranker:
     return ranker.fitted(np.vstack(signs), numbers, np.concatenate(right), np.concatenate(importance), STEPS)
 
 
-def _stretches(spacing: Sequence[str]) -> list[_Stretch]:
-    folds = [[word for stretch in fold for word in stretch] for fold in in_folds(spacing)]
-    return [_Stretch(fold) for fold in folds if any(fold)]
-
-
-def train_separator(spacing: Sequence[str], trial: TrainedTagger | None) -> Separator | None:
+def train_separator(spacing: Sequence[str], key_rules: KeyRules, trial: TrainedTagger | None) -> Separator | None:
     """`spacing` is that of all the tagger's words, and `trial` has not seen their last fold."""
-    stretches = _stretches(spacing)
+    folds = [[word for stretch in fold for word in stretch] for fold in in_folds(spacing)]
+    stretches = [_Stretch(fold, key_rules) for fold in folds if any(fold)]
     if (
         sum((own.is_joined & own.pieces.spaced[:-1]).sum() + len(own.split_tokens) for own in stretches)
         < MIN_DIFFERENCES
@@ -114,7 +112,7 @@ def train_separator(spacing: Sequence[str], trial: TrainedTagger | None) -> Sepa
         others = total.plus(stretch.counts.times(-1))
         joins.append(stretch.joins(others, share))
         splits.append(stretch.splits(others, share))
-    separator = Separator(others, _fitted(joins), _fitted(splits), None)
+    separator = Separator(key_rules, others, _fitted(joins), _fitted(splits), None)
     pieces, reviser = separator.first_estimate([stretch.text]), None
     if trial and len(places := doubtful(pieces)) >= MIN_DOUBTFUL:
         signs = second_evidence(pieces, places, trial)
@@ -127,7 +125,7 @@ def adapted_separator(separator: Separator, spacing: Sequence[str], weight: int)
     """What the user does the same way throughout is decided, unless the separator is sure of it by itself."""
     if not any(spacing):
         return separator
-    stretch = _Stretch(spacing)
+    stretch = _Stretch(spacing, separator.key_rules)
     separator = replace(separator, counts=separator.counts.plus(stretch.counts.times(weight)))
     pieces, runs = separator.first_estimate([stretch.text]), stretch.pieces.runs
     tokens = pieces.tokens()
