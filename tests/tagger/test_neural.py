@@ -119,5 +119,5 @@ def test_skip_gram_brings_words_with_the_same_neighbours_together():
 
 
 def test_importing_loads_neither_thinc_nor_spacy():
-    code = "import sys, varkit.tagger.neural; sys.exit('thinc' in sys.modules or 'spacy' in sys.modules)"
+    code = "import sys, varkit.tagger.neural.model; sys.exit('thinc' in sys.modules or 'spacy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0

@@ -10,9 +10,7 @@ from tests import made_up_grammar as grammar
 from tests.plug_in.u_for_v import EveryWordANoun
 from varkit.corpus.split import Split
 from varkit.engine.matching.key_index import KeyRules
-from varkit.learn.counts import HashedCounts
-from varkit.learn.hashing import AffixHashes, hashes, joint_hash
-from varkit.tagger.context import gru as recurrent
+from varkit.tagger.context import gru
 from varkit.tagger.parts.groups import groups_in
 from varkit.tagger.separation.pieces import written_pieces
 from varkit.tagger.separation.recurrence import recurrences
@@ -63,7 +61,7 @@ def test_parts_are_put_in_the_order_of_their_lemma():
     words = [("keuren", "afkeuren", True), ("het", "het", False), ("af", "afkeuren", True)]
     words += [("hir", "hieraf", False), ("af", "hieraf", False), ("die", "die", False), ("die", "die", False)]
     groups = groups_in([varkit.Word(form, "", lemma, is_part=is_part) for form, lemma, is_part in words])
-    assert [group.places for group in groups] == [(2, 0), (3, 4)]
+    assert list(groups) == [(2, 0), (3, 4)]
 
 
 def test_words_are_separated_and_keep_what_was_written(tagger):
@@ -83,7 +81,7 @@ def test_lines_and_other_texts_make_no_difference(tagger):
     assert [w.alternatives for w in among.words] == [w.alternatives for w in alone.words]
 
 
-def test_a_text_gets_the_same_bits_alone_and_in_company_whatever_is_remembered(tagger_path, monkeypatch):
+def test_a_text_gets_the_same_bits_alone_and_in_company_whatever_is_cached(tagger_path, monkeypatch):
     texts = [" ".join(map(grammar.written, grammar.sentences(size, seed=size))) for size in (1, 40, 2, 9, 11)]
     documents = [varkit.Document("", text) for text in [*texts, "sucimo"]]
 
@@ -102,19 +100,12 @@ def test_a_text_gets_the_same_bits_alone_and_in_company_whatever_is_remembered(t
     assert [[value for own in alone for value in own[part]] for part in range(3)] == list(cold[:3])
     assert alone[0][3] == cold[3]
     assert max(map(len, forgetful.separator._caches)) <= 20
-    assert sum(map(len, forgetful.tagger._vocabularies.values())) <= 20 + len(alone[0][0])
+    assert sum(map(len, forgetful.tagger._caches.values())) <= 20 + len(alone[0][0])
 
 
 def test_a_boundary_is_compared_with_the_rest_of_its_own_text():
     pieces = written_pieces([Split.of_raw("vor hen uorhen vor hen vor de vor"), Split.of_raw("hen vorhen")])
     assert np.expm1(recurrences(pieces, np.array([0]), KeyRules.from_tables())).round().tolist() == [[1, 1, 2, 0]]
-
-
-@given(st.lists(st.text("aeſ𝔞"), min_size=1), st.integers(0, 5))
-@settings(max_examples=20)
-def test_parts_of_words_have_the_hashes_of_their_strings(words, size):
-    assert AffixHashes(words).first(size).tolist() == hashes([word[:size] for word in words]).tolist()
-    assert AffixHashes(words).last(size + 1).tolist() == hashes([word[-size - 1 :] for word in words]).tolist()
 
 
 @pytest.fixture(scope="module")
@@ -181,20 +172,13 @@ def test_the_recurrent_layer_has_the_gradient_that_it_claims():
         random.normal(0, 0.5, (3, 2, 3, 3)).astype("f4"),
     )
     errors = random.normal(0, 1, (4, 2, 2, 3)).astype("f4")
-    slopes = recurrent.backwards(recurrent.forwards(inputs.copy(), weights), weights, errors.copy())
+    slopes = gru.backward(gru.forward(inputs.copy(), weights), weights, errors.copy())
     for number, slope in enumerate(slopes):
         nudge, losses = random.normal(0, 0.003, slope.shape).astype("f4"), []
         for sign in (1, -1):
             moved = [own + sign * nudge if n == number else own.copy() for n, own in enumerate((inputs, weights))]
-            losses.append((recurrent.forwards(*moved).states[1:] * errors).sum())
+            losses.append((gru.forward(*moved).states[1:] * errors).sum())
         assert (losses[0] - losses[1]) / 2 == pytest.approx((slope * nudge).sum(), rel=0.02)
-
-
-@given(st.lists(st.integers(0, 50)), st.lists(st.integers(0, 60)))
-@settings(max_examples=30)
-def test_counts_are_found_under_their_keys(met, asked):
-    found = HashedCounts.of(joint_hash(np.array(met, int))).logs(joint_hash(np.array(asked, int)))
-    assert np.expm1(found).round().tolist() == [met.count(number) for number in asked]
 
 
 def test_a_number_is_never_borrowed_from_another():
@@ -222,13 +206,13 @@ def test_a_users_decision_wins_where_the_model_will_not_learn(tagger):
     assert adapted.tag(f"de lop lop ge{VERB} .").lemmas[1] == "lop"
 
 
-def test_a_batch_is_read_in_slabs_with_the_same_result(tagger, monkeypatch):
+def test_a_batch_is_read_in_parts_with_the_same_result(tagger, monkeypatch):
     texts = [varkit.Document("", grammar.written(words)) for words in grammar.sentences(12, seed=4)]
 
     def read():
         return [(*word[:3], word.part_of) for result in tagger.apply(texts) for word in result.words]
 
     whole = read()
-    monkeypatch.setattr("varkit.tagger.model.SLAB", 15)
+    monkeypatch.setattr("varkit.tagger.model.BATCH_WORDS", 15)
     assert read() == whole
     assert any(part is not None for *_, part in whole[20:])

@@ -1,4 +1,4 @@
-"""Tagging texts."""
+"""Tagging texts, and training and evaluating taggers."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,11 +10,11 @@ from varkit.formats.arguments import Source, as_corpus, paths_among, report
 from varkit.formats.input_file import UNTAGGED
 from varkit.models.base import provenance
 from varkit.models.tagger import TaggerModel, TaggerSource, load_tagger
-from varkit.models.tagger_evaluation import FOLDS, SUSPECT_WORDS, _parts, _score
+from varkit.models.tagger_evaluation import cross_validate_tagger, score_tagger
 from varkit.models.tagger_training import adapted_tagger, annotated, check_method, trained_tagger
-from varkit.progress import Tally, notes, quietly, tracked
+from varkit.progress import Tally
 from varkit.storage.files import PathLike, check_output
-from varkit.tagger.evaluation import Scorer, TaggerEvaluation
+from varkit.tagger.evaluation import TaggerEvaluation
 
 if TYPE_CHECKING:  # a tagger of varkit's own needs none of the normaliser
     from varkit.historical.tagger import PipelineSource
@@ -95,17 +95,6 @@ def evaluate_tagger(
         raise UsageError("A model's method is fixed, and it needs no folds. Leave out those, or -m.")
     require_range("folds", folds, 2)
     check_method(method, size)
-    loaded, scorer = None if model is None else load_tagger(model), Scorer()
+    loaded = None if model is None else load_tagger(model)
     documents = annotated(as_corpus(gold, metadata=False, training=True))
-    if loaded:
-        _score(loaded, documents, scorer)
-        result = scorer.evaluation()
-        if [score.name for score in result.scores[1:]] == ["seen forms"] and result.scores[0].words >= SUSPECT_WORDS:
-            notes.warning("The model has seen every form. If it was trained on this text, these scores mean nothing.")
-        return result
-    parts = _parts(documents, folds or FOLDS)
-    for held_out in tracked(parts, "Cross-validating"):
-        with quietly():
-            rest = [document for part in parts if part is not held_out for document in part]
-            _score(trained_tagger(rest, method, size), held_out, scorer)
-    return scorer.evaluation()
+    return score_tagger(loaded, documents) if loaded else cross_validate_tagger(documents, method, size, folds)

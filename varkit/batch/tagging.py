@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # a tagger of varkit's own needs none of the normaliser
     from varkit.historical.tagger import PipelineSource
     from varkit.models.normaliser import ModelSource
     from varkit.models.semantic_lexicons import Lexicons
+
 BATCH_CHARACTERS = 1_000_000
 
 
@@ -45,7 +46,7 @@ class Tagging:
         if modern is None:
             _refuse_without_pipeline(model, {"threshold": threshold, **options, "semantic": semantic, "date": date})
             loaded = load_tagger(cast(TaggerSource, model))
-            self.apply, self.seen = partial(_tagged, model=loaded), set(loaded.seen or ())
+            self.apply, self.seen = partial(_tag_in_batches, model=loaded), set(loaded.seen or ())
         else:
             from varkit.historical.tagger import HistoricalTagger
             from varkit.historical.tagging import default_year, tag_documents
@@ -96,6 +97,8 @@ def lemmatised(corpus: Sequence[Document], tagging: Tagging, tally: Tally) -> li
     return [document if document.has_lemmas else next(tagged).document() for document in corpus]
 
 
-def _tagged(documents: Sequence[Document], model: TaggerModel, *, tokenised: bool, separate: bool) -> list[Tagged]:
+def _tag_in_batches(
+    documents: Sequence[Document], model: TaggerModel, *, tokenised: bool, separate: bool
+) -> list[Tagged]:
     batches = tracked(list(in_batches(documents, BATCH_CHARACTERS)), "Tagging")
     return [result for batch in batches for result in model.apply(batch, tokenised=tokenised, separate=separate)]

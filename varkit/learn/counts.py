@@ -1,4 +1,4 @@
-"""Counts under hashed conditions, looked up a whole batch at a time."""
+"""Count tables under hashed keys, looked up a whole batch at a time."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +8,12 @@ import numpy as np
 from varkit.arrays import Array, cheapest, distinct, spans, starts_of
 from varkit.learn.hashing import KEY_BITS
 
-FEW = 8  # for so many times fewer keys than a table has, building its buckets does not pay
+SMALL_QUERY = 8  # for so many times fewer keys than a table has, building its buckets does not pay
 
 
 @dataclass(frozen=True)
 class HashIndex:
-    """Sorted, distinct results of `joint`, which are spread so evenly that their first bits say where they stand."""
+    """Sorted, distinct results of `joint_hash`. They are so evenly spread that their first bits serve as a bucket."""
 
     keys: Array
 
@@ -25,7 +25,7 @@ class HashIndex:
 
     def find(self, keys: Array) -> Array:
         """The place of each key, or -1."""
-        if FEW * len(keys) < len(self.keys) and "_buckets" not in vars(self):
+        if SMALL_QUERY * len(keys) < len(self.keys) and "_buckets" not in vars(self):
             places = np.searchsorted(self.keys, keys)
             return np.where(self.keys.take(places, mode="clip") == keys, places, -1)
         shift, starts, own = self._buckets
@@ -58,17 +58,20 @@ class HashedCounts(HashIndex):
         )
 
     @cached_property
-    def _logs(self) -> Array:
+    def _log_counts(self) -> Array:
         return np.log1p(np.append(self.counts, [0]), dtype=np.float32)
 
-    def logs(self, keys: Array) -> Array:
+    def log_counts(self, keys: Array) -> Array:
         """The logarithm of one more than each count."""
-        return self._logs.take(self.find(keys))
+        return self._log_counts.take(self.find(keys))
 
 
 @dataclass(frozen=True)
 class ConditionalCounts(HashIndex):
-    """For each condition its commonest outcomes, commonest first, and how often it was met in all."""
+    """A conditional frequency distribution, cut to each condition's commonest outcomes, commonest first.
+
+    `sizes` and `totals` are (conditions,), and `outcomes` and `counts` hold `sizes` entries for each in turn.
+    """
 
     sizes: Array
     totals: Array
@@ -99,22 +102,14 @@ class ConditionalCounts(HashIndex):
         rows, places = spans(starts.take(found), sizes.take(found))
         return rows, self.outcomes.take(places), self.counts.take(places).astype(np.float32), totals.take(found)
 
-    def commonest(self, conditions: Array) -> Array:
-        """Or -1 for a condition that was never met."""
-        return self._commonest.take(self.find(conditions))
 
-    @cached_property
-    def _commonest(self) -> Array:
-        return np.append(self.outcomes[self._spans[0][:-1]], [-1])
-
-
-def greatest(values: Array, rows: Array) -> Array:
+def grouped_max(values: Array, rows: Array) -> Array:
     """For each value the greatest in its run of rows."""
     starts = starts_of(rows)
     return np.repeat(np.maximum.reduceat(values, starts), np.diff(starts, append=len(rows)), axis=0)
 
 
-def likeliest(rows: Array, probabilities: Array, most: int, min_odds: float) -> Array:
-    """The places of the best few in each run of rows, best first."""
-    kept = np.flatnonzero(probabilities >= min_odds * greatest(probabilities, rows))
+def grouped_top_k(rows: Array, probabilities: Array, most: int, min_odds: float) -> Array:
+    """The places of the `most` likely in each run of rows, best first, but none below `min_odds` times the best."""
+    kept = np.flatnonzero(probabilities >= min_odds * grouped_max(probabilities, rows))
     return kept.take(cheapest(rows.take(kept), -8 * np.log(probabilities.take(kept) + 1e-12), most))

@@ -13,7 +13,7 @@ KEY_BITS = 40  # two of a million keys are then seldom the same, and a key still
 
 
 def hashes(words: Sequence[str]) -> Array:
-    """The same in every process, unlike `hash`."""
+    """(words,) uint64. The same in every process, unlike `hash`."""
     return hashes_of_letters(letters_of(words), lengths(words) + 1)
 
 
@@ -25,7 +25,7 @@ def hashes_of_letters(letters: Array, sizes: Array) -> Array:
 
 
 def joint_hash(*columns: Array | int) -> Array:
-    """One hash for each row of these numbers."""
+    """One hash of `KEY_BITS` bits for each row of these numbers: a feature conjunction."""
     combined = np.zeros(1, np.uint64)
     for column in columns:
         combined = mixed(combined ^ np.asarray(column).astype(np.uint64, copy=False))
@@ -33,7 +33,7 @@ def joint_hash(*columns: Array | int) -> Array:
 
 
 class AffixHashes:
-    """Each method gives what `hashes` would give for those parts."""
+    """The `hashes` of words' prefixes, suffixes and other substrings, without making those strings."""
 
     def __init__(self, words: Sequence[str]) -> None:
         self.points, self.sizes = letters_of(words), lengths(words)

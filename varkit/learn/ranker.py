@@ -3,12 +3,14 @@
 `features` is (candidates, features), and `rows` (candidates,) says in runs which form each candidate is for.
 """
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
 from varkit.arrays import Array, spans, starts_of
+from varkit.learn.exact_sums import quantise
 from varkit.learn.optimisers import Adam
 from varkit.learn.softmax import grouped_softmax
 
@@ -18,8 +20,10 @@ STEPS = 2500
 MAX_EPOCHS = 30
 LEARNING_RATE = 0.01
 PRIOR_STRENGTH = 6.0  # in examples: with few, the weights stay near those they started from
-_FEATURE_GRAIN, _WEIGHT_GRAIN = 128, 512  # sums of their products are exact in 32 bits, up to 256
-_CHUNK = 512  # rows whose activations fits in the processor's cache
+_FEATURE_BITS, _WEIGHT_BITS = 7, 9  # sums of their products are exact up to 256
+_CHUNK = 512  # rows whose activations fit in the processor's cache
+
+RankingExamples = tuple[Array, Array, Array, Array]  # features, rows, right and importance, as `fitted` takes them
 
 
 @dataclass(frozen=True)
@@ -33,21 +37,18 @@ class Ranker:
     offset: Array
 
     @classmethod
-    def starting_from(cls, weights: Array, offset: float = 1.0, units: int = HIDDEN) -> "Ranker":
-        hidden = np.random.default_rng(0).normal(0, 0.25, (len(weights), units))
-        parts = (weights, hidden, np.zeros(units), np.zeros(units), np.full(1, offset))
+    def starting_from(cls, weights: Iterable[float], offset: float = 1.0, units: int = HIDDEN) -> "Ranker":
+        linear = np.fromiter(weights, np.float32)
+        hidden = np.random.default_rng(0).normal(0, 0.25, (len(linear), units))
+        parts = (linear, hidden, np.zeros(units), np.zeros(units), np.full(1, offset))
         return cls(*(part.astype(np.float32) for part in parts))
 
-    def scores(self, features: Array) -> Array:
-        return features @ self.weights + self._activations(features) @ self.output + self.offset
-
     def exact_scores(self, features: Array) -> Array:
-        """`scores`, but for a row the same to the last bit whatever rows stand beside it. BLAS adds in an order that
-        depends on the size of the matrix, so it gets numbers so coarse that their sums need no rounding."""
+        """(candidates,). They are quantised, so a row's score is the same to the last bit in any batch."""
         layer, biases = self._quantised
         scores = np.empty(len(features), np.float32)
         for start in range(0, len(features), _CHUNK):
-            sums = np.rint(features[start : start + _CHUNK] * _FEATURE_GRAIN) @ layer
+            sums = quantise(features[start : start + _CHUNK], _FEATURE_BITS) @ layer
             # max(sum + bias, 0) is max(sum, -bias) + bias, and the biases' part is the same for every row.
             np.maximum(sums, -biases, out=sums)
             scores[start : start + _CHUNK] = np.einsum("ij,j->i", sums[:, :-1], self.output) + sums[:, -1]
@@ -55,8 +56,8 @@ class Ranker:
 
     @cached_property
     def _quantised(self) -> tuple[Array, Array]:
-        """The hidden layer, with the weighted sum as a last unit that is never cut off."""
-        layer = np.rint(np.column_stack([self.hidden, self.weights]) * _WEIGHT_GRAIN) / _WEIGHT_GRAIN / _FEATURE_GRAIN
+        """The hidden layer, with the weighted sum as a last unit that is never rectified."""
+        layer = quantise(np.column_stack([self.hidden, self.weights]), _WEIGHT_BITS)
         return layer.astype(np.float32), np.append(self.biases, [np.inf]).astype(np.float32)
 
     def probabilities(self, features: Array, rows: Array) -> Array:
@@ -84,6 +85,12 @@ class Ranker:
                     adam.flush_to_zero()
         return Ranker(*(np.where(np.abs(part) < 1e-6, 0, part) for part in fitted._parts))
 
+    def fitted_to_batches(self, batches: Sequence[RankingExamples], steps: int) -> "Ranker":
+        """`fitted`, where each batch numbers its forms from 0. Without any examples, the ranker stays as it is."""
+        features, rows, right, importance = map(np.concatenate, zip(*batches, strict=True))
+        rows = rows + np.repeat(np.arange(len(batches), dtype=np.int64) << 32, [len(batch[1]) for batch in batches])
+        return self.fitted(features, rows, right, importance, steps) if len(rows) else self
+
     def corrected(self, features: Array, right: Array, rate: float) -> "Ranker":
         """After one gradient step on one form's candidates. Only the linear weights move."""
         gradient = self._gradients(features, np.zeros(len(right), np.int64), right, np.ones(len(right)))[0]
@@ -93,18 +100,15 @@ class Ranker:
     def _parts(self) -> tuple[Array, ...]:
         return self.weights, self.hidden, self.biases, self.output, self.offset
 
-    def _activations(self, features: Array) -> Array:
-        return np.maximum(features @ self.hidden + self.biases, 0)
-
     def _gradients(self, features: Array, rows: Array, right: Array, importance: Array) -> tuple[Array, ...]:
-        activations = self._activations(features)
+        activations = np.maximum(features @ self.hidden + self.biases, 0)
         scores = features @ self.weights + activations @ self.output + self.offset
         errors = ((grouped_softmax(scores, rows) - right) * importance).astype(np.float32)
-        within = np.outer(errors, self.output) * (activations > 0)
+        at_hidden = np.outer(errors, self.output) * (activations > 0)
         return (
             errors @ features,
-            features.T @ within,
-            within.sum(axis=0),
+            features.T @ at_hidden,
+            at_hidden.sum(axis=0),
             errors @ activations,
             errors.sum(keepdims=True),
         )

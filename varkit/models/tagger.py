@@ -19,7 +19,7 @@ from varkit.storage.records import checked, from_tree, to_tree
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lexicon import folded
-from varkit.tagger.decisions import Decisions, decided
+from varkit.tagger.decisions import TagDecisions, apply_decisions
 from varkit.tagger.migration import add_key_rules, format_3_rules
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.punctuation import without_punctuation
@@ -40,7 +40,7 @@ class TaggerModel(Model):
     manifest: dict[str, Any]
     separator: Separator | None = None
     seen: list[str] | None = None
-    decisions: Decisions = field(default_factory=dict)
+    decisions: TagDecisions = field(default_factory=dict)
 
     @property
     def is_plug_in(self) -> bool:
@@ -61,19 +61,19 @@ class TaggerModel(Model):
 
     @misfit_reported
     def batch(self, sources: Sequence[str], splits: Sequence[Split], *, separate: bool = True) -> TaggedBatch:
-        pieces = self.revised(self.separator.first_estimate(splits)) if self.separator and separate else None
+        pieces = self.revise(self.separator.first_estimate(splits)) if self.separator and separate else None
         batch = TaggedBatch(sources, splits, pieces or written_pieces(splits))
         batch.analyses = self.analyse(batch.texts)
         return batch
 
-    def revised(self, pieces: Pieces) -> Pieces:
+    def revise(self, pieces: Pieces) -> Pieces:
         if self.separator and isinstance(self.tagger, TrainedTagger):
-            return self.separator.revised(pieces, self.tagger)
+            return self.separator.revise(pieces, self.tagger)
         return pieces
 
     @misfit_reported
     def analyse(self, texts: Sequence[Sequence[str]], **options: Any) -> Analyses:
-        def analysed(own: Sequence[Sequence[str]]) -> Analyses:
+        def analyse_checked(own: Sequence[Sequence[str]]) -> Analyses:
             found, words = self.tagger.analyse(own, **options), sum(map(len, own))
             if not isinstance(found, Analyses):
                 raise UsageError(f"A tagger must return varkit.Analyses.of(...); got a {type(found).__name__}.")
@@ -84,8 +84,8 @@ class TaggerModel(Model):
             return found
 
         knows_punctuation = self.manifest.get("training", {}).get("punctuation", True)
-        found = analysed(texts) if knows_punctuation else without_punctuation(analysed, texts)
-        return decided(found, texts, self.decisions) if self.decisions else found
+        found = analyse_checked(texts) if knows_punctuation else without_punctuation(analyse_checked, texts)
+        return apply_decisions(found, texts, self.decisions) if self.decisions else found
 
     def _state(self) -> dict[str, Any]:
         if self.is_plug_in:
@@ -137,5 +137,6 @@ def read_tagger(source: Path | bytes) -> TaggerModel:
 
 
 def is_strange(forms: list[str], seen: set[str]) -> bool:
+    """Whether so many are out of vocabulary that the text is probably in another language or of another period."""
     words = [folded(form) for form in forms if form.isalpha()]
     return len(words) >= MIN_SAMPLE and sum(word not in seen for word in words) > STRANGE_SHARE * len(words)

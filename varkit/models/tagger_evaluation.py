@@ -10,10 +10,11 @@ from varkit.corpus.split import Split
 from varkit.errors import InputError
 from varkit.learn.folds import contiguous_folds
 from varkit.models.tagger import TaggerModel
-from varkit.progress import tracked
+from varkit.models.tagger_training import trained_tagger
+from varkit.progress import notes, quietly, tracked
 from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lemmas import SOURCES
-from varkit.tagger.evaluation import Scorer
+from varkit.tagger.evaluation import TaggerEvaluation, TagScorer
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.separation.pieces import written_pieces
 from varkit.tagger.separation.training import spacing_of
@@ -24,7 +25,26 @@ LEXICON_ROWS = ("known forms only", "expanded lexicon", "with adaptation", "with
 SUSPECT_WORDS = 500
 
 
-def _score(model: TaggerModel, documents: Sequence[Document], scorer: Scorer) -> None:
+def score_tagger(model: TaggerModel, documents: Sequence[Document]) -> TaggerEvaluation:
+    _score(model, documents, scorer := TagScorer())
+    result = scorer.evaluation()
+    if [score.name for score in result.scores[1:]] == ["seen forms"] and result.scores[0].words >= SUSPECT_WORDS:
+        notes.warning("The model has seen every form. If it was trained on this text, these scores mean nothing.")
+    return result
+
+
+def cross_validate_tagger(
+    documents: Sequence[Document], method: str | None, size: str | None, folds: int | None
+) -> TaggerEvaluation:
+    parts, scorer = _parts(documents, folds or FOLDS), TagScorer()
+    for held_out in tracked(parts, "Cross-validating"):
+        with quietly():
+            rest = [document for part in parts if part is not held_out for document in part]
+            _score(trained_tagger(rest, method, size), held_out, scorer)
+    return scorer.evaluation()
+
+
+def _score(model: TaggerModel, documents: Sequence[Document], scorer: TagScorer) -> None:
     words = [word for document in documents for word in document.words]
     texts = [[word.form for word in document.words] for document in documents]
     scorer.add(words, model.analyse(texts), None if model.seen is None else set(model.seen))
@@ -35,7 +55,7 @@ def _score(model: TaggerModel, documents: Sequence[Document], scorer: Scorer) ->
         sources, gold = [text for text, _ in written], [word for _, own in written for word in own]
         splits = list(map(Split.of_raw, sources))
         first = model.separator.first_estimate(splits)
-        stages = {"as written": written_pieces(splits), "first estimate": first, "re-estimate": model.revised(first)}
+        stages = {"as written": written_pieces(splits), "first estimate": first, "re-estimate": model.revise(first)}
         for name, pieces in stages.items():
             batch = TaggedBatch(sources, splits, pieces)
             scorer.add_separation(name, gold, batch.forms, model.analyse(batch.texts))

@@ -11,15 +11,15 @@ from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.formats.arguments import report_read
 from varkit.models.tagger import COMBINED, DEFAULT_METHOD, KIND, TaggerModel, method_class
 from varkit.progress import notes
-from varkit.tagger.adaptation import WEIGHT, adapted
+from varkit.tagger.adaptation import WEIGHT, adapt
 from varkit.tagger.candidates.lexicon import folded
-from varkit.tagger.decisions import updated
-from varkit.tagger.evaluation import Scorer
+from varkit.tagger.decisions import updated_decisions
+from varkit.tagger.evaluation import TagScorer
 from varkit.tagger.migration import key_checksum
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neural.model import SIZES
-from varkit.tagger.separation.training import adapted_separator, spacing_of, train_separator
-from varkit.tagger.training import Trained, train
+from varkit.tagger.separation.training import adapt_separator, spacing_of, train_separator
+from varkit.tagger.training import TrainingRun, train
 
 MAX_TAGS = 20_000
 MIN_HELD_OUT = 200
@@ -82,13 +82,15 @@ def adapted_tagger(base: TaggerModel, documents: Sequence[Document]) -> TaggerMo
     summary = before | {"corrected_words": before.get("corrected_words", 0) + own["words"]}
     summary["punctuation"] |= own["punctuation"]
     texts = [document.words for document in documents]
-    tagger = adapted(base.tagger, texts)
+    tagger = adapt(base.tagger, texts)
     return replace(
         base,
         tagger=tagger,
-        decisions=updated(base.decisions, texts, tagger.analyse([[word.form for word in text] for text in texts])),
+        decisions=updated_decisions(
+            base.decisions, texts, tagger.analyse([[word.form for word in text] for text in texts])
+        ),
         manifest=base.manifest | {"training": summary, "quality": {}},
-        separator=base.separator and adapted_separator(base.separator, _spacing(documents, always=True), WEIGHT),
+        separator=base.separator and adapt_separator(base.separator, _spacing(documents, always=True), WEIGHT),
         seen=sorted({*(base.seen or ()), *_forms(documents)}),
     )
 
@@ -114,8 +116,8 @@ def _summary(documents: Sequence[Document]) -> dict[str, Any]:
     }
 
 
-def _quality(result: Trained) -> dict[str, float]:
-    scorer, fold = Scorer(), result.held_out
+def _quality(result: TrainingRun) -> dict[str, float]:
+    scorer, fold = TagScorer(), result.held_out
     if len(fold.words) < MIN_HELD_OUT:
         return {}
     scorer.add(fold.words, result.trial.analyse([[word.form for word in text] for text in fold.texts]), None)

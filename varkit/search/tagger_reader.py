@@ -1,11 +1,11 @@
-"""What a search asks of a tagger."""
+"""A tagger as the search's `Reader`: the probability that a form has a lemma, alone and in context."""
 
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from varkit.arrays import Array, batches_by_length, distinct, lengths, picked
+from varkit.arrays import Array, distinct, lengths, picked
 from varkit.corpus.split import Split
 from varkit.engine.matching.word_index import UNLISTED
 from varkit.models.tagger import TaggerModel
@@ -15,7 +15,7 @@ from varkit.search.lemma_table import LemmaTable, has_headword
 from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lemmas import SOURCES
 from varkit.tagger.candidates.lexicon import folded, folded_lemma
-from varkit.tagger.candidates.proposer import BATCH, likely_lemmas
+from varkit.tagger.candidates.proposer import likely_lemmas
 from varkit.tagger.decisions import REACH
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.separation.pieces import written_pieces
@@ -78,7 +78,7 @@ class TaggerReader:
         probabilities = np.minimum(own / (counts + 0.2), 1)
         asked = np.flatnonzero(counts == 0)
         rows, lemmas, shares = self._lemmas([folded(form) for form in picked(forms, asked)], self._sources(word))
-        probabilities[asked] = np.bincount(rows, shares * self._are(word, lemmas), len(asked))
+        probabilities[asked] = np.bincount(rows, shares * self._match_word(word, lemmas), len(asked))
         if word.typed in forms and not counts[forms.index(word.typed)]:
             probabilities[forms.index(word.typed)] = 1
         return probabilities
@@ -92,8 +92,8 @@ class TaggerReader:
         kept = np.flatnonzero(np.isin(found.rows, middles))
         rows, probabilities = np.searchsorted(middles, found.rows[kept]), found.probabilities[kept]
         used, places = distinct(found.lemmas[kept])
-        right = self._are(word, [folded_lemma(lemma) for lemma in picked(found.lemma_names, used)])[places]
-        # What the readings lack of 1 is mostly the chance of another tag, which does not matter here.
+        right = self._match_word(word, [folded_lemma(lemma) for lemma in picked(found.lemma_names, used)])[places]
+        # What the readings lack of 1 is mostly the probability of another tag, which does not matter here.
         return np.bincount(rows, probabilities * right) / np.bincount(rows, probabilities)
 
     def _sources(self, word: Word) -> tuple[str, ...]:
@@ -101,17 +101,16 @@ class TaggerReader:
         return SOURCES if word.headwords[0] not in self.lexicon.lemmas.numbers else QUICK_SOURCES
 
     def _lemmas(self, forms: Sequence[str], sources: Sequence[str]) -> tuple[Array, list[str], Array]:
-        """The likely lemmas of forms out of context: the form's number, the lemma and its chance."""
+        """The likely lemmas of forms out of context: the form's number, the lemma and its probability."""
         rows, lemmas, probabilities = [np.zeros(0, np.int64)], list[str](), [np.zeros(0)]
-        for batch in batches_by_length(forms, BATCH):
-            proposed = self.proposer.sources.lemmas.propose(picked(forms, batch), sources)
+        for batch, proposed in self.proposer.sources.lemmas.propose_batches(forms, sources):
             likely, shares, _ = likely_lemmas(proposed, self.proposer.lemma_ranker)
             rows.append(batch[likely.rows])
             probabilities.append(shares)
             lemmas += likely.words
         return np.concatenate(rows), lemmas, np.concatenate(probabilities)
 
-    def _are(self, word: Word, lemmas: Sequence[str]) -> Array:
+    def _match_word(self, word: Word, lemmas: Sequence[str]) -> Array:
         right = np.array([has_headword(lemma, word.headwords) for lemma in lemmas], bool)
         if word.headwords[0] in self.lexicon.lemmas.numbers:
             return right

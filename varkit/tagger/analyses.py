@@ -1,26 +1,28 @@
 """What a tagger says about words: ranked readings, each a tag and a lemma with its probability."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from varkit.arrays import Array, cheapest, lengths, numbered
+from varkit.arrays import Array, cheapest, lengths, numbered, picked
 from varkit.corpus.document import Reading
 from varkit.errors import InputError
 
 MAX_READINGS = 8
 ALONE = -1
 
+TokenLists = Sequence[Sequence[str]]
+
 
 @dataclass(frozen=True)
 class Analyses:
-    """The arrays have an entry for each reading, by word and then best first. Every word has at least one.
+    """N-best lists. The arrays are (readings,), by word and then best first. Every word has at least one.
 
     `rows` number the words of all the texts, and `tags` and `lemmas` are places in the two lists of names.
-    `wholes` gives each part of a word in several parts the number of its first part.
+    `wholes` (words,) gives each part of a word in several parts the number of its first part.
     """
 
     tag_names: Sequence[str]
@@ -62,10 +64,22 @@ class Analyses:
     def ranked(self) -> "Analyses":
         """With the readings in order, and only the best of them."""
         kept = cheapest(self.rows, -16 * np.log(self.probabilities + 1e-6), MAX_READINGS)
-        rows, tags, lemmas, probabilities = (
-            own.take(kept) for own in (self.rows, self.tags, self.lemmas, self.probabilities)
+        return replace(
+            self, **{name: getattr(self, name).take(kept) for name in ("rows", "tags", "lemmas", "probabilities")}
         )
-        return Analyses(self.tag_names, self.lemma_names, rows, tags, lemmas, probabilities, self.wholes)
+
+    def with_certain(self, rows: Array, tags: Sequence[str], lemmas: Sequence[str]) -> "Analyses":
+        """With each of these words given that tag and lemma as its only reading."""
+        kept, added = ~np.isin(self.rows, rows), np.arange(len(rows))
+        return Analyses(
+            [*self.tag_names, *tags],
+            [*self.lemma_names, *lemmas],
+            np.append(self.rows[kept], rows),
+            np.append(self.tags[kept], added + len(self.tag_names)),
+            np.append(self.lemmas[kept], added + len(self.lemma_names)),
+            np.append(self.probabilities[kept], np.ones(len(rows))),
+            self.wholes,
+        ).ranked()
 
     def __len__(self) -> int:
         return int(self.rows[-1]) + 1 if len(self.rows) else 0
@@ -78,6 +92,11 @@ class Analyses:
     @property
     def best(self) -> Array:
         return self.bounds[:-1]
+
+    @cached_property
+    def chosen(self) -> tuple[list[str], list[str]]:
+        """Each word's best tag, and its best lemma."""
+        return picked(self.tag_names, self.tags[self.best]), picked(self.lemma_names, self.lemmas[self.best])
 
 
 @runtime_checkable

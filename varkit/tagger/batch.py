@@ -25,13 +25,8 @@ class TaggedBatch:
         self.bounds: list[int] = np.searchsorted(pieces.texts[self.firsts], np.arange(len(splits) + 1)).tolist()
         self.texts = [self.forms[start:end] for start, end in pairwise(self.bounds)]
 
-    @cached_property
-    def _chosen(self) -> tuple[list[str], list[str]]:
-        found = self.analyses
-        return picked(found.tag_names, found.tags[found.best]), picked(found.lemma_names, found.lemmas[found.best])
-
     def plain(self, text: int) -> tuple[list[str], list[str], list[str]]:
-        own, (tags, lemmas) = slice(*self.bounds[text : text + 2]), self._chosen
+        own, (tags, lemmas) = slice(*self.bounds[text : text + 2]), self.analyses.chosen
         return self.texts[text], tags[own], lemmas[own]
 
     @cached_property
@@ -39,12 +34,8 @@ class TaggedBatch:
         return self.pieces.tokens()
 
     @cached_property
-    def _gaps(self) -> list[str]:
-        return list(chain.from_iterable(split.gaps[:-1] for split in self.splits))
-
-    @cached_property
     def _begins_line(self) -> Array:
-        gaps, places = numbered(self._gaps)
+        gaps, places = numbered(list(chain.from_iterable(split.gaps[:-1] for split in self.splits)))
         breaks = np.array(["\n" in gap or "\r" in gap for gap in gaps], bool)[places]
         # A line that begins within a word begins with the next one.
         return np.diff(np.cumsum(breaks)[self.tokens[self.firsts]], prepend=0) > 0
@@ -55,9 +46,9 @@ class TaggedBatch:
 
     @cached_property
     def spans(self) -> Array:
-        """For each word: its start and end in its text, and those of what is written between the scribe's spaces."""
+        """(words, 4): a word's start and end in its text, and those of what stands between the scribe's spaces."""
         tokens = np.concatenate([np.zeros((0, 2), np.int64), *map(Split.spans, self.splits)])[self.tokens]
-        sizes, is_cut = lengths(self.pieces.runs), ~self.pieces.written
+        sizes, is_cut = lengths(self.pieces.segments), ~self.pieces.written
         before = np.cumsum(sizes) - sizes
         starts = tokens[:, 0] + before - before[np.searchsorted(self.tokens, self.tokens)]
         ends = np.where(is_cut, starts + sizes, tokens[:, 1])

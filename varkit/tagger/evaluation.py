@@ -60,7 +60,7 @@ class TaggerEvaluation:
     calibration_error: float
 
 
-def scored_words(words: Sequence[Word]) -> Array:
+def _is_scored(words: Sequence[Word]) -> Array:
     """Those with a lemma, which punctuation often lacks; in a corpus without lemmas, those with a tag."""
     with_lemma = np.array([bool(word.lemma) for word in words], bool)
     return with_lemma if with_lemma.any() else np.array([bool(word.tag) for word in words], bool)
@@ -71,8 +71,8 @@ def _caseless(lemma: str) -> str:
     return unicodedata.normalize("NFC", lemma).lower()
 
 
-def hits(words: Sequence[Word], found: Analyses) -> Array:
-    """A row for each word, with the columns of TagScore from `tag` on, and the confidence."""
+def _correctness(words: Sequence[Word], found: Analyses) -> Array:
+    """(words, 6): the columns of TagScore from `tag` on, and the confidence."""
     gold, lemmas = picked(words, found.rows), list(map(_caseless, found.lemma_names))
     gold_lemmas = {lemma: _caseless(lemma) for lemma in {word.lemma for word in words}}
     tag = np.array([word.tag == own for word, own in zip(gold, picked(found.tag_names, found.tags), strict=True)])
@@ -83,8 +83,8 @@ def hits(words: Sequence[Word], found: Analyses) -> Array:
 
 
 @dataclass
-class Scorer:
-    """It adds up over the folds of a cross-validation."""
+class TagScorer:
+    """Accumulates scores, over the folds of a cross-validation if there are several."""
 
     rows: dict[str, list[Array]] = field(default_factory=dict)
     lexicon: dict[str, list[Array]] = field(default_factory=dict)
@@ -93,7 +93,7 @@ class Scorer:
     examples: dict[tuple[str, str, str], str] = field(default_factory=dict)
 
     def add(self, words: Sequence[Word], found: Analyses, seen: Container[str] | None) -> None:
-        right, scored = hits(words, found), scored_words(words)
+        right, scored = _correctness(words, found), _is_scored(words)
         kinds = {"all words": scored}
         if seen is not None:
             known = np.array([folded(word.form) in seen for word in words])
@@ -108,7 +108,7 @@ class Scorer:
                 self.examples.setdefault(confusion, words[place].form)
 
     def add_lexicon(self, name: str, words: Sequence[Word], found: Analyses) -> None:
-        self.lexicon.setdefault(name, []).append(hits(words, found)[scored_words(words)])
+        self.lexicon.setdefault(name, []).append(_correctness(words, found)[_is_scored(words)])
 
     def add_separation(self, name: str, words: Sequence[Word], forms: Sequence[str], found: Analyses) -> None:
         """`words` and `forms` are the same letters, cut in two ways."""
@@ -116,7 +116,7 @@ class Scorer:
         places = np.searchsorted(gold, own).clip(max=len(gold) - 1)
         same, rows = gold[places] == own, np.zeros((len(words), 3))
         rows[places[same], 0] = 1
-        rows[places[same], 1:] = hits(picked(words, places), found)[same, :2]
+        rows[places[same], 1:] = _correctness(picked(words, places), found)[same, :2]
         self.separation.setdefault(name, []).append(rows)
 
     def evaluation(self) -> TaggerEvaluation:

@@ -14,10 +14,9 @@ def _rules(text: str) -> list[Rule]:
 
 
 # The tables as they were released with format 3. Never edit this copy.
+_KEY = "v>u j>i y>i ꝛ>r þ>th ð>d æ>e œ>ø ȝ>g ß>s z>s q>k x>ks ph>f sch>sk ch>g c>k h>/C_ d>t/_# d>t/_t e>/V_C i>/V_C"
 FORMAT_3_RULES = KeyRules(
-    _rules(
-        "v>u j>i y>i ꝛ>r þ>th ð>d æ>e œ>ø ȝ>g ß>s z>s q>k x>ks ph>f sch>sk ch>g c>k h>/C_ d>t/_# d>t/_t e>/V_C i>/V_C"
-    ),
+    _rules(_KEY),
     _rules("ø>o t>d p>b f>u w>u h> V>a/#_ V>/V_ V>/C_"),
     "aeiouyvjæøœıȷəɛɔᵫỽꜳꜵꜷꜹꜻꜽꝏꝍꝋꝡαεηιουωаеєиіоуыэюяъьѣѡѥѧѩѫѭѵѹꙋꙑꙗ",
 )

@@ -1,17 +1,16 @@
 """A tagger whose corpus had no punctuation would take it for words, so it reads past it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
+from dataclasses import replace
 from itertools import chain
 
 import numpy as np
 
 from varkit.corpus.tokens import is_word
-from varkit.tagger.analyses import ALONE, Analyses
-
-Texts = Sequence[Sequence[str]]
+from varkit.tagger.analyses import ALONE, Analyses, TokenLists
 
 
-def without_punctuation(analyse: Callable[[Texts], Analyses], texts: Texts) -> Analyses:
+def without_punctuation(analyse: Callable[[TokenLists], Analyses], texts: TokenLists) -> Analyses:
     """Punctuation gets an empty tag and lemma."""
     tokens = list(chain.from_iterable(texts))
     marks = {token for token in set(tokens) if not is_word(token)}
@@ -22,10 +21,5 @@ def without_punctuation(analyse: Callable[[Texts], Analyses], texts: Texts) -> A
     words, wholes = np.flatnonzero(~is_mark), np.full(len(tokens), ALONE)
     if found.wholes is not None:
         wholes[words] = np.where(found.wholes == ALONE, ALONE, words[found.wholes])
-    added = np.flatnonzero(is_mark)
-    rows, ones = np.append(words[found.rows], added), np.ones_like(added)
-    tags = np.append(found.tags, ones * len(found.tag_names))
-    lemmas, probabilities = np.append(found.lemmas, ones * len(found.lemma_names)), np.append(found.probabilities, ones)
-    return Analyses(
-        [*found.tag_names, ""], [*found.lemma_names, ""], rows, tags, lemmas, probabilities, wholes
-    ).ranked()
+    blank = [""] * (len(tokens) - len(words))
+    return replace(found, rows=words[found.rows], wholes=wholes).with_certain(np.flatnonzero(is_mark), blank, blank)

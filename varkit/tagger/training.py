@@ -1,7 +1,7 @@
 """Training the default tagger.
 
-The last fold is held out at first. A tagger made of the others reads it, which shows how to weigh the models and how
-far to trust them. The network then finishes on everything.
+The last fold is held out at first. A tagger made of the others reads it, and the ranker that combines
+and calibrates the models is fitted on that. The network then finishes on everything.
 """
 
 from collections import Counter
@@ -18,50 +18,52 @@ from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.ranker import Ranker
 from varkit.progress import tracked, working
 from varkit.tagger import combination
-from varkit.tagger.candidates.expansion import Expansion
-from varkit.tagger.candidates.lexicon import Entry, Lexicon
-from varkit.tagger.candidates.proposer import Proposer, Sources, spelled_pairs
-from varkit.tagger.capitals import Capitals
-from varkit.tagger.context.examples import Examples
-from varkit.tagger.context.neighbourhoods import Neighbourhoods
-from varkit.tagger.context.training import LENGTH, SEQUENCES, Trainer
-from varkit.tagger.folds import Fold, fitted_rankers, folds_of, lemmas_for, without
+from varkit.tagger.candidates.expansion import ExpandedLexicon
+from varkit.tagger.candidates.lexicon import Lexicon, LexiconEntry
+from varkit.tagger.candidates.proposer import CandidateSources, Proposer, spelled_pairs
+from varkit.tagger.context.examples import ContextExamples
+from varkit.tagger.context.ngrams import ContextNGrams
+from varkit.tagger.context.training import LENGTH, SEQUENCES, ContextTrainer
+from varkit.tagger.folds import TaggerFold, fit_rankers, in_folds
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neural.model import NeuralTagger
 from varkit.tagger.parts import linking
+from varkit.tagger.truecasing import Truecaser
 
 EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 1300
 HELD_OUT_FOR = 0.75  # of the steps
 HIDDEN, COMBINER_STEPS, LINKER_STEPS = 24, 2000, 700
 
 
-class Trained(NamedTuple):
-    """`trial` has not seen the fold `held_out`."""
+class TrainingRun(NamedTuple):
+    """`trial` is a tagger that has not seen the fold `held_out`."""
 
     tagger: TrainedTagger
     trial: TrainedTagger
-    held_out: Fold
+    held_out: TaggerFold
 
 
-def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str | None = None) -> Trained:
-    folds = folds_of(texts)
-    counts: Counter[Entry] = sum((fold.entries for fold in folds), Counter())
+def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str | None = None) -> TrainingRun:
+    folds = list(map(TaggerFold, in_folds([word for text in texts for word in text])))
+    counts: Counter[LexiconEntry] = sum((fold.entries for fold in folds), Counter())
     with working("Learning how spellings vary"):
-        lexicon, expansion = Lexicon.of(counts, key_rules), Expansion.of(counts)
-        costs, capitals = EditCosts.fit(*spelled_pairs(lexicon)), Capitals.of(lexicon)
+        lexicon, expansion = Lexicon.of(counts, key_rules), ExpandedLexicon.of(counts)
+        costs, truecaser = EditCosts.fit(*spelled_pairs(lexicon)), Truecaser.of(lexicon)
     sources, found = [], []
     for fold in tracked(folds, "Trying the lexicon on unseen text"):
-        sources.append(Sources.fit(Lexicon.of(without(counts, fold), key_rules, lexicon.tags), expansion, costs))
-        found.append(lemmas_for(fold, sources[-1]))
-        sources[-1] = replace(sources[-1], lemmas=sources[-1].lemmas.lightened())
+        own = CandidateSources.fit(
+            Lexicon.of(counts - fold.entries or counts, key_rules, lexicon.tags), expansion, costs
+        )
+        found.append(own.lemmas.propose_batches(fold.forms[0]))
+        sources.append(replace(own, lemmas=own.lemmas.without_caches()))
     with working("Weighing the candidates"):
-        rankers = fitted_rankers(folds, sources, found)
+        rankers = fit_rankers(folds, sources, found)
         proposers = [Proposer(own, *rankers) for own in sources]
-        proposals = [p.completed(fold.forms[0], own) for p, fold, own in zip(proposers, folds, found, strict=True)]
-        trainer = Trainer(Examples.of(folds, proposals, lexicon))
+        proposals = [p.with_tags(fold.forms[0], own) for p, fold, own in zip(proposers, folds, found, strict=True)]
+        trainer = ContextTrainer(ContextExamples.of(folds, proposals, lexicon))
     *others, held_out = folds
     trial_proposer, seen = proposers[-1], [text for fold in others or folds for text in fold.texts]
-    del sources, found, proposers, proposals
+    del own, sources, found, proposers, proposals
     neural = NeuralTagger.fit(seen, neural_size) if neural_size else None
     words = sum(map(len, texts))
     batches = words / (LENGTH * SEQUENCES)
@@ -69,26 +71,26 @@ def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str
     early, late = np.split(np.linspace(1, 0.02, steps), [round(HELD_OUT_FOR * steps)])
     trainer.run(sum(map(len, seen)), early, "Training the network")
     with working("Combining the models"):
-        unweighed = Ranker.starting_from(combination.WEIGHTS, combination.OFFSET, HIDDEN)
+        combiner = Ranker.starting_from(combination.STARTING_WEIGHTS.values(), combination.OFFSET, HIDDEN)
         trial = TrainedTagger(
-            trial_proposer, trainer.network(), Neighbourhoods.of(seen), capitals, unweighed, None, neural
+            trial_proposer, trainer.network(), ContextNGrams.of(seen), truecaser, combiner, None, neural
         )
-        trial = _weighed(trial, held_out, has_parts=any(fold.groups for fold in folds))
+        trial = _fit_combination(trial, held_out, has_parts=any(fold.groups for fold in folds))
     trainer.run(words, late, "Finishing the network")
-    proposer = Proposer(Sources.fit(lexicon, expansion, costs), *rankers)
-    tagger = replace(trial, proposer=proposer, network=trainer.network(), neighbourhoods=Neighbourhoods.of(texts))
-    return Trained(tagger, trial, held_out)
+    proposer = Proposer(CandidateSources.fit(lexicon, expansion, costs), *rankers)
+    tagger = replace(trial, proposer=proposer, network=trainer.network(), ngrams=ContextNGrams.of(texts))
+    return TrainingRun(tagger, trial, held_out)
 
 
-def _weighed(trial: TrainedTagger, fold: Fold, *, has_parts: bool) -> TrainedTagger:
-    read = trial.read([[word.form for word in text] for text in fold.texts])
+def _fit_combination(trial: TrainedTagger, fold: TaggerFold, *, has_parts: bool) -> TrainedTagger:
+    encoded = trial.encode([[word.form for word in text] for text in fold.texts])
     tags, lemmas = [word.tag for word in fold.words], [word.lemma for word in fold.words]
-    rows, readings, _ = read.scored
-    right = read.are_right(rows, readings, tags, lemmas)
-    combiner = trial.combiner.fitted(trial.evidence(read), rows, right, np.ones(len(tags)), COMBINER_STEPS)
-    linker = Ranker.starting_from(linking.WEIGHTS, linking.OFFSET, HIDDEN) if has_parts else None
-    if linker and (links := linking.proposed_links(read)):
+    rows, readings, _ = encoded.scored
+    right = encoded.are_right(rows, readings, tags, lemmas)
+    combiner = trial.combiner.fitted(trial.features(encoded), rows, right, np.ones(len(tags)), COMBINER_STEPS)
+    linker = Ranker.starting_from(linking.STARTING_WEIGHTS.values(), linking.OFFSET, HIDDEN) if has_parts else None
+    if linker and (links := linking.proposed_links(encoded)):
         owners, words = links.members()
-        right = np.minimum.reduceat(read.are_right(words, links.readings[owners], tags, lemmas), starts_of(owners))
-        linker = linker.fitted(links.evidence, links.rows, right, np.ones(len(links.groups)), LINKER_STEPS)
+        right = np.minimum.reduceat(encoded.are_right(words, links.readings[owners], tags, lemmas), starts_of(owners))
+        linker = linker.fitted(links.features, links.rows, right, np.ones(len(links.groups)), LINKER_STEPS)
     return trial.with_rankers(combiner, linker)

@@ -7,7 +7,6 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
@@ -20,24 +19,13 @@ MAX_PATTERNS, MIN_SHARE = 3, 0.03
 STEM_LEMMAS = 2
 
 Stems = Mapping[str, Sequence[tuple[str, int]]]
-
-
-class Analogy(NamedTuple):
-    """`kind` names the rule and the stem's tag, which together say much about the form's tag."""
-
-    row: int
-    lemma: str
-    share: float
-    words: int
-    stem_part: float
-    is_pair: bool
-    kind: str
+Analogy = tuple[int, str, float, int, float, bool, str]
 
 
 @dataclass(frozen=True)
 class Analogies:
     """`rules` has a line for each pattern: its condition, itself, the words that follow it, and their share.
-    `stems` has rows of a key, one of its commonest lemmas, and its tag."""
+    `stems` is (stems, 3): a key, one of its commonest lemmas, and its tag."""
 
     rules: str
     stems: Array
@@ -46,24 +34,24 @@ class Analogies:
     def fit(cls, lexicon: Lexicon) -> tuple["Analogies", list[tuple[int, str]]]:
         """Also the kinds of analogy that explain the lexicon's own pairs, after their numbers."""
         table, pairs = _stem_table(lexicon), lexicon.pairs
-        stems, whole = _stems(table, lexicon), np.flatnonzero(pairs.whole)
+        stems, whole = stem_lemmas(table, lexicon), np.flatnonzero(pairs.whole)
         keys = picked(lexicon.by_key.index.words, lexicon.by_key.key_numbers[pairs.forms[whole]])
         lemmas = picked(lexicon.lemmas.words, pairs.lemmas[whole])
-        tried: Counter[str] = Counter()
-        held: dict[str, set[tuple[str, str]]] = defaultdict(set)
+        applicable: Counter[str] = Counter()
+        supporting: dict[str, set[tuple[str, str]]] = defaultdict(set)
         explained: dict[tuple[str, str], list[str]] = {pair: [] for pair in zip(keys, lemmas, strict=True)}
         for (key, lemma), own in explained.items():
-            for condition, first, second, tag, _ in _divisions(key, stems):
-                tried[condition] += 1
+            for condition, first, second, tag, _ in _segmentations(key, stems):
+                applicable[condition] += 1
                 if first in lemma and second in lemma and (pattern := _pattern(lemma, first, second)):
-                    held[f"{condition}\t{pattern}"].add((key, lemma))
+                    supporting[f"{condition}\t{pattern}"].add((key, lemma))
                     own.append(f"{condition}\t{pattern}\t{tag}")
         numbered_pairs = zip(whole.tolist(), keys, lemmas, strict=True)
         kinds = [(number, kind) for number, key, lemma in numbered_pairs for kind in explained[key, lemma]]
         best = defaultdict(list)
-        for rule, words in sorted(held.items(), key=lambda item: (-len(item[1]), item[0])):
+        for rule, words in sorted(supporting.items(), key=lambda item: (-len(item[1]), item[0])):
             condition = rule.partition("\t")[0]
-            if (share := len(words) / (tried[condition] + 2)) >= MIN_SHARE:
+            if (share := len(words) / (applicable[condition] + 2)) >= MIN_SHARE:
                 best[condition].append(f"{rule}\t{len(words)}\t{share:.2f}")
         return cls("\n".join(rule for rules in best.values() for rule in rules[:MAX_PATTERNS]), table), kinds
 
@@ -74,24 +62,16 @@ class Analogies:
             rules[condition].append((pattern, int(words), float(share)))
         return rules
 
-    def stem_lemmas(self, lexicon: Lexicon) -> Stems:
-        return _stems(self.stems, lexicon)
-
     def propose(self, keys: Sequence[str], stems: Stems) -> list[Analogy]:
+        """The key's number, the lemma, the rule's share and words, how much of the key is known, whether it is two
+        words, and the kind. That names the rule and the stem's tag, which together say much about the form's tag."""
         rules = self._rules
         return [
-            Analogy(
-                row,
-                pattern.replace(FIRST, first).replace(SECOND, second),
-                share,
-                words,
-                stem_part,
-                bool(second),
-                f"{condition}\t{pattern}\t{tag}",
-            )
+            (row, pattern.replace(FIRST, first).replace(SECOND, second), share, words, known, bool(second), kind)
             for row, key in enumerate(keys)
-            for condition, first, second, tag, stem_part in _divisions(key, stems)
+            for condition, first, second, tag, known in _segmentations(key, stems)
             for pattern, words, share in rules.get(condition, ())
+            for kind in [f"{condition}\t{pattern}\t{tag}"]
         ]
 
 
@@ -104,7 +84,7 @@ def _stem_table(lexicon: Lexicon) -> Array:
     return np.column_stack([keys[kept], lemmas[kept], tags[kept]])
 
 
-def _stems(table: Array, lexicon: Lexicon) -> Stems:
+def stem_lemmas(table: Array, lexicon: Lexicon) -> Stems:
     stems = defaultdict(list)
     keys, lemmas = picked(lexicon.by_key.index.words, table[:, 0]), picked(lexicon.lemmas.words, table[:, 1])
     for key, lemma, tag in zip(keys, lemmas, table[:, 2].tolist(), strict=True):
@@ -113,7 +93,7 @@ def _stems(table: Array, lexicon: Lexicon) -> Stems:
     return stems
 
 
-def _divisions(key: str, stems: Stems) -> Iterator[tuple[str, str, str, int, float]]:
+def _segmentations(key: str, stems: Stems) -> Iterator[tuple[str, str, str, int, float]]:
     """Each way to read the key: a condition, the known lemmas, the tag of the last, and how much of it is known."""
     size = len(key)
     for cut in range(1, size):

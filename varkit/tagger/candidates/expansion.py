@@ -13,18 +13,16 @@ from varkit.engine.variants.lists import VariantList
 from varkit.learn.counts import ConditionalCounts
 from varkit.learn.hashing import hashes, joint_hash
 from varkit.progress import tracked
-from varkit.storage.records import stored_as
-from varkit.tagger.candidates.lexicon import Entry, Lexicon
+from varkit.tagger.candidates.lexicon import Lexicon, LexiconEntry
 
 MIN_PROBABILITY = 0.1
 MAX_ORIGINS = 4
 PER_CENT = 100
 
 
-@stored_as(probabilities="chances")
 @dataclass(frozen=True)
-class Expansion:
-    """Made once for a corpus. Each spelling remembers its origin, so a part of the lexicon can take its own."""
+class ExpandedLexicon:
+    """Made once for a corpus. Each spelling keeps its origin, so a part of the lexicon can take its own."""
 
     costs: EditCosts
     spellings: list[str]
@@ -32,7 +30,7 @@ class Expansion:
     probabilities: list[float]
 
     @classmethod
-    def of(cls, counts: Mapping[Entry, int]) -> "Expansion":
+    def of(cls, counts: Mapping[LexiconEntry, int]) -> "ExpandedLexicon":
         words: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for entry, count in counts.items():
             if not entry.is_part and is_matchable(entry.form):

@@ -1,4 +1,4 @@
-"""The forms of a training corpus with their tags and lemmas, and the search for the forms near an unknown one."""
+"""The full-form lexicon: the forms of a training corpus, with their tags, lemmas and counts."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
@@ -16,7 +16,7 @@ from varkit.engine.matching.word_index import UNLISTED, WordIndex
 _CONTROL = dict.fromkeys(range(32))
 
 
-class Entry(NamedTuple):
+class LexiconEntry(NamedTuple):
     """`is_part` says that the lemma is that of a longer word."""
 
     form: str
@@ -35,8 +35,9 @@ def folded_lemma(lemma: str) -> str:
     return lemma and folded(lemma)
 
 
-class Pairs(NamedTuple):
-    """The distinct forms with a lemma, by form. `whole` counts the tokens that are not part of a longer word."""
+class FormLemmaPairs(NamedTuple):
+    """Arrays (pairs,) by form. `whole` counts the tokens that are not part of a longer word, and `of_entries`
+    (entries,) gives each entry's pair."""
 
     forms: Array
     lemmas: Array
@@ -47,8 +48,8 @@ class Pairs(NamedTuple):
 
 @dataclass(frozen=True)
 class Lexicon(KeyIndex):
-    """`entries` has sorted rows of form, lemma, tag, whether it is a part, and count. `lemmas` are folded, and
-    `written` has each row's lemma as the corpus writes it, where that differs."""
+    """`entries` is (entries, 5), sorted: form, lemma, tag, whether it is a part, and count. `lemmas` are folded,
+    and `written` has each row's lemma as the corpus writes it, where that differs."""
 
     forms: WordIndex
     lemmas: WordIndex
@@ -57,40 +58,30 @@ class Lexicon(KeyIndex):
     written: dict[str, str]
 
     @classmethod
-    def of(cls, counts: Mapping[Entry, int], key_rules: KeyRules, tags: Iterable[str] = ()) -> "Lexicon":
+    def of(cls, counts: Mapping[LexiconEntry, int], key_rules: KeyRules, tags: Iterable[str] = ()) -> "Lexicon":
         """`tags` keep their numbers."""
         entries = sorted(counts)
         lower = {lemma: folded_lemma(lemma) for lemma in {entry.lemma for entry in entries}}
         forms, lemmas = WordIndex(sorted({entry.form for entry in entries})), WordIndex(sorted({*lower.values()}))
         numbers = {tag: n for n, tag in enumerate(dict.fromkeys([*tags, *sorted({entry.tag for entry in entries})]))}
-        table = np.array(
-            [
-                (forms.numbers[e.form], lemmas.numbers[lower[e.lemma]], numbers[e.tag], e.is_part, counts[e])
-                for e in entries
-            ]
-        )
+        columns = forms.find([e.form for e in entries]), lemmas.find([lower[e.lemma] for e in entries])
+        table = np.column_stack([*columns, [(numbers[e.tag], e.is_part, counts[e]) for e in entries]])
         written = {str(row): e.lemma for row, e in enumerate(entries) if e.lemma != lower[e.lemma]}
         return cls(key_rules, *cls.postings(forms.words, key_rules), forms, lemmas, list(numbers), table, written)
 
-    def counts(self) -> Counter[Entry]:
-        return Counter(
-            {
-                Entry(
-                    self.forms.words[form],
-                    self.written.get(str(row), self.lemmas.words[lemma]),
-                    self.tags[tag],
-                    bool(is_part),
-                ): count
-                for row, (form, lemma, tag, is_part, count) in enumerate(self.entries.tolist())
-            }
-        )
+    def counts(self) -> Counter[LexiconEntry]:
+        counts: Counter[LexiconEntry] = Counter()
+        for row, (form, lemma, tag, is_part, count) in enumerate(self.entries.tolist()):
+            written = self.written.get(str(row), self.lemmas.words[lemma])
+            counts[LexiconEntry(self.forms.words[form], written, self.tags[tag], bool(is_part))] = count
+        return counts
 
     @cached_property
-    def pairs(self) -> Pairs:
+    def pairs(self) -> FormLemmaPairs:
         forms, lemmas, _, is_part, counts = self.entries.T
         pairs, places = distinct(forms * len(self.lemmas.words) + lemmas)
         totals, whole = (np.bincount(places, each).astype(np.float32) for each in (counts, counts * (1 - is_part)))
-        return Pairs(*np.divmod(pairs, len(self.lemmas.words)), totals, whole, places)
+        return FormLemmaPairs(*np.divmod(pairs, len(self.lemmas.words)), totals, whole, places)
 
     @cached_property
     def _pair_spans(self) -> tuple[Array, Array]:

@@ -1,1 +1,1 @@
-"""Rescoring candidates in context: a bidirectional GRU, and counts of neighbouring tags and lemmas."""
+"""Rescoring candidates in context: a bidirectional GRU, and n-gram counts of tags and lemmas."""

@@ -8,16 +8,17 @@ import numpy as np
 from varkit.arrays import Array, numbered, picked
 from varkit.tagger.candidates.lexicon import Lexicon, folded_lemma
 from varkit.tagger.candidates.proposer import Proposals
-from varkit.tagger.context.features import Bags, cases, form_bags, lemma_keys, tag_bags
-from varkit.tagger.folds import Fold
+from varkit.tagger.context.features import FeatureBags, cases, form_bags, lemma_keys, tag_bags
+from varkit.tagger.folds import TaggerFold
 from varkit.tagger.parts.groups import roles_of
 
 
 @dataclass
-class Examples:
-    """The folds in a row. A form is one of a fold's forms, with the `sizes` of readings that this was offered."""
+class ContextExamples:
+    """The folds in a row. `sizes` (forms,) counts each form's candidates, and `tags`, `lemmas` and `priors` are
+    (candidates,). `forms`, `cases` and the gold arrays are (words,), and `roles` is (words, roles)."""
 
-    bags: Bags
+    bags: FeatureBags
     sizes: Array
     tags: Array
     lemmas: Array
@@ -28,10 +29,10 @@ class Examples:
     gold_lemmas: Array
     roles: Array
     lemma_keys: Array
-    tag_bags: Bags
+    tag_bags: FeatureBags
 
     @classmethod
-    def of(cls, folds: Sequence[Fold], proposals: Sequence[Proposals], lexicon: Lexicon) -> "Examples":
+    def of(cls, folds: Sequence[TaggerFold], proposals: Sequence[Proposals], lexicon: Lexicon) -> "ContextExamples":
         of_tags, tag_numbers = tag_bags(lexicon.tags), {tag: n for n, tag in enumerate(lexicon.tags)}
         words = [word for fold in folds for word in fold.words]
         offsets = np.cumsum([0, *(len(fold.forms[0]) for fold in folds)])
@@ -44,7 +45,7 @@ class Examples:
         offered = [lemma for own in proposals for lemma in picked(own.words, own.lemmas)]
         names, lemmas = numbered([*map(folded_lemma, gold), *offered])
         return cls(
-            Bags(*map(np.concatenate, zip(*bags, strict=True))),
+            FeatureBags(*map(np.concatenate, zip(*bags, strict=True))),
             np.concatenate([np.bincount(own.rows) for own in proposals]),
             np.concatenate([own.tags for own in proposals]),
             lemmas[len(gold) :],

@@ -1,4 +1,4 @@
-"""The network of `neural.py` in Thinc, and its training. Thinc is slow to import, so this is imported late."""
+"""The neural method's network in Thinc, and its training. Thinc is slow to import, so this is imported late."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -12,23 +12,23 @@ from varkit.learn.matrices import row_sums
 from varkit.progress import tracked
 from varkit.tagger.neural.skip_gram import Embedding, SampledSoftmax
 
-Layer = Model[Any, Any]
+ThincLayer = Model[Any, Any]
 Forward = tuple[Any, Callable[[Any], Any]]
 
 FILTER_WIDTH = 3
 LETTER_WIDTH = 32
-POOLS = 3  # the first trigram, the last, and the strongest anywhere
+POOLS = 3  # the first trigram, the last, and the maximum over all
 DENSE_RATE = 0.002
-TABLE_RATE = 0.05
+EMBEDDING_RATE = 0.05
 CLASS_RATE = 0.015
 INPUT_DROPOUT = 0.1
-BLOTTED_SHARE = 0.03
+CHARACTER_DROPOUT = 0.03
 UNKNOWN_LETTER = 1
 
 
 @dataclass(frozen=True)
 class Minibatch:
-    """`letters` has a row for each distinct form, and `forms` gives each word's row."""
+    """`letters` is (forms, letters), `forms` (words,) gives each word's row, and `neighbours` is (words, 4)."""
 
     letters: Array
     forms: Array
@@ -40,10 +40,10 @@ class Minibatch:
 
 
 @dataclass
-class Training:
+class TrainingState:
     """What the layers share while they learn. Thinc's own dropout would draw on NumPy's global generator.
 
-    `rate` scales the learning rates, and `pace` is what is left of the tables' rates at this step.
+    `rate` scales the learning rates, and `decay` is the decayed share of the embeddings' rates.
     """
 
     rng: np.random.Generator
@@ -51,7 +51,7 @@ class Training:
     epochs: int
     batch: int
     rate: float
-    pace: float = 1.0
+    decay: float = 1.0
 
 
 def initial_layers(
@@ -64,19 +64,19 @@ def initial_layers(
     return [np.pad(rng.normal(0, ins**-0.5, (outs, ins)), ((0, 0), (0, 1))).astype("f") for outs, ins in shapes]
 
 
-def encoder(letters: Array, words: Array, layers: Sequence[Array], training: Training | None = None) -> Layer:
+def encoder(letters: Array, words: Array, layers: Sequence[Array], training: TrainingState | None = None) -> ThincLayer:
     """From a `Minibatch` to a vector for each word, whose last number is 1. Training changes both tables in place."""
     convolution, spelling, left, right, joint = map(_dense, layers)
     word_table = Embedding(words)
-    trigrams: Layer = chain(_blots(training), _embedding(Embedding(letters), training), convolution)
-    after_pooling: Layer = chain(Model("standardise", _standardise), _dropout(training, INPUT_DROPOUT), spelling)
-    sides: list[Layer] = [
+    trigrams: ThincLayer = chain(_character_dropout(training), _embedding(Embedding(letters), training), convolution)
+    after_pooling: ThincLayer = chain(Model("layer_norm", _layer_norm), _dropout(training, INPUT_DROPOUT), spelling)
+    sides: list[ThincLayer] = [
         chain(_side(side), _embedding(word_table, training), _dropout(training, INPUT_DROPOUT), dense)
         for side, dense in enumerate([left, right])
     ]
-    model: Layer = chain(
-        concatenate(Model("spelling", _spelling, layers=[trigrams, after_pooling]), *sides),
-        Model("rectify", _rectify),
+    model: ThincLayer = chain(
+        concatenate(Model("character_cnn", _character_cnn, layers=[trigrams, after_pooling]), *sides),
+        Model("relu", _relu),
         _dropout(training, training.dropout if training else 0),
         joint,
         Model("append_one", _append_one),
@@ -86,26 +86,26 @@ def encoder(letters: Array, words: Array, layers: Sequence[Array], training: Tra
     return model
 
 
-def learnt_layers(model: Layer) -> list[Array]:
+def learnt_layers(model: ThincLayer) -> list[Array]:
     dense: list[Any] = [node for node in model.walk(order="dfs_pre") if node.has_param("W")]
     return [np.column_stack([node.get_param("W"), node.get_param("b")]) for node in dense]
 
 
-def _dense(weights: Any) -> Layer:
+def _dense(weights: Any) -> ThincLayer:
     layer = Linear(len(weights), weights.shape[1] - 1)
     layer.set_param("W", weights[:, :-1].copy())
     layer.set_param("b", weights[:, -1].copy())
     return layer
 
 
-def _rectify(_: Layer, values: Array, is_train: bool) -> Forward:
+def _relu(_: ThincLayer, values: Array, is_train: bool) -> Forward:
     """Several times as fast as Thinc's `Relu`."""
     active = values > 0
     return values * active, lambda gradient: gradient * active
 
 
-def _standardise(_: Layer, values: Array, is_train: bool) -> Forward:
-    """Each row, to mean 0 and variance 1. Maxima are all large, and the next layer would learn slowly from them."""
+def _layer_norm(_: ThincLayer, values: Array, is_train: bool) -> Forward:
+    """Layer normalisation without parameters. Maxima are all large, and the next layer would learn slowly."""
     scaled = values - values.mean(axis=1, keepdims=True)
     scale = (np.einsum("ij,ij->i", scaled, scaled)[:, None] / values.shape[1] + 1e-6) ** -0.5
     scaled *= scale
@@ -117,41 +117,41 @@ def _standardise(_: Layer, values: Array, is_train: bool) -> Forward:
     return scaled, backprop
 
 
-def _append_one(_: Layer, values: Array, is_train: bool) -> Forward:
+def _append_one(_: ThincLayer, values: Array, is_train: bool) -> Forward:
     """So that a softmax's last column serves as its biases."""
     return np.column_stack([values, np.ones(len(values), np.float32)]), lambda gradient: gradient[:, :-1]
 
 
-def _side(side: int) -> Layer:
+def _side(side: int) -> ThincLayer:
     return Model("side", lambda _, batch, is_train: (np.hsplit(batch.neighbours, 2)[side], lambda _: None))
 
 
-def _blots(training: Training | None) -> Layer:
-    """Hides a few letters, so that the network learns to read past one that it has never seen."""
+def _character_dropout(training: TrainingState | None) -> ThincLayer:
+    """Character dropout, so that the network learns to read past one that it has never seen."""
 
-    def forward(_: Layer, letters: Array, is_train: bool) -> Forward:
+    def forward(_: ThincLayer, letters: Array, is_train: bool) -> Forward:
         if training:
-            letters = np.where(training.rng.random(letters.shape) < BLOTTED_SHARE, UNKNOWN_LETTER, letters)
+            letters = np.where(training.rng.random(letters.shape) < CHARACTER_DROPOUT, UNKNOWN_LETTER, letters)
         return letters, lambda _: None
 
-    return Model("blots", forward)
+    return Model("character_dropout", forward)
 
 
-def _embedding(table: Embedding, training: Training | None) -> Layer:
+def _embedding(table: Embedding, training: TrainingState | None) -> ThincLayer:
     """The vectors for a row of numbers, side by side. Thinc's `Embed` would update its whole table at each step."""
 
-    def forward(_: Layer, numbers: Array, is_train: bool) -> Forward:
+    def forward(_: ThincLayer, numbers: Array, is_train: bool) -> Forward:
         def backprop(gradient: Array) -> None:
             if training:
-                table.descend(numbers.ravel(), gradient.reshape(numbers.size, -1), TABLE_RATE * training.pace)
+                table.descend(numbers.ravel(), gradient.reshape(numbers.size, -1), EMBEDDING_RATE * training.decay)
 
         return table.weights.take(numbers, axis=0).reshape(len(numbers), -1), backprop
 
     return Model("embedding", forward)
 
 
-def _dropout(training: Training | None, rate: float) -> Layer:
-    def forward(_: Layer, values: Array, is_train: bool) -> Forward:
+def _dropout(training: TrainingState | None, rate: float) -> ThincLayer:
+    def forward(_: ThincLayer, values: Array, is_train: bool) -> Forward:
         if not training:
             return values, lambda gradient: gradient
         draws = np.frombuffer(training.rng.bytes(values.size), np.uint8).reshape(values.shape)
@@ -161,8 +161,8 @@ def _dropout(training: Training | None, rate: float) -> Layer:
     return Model("seeded_dropout", forward)
 
 
-def _spelling(model: Layer, batch: Minibatch, is_train: bool) -> Forward:
-    """Each distinct form is convolved once, and its padding not at all."""
+def _character_cnn(model: ThincLayer, batch: Minibatch, is_train: bool) -> Forward:
+    """A character CNN with pooling. Each distinct form is convolved once, and its padding not at all."""
     convolve, combine = model.layers
     ops: Any = model.ops  # Thinc's array types and NumPy's do not match
     sizes = np.count_nonzero(batch.letters, axis=1).clip(min=1)
@@ -171,13 +171,13 @@ def _spelling(model: Layer, batch: Minibatch, is_train: bool) -> Forward:
     owners, places = spans(np.zeros_like(sizes), sizes)
     windows = np.pad(batch.letters, ((0, 0), (1, 1)))[owners[:, None], places[:, None] + np.arange(FILTER_WIDTH)]
     found, backprop_found = convolve(windows, is_train)
-    strongest, where = ops.reduce_max(found, sizes.astype("i"))
-    vectors, backprop_vectors = combine(np.hstack([found[firsts], found[lasts], strongest]), is_train)
+    maxima, where = ops.reduce_max(found, sizes.astype("i"))
+    vectors, backprop_vectors = combine(np.hstack([found[firsts], found[lasts], maxima]), is_train)
 
     def backprop(gradient: Array) -> None:
         pooled = backprop_vectors(row_sums(batch.forms, gradient, len(sizes)))
-        of_first, of_last, of_strongest = np.hsplit(pooled, POOLS)
-        of_found = ops.backprop_reduce_max(of_strongest.copy(), where, sizes.astype("i"))
+        of_first, of_last, of_maxima = np.hsplit(pooled, POOLS)
+        of_found = ops.backprop_reduce_max(of_maxima.copy(), where, sizes.astype("i"))
         of_found[firsts] += of_first
         of_found[lasts] += of_last
         backprop_found(of_found)
@@ -186,9 +186,9 @@ def _spelling(model: Layer, batch: Minibatch, is_train: bool) -> Forward:
 
 
 def train(
-    model: Layer, softmaxes: Sequence[SampledSoftmax], examples: Minibatch, shares: Array, training: Training
+    model: ThincLayer, softmaxes: Sequence[SampledSoftmax], examples: Minibatch, shares: Array, training: TrainingState
 ) -> None:
-    """`shares` is the chance that each word is used in an epoch. The rates fall to nothing by the end."""
+    """`shares` is the probability that each word is used in an epoch. The rates decay linearly to 0."""
     # Thinc's layers take only Thinc's optimiser.
     optimiser = Adam(DENSE_RATE, L2=0.0, grad_clip=0.0, use_averages=False)
     rng = training.rng
@@ -197,8 +197,8 @@ def train(
         for start in range(0, len(order), training.batch):
             remaining = 1 - (epoch + start / len(order)) / training.epochs
             optimiser.learn_rate = DENSE_RATE * training.rate * remaining
-            training.pace = training.rate**0.5 * min(1, 2 * remaining)
+            training.decay = training.rate**0.5 * min(1, 2 * remaining)
             words = order[start : start + training.batch]
             vectors, backprop = model.begin_update(examples.part(words))
-            backprop(sum(softmax.learn(words, vectors, CLASS_RATE * training.pace, rng) for softmax in softmaxes))
+            backprop(sum(softmax.learn(words, vectors, CLASS_RATE * training.decay, rng) for softmax in softmaxes))
             model.finish_update(optimiser)

@@ -1,4 +1,4 @@
-"""Learning against sampled rivals: skip-gram word vectors (Mikolov et al. 2013), and a softmax over many classes."""
+"""Skip-gram with negative sampling (Mikolov et al. 2013), and a sampled softmax over many classes."""
 
 from collections.abc import Sequence
 
@@ -17,16 +17,16 @@ NEGATIVES = 5
 SHARED_NEGATIVES = 64
 LEARNING_RATE = 0.05
 FREQUENT_SHARE = 1e-3
-INERTIA = 1e-3  # keeps a vector's first faint gradient from moving it a whole step
+INITIAL_ACCUMULATOR = 1e-3  # keeps a vector's first small gradient from moving it a whole step
 SAMPLED_CLASSES = 400
-PIECE_WEIGHT = 0.5
+NGRAM_WEIGHT = 0.5
 
 
 class Embedding(AdaGrad):
     """`weights` (rows, width) that are learned a few rows at a time."""
 
     def __init__(self, weights: Array) -> None:
-        super().__init__(weights, INERTIA)
+        super().__init__(weights, INITIAL_ACCUMULATOR)
 
     def descend(self, rows: Array, gradients: Array, rate: float) -> None:
         """A row may occur more than once."""
@@ -35,7 +35,7 @@ class Embedding(AdaGrad):
 
 
 def skip_gram(words: Array, neighbours: Array, count: int, width: int, rng: np.random.Generator) -> Array:
-    """A vector of length 1 for each of `count` words. `neighbours` has a row of words for each of `words`."""
+    """(count, width): a vector of length 1 for each word. `neighbours` has a row of words for each of `words`."""
     own = Embedding(rng.uniform(-0.05, 0.05, (count, width)).astype(np.float32))
     as_neighbour = Embedding(rng.uniform(-0.05, 0.05, (count, width)).astype(np.float32))
     frequencies = np.bincount(words, minlength=count)
@@ -64,22 +64,22 @@ def _step(own: Embedding, as_neighbour: Embedding, words: Array, neighbours: Arr
 class SampledSoftmax:
     """Learns a softmax from each batch's own classes and a sample of the rest. An answer of -1 teaches nothing.
 
-    A class's weights are its own plus those of the letter pairs and triples in its name. So a lemma that occurs
+    A class's weights are its own plus those of the character bigrams and trigrams in its name. So a lemma that occurs
     once profits from others that are spelt like it.
     """
 
     def __init__(self, names: Sequence[str], answers: Array, shares: Array, width: int, batch: int) -> None:
-        self._answers, self._pieces = answers, _pieces(names)
-        self._table = Embedding(np.zeros((self._pieces.shape[1], width), np.float32))
+        self._answers, self._ngrams = answers, _ngrams(names)
+        self._table = Embedding(np.zeros((self._ngrams.shape[1], width), np.float32))
         expected = np.bincount(answers[answers >= 0], shares[answers >= 0], len(names))
-        self._drawn = (SAMPLED_CLASSES * np.sqrt(expected) / max(np.sqrt(expected).sum(), 1)).clip(1e-3, 1)
-        absent = (1 - self._drawn) * np.exp(-batch * expected / shares.sum())
-        # A rival that is seldom in the sample also stands for the times that it is not.
+        self._sampling_rates = (SAMPLED_CLASSES * np.sqrt(expected) / max(np.sqrt(expected).sum(), 1)).clip(1e-3, 1)
+        absent = (1 - self._sampling_rates) * np.exp(-batch * expected / shares.sum())
+        # The log-Q correction: a class that is seldom in the sample also stands for the times that it is not.
         self._correction = -np.log(1 - absent).astype(np.float32)
 
     @property
     def weights(self) -> Array:
-        return self._pieces @ self._table.weights
+        return self._ngrams @ self._table.weights
 
     def learn(self, examples: Array, vectors: Array, rate: float, rng: np.random.Generator) -> Array:
         """Takes a step, and returns the gradient for the examples' vectors."""
@@ -87,32 +87,32 @@ class SampledSoftmax:
         known = np.flatnonzero(answers >= 0)
         if not len(known):
             return np.zeros_like(vectors)
-        sampled = rng.random(len(self._drawn)) < self._drawn
+        sampled = rng.random(len(self._sampling_rates)) < self._sampling_rates
         sampled[answers[known]] = True
         classes = np.flatnonzero(sampled)
         right = known, np.searchsorted(classes, answers[known])
-        pieces = self._pieces[classes]
-        weights = pieces @ self._table.weights
+        ngrams = self._ngrams[classes]
+        weights = ngrams @ self._table.weights
         errors = vectors @ weights.T
         errors += self._correction[classes]
         errors[right] -= self._correction[answers[known]]
         exponentiate(errors, floor=-30)
         errors *= (answers >= 0)[:, None] / errors.sum(axis=1, keepdims=True)
         errors[right] -= 1
-        used, places = distinct(pieces.indices.astype(np.int64))
-        totals = sparse.csc_array((pieces.data, places, pieces.indptr)) @ (errors.T @ vectors)
+        used, places = distinct(ngrams.indices.astype(np.int64))
+        totals = sparse.csc_array((ngrams.data, places, ngrams.indptr)) @ (errors.T @ vectors)
         self._table.step_vectors(used, totals, rate)
         return errors @ weights
 
 
-def _pieces(names: Sequence[str]) -> sparse.csr_array:
-    """A row for each name, with the weight of each of its pieces. The first is the whole name."""
+def _ngrams(names: Sequence[str]) -> sparse.csr_array:
+    """(names, n-grams), with each one's weight. A name's first is the whole name."""
     rows = [
         [f"whole {name}", *(f"<{name}>"[at : at + size] for size in (2, 3) for at in range(len(name) + 3 - size))]
         for name in names
     ]
-    _, columns = numbered([piece for row in rows for piece in row])
+    _, columns = numbered([ngram for row in rows for ngram in row])
     bounds = np.append([0], np.cumsum(lengths(rows)))
-    weights = np.full(len(columns), PIECE_WEIGHT, np.float32)
+    weights = np.full(len(columns), NGRAM_WEIGHT, np.float32)
     weights[bounds[:-1]] = 1
     return sparse.csr_array((weights, columns, bounds))

@@ -11,11 +11,11 @@ REACH = 2000  # pieces to either side
 
 
 def recurrences(pieces: Pieces, places: Array, key_rules: KeyRules) -> Array:
-    """For the two pieces at each place, how often they stand elsewhere as one, as two, and each without the other."""
-    joined = map(str.__add__, picked(pieces.runs, places), picked(pieces.runs, places + 1))
-    written, numbers = numbered([*pieces.runs, *joined])
+    """(places, 4): log counts of the two pieces elsewhere as one, as two, and each without the other."""
+    joined = map(str.__add__, picked(pieces.segments, places), picked(pieces.segments, places + 1))
+    written, numbers = numbered([*pieces.segments, *joined])
     keys = numbered(key_rules.keys(list(map(folded, written))))[1][numbers]
-    own, wholes = np.split(keys, [len(pieces.runs)])
+    own, wholes = np.split(keys, [len(pieces.segments)])
     following = np.append(np.where(np.diff(pieces.texts) == 0, own[1:] + 1, 0), [0])
     pairs = distinct(own * (len(written) + 1) + following)[1]
     texts = pieces.texts[places]

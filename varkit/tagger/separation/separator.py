@@ -15,23 +15,25 @@ from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.counts import HashedCounts
 from varkit.learn.ranker import Ranker
 from varkit.learn.softmax import logistic
+from varkit.tagger.combination import COLUMN
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.separation.boundaries import Cuts, Runs, evidence
+from varkit.tagger.separation.boundaries import SegmentHashes, SplitCandidates, boundary_features
 from varkit.tagger.separation.pieces import Pieces, words_of, written_pieces
 from varkit.tagger.separation.recurrence import recurrences
 
 DOUBT = 0.1  # a place is doubtful if neither answer is less likely than this
 CONTEXT = 2
 MAX_CUTS = 2  # rounds of splitting
-OPINIONS = [0, 2, 3, 6, 11, 12, 13]  # columns of the tagger's evidence
+# The combiner's features that the reviser sees.
+_REVISING = "network", "coverage", "form count", "unseen lemma", "tag between tags", "tag after tags", "tag before tags"
 
-Gap = tuple[str, str, int]  # two runs, and whether a space stands between them
-Cut = tuple[int, float]  # the likeliest place in a token, and its chance
+Gap = tuple[str, str, int]  # two segments, and whether a space stands between them
+Cut = tuple[int, float]  # the likeliest place in a token, and its probability
 
 
 @dataclass(frozen=True)
 class Separator:
-    """`reviser` weighs the tagger's opinion of the doubtful places.
+    """`joiner` classifies spaces, `splitter` ranks the places in a token, and `reviser` rescores the doubtful ones.
 
     A user has decided whether the `spaces` between two tokens are joined, and where the `cuts` are, if not at 0.
     """
@@ -61,24 +63,25 @@ class Separator:
     def _joins(self, pieces: Pieces) -> Array:
         written, gaps, places = pieces.gaps()
         asked = list(zip(picked(written, gaps[:, 0]), picked(written, gaps[:, 1]), gaps[:, 2].tolist(), strict=True))
-        probabilities = np.array(self._caches[0].get(asked, self._chances_of_joining), np.float32)
+        probabilities = np.array(self._caches[0].get(asked, self._join_probabilities), np.float32)
         return np.append(probabilities[places] * (np.diff(pieces.texts) == 0) * pieces.are_open[1:], np.float32(0))
 
-    def _chances_of_joining(self, gaps: list[Gap]) -> list[float]:
+    def _join_probabilities(self, gaps: list[Gap]) -> list[float]:
         left, right, spaced = zip(*gaps, strict=True)
         written, numbers = numbered(left + right)
-        signs = evidence(self.counts, Runs(written, self.key_rules), *numbers.reshape(2, -1), np.array(spaced))
-        probabilities = logistic(self.joiner.exact_scores(signs)).tolist()
+        segments, (lefts, rights) = SegmentHashes(written, self.key_rules), numbers.reshape(2, -1)
+        features = boundary_features(self.counts, segments, lefts, rights, np.array(spaced))
+        probabilities = logistic(self.joiner.exact_scores(features)).tolist()
         if self.spaces:
             return [self.spaces.get(f"{a} {b}", own) for a, b, own in zip(left, right, probabilities, strict=True)]
         return probabilities
 
     def _likeliest_cuts(self, tokens: list[str]) -> list[Cut]:
         found, short = [(0, 0.0)] * len(tokens), np.flatnonzero(lengths(tokens) <= MAX_WORD_LENGTH)
-        cuts = Cuts.inside(picked(tokens, short), self.key_rules, self.counts)
+        cuts = SplitCandidates.inside(picked(tokens, short), self.key_rules, self.counts)
         if len(cuts.rows):
-            signs = evidence(self.counts, cuts.runs, cuts.left, cuts.right)
-            shares = self.splitter.probabilities(signs, cuts.rows)
+            features = boundary_features(self.counts, cuts.segments, cuts.left, cuts.right)
+            shares = self.splitter.probabilities(features, cuts.rows)
             best = cheapest(cuts.rows, -200 * shares, 1)
             columns = short[cuts.rows[best]], cuts.places[best], shares[best]
             for number, place, probability in zip(*(column.tolist() for column in columns), strict=True):
@@ -90,35 +93,35 @@ class Separator:
         """After the first round, only what was split off is looked at again."""
         cut_off = ~pieces.written & (pieces.probabilities >= 0.5)
         tried = np.flatnonzero(pieces.are_open if is_first else cut_off | np.roll(cut_off, 1))
-        written, numbers = numbered(picked(pieces.runs, tried))
+        written, numbers = numbered(picked(pieces.segments, tried))
         found = np.array(self._caches[1].get(written, self._likeliest_cuts), np.float32).reshape(-1, 2)
         places, probabilities = found[:, 0].astype(np.int64), found[:, 1]
         likely = probabilities[numbers] >= DOUBT
         cut, numbers, sizes = tried[likely], numbers[likely], np.ones(len(cut_off), np.int64)
         sizes[cut] = 2
         origins, firsts = np.repeat(np.arange(len(sizes)), sizes), cut + np.arange(len(cut))
-        made = Pieces(picked(pieces.runs, origins), *(column[origins] for column in pieces[1:]))
+        made = Pieces(picked(pieces.segments, origins), *(column[origins] for column in pieces[1:]))
         for first, place in zip(firsts.tolist(), places[numbers].tolist(), strict=True):
-            made.runs[first : first + 2] = made.runs[first][:place], made.runs[first][place:]
+            made.segments[first : first + 2] = made.segments[first][:place], made.segments[first][place:]
         made.probabilities[firsts], made.written[firsts], made.spaced[firsts] = probabilities[numbers], False, False
         return made
 
-    def revised(self, pieces: Pieces, tagger: TrainedTagger) -> Pieces:
+    def revise(self, pieces: Pieces, tagger: TrainedTagger) -> Pieces:
         """After a round of tagging, in which each doubtful place is read both ways."""
-        places = doubtful(pieces)
+        places = doubtful_places(pieces)
         if self.reviser is None or not len(places):
             return pieces
         probabilities = pieces.probabilities.copy()
-        probabilities[places] = logistic(self.reviser.exact_scores(second_evidence(pieces, places, tagger)))
+        probabilities[places] = logistic(self.reviser.exact_scores(revision_features(pieces, places, tagger)))
         return pieces._replace(probabilities=probabilities)
 
 
-def doubtful(pieces: Pieces) -> Array:
+def doubtful_places(pieces: Pieces) -> Array:
     return np.flatnonzero(np.abs(pieces.probabilities - 0.5) < 0.5 - DOUBT)
 
 
-def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Array:
-    """The first estimate; how well the words on either side read, and how well as one; and how they recur."""
+def revision_features(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Array:
+    """(places, features): the first estimate; how well the two sides are tagged apart and as one; how they recur."""
     ends = pieces.ends()
     words, firsts = words_of(pieces, ends)
     owners, texts = np.cumsum(ends) - ends, pieces.texts[firsts]
@@ -127,16 +130,19 @@ def second_evidence(pieces: Pieces, places: Array, tagger: TrainedTagger) -> Arr
     stops = np.minimum(right + 1 + CONTEXT, np.searchsorted(texts, texts[left], side="right"))
     versions = []
     for place, one, other, start, stop in zip(*(a.tolist() for a in (places, left, right, starts, stops)), strict=True):
-        a, b = ("".join(pieces.runs[slice(*span)]) for span in pairwise([bounds[one], place + 1, bounds[other + 1]]))
+        a, b = (
+            "".join(pieces.segments[slice(*span)]) for span in pairwise([bounds[one], place + 1, bounds[other + 1]])
+        )
         versions += [[*words[start:one], *middle, *words[other + 1 : stop]] for middle in ([a, b], [a + b])]
     sizes = lengths(versions)
     middles = (np.cumsum(sizes) - sizes).reshape(-1, 2).T + (left - starts)
     asked = np.stack([middles[0] - 1, middles[0], middles[0] + 1, middles[0] + 2, *(middles[1] + [[-1], [0], [1]])], 1)
-    opinions = tagger.opinions(versions, asked.clip(0, sizes.sum() - 1).ravel()).reshape(*asked.shape, -1)
-    own = opinions[:, [1, 2, 5]][..., OPINIONS].reshape(len(places), -1)
+    tagged = tagger.best_reading_features(versions, asked.clip(0, sizes.sum() - 1).ravel()).reshape(*asked.shape, -1)
+    own = tagged[:, [1, 2, 5]][..., [COLUMN[name] for name in _REVISING]].reshape(len(places), -1)
+    network = tagged[..., COLUMN["network"]]
     # A word at the edge of its text has no neighbour there.
-    sides = np.column_stack([left > starts, right + 1 < stops]) * (opinions[:, [0, 3], 0] - opinions[:, [4, 6], 0])
+    sides = np.column_stack([left > starts, right + 1 < stops]) * (network[:, [0, 3]] - network[:, [4, 6]])
     probabilities = pieces.probabilities[places]
-    kinds = [np.log(probabilities / (1 - probabilities)), pieces.written[places], sides.sum(axis=1)]
+    basics = [np.log(probabilities / (1 - probabilities)), pieces.written[places], sides.sum(axis=1)]
     recurring = recurrences(pieces, places, tagger.proposer.lexicon.key_rules)
-    return np.column_stack([*kinds, own, recurring]).astype(np.float32)
+    return np.column_stack([*basics, own, recurring]).astype(np.float32)
