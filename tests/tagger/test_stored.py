@@ -17,6 +17,7 @@ from varkit.storage import files
 from varkit.tagger.migration import FORMAT_3_RULES, key_checksum
 
 STORED = sorted(ROOT.glob("tests/stored/tagger-*.varkit"))
+FORMAT_3 = ROOT / "tests/stored/tagger-format-3.varkit"
 TEXT = " ".join(map(grammar.written, grammar.sentences(20, seed=7))) + " de sucimo rusipet ."
 EDITS = {
     "spelling-key.tsv": ("c\tk\t", "b\ts\t"),
@@ -82,7 +83,7 @@ def test_adapting_and_searching_use_the_taggers_own_rules(edit_tables):
     corrected = varkit.Document("corrected", grammar.written(words), words=tuple(words))
 
     def use():
-        model = varkit.load_tagger(STORED[-1])
+        model = varkit.load_tagger(FORMAT_3)
         reader = TaggerReader(model, model.tagger)
         found = reader.read_alone(reader.understand("zucaco", "headword"), ["sukako", "zubabo"])
         return varkit.train_tagger(corrected, base=model).to_bytes(), found.tolist()
@@ -101,7 +102,7 @@ def test_a_new_tagger_stores_the_edited_tables(edit_tables):
 
 def test_format_3_with_other_rules_opens_only_while_the_tables_have_them(edit_tables):
     edit_tables(["spelling-key.tsv"])
-    content = with_checksum(STORED[-1], key_checksum(KeyRules.from_tables()))
+    content = with_checksum(FORMAT_3, key_checksum(KeyRules.from_tables()))
     assert varkit.load_tagger(content).separator.key_rules == KeyRules.from_tables() != FORMAT_3_RULES
     edit_tables(["skeleton.tsv"])
     with pytest.raises(varkit.InputError, match=r"spelling-key\.tsv"):

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from varkit.arrays import Array, cheapest, picked
+from varkit.learn.hashing import hashes, joint_hash
 from varkit.tagger.candidates.lexicon import Lexicon
 
 FIRST, SECOND = "\1", "\2"  # stand in a pattern for the lemmas of the known words
@@ -19,7 +20,6 @@ MAX_PATTERNS, MIN_SHARE = 3, 0.03
 STEM_LEMMAS = 2
 
 Stems = Mapping[str, Sequence[tuple[str, int]]]
-Analogy = tuple[int, str, float, int, float, bool, str]
 
 
 @dataclass(frozen=True)
@@ -62,17 +62,22 @@ class Analogies:
             rules[condition].append((pattern, int(words), float(share)))
         return rules
 
-    def propose(self, keys: Sequence[str], stems: Stems) -> list[Analogy]:
-        """The key's number, the lemma, the rule's share and words, how much of the key is known, whether it is two
-        words, and the kind. That names the rule and the stem's tag, which together say much about the form's tag."""
-        rules = self._rules
-        return [
-            (row, pattern.replace(FIRST, first).replace(SECOND, second), share, words, known, bool(second), kind)
-            for row, key in enumerate(keys)
-            for condition, first, second, tag, known in _segmentations(key, stems)
-            for pattern, words, share in rules.get(condition, ())
-            for kind in [f"{condition}\t{pattern}\t{tag}"]
-        ]
+    def propose(self, keys: Sequence[str], stems: Stems) -> tuple[Array, list[str], dict[str, Array]]:
+        """Each candidate's key number, lemma and features, the weakest first. The feature `kind` is a hash of the rule
+        and the stem's tag, which together say much about the form's tag."""
+        rules, lemmas, kinds, numbers = self._rules, [], [], []
+        for row, key in enumerate(keys):
+            for condition, first, second, tag, stem_share in _segmentations(key, stems):
+                for pattern, words, share in rules.get(condition, ()):
+                    lemmas.append(pattern.replace(FIRST, first).replace(SECOND, second))
+                    kinds.append(f"{condition}\t{pattern}\t{tag}")
+                    numbers.append((row, share, words, stem_share, bool(second)))
+        rows, shares, support, stem_shares, are_pairs = np.array(numbers, float).reshape(-1, 5).T
+        strength = shares * np.sqrt(stem_shares)
+        features = {"analogy": strength, "analogies": strength, "analogy words": np.log1p(support)}
+        features |= {"stem": stem_shares, "pair": are_pairs, "kind": joint_hash(hashes(kinds))}
+        order = np.argsort(strength, kind="stable")
+        return rows[order].astype(np.int64), picked(lemmas, order), {name: own[order] for name, own in features.items()}
 
 
 def _stem_table(lexicon: Lexicon) -> Array:

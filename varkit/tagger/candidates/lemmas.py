@@ -1,6 +1,6 @@
 """Candidate generation: the lemmas that a form may have, each with the features that rank it."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -35,7 +35,7 @@ LEMMA_FEATURES = {
     "analogies": 0.3, "decoded": 1, "decoded first": 1, "unchanged": 1, "by shape": 0.3, "listed": 0.3,
     "lemma count": 0.1, "lemma forms": 0.1, "forward cost": -0.3, "backward cost": -0.3, "cost margin": -0.5,
     "longer": 0, "clitics": 0, "edit margin": -1, "form count": -0.5, "unseen": 0, "length": 0, "best edit score": 0,
-    "best cost": 0, "unseen key": 0,
+    "best cost": 0, "novel": 0,
 }  # fmt: skip
 COLUMN = {name: number for number, name in enumerate(LEMMA_FEATURES)}
 _PRUNING_WEIGHTS = np.array(list(LEMMA_FEATURES.values()), np.float32).astype(np.float64)
@@ -65,9 +65,7 @@ LemmaBatches = list[tuple[Array, LemmaCandidates]]  # the numbers of some forms,
 
 def shapes(forms: Sequence[str]) -> Array:
     """Hashed word shapes: *xiiij.* and *vors.* are both `a.`, and all punctuation is alike."""
-    return hashes(
-        ["a" if form.isalpha() else _RUNS.sub(_shape_symbol, form) if is_word(form) else "." for form in forms]
-    )
+    return hashes(["a" if form.isalpha() else _RUNS.sub(_symbol, form) if is_word(form) else "." for form in forms])
 
 
 def _strokes(form: str) -> str:
@@ -76,7 +74,7 @@ def _strokes(form: str) -> str:
     return bare.translate(_SAME_STROKES) if is_figure(bare) else ""
 
 
-def _shape_symbol(run: regex.Match[str]) -> str:
+def _symbol(run: regex.Match[str]) -> str:
     return "a" if run[1] else "0"
 
 
@@ -85,9 +83,9 @@ class _CandidateCollector:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon, self.new = lexicon, dict[str, int]()
-        self.added: list[tuple[Array, dict[str, Array | float]]] = []
+        self.added: list[tuple[Array, Mapping[str, Array | float]]] = []
 
-    def add(self, rows: Array, lemmas: Array | Sequence[str], features: dict[str, Array | float]) -> None:
+    def add(self, rows: Array, lemmas: Array | Sequence[str], features: Mapping[str, Array | float]) -> None:
         if not isinstance(lemmas, np.ndarray):
             listed, new, size = self.lexicon.lemmas.numbers, self.new, len(self.lexicon.lemmas.words)
             lemmas = np.array([listed[w] if w in listed else size + new.setdefault(w, len(new)) for w in lemmas], int)
@@ -113,9 +111,8 @@ class _CandidateCollector:
                     gather.at(matrix[COLUMN[name]], own, np.asarray(values, np.float32))
         rows, numbers = np.divmod(pairs, 1 << 24)
         words = [listed[n] if n < len(listed) else new[n - len(listed)] for n in numbers.tolist()]
-        return LemmaCandidates(
-            rows, words, np.where(numbers < len(listed), numbers, UNLISTED), matrix.T, *identities.values()
-        )
+        numbers = np.where(numbers < len(listed), numbers, UNLISTED)
+        return LemmaCandidates(rows, words, numbers, matrix.T, *identities.values())
 
 
 @dataclass(frozen=True)
@@ -148,20 +145,20 @@ class LemmaSources:
         sought = picked(forms, rare)
         keys = lexicon.key_rules.keys(sought)
         # The character model is costly, and adds little for a form that is known but for a detail of spelling.
-        unseen_key = np.zeros(len(forms), bool)
-        unseen_key[rare] = (counts[rare] == 0) & (lexicon.key_counts[lexicon.by_key.index.find(keys)] < WELL_ATTESTED)
+        novel = np.zeros(len(forms), bool)
+        novel[rare] = (counts[rare] == 0) & (lexicon.key_counts[lexicon.by_key.index.find(keys)] < WELL_ATTESTED)
         # One stroke more makes another number, so a figure is a variant only of those with the same strokes.
         strokes = np.array(list(map(_strokes, sought)), object)
         words = np.flatnonzero(strokes == "")
-        unseen_key[rare[strokes != ""]] = False
+        novel[rare[strokes != ""]] = False
         if "expanded" in sources:
             self._add_expanded(found, rare[words], picked(sought, words))
         if "nearest" in sources:
             self._add_nearest(found, rare, sought, keys, numbers[rare], strokes)
         if "made" in sources:
-            decoded = np.flatnonzero(unseen_key[rare])
+            decoded = np.flatnonzero(novel[rare])
             self._add_generated(found, rare[decoded], picked(sought, decoded), picked(keys, decoded))
-        return self._finish(found.candidates(), forms, counts, unseen_key)
+        return self._finish(found.candidates(), forms, counts, novel)
 
     def propose_batches(self, forms: Sequence[str], sources: Collection[str] = SOURCES) -> LemmaBatches:
         return [(batch, self.propose(picked(forms, batch), sources)) for batch in batches_by_length(forms, BATCH)]
@@ -223,19 +220,10 @@ class LemmaSources:
         kept = np.flatnonzero(lengths(words))
         first = np.diff(rows, prepend=-1) != 0
         found.add(rare[rows[kept]], picked(words, kept), {"decoded": 1, "decoded first": first[kept]})
-        if made := self.analogies.propose(keys, self._stems):
-            owners, lemmas, shares, supporting, parts, are_pairs, kinds = zip(*made, strict=True)
-            strength = np.array(shares) * np.sqrt(parts)
-            order = np.argsort(strength, kind="stable")
-            features = {
-                "analogy": strength, "analogies": strength, "analogy words": np.log1p(supporting),
-                "stem": np.array(parts), "pair": np.array(are_pairs), "kind": joint_hash(hashes(kinds)),
-            }  # fmt: skip
-            found.add(rare[np.array(owners)[order]], picked(lemmas, order), {k: v[order] for k, v in features.items()})
+        rows, lemmas, features = self.analogies.propose(keys, self._stems)
+        found.add(rare[rows], lemmas, features)
 
-    def _finish(
-        self, found: LemmaCandidates, forms: Sequence[str], counts: Array, unseen_key: Array
-    ) -> LemmaCandidates:
+    def _finish(self, found: LemmaCandidates, forms: Sequence[str], counts: Array, novel: Array) -> LemmaCandidates:
         """Prunes the candidates, and adds the features that are costly or that compare them."""
         # A number is the lemma only of what was seen to be that number, whole: *hondert* is no year.
         is_own = (found.features[:, COLUMN["whole"]] > 0) | (found.features[:, COLUMN["unchanged"]] > 0)
@@ -251,20 +239,16 @@ class LemmaSources:
         kept[usable[cheapest(found.rows[usable], -rough_scores, MAX_CANDIDATES)]] = True
         kept[usable] |= features[COLUMN["count"], usable] > 0
         found = found.only(np.flatnonzero(kept))
-        rows, features, sizes, own_sizes = (
-            found.rows,
-            found.features.T,
-            lengths(found.words),
-            lengths(forms)[found.rows],
-        )
-        rescored = np.flatnonzero(unseen_key[rows])
+        rows, features = found.rows, found.features.T
+        sizes, own_sizes = lengths(found.words), lengths(forms)[rows]
+        rescored = np.flatnonzero(novel[rows])
         if len(rescored):
             words = [word[:40] for word in picked(found.words, rescored)]
-            _, forwards, backwards = self.speller.judge(code_points(picked(forms, rows[rescored])), code_points(words))
-            both, scale = forwards + backwards, own_sizes[rescored] + 1
+            _, forward, backward = self.speller.judge(code_points(picked(forms, rows[rescored])), code_points(words))
+            both, scale = forward + backward, own_sizes[rescored] + 1
             best = -grouped_max(-both, rows[rescored])
-            features[COLUMN["forward cost"], rescored] = np.minimum(forwards / scale, 8) - 2
-            features[COLUMN["backward cost"], rescored] = np.minimum(backwards / scale, 8) - 2
+            features[COLUMN["forward cost"], rescored] = np.minimum(forward / scale, 8) - 2
+            features[COLUMN["backward cost"], rescored] = np.minimum(backward / scale, 8) - 2
             features[COLUMN["cost margin"], rescored] = np.sqrt(both - best) / 2
             features[COLUMN["best cost"], rescored] = np.minimum(best / scale, 12) / 2 - 2
         features[COLUMN["longer"]] = np.clip(sizes - own_sizes, -6, 6) / 3
@@ -272,7 +256,7 @@ class LemmaSources:
         features[COLUMN["best edit score"]] = grouped_max(features[COLUMN["edit score"]], rows)
         features[COLUMN["edit margin"]] = features[COLUMN["best edit score"]] - features[COLUMN["edit score"]]
         features[COLUMN["form count"]] = np.log1p(counts[rows])
-        features[COLUMN["unseen key"]] = unseen_key[rows]
+        features[COLUMN["novel"]] = novel[rows]
         features[COLUMN["unseen"]] = counts[rows] == 0
         features[COLUMN["length"]] = np.minimum(own_sizes, 16) / 4 - 2
         return found

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -130,9 +129,8 @@ def revision_features(pieces: Pieces, places: Array, tagger: TrainedTagger) -> A
     stops = np.minimum(right + 1 + CONTEXT, np.searchsorted(texts, texts[left], side="right"))
     versions = []
     for place, one, other, start, stop in zip(*(a.tolist() for a in (places, left, right, starts, stops)), strict=True):
-        a, b = (
-            "".join(pieces.segments[slice(*span)]) for span in pairwise([bounds[one], place + 1, bounds[other + 1]])
-        )
+        a = "".join(pieces.segments[bounds[one] : place + 1])
+        b = "".join(pieces.segments[place + 1 : bounds[other + 1]])
         versions += [[*words[start:one], *middle, *words[other + 1 : stop]] for middle in ([a, b], [a + b])]
     sizes = lengths(versions)
     middles = (np.cumsum(sizes) - sizes).reshape(-1, 2).T + (left - starts)
