@@ -21,7 +21,7 @@ PAGE = 100  # groups, as in the browser
 
 
 class Editor:
-    """The gold stands in for her. The project is given only the old forms."""
+    """Simulated by the gold standard. The project is given only the old forms."""
 
     def __init__(self, gold, path):
         lines = gold.read_text("utf-8").splitlines()

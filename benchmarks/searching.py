@@ -21,8 +21,8 @@ from varkit.api.searching import DEFAULT_THRESHOLD
 from varkit.corpus.tokens import fold, is_word
 from varkit.engine.variants.keys import without_accents
 from varkit.search.finders import finder_for
+from varkit.search.index import SearchIndex
 from varkit.search.query import search_for
-from varkit.search.text import Text
 
 MIN_TOKENS = 5
 FUZZY_CUTOFF = 80
@@ -35,10 +35,10 @@ def parts(tuning=False):
     return [d for n, d in enumerate(charters) if n % 4 < 2], charters[2 if tuning else 3 :: 4]
 
 
-def gold_of(documents, text, headword=lambda word: word.lemma):
+def gold_of(documents, index, headword=lambda word: word.lemma):
     """For each headword, the start, end and form of its tokens."""
     tokens = defaultdict(list)
-    for document, offset in zip(documents, text.offsets.tolist(), strict=False):
+    for document, offset in zip(documents, index.offsets.tolist(), strict=False):
         for word, span in zip(document.words, document.word_spans(), strict=True):
             if span and is_word(word.form) and is_word(headword(word)):
                 tokens[fold(headword(word))].append((offset + span[0], offset + span[1], word.form))
@@ -52,7 +52,7 @@ def sampled(gold, counts):
 
 
 def queries_of(gold, by_spelling, least=MIN_TOKENS):
-    """The headword, or the spelling of one of its tokens, drawn by chance."""
+    """The headword, or the spelling of one of its tokens, drawn at random."""
     rng = random.Random(0)
     return {word: rng.choice(own)[2] if by_spelling else word for word, own in gold.items() if len(own) >= least}
 
@@ -80,27 +80,29 @@ def scores(find, gold, queries):
     )
 
 
-def searcher(text, model=None, until=None, **options):
+def searcher(index, model=None, until=None, **options):
     """Like `varkit.search`, but the corpus is prepared only once. Hits from `until` on are not scored."""
-    finder = finder_for(text, model, **options)
+    finder = finder_for(index, model, **options)
 
     @cache
     def find(query):
-        found = search_for(query, text, finder)[1]
-        return found.only((found.probabilities.round(3) >= DEFAULT_THRESHOLD) & (found.starts < (until or np.inf)))[:2]
+        found = search_for(query, index, finder)[1]
+        return found.select((found.probabilities.round(3) >= DEFAULT_THRESHOLD) & (found.starts < (until or np.inf)))[
+            :2
+        ]
 
     return find
 
 
-def baseline(text, cutoff):
+def baseline(index, cutoff):
     """Tokens whose letters, without case and accents, are at least so like the query's."""
-    plain = without_accents(text.forms)
+    plain = without_accents(index.forms)
 
     def find(query):
         (word,) = without_accents([fold(query).split(",")[0].replace("(", "").replace(")", "")])
-        likeness = process.cdist([word], plain, scorer=fuzz.ratio)[0]
-        tokens = text.tokens_of(np.flatnonzero(likeness >= cutoff))
-        return text.starts[tokens], text.ends[tokens]
+        similarity = process.cdist([word], plain, scorer=fuzz.ratio)[0]
+        tokens = index.tokens_of(np.flatnonzero(similarity >= cutoff))
+        return index.starts[tokens], index.ends[tokens]
 
     return find
 
@@ -120,28 +122,28 @@ def heading(name, gold):
 def charters(tagger, tuning):
     learned, scored = parts(tuning)
     bare = [replace(document, words=()) for document in scored]
-    text = Text(bare)
-    gold = gold_of(scored, text)
+    index = SearchIndex(bare)
+    gold = gold_of(scored, index)
     heading("ReN charters", gold)
-    report("Tagger", searcher(text, tagger), gold)
-    report(f"Tagger, {SAMPLE} rarer lemmas", searcher(text, tagger), sampled(gold, range(MIN_TOKENS)), least=1)
-    whole = Text([tagged.document() for tagged in varkit.tag(bare, tagger)])
+    report("Tagger", searcher(index, tagger), gold)
+    report(f"Tagger, {SAMPLE} rarer lemmas", searcher(index, tagger), sampled(gold, range(MIN_TOKENS)), least=1)
+    whole = SearchIndex([tagged.document() for tagged in varkit.tag(bare, tagger)])
     report("`varkit tag` on everything, then its lemmas", searcher(whole), gold)
-    report("No model, beside tagged charters", searcher(Text(bare + learned), until=text.offsets[-1]), gold)
-    report("No model, no lemmas", searcher(text), gold)
-    report("Exact match", baseline(text, 100), gold)
-    report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(text, FUZZY_CUTOFF), gold)
+    report("No model, beside tagged charters", searcher(SearchIndex(bare + learned), until=index.offsets[-1]), gold)
+    report("No model, no lemmas", searcher(index), gold)
+    report("Exact match", baseline(index, 100), gold)
+    report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(index, FUZZY_CUTOFF), gold)
 
 
 def modern_words():
     poems = [corpora.pairs("english-pulter.dev")]
-    text = Text([replace(poems[0], words=())])
-    gold = sampled(gold_of(poems, text, lambda word: word.norm), range(MIN_TOKENS, len(text)))
+    index = SearchIndex([replace(poems[0], words=())])
+    gold = sampled(gold_of(poems, index, lambda word: word.norm), range(MIN_TOKENS, len(index)))
     heading("Pulter's poems", gold)
-    report("Normaliser", searcher(text, "early-modern-english"), gold)
-    report("No model", searcher(text), gold)
-    report("Exact match", baseline(text, 100), gold)
-    report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(text, FUZZY_CUTOFF), gold)
+    report("Normaliser", searcher(index, "early-modern-english"), gold)
+    report("No model", searcher(index), gold)
+    report("Exact match", baseline(index, 100), gold)
+    report(f"rapidfuzz, ratio {FUZZY_CUTOFF}", baseline(index, FUZZY_CUTOFF), gold)
 
 
 def main():

@@ -14,7 +14,7 @@ import varkit
 from benchmarks.corpora import DATA
 from tests.conftest import ROOT
 from tests.made_up_pipeline import blank_english, without_exceptions
-from varkit.historical.pipeline import Pipeline
+from varkit.historical.pipeline import ModernPipeline
 from varkit.historical.projection import TOO_LONG
 from varkit.models import catalogue as models
 from varkit.models.semantic_lexicons import senses_of
@@ -90,7 +90,7 @@ def test_tags_come_back_across_joins_and_splits(tag, english):
     assert words == [(word.original, word.normalised) for word in english.normalise(TEXT).words]
 
 
-def test_the_pipeline_reads_stand_ins(tag):
+def test_the_pipeline_reads_substitutes(tag):
     result = tag("Thou hast a Horse, Iohn, and art thou well/")
     assert result.lemmas == ["thou", "have", "a", "horse", ",", "John", ",", "and", "are", "thou", "well", "/"]
     assert (result.tags[0], result.tags[-1], result.layers["norm"][:2]) == ("PRP", ".", ["Thou", "hast"])
@@ -133,18 +133,18 @@ def test_empty_and_long_texts(english, modern, monkeypatch):
 
 def test_needless_components_are_skipped():
     nlp = pipeline("parser", "attribute_ruler", "ner")
-    assert Pipeline(nlp).unused == ["ner", "parser"]
+    assert ModernPipeline(nlp).unused == ["ner", "parser"]
     nlp.get_pipe("attribute_ruler").add([[{"DEP": "aux"}]], {"POS": "AUX"})
-    assert Pipeline(nlp).unused == ["ner"]
+    assert ModernPipeline(nlp).unused == ["ner"]
     nlp.add_pipe("made_up_tagger")
-    assert Pipeline(nlp).unused == []
+    assert ModernPipeline(nlp).unused == []
 
 
 def test_pipelines_that_cannot_serve(tag, monkeypatch):
     for components in ([], ["merge_entities"]):
         with pytest.raises(varkit.InputError, match="gives no tags"):
             tag("loue", modern=pipeline(*components))
-    monkeypatch.setattr(Pipeline, "stop_words", spacy.util.get_lang_class("nl").Defaults.stop_words)
+    monkeypatch.setattr(ModernPipeline, "stop_words", spacy.util.get_lang_class("nl").Defaults.stop_words)
     with pytest.raises(varkit.InputError, match="another language"):
         tag("loue")
 
@@ -254,7 +254,7 @@ def test_the_component_is_saved_whole_and_works_in_several_processes(saved, writ
 
 @pytest.mark.pipelines
 def test_a_trained_pipeline(tag):
-    restored = Pipeline.restored(Pipeline.load("en_core_web_sm").state())
+    restored = ModernPipeline.restored(ModernPipeline.load("en_core_web_sm").state())
     result = tag("Thou louest her Maiesties horse, and it shalbe thine.", modern=restored.nlp)
     assert " ".join(result.lemmas).lower() == "thou love her majesty+'s horse , and it shall+be thine ."
     assert result.layers["upos"][:2] == ["PRON", "VERB"]
@@ -279,12 +279,12 @@ def test_brederos_word_classes():
 def test_phrases_are_found_as_pymusas_finds_them():
     from pymusas.taggers.rules.mwe import MWERule
 
-    from varkit.historical.usas import Phrases
+    from varkit.historical.usas import IndexedMWERule
 
     templates = {sense.entry: sense.tags.split() for sense in senses_of(DATA / "lexicons/usas/mwe-en.tsv")}
     verses = (DATA / "parallel/kjv.tsv").read_text("utf-8").splitlines()[3000:3020]
     doc = spacy.load("en_core_web_sm")(" ".join(verse.split("\t")[1] for verse in verses))
     columns = [[getattr(token, name) for token in doc] for name in ("text", "lemma_", "pos_")]
-    found = list(map(set, Phrases(templates)(*columns)))
+    found = list(map(set, IndexedMWERule(templates)(*columns)))
     assert any(found)
     assert found == list(map(set, MWERule(templates)(*columns)))

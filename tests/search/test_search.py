@@ -15,7 +15,7 @@ from varkit import Document, Word
 from varkit.corpus import runs
 from varkit.corpus.tokens import cut_at_words, fold
 from varkit.search import by_model, finders, results
-from varkit.search.text import Text
+from varkit.search.index import SearchIndex
 from varkit.storage.files import split_lines
 from varkit.storage.tables import format_table
 
@@ -36,7 +36,7 @@ def lemmatised(pairs):
 @settings(max_examples=60)
 @given(st.lists(st.text("abÉe\u0301İ𐌰 \n\r\t\u00a0-.,'()[]1", max_size=30), min_size=1, max_size=3))
 def test_the_index_has_the_words_of_the_tokeniser(texts):
-    text = Text([Document("", own) for own in texts])
+    text = SearchIndex([Document("", own) for own in texts])
     words = [word for own in texts for word in cut_at_words(own)[1::2]]
     assert text.between(text.starts, text.ends) == words
     assert [text.forms[number] for number in text.ids] == list(map(fold, words))
@@ -162,7 +162,7 @@ def test_blocks_do_not_show(charters, monkeypatch):
     hits = whole.hits
     monkeypatch.setattr(runs, "LETTER_BLOCK", 7)
     monkeypatch.setattr(runs, "BLOCK", 5)
-    monkeypatch.setattr(results, "AT_ONCE", 2)
+    monkeypatch.setattr(results, "BLOCK_SIZE", 2)
     assert varkit.search("ghelegen", charters).hits == hits
     assert list(whole.rows(3)) == hits[:3]
 
@@ -257,10 +257,10 @@ def test_bad_input(run, arguments, status, message):
 @pytest.mark.real_data
 def test_tagged_charters_lead_to_the_words_of_untagged_ones():
     learned, scored = searching.parts(tuning=True)
-    text = Text([replace(document, words=()) for document in scored])
+    text = SearchIndex([replace(document, words=()) for document in scored])
     gold = searching.gold_of(scored, text)
     queries = dict(list(searching.queries_of(gold, by_spelling=False, least=20).items())[1::5])
-    find = searching.searcher(Text([*text.documents, *learned]), until=text.offsets[-1])
+    find = searching.searcher(SearchIndex([*text.documents, *learned]), until=text.offsets[-1])
     assert min(searching.scores(find, gold, queries)) > 0.8
 
 
@@ -270,7 +270,7 @@ def test_a_search_finds_what_tagging_everything_would():
         varkit.load_tagger("middle-low-german"),
         searching.corpora.read("charters/ren-untagged.conllu")[::16],
     )
-    text = Text([replace(document, words=()) for document in charters])
+    text = SearchIndex([replace(document, words=()) for document in charters])
     gold = searching.gold_of([tagged.document() for tagged in varkit.tag(text.documents, model)], text)
     queries = searching.queries_of(gold, by_spelling=False, least=20)
     assert min(searching.scores(searching.searcher(text, model), gold, queries)) > 0.9

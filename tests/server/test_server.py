@@ -187,10 +187,10 @@ def test_a_token_is_needed_and_a_confirmed_edit_survives_a_kill(tmp_path):
 def test_any_other_address_gets_a_token(run, tmp_path, monkeypatch):
     from varkit.server import server
 
-    loopback = server.listening
-    monkeypatch.setattr(server, "listening", lambda *_: loopback("127.0.0.1", 0))
+    loopback = server.open_socket
+    monkeypatch.setattr(server, "open_socket", lambda *_: loopback("127.0.0.1", 0))
     monkeypatch.setattr(server, "serve", lambda app, _: print(app.token))
-    monkeypatch.setattr(server.Jobs, "start", lambda *_: None)
+    monkeypatch.setattr(server.JobQueue, "start", lambda *_: None)
     tokens = [
         run("review", tmp_path / "my.review", "--no-browser", *host).out.strip() for host in ([], ["--host", "0.0.0.0"])
     ]

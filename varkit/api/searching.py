@@ -1,20 +1,14 @@
 """A concordance in which one word finds all its spellings."""
 
-from typing import TYPE_CHECKING
-
-from varkit.errors import counted, require_choice, require_range
+from varkit.errors import require_choice, require_range
 from varkit.formats.arguments import Source, as_corpus, report_read
-from varkit.progress import notes
+from varkit.search.by_spelling import LiteralFinder
 from varkit.search.finders import SearchModel, finder_for
-from varkit.search.query import READ_AS, Literally, search_for, words_of_query
+from varkit.search.index import SearchIndex
+from varkit.search.query import READ_AS, concordance, words_of_query
 from varkit.search.results import Concordance
-from varkit.search.text import Text
-
-if TYPE_CHECKING:
-    pass
 
 DEFAULT_THRESHOLD = 0.5
-WORTH_MENTIONING = 0.1
 
 
 def search(
@@ -37,15 +31,7 @@ def search(
     require_range("threshold", threshold, 0, 1)
     require_range("context", context, 0)
     words_of_query(query)
-    text = Text(list(as_corpus(corpus)))
-    report_read(len(text.documents), len(text))
-    finder = Literally(text) if read_as == "literal" else finder_for(text, model, thorough=thorough)
-    understood, found = search_for(query, text, finder, read_as)
-    for account in understood:
-        notes.info(account)
-    sure = found.probabilities.round(3) >= threshold
-    doubtful = int((found.probabilities[~sure] >= WORTH_MENTIONING).sum())
-    result = Concordance(query, understood, doubtful, text, found.only(sure), context)
-    tally = f"{counted(len(result), 'hit')} in {counted(len(result.spellings()), 'spelling')}" if result else "nothing"
-    notes.info(f"Found {tally}." + f" --threshold {WORTH_MENTIONING} would add {doubtful:,}." * bool(doubtful))
-    return result
+    index = SearchIndex(list(as_corpus(corpus)))
+    report_read(len(index.documents), len(index))
+    finder = LiteralFinder(index) if read_as == "literal" else finder_for(index, model, thorough=thorough)
+    return concordance(query, index, finder, read_as, threshold, context)

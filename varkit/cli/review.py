@@ -37,7 +37,7 @@ def review(
     import webbrowser
 
     from varkit.server.guard import is_loopback
-    from varkit.server.server import application, listening, serve
+    from varkit.server.server import application, open_socket, serve
 
     if token and not re.fullmatch(rf"[\w.~-]{{{MIN_TOKEN},}}", token, re.ASCII):
         raise UsageError(f"--token needs {MIN_TOKEN} or more letters and digits.")
@@ -45,17 +45,12 @@ def review(
         token = token or secrets.token_urlsafe(24)
     for model in models or ():
         varkit.describe_model(model)
-    with listening(host, port) as listener, varkit.Project(project) as opened:
-        app = application(
-            opened, [model for model in models or () if model.is_file()], token, [host, *(allow_host or ())]
-        )
+    with open_socket(host, port) as listener, varkit.Project(project) as opened:
+        app = application(opened, models or (), token, [host, *(allow_host or ())])
         name = socket.gethostname() if host in ("0.0.0.0", "::", "") else f"[{host}]" if ":" in host else host
         address = f"http://{name}:{listener.getsockname()[1]}/" + f"?token={token}" * bool(token)
-        print(
-            f"Reviewing {project} at {address}\nEvery decision is saved at once. Ctrl+C stops.",
-            file=sys.stderr,
-            flush=True,
-        )
+        message = f"Reviewing {project} at {address}\nEvery decision is saved at once. Ctrl+C stops."
+        print(message, file=sys.stderr, flush=True)
         if not no_browser:
             Thread(target=webbrowser.open, args=[address], daemon=True).start()
         serve(app, listener)

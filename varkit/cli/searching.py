@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from typer import Argument, Option
 
-from varkit.cli import options as o
+from varkit.cli.options import Force, Format, Inputs, OutputFile, Top
 from varkit.cli.output import Output, more, readable_table
 from varkit.cli.source import Source
 from varkit.corpus.labels import one_line
@@ -20,7 +20,7 @@ SHOWN_SPELLINGS = 4
 
 def search(
     query: Annotated[str, Argument(metavar="QUERY", help="A lemma, a modern word or a spelling; or several, quoted.")],
-    inputs: o.Inputs,
+    inputs: Inputs,
     model: Annotated[
         str | None,
         Option("--model", "-m", metavar="MODEL", help="A tagger, to find a lemma; or a normaliser, a modern word."),
@@ -36,10 +36,10 @@ def search(
     period_years: Annotated[int | None, Option(min=1, metavar="N", help="The length of a period, if not 25.")] = None,
     context: Annotated[int, Option(min=0, max=1000, metavar="N", help="Words on either side of a hit.")] = 5,
     thorough: Annotated[bool, Option("--thorough", help="Let the model read every doubtful word, slowly.")] = False,
-    top: o.Top = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
+    top: Top = None,
+    output: OutputFile = None,
+    format: Format = None,
+    force: Force = False,
     *,
     source: Source,
 ) -> None:
@@ -101,12 +101,12 @@ def _listed(spellings: dict[str, int], most: int | None = None) -> str:
 def _readable_hits(hits: Sequence["Hit"]) -> str:
     """The contexts are cut to the width that is left, so that a hit has one line."""
     header = ["id", "place", "year", "line", "", "", "", "sure"]
-    facts = [[hit.id, hit.place or "", str(hit.year or ""), str(hit.line), one_line(hit.spelling)] for hit in hits]
-    taken = sum(max(len(cell) for cell in column) for column in zip(header[:5], *facts, strict=True))
+    cells = [[hit.id, hit.place or "", str(hit.year or ""), str(hit.line), one_line(hit.spelling)] for hit in hits]
+    taken = sum(max(len(cell) for cell in column) for column in zip(header[:5], *cells, strict=True))
     room = max((shutil.get_terminal_size((110, 0)).columns - taken - 3 * len(header) - 2) // 2, 10)
     rows = [
         [*own[:4], hit.left.strip()[-room:], own[4], hit.right.strip()[:room], f"{hit.confidence:.0%}"]
-        for own, hit in zip(facts, hits, strict=True)
+        for own, hit in zip(cells, hits, strict=True)
     ]
     return readable_table(header, rows, right=[3, 4, 7])
 

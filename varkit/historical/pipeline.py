@@ -1,8 +1,9 @@
-"""A modern spaCy pipeline. Below the faces, only this module calls spaCy."""
+"""A modern spaCy pipeline. Outside `varkit.spacy` and the server, only this module calls spaCy."""
 
 import os
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain, pairwise
+from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -22,34 +23,35 @@ if TYPE_CHECKING:
 # By factory. Another component may be somebody's own tagger, and may need any that come before it.
 TAGGING = {"tok2vec", "transformer", "curated_transformer", "tagger", "morphologizer", "attribute_ruler"}
 TAGGING |= {"lemmatizer", "trainable_lemmatizer"}
-NEEDLESS = {"parser", "senter", "sentencizer", "ner", "entity_ruler", "entity_linker", "span_ruler", "span_finder"}
-NEEDLESS |= {"spancat", "spancat_singlelabel", "textcat", "textcat_multilabel"}
+UNNEEDED = {"parser", "senter", "sentencizer", "ner", "entity_ruler", "entity_linker", "span_ruler", "span_finder"}
+UNNEEDED |= {"spancat", "spancat_singlelabel", "textcat", "textcat_multilabel"}
 PASSAGES_AT_ONCE = 16
 MAX_LETTERS = 100  # of a word: the tokeniser's patterns are slow on more
 
 
-class Piece(NamedTuple):
-    """One of the pipeline's tokens. `probability` is what its tagger gives the tag, or 1 if it tells nothing."""
+class ModernToken(NamedTuple):
+    """A token of the pipeline's. `probability` is what its tagger gives the tag, or 1 if it tells nothing."""
 
     text: str
     tag: str
-    upos: str
     lemma: str
+    upos: str
     probability: float
+    semantic: str = ""
 
 
-class Parse(NamedTuple):
-    """A passage as the pipeline has read it. `shares` say which of the pieces belong to each word."""
+class TaggedPassage(NamedTuple):
+    """`alignment` says which of the `tokens` belong to each word that the pipeline was given."""
 
-    pieces: list[Piece]
-    shares: list[slice]
+    tokens: list[ModernToken]
+    alignment: list[slice]
 
 
-class Pipeline:
+class ModernPipeline:
     def __init__(self, nlp: "Language") -> None:
         self.nlp, self.name = nlp, f"{nlp.lang}_{nlp.meta['name']}"
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
-        if not set(factories.values()) - NEEDLESS:
+        if not set(factories.values()) - UNNEEDED:
             raise self._no_tagger()
         self.unused = _unused(nlp, factories)
         self._tagger = next((name for name, factory in factories.items() if factory == "tagger"), None)
@@ -95,20 +97,20 @@ class Pipeline:
     def stop_words(self) -> set[str]:
         return self.nlp.Defaults.stop_words
 
-    def read(self, passages: Sequence[Sequence[str]]) -> Iterator[Parse]:
+    def read(self, passages: Sequence[Sequence[str]]) -> Iterator[TaggedPassage]:
         """Each of a passage's words may be several, with spaces between."""
         from spacy.tokens import Doc
 
-        cut = {word: self._tokens(word) for word in set(chain.from_iterable(passages))}
+        cut = {word: self._tokenise(word) for word in set(chain.from_iterable(passages))}
         for first in range(0, len(passages), PASSAGES_AT_ONCE):
             some_passages = [[cut[word] for word in words] for words in passages[first : first + PASSAGES_AT_ONCE]]
             given = [Doc(self.nlp.vocab, list(chain.from_iterable(words))) for words in some_passages]
             docs = list(self.nlp.pipe(given, disable=self.unused, batch_size=PASSAGES_AT_ONCE))
-            for words, doc, probabilities in zip(some_passages, docs, self._chances(docs), strict=True):
-                yield self._parse(words, doc, probabilities)
+            for words, doc, probabilities in zip(some_passages, docs, self._tag_probabilities(docs), strict=True):
+                yield self._align(words, doc, probabilities)
 
-    def _tokens(self, words: str) -> list[str]:
-        """The tokeniser only parts what it was trained to see apart: *king 's*. It would also make *wo nt* of *wont*,
+    def _tokenise(self, words: str) -> list[str]:
+        """The tokeniser only splits what it was trained to see apart: *king 's*. It would also make *wo nt* of *wont*,
         and three tokens of *to-morrow*. Punctuation that clings to a given token is left out."""
         tokens = []
         for word in words[:MAX_LETTERS].split():
@@ -117,22 +119,24 @@ class Pipeline:
             tokens += parts or [word]
         return tokens or ["-"]
 
-    def _parse(self, words: list[list[str]], doc: "Doc", probabilities: list[float]) -> Parse:
+    def _align(self, words: list[list[str]], doc: "Doc", probabilities: list[float]) -> TaggedPassage:
         """By offset, since a component may merge tokens or split them."""
-        pieces = [
-            Piece(token.text, token.tag_ or token.pos_, token.pos_ or "X", token.lemma_, probability)
-            for token, probability in zip(doc, probabilities, strict=True)
+        # spaCy makes a new string each time, which adds up in a long text.
+        strings = ((one.text, one.tag_ or one.pos_, one.lemma_, one.pos_ or "X") for one in doc)
+        tokens = [
+            ModernToken(intern(text), intern(tag), intern(lemma), intern(upos), probability)
+            for (text, tag, lemma, upos), probability in zip(strings, probabilities, strict=True)
         ]
-        if not any(piece.tag for piece in pieces):
+        if not any(token.tag for token in tokens):
             raise self._no_tagger()
-        starts = list(accumulate((sum(map(len, tokens)) + len(tokens) for tokens in words), initial=0))
+        starts = list(accumulate((sum(map(len, parts)) + len(parts) for parts in words), initial=0))
         spans = [(start, end - 1) for start, end in pairwise(starts)]
         own = [(start, start + size) for start, size in doc.to_array(["IDX", "LENGTH"]).tolist()]
         if own[-1][1] != spans[-1][1]:
             raise InputError(f"The pipeline {self.name} changes the text that it is given. Use one that keeps it.")
-        return Parse(pieces, overlaps(spans, own))
+        return TaggedPassage(tokens, overlaps(spans, own))
 
-    def _chances(self, docs: list["Doc"]) -> list[list[float]]:
+    def _tag_probabilities(self, docs: list["Doc"]) -> list[list[float]]:
         """The tagger's last layer again, over the vectors that are left in the documents."""
         if self._tagger is None:
             return [[1.0] * len(doc) for doc in docs]
@@ -153,11 +157,11 @@ def _unused(nlp: "Language", factories: dict[str, str]) -> list[str]:
     unused: list[str] = []
     needs_parse = False
     for name, factory in reversed(factories.items()):
-        if factory not in TAGGING | NEEDLESS:
+        if factory not in TAGGING | UNNEEDED:
             break
         if factory == "attribute_ruler":
             needs_parse |= any(map(_tags_by_parse, nlp.get_pipe(name).patterns))  # type: ignore[attr-defined]
-        elif factory in NEEDLESS and not (needs_parse and factory == "parser"):
+        elif factory in UNNEEDED and not (needs_parse and factory == "parser"):
             unused.append(name)
     return unused
 

@@ -1,16 +1,15 @@
-"""From the pipeline's tokens back to the written ones."""
+"""Annotation projection: from the pipeline's tokens back to the written ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
-from sys import intern
 from typing import NamedTuple
 
 from varkit.corpus.document import Reading
 from varkit.corpus.tagged import TaggedWord
 from varkit.corpus.tokens import GAP
-from varkit.historical.pipeline import Parse, Piece
+from varkit.historical.pipeline import ModernToken
 from varkit.historical.spans import Span, overlaps
 
 # A pipeline reads a passage whole, so it must be short enough for any; but each cut costs some context.
@@ -19,8 +18,8 @@ SENTENCE_ENDS = (".", "?", "!")
 CONTENT_CLASSES = {"NOUN", "PROPN", "VERB", "AUX", "ADJ", "ADV", "NUM"}
 
 
-class Written(NamedTuple):
-    """A token of the source, or several that are one word. The pipeline reads its `stand_in`, which is right with
+class SourceToken(NamedTuple):
+    """A token of the source, or several that are one word. The pipeline reads its `substitute`, which is right with
     this `probability`. `lemma`, if there is one, overrules the pipeline's."""
 
     form: str
@@ -28,7 +27,7 @@ class Written(NamedTuple):
     end: int
     begins_line: bool
     norm: str
-    stand_in: str
+    substitute: str
     lemma: str = ""
     probability: float = 1.0
 
@@ -37,110 +36,88 @@ class Written(NamedTuple):
         return self.start, self.end
 
 
-class Analysis(NamedTuple):
-    tag: str
-    lemma: str
-    upos: str
-    semantic: str
-    probability: float
+_LOST = ModernToken(GAP, "", "", "X", 1.0)  # a pipeline would take the mark of a gap for a name
 
 
-_LOST = Analysis("", "", "X", "", 1.0)  # a pipeline takes the sign for a name
-
-
-def passages(words: Sequence[Written]) -> Iterator[slice]:
-    """Cut after a sentence if one ends in time, or else before a line."""
-    start = 0
+def passages(words: Sequence[SourceToken]) -> Iterator[tuple[str, ...]]:
+    """The substitutes, cut after a sentence if one ends in time, or else before a line."""
+    start, substitutes = 0, tuple(word.substitute for word in words)
     while len(words) - start > TOO_LONG:
         places = range(start + LONG_ENOUGH, start + TOO_LONG)
         lines = (place for place in places if words[place].begins_line)
         end = next((place for place in places if words[place - 1].form in SENTENCE_ENDS), next(lines, places.stop))
-        yield slice(start, end)
+        yield substitutes[start:end]
         start = end
     if words:
-        yield slice(start, len(words))
+        yield substitutes[start:]
 
 
-def _analysis(piece: Piece, fields: str) -> Analysis:
-    """spaCy makes a new string each time, which adds up in a long text."""
-    return Analysis(intern(piece.tag), intern(piece.lemma), intern(piece.upos), intern(fields), piece.probability)
-
-
-def _with_lemma(parts: list[Analysis], lemma: str) -> list[Analysis]:
-    """A lemma has a part for each piece, with + between."""
+def _with_lemma(parts: list[ModernToken], lemma: str) -> list[ModernToken]:
+    """A lemma has a part for each token, with + between."""
     lemmas = lemma.split("+")
     if not lemma or len(lemmas) != len(parts):
         return parts
     return [part._replace(lemma=own) for part, own in zip(parts, lemmas, strict=True)]
 
 
-def joined(parts: Sequence[Analysis]) -> Analysis:
+def joined(parts: Sequence[ModernToken]) -> ModernToken:
     """Several words in one token. Its one class and its fields are those of the first word with content."""
     if len(parts) == 1:
         return parts[0]
     head = next((part for part in parts if part.upos in CONTENT_CLASSES), parts[0])
-    tags, lemmas, _, _, probabilities = zip(*parts, strict=True)
-    return Analysis("+".join(tags), "+".join(lemmas) * any(lemmas), head.upos, head.semantic, prod(probabilities))
+    _, tags, lemmas, _, probabilities, _ = zip(*parts, strict=True)
+    return head._replace(tag="+".join(tags), lemma="+".join(lemmas) * any(lemmas), probability=prod(probabilities))
 
 
-@dataclass
+@dataclass(eq=False)
 class Projected:
-    """One text. Each written word has the analyses of its `parts`; if the pipeline has made one token of several
-    words, `wholes` has the number of the first for each."""
+    """One text, as the `Columns` of a `Tagged`. Each written word has the pipeline's tokens as its `parts`; if that
+    has made one token of several words, `wholes` has the number of the first for each."""
 
-    written: list[Written]
+    written: list[SourceToken]
     has_fields: bool
-    parts: list[list[Analysis]] = field(default_factory=list)
+    parts: list[list[ModernToken]] = field(default_factory=list)
     wholes: dict[int, int] = field(default_factory=dict)
 
-    def add(self, parse: Parse, fields: Sequence[str]) -> None:
-        """The next passage, with the semantic fields of its pieces."""
-        found, taken = list(map(_analysis, parse.pieces, fields)), 0
-        for number, share in enumerate(parse.shares, len(self.parts)):
+    def add(self, tokens: list[ModernToken], alignment: list[slice]) -> None:
+        """The next passage."""
+        taken = 0
+        for number, aligned in enumerate(alignment, len(self.parts)):
             word = self.written[number]
-            self.parts.append([_LOST] if word.form == GAP else _with_lemma(found[share], word.lemma))
-            if share.start < taken:
+            self.parts.append([_LOST] if word.form == GAP else _with_lemma(tokens[aligned], word.lemma))
+            if aligned.start < taken:
                 self.wholes[number] = self.wholes.setdefault(number - 1, number - 1)
-            taken = share.stop
+            taken = aligned.stop
 
     @cached_property
-    def analyses(self) -> list[Analysis]:
+    def analyses(self) -> list[ModernToken]:
         return list(map(joined, self.parts))
 
-
-def shared_out(text: Projected, tokens: Sequence[Span]) -> list[list[Analysis]]:
-    """The analyses that fall to other tokens of the same text. A word that is as many of those as it has parts gives
-    one to each (*king* and *'s*), and any other gives all its parts to each of its tokens. A stop adds nothing to
-    the token *Mr.*"""
-    found: list[list[Analysis]] = [[] for _ in tokens]
-    for parts, share in zip(text.parts, overlaps([word.span for word in text.written], tokens), strict=True):
-        for number, own in enumerate(found[share]):
-            own.extend([parts[number]] if len(parts) == share.stop - share.start else parts)
-    return [[part for part in own if part.upos != "PUNCT"] or own[:1] for own in found]
-
-
-class Projection:
-    """The `Columns` of a batch of texts."""
-
-    def __init__(self, texts: Sequence[Projected]) -> None:
-        self.texts = texts
-
     def plain(self, text: int) -> tuple[list[str], list[str], list[str]]:
-        forms, found = [word.form for word in self.texts[text].written], self.texts[text].analyses
-        return forms, [one.tag for one in found], [one.lemma for one in found]
+        found = self.analyses
+        return [word.form for word in self.written], [one.tag for one in found], [one.lemma for one in found]
 
     def line_starts(self, text: int) -> list[int]:
-        return [number for number, word in enumerate(self.texts[text].written) if word.begins_line or not number]
+        return [number for number, word in enumerate(self.written) if word.begins_line or not number]
 
     def words(self, text: int) -> list[TaggedWord]:
-        own, words = self.texts[text], []
-        for number, (word, found) in enumerate(zip(own.written, own.analyses, strict=True)):
+        words = []
+        for number, (word, found) in enumerate(zip(self.written, self.analyses, strict=True)):
             reading = Reading(found.tag, found.lemma, round(word.probability * found.probability, 4))
-            whole = own.wholes.get(number)
-            words.append(TaggedWord(word.form, *reading, word.form, word.start, word.end, (reading,), whole))
+            words.append(TaggedWord(word.form, *reading, word.form, *word.span, (reading,), self.wholes.get(number)))
         return words
 
     def layers(self, text: int) -> dict[str, list[str]]:
-        own, found = self.texts[text], self.texts[text].analyses
-        layers = {"norm": [word.norm for word in own.written], "upos": [one.upos for one in found]}
-        return layers | ({"semantic": [one.semantic for one in found]} if own.has_fields else {})
+        layers = {"norm": [word.norm for word in self.written], "upos": [one.upos for one in self.analyses]}
+        return layers | ({"semantic": [one.semantic for one in self.analyses]} if self.has_fields else {})
+
+
+def shared_out(text: Projected, tokens: Sequence[Span]) -> list[list[ModernToken]]:
+    """Projects the analyses on other tokens of the same text. A word that is as many of those as it has parts gives
+    one to each (*king* and *'s*), and any other gives all its parts to each of its tokens. A stop adds nothing to
+    the token *Mr.*"""
+    found: list[list[ModernToken]] = [[] for _ in tokens]
+    for parts, aligned in zip(text.parts, overlaps([word.span for word in text.written], tokens), strict=True):
+        for number, own in enumerate(found[aligned]):
+            own.extend([parts[number]] if len(parts) == aligned.stop - aligned.start else parts)
+    return [[part for part in own if part.upos != "PUNCT"] or own[:1] for own in found]

@@ -15,7 +15,7 @@ from varkit.normaliser.readings import CHOICES, Normaliser
 from varkit.normaliser.word_rules import RuleSites, WordRule
 from varkit.storage.tables import read_table
 
-WORTH_TRYING = 0.02
+MIN_KNOWN_PROBABILITY = 0.02
 SURE = 0.9
 
 
@@ -32,7 +32,7 @@ def read_substitutes(path: Path) -> list[Substitute]:
 
 
 class Substitutes:
-    """For each word of the passage: what stands in for it, any fixed lemma, and the chance that it was read rightly."""
+    """For each word of the passage: its substitute, any fixed lemma, and the probability that it was read rightly."""
 
     def __init__(
         self, decisions: Decisions, normaliser: Normaliser, table: Sequence[Substitute], *, guess: bool
@@ -46,9 +46,9 @@ class Substitutes:
         if guess:
             self._guess()
         sites = RuleSites(self._passage, self._modern, self._chosen)
-        self._part_clitics([rule for rule, _ in table if "*" in rule.to], normaliser)
+        self._split_clitics([rule for rule, _ in table if "*" in rule.to], normaliser)
         self._replace(sites, [entry for entry in table if "*" not in entry.rule.to])
-        self.words = self._written_out()
+        self.words = self._recased()
 
     def _is_listed(self, words: str) -> bool:
         return all(word in self._listed for word in words.split())
@@ -66,13 +66,13 @@ class Substitutes:
         in_use, numbers = distinct(choices.ravel())
         listed = np.array(list(map(self._is_listed, picked(self._modern, in_use))), bool)[numbers]
         probabilities = readings.probabilities[places]
-        best = (probabilities + (listed.reshape(choices.shape) & (probabilities >= WORTH_TRYING))).argmax(axis=1)
-        self._chosen[places], self.probabilities[places] = (
-            choices[:, 0] + best,
-            probabilities[np.arange(len(places)), best],
+        best = (probabilities + (listed.reshape(choices.shape) & (probabilities >= MIN_KNOWN_PROBABILITY))).argmax(
+            axis=1
         )
+        self._chosen[places] = choices[:, 0] + best
+        self.probabilities[places] = probabilities[np.arange(len(places)), best]
 
-    def _part_clitics(self, rules: list[WordRule], normaliser: Normaliser) -> None:
+    def _split_clitics(self, rules: list[WordRule], normaliser: Normaliser) -> None:
         """*t'volck* is *het volk*, if the rest is read as a known word."""
         sites = RuleSites(self._passage, self._passage.folded, self._passage.ids)
         is_unknown = self._is_open & ~self._passage.marked(self._listed.__contains__)
@@ -101,7 +101,7 @@ class Substitutes:
                     self._set(place, word, 1)
                     self.lemmas[place] = lemma
 
-    def _written_out(self) -> list[str]:
+    def _recased(self) -> list[str]:
         """Names and unknown words keep their capital, and so does the first word of a sentence."""
         conventions, passage = self._decisions.conventions, self._passage
         always, mostly = conventions.capital_sets

@@ -11,11 +11,11 @@ from varkit.arrays import picked
 from varkit.corpus.split import Split
 from varkit.errors import InputError, UsageError
 from varkit.formats.senses import Sense
-from varkit.historical.pipeline import Parse, Pipeline
-from varkit.historical.projection import Projected, Written, passages
+from varkit.historical.pipeline import ModernPipeline, TaggedPassage
+from varkit.historical.projection import Projected, passages
+from varkit.historical.source_tokens import source_tokens
 from varkit.historical.spans import overlaps
 from varkit.historical.substitutes import Substitute, Substitutes, read_substitutes
-from varkit.historical.written_words import written_words
 from varkit.models.catalogue import kind_of
 from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
 from varkit.models.semantic_lexicons import Lexicons, senses_of
@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from varkit.historical.usas import SemanticTagger
 
 PipelineSource: TypeAlias = "PathLike | Language"
+PassageCache = dict[tuple[str, ...], TaggedPassage]  # by the words that the pipeline read
 PASSAGES_IN_A_STEP = 64
 # Most of a language's commonest words are among its stop words, and hardly any of another's.
 COMMONEST, FEW_SHARED, MIN_STOP_WORDS, MIN_VOCABULARY = 50, 0.25, 100, 2000
@@ -41,7 +42,7 @@ class HistoricalTagger:
     """With `guess`, the pipeline reads the normaliser's best reading even of a word that is left as doubtful."""
 
     normaliser: NormaliserModel
-    pipeline: Pipeline
+    pipeline: ModernPipeline
     options: NormaliserOptions
     guess: bool = True
     senses: list[Sense] = field(default_factory=list)
@@ -64,7 +65,7 @@ class HistoricalTagger:
         if senses:
             _semantic_tagger_class()
         with working("Loading the pipeline"):
-            pipeline = Pipeline.load(modern)
+            pipeline = ModernPipeline.load(modern)
         _check_language(normaliser, pipeline)
         return cls(normaliser, pipeline, options, guess, senses)
 
@@ -77,7 +78,7 @@ class HistoricalTagger:
         return cls.load(model, modern, options, semantic, guess=threshold is None)
 
     @cached_property
-    def _stand_ins(self) -> list[Substitute]:
+    def _substitutes(self) -> list[Substitute]:
         table = DATA / "rules" / f"stand-ins-{self.pipeline.language}.tsv"
         return read_substitutes(table) if table.is_file() else []
 
@@ -89,45 +90,40 @@ class HistoricalTagger:
     def rules_test_tags(self) -> bool:
         return any(rule.tests_tags for rule in self.normaliser.word_rules(self.options))
 
-    def normalise(self, splits: Sequence[Split]) -> NormalisedBatch:
-        """With the pipeline's tags for the contextual rules."""
-        return self._normalised(splits, {})
-
     def tag(self, splits: Sequence[Split], years: Sequence[int | None]) -> list[Projected]:
         """Where a rule changes a word by its tag, the passage is tagged again."""
-        parses: dict[tuple[str, ...], Parse] = {}
-        return self._projected(self._normalised(splits, parses), parses, years if self.senses else None)
+        cache = PassageCache()
+        return self._project(self.normalise(splits, cache), cache, years if self.senses else ())
 
-    def _normalised(self, splits: Sequence[Split], parses: dict[tuple[str, ...], Parse]) -> NormalisedBatch:
+    def normalise(self, splits: Sequence[Split], cache: PassageCache | None = None) -> NormalisedBatch:
+        """With the pipeline's tags for the contextual rules."""
         batch = self.normaliser.apply([split._replace(tags=None) for split in splits], self.options)
         if not self.rules_test_tags:
             return batch
         spans, tagged = batch.passage.spans().tolist(), []
-        for split, text, first in zip(splits, self._projected(batch, parses, None), batch.bounds, strict=False):
+        texts = self._project(batch, {} if cache is None else cache, ())
+        for split, text, first in zip(splits, texts, batch.bounds, strict=False):
             tags = [found.tag for found in text.analyses]
             if len(tags) != len(split.words) or split.joinable:
                 own = overlaps(spans[first : first + len(split.words)], [word.span for word in text.written])
-                tags = [tags[share.start] for share in own]
+                tags = [tags[aligned.start] for aligned in own]
             tagged.append(split._replace(tags=tags))
         return self.normaliser.apply(tagged, self.options, batch.decisions.readings)
 
-    def _projected(
-        self, batch: NormalisedBatch, parses: dict[tuple[str, ...], Parse], years: Sequence[int | None] | None
-    ) -> list[Projected]:
-        """`parses` are those that were made before. Semantic fields are added if there are `years`."""
-        substitutes = Substitutes(batch.decisions, self.normaliser.normaliser, self._stand_ins, guess=self.guess)
-        texts = [Projected(words, years is not None) for words in written_words(batch, substitutes)]
-        every = [(n, _read(text.written[own])) for n, text in enumerate(texts) for own in passages(text.written)]
+    def _project(self, batch: NormalisedBatch, cache: PassageCache, years: Sequence[int | None]) -> list[Projected]:
+        """Semantic fields are added if there are `years`."""
+        substitutes = Substitutes(batch.decisions, self.normaliser.normaliser, self._substitutes, guess=self.guess)
+        texts = [Projected(words, bool(years)) for words in source_tokens(batch, substitutes)]
+        every = [(number, words) for number, text in enumerate(texts) for words in passages(text.written)]
         for first in tracked(range(0, len(every), PASSAGES_IN_A_STEP), "Tagging"):
             step = every[first : first + PASSAGES_IN_A_STEP]
-            new = list(dict.fromkeys(words for _, words in step if words not in parses))
-            parses.update(zip(new, self.pipeline.read(new), strict=True))
+            new = list(dict.fromkeys(words for _, words in step if words not in cache))
+            cache.update(zip(new, self.pipeline.read(new), strict=True))
             for number, words in step:
-                pieces = parses[words].pieces
-                fields = [""] * len(pieces) if years is None else self._semantic_tagger.fields(pieces, years[number])
-                texts[number].add(parses[words], fields)
+                tokens, alignment = cache[words]
+                texts[number].add(self._semantic_tagger.tag(tokens, years[number]) if years else tokens, alignment)
             if not self.rules_test_tags:
-                parses.clear()
+                cache.clear()
         return texts
 
     def __getstate__(self) -> dict[str, Any]:
@@ -137,18 +133,14 @@ class HistoricalTagger:
     def state(self) -> dict[str, Any]:
         """Without a plug-in normaliser, which is found again by its name."""
         model = None if self.normaliser.is_plug_in else self.normaliser.to_bytes()
-        others = {"wishes": to_tree(self.options), "guess": self.guess, "senses": self.senses}
+        others = {"wishes": to_tree(self.options), "guess": self.guess, "senses": self.senses}  # as pipelines store it
         return {"model": model, "pipeline": self.pipeline.state(), **others}
 
     @classmethod
     def restored(cls, state: dict[str, Any], plug_in: str) -> "HistoricalTagger":
-        normaliser, pipeline = load_normaliser(state["model"] or plug_in), Pipeline.restored(state["pipeline"])
+        normaliser, pipeline = load_normaliser(state["model"] or plug_in), ModernPipeline.restored(state["pipeline"])
         senses = [Sense(*sense) for sense in state["senses"]]
         return cls(normaliser, pipeline, from_tree(NormaliserOptions, state["wishes"]), state["guess"], senses)
-
-
-def _read(words: Sequence[Written]) -> tuple[str, ...]:
-    return tuple(word.stand_in for word in words)
 
 
 def _semantic_tagger_class() -> "type[SemanticTagger]":
@@ -159,7 +151,7 @@ def _semantic_tagger_class() -> "type[SemanticTagger]":
     return SemanticTagger
 
 
-def _check_language(normaliser: NormaliserModel, pipeline: Pipeline) -> None:
+def _check_language(normaliser: NormaliserModel, pipeline: ModernPipeline) -> None:
     """A normaliser does not state its language, but its word list shows it."""
     if normaliser.is_plug_in or len(pipeline.stop_words) < MIN_STOP_WORDS:
         return

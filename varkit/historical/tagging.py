@@ -8,7 +8,6 @@ from varkit.corpus.split import Split
 from varkit.corpus.tagged import Tagged
 from varkit.errors import InputError, UsageError, some
 from varkit.formats.arguments import in_batches
-from varkit.historical.projection import Projection
 from varkit.historical.tagger import HistoricalTagger
 from varkit.progress import notes, tracked
 
@@ -32,12 +31,12 @@ def tag_documents(
 ) -> list[Tagged]:
     """`year` is that of the documents without a date. A date that spans years counts as its middle."""
     has_periods = any(sense.first is not None for sense in tagger.senses)
-    if undated := [d.id for d in documents if has_periods and not d.date and year is None]:
+    if undated := [one.id for one in documents if has_periods and not one.date and year is None]:
         notes.warning(f"No date for {some(undated)}, so no senses of a period apply. Give --date, or metadata.")
     results, batches = [], list(in_batches(documents, BATCH_CHARACTERS))
     for batch in tracked(batches, "Texts") if len(batches) > 1 else batches:
         splits = [Split.of(document, tokenised=tokenised) for document in batch]
         years = [document.date.year if has_periods and document.date else year for document in batch]
-        found = Projection(tagger.tag(splits if separate else [s._replace(joinable=False) for s in splits], years))
-        results += [Tagged(document, found, number) for number, document in enumerate(batch)]
+        texts = tagger.tag(splits if separate else [split._replace(joinable=False) for split in splits], years)
+        results += [Tagged(document, text, 0) for document, text in zip(batch, texts, strict=True)]
     return results

@@ -4,6 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
+from sys import intern
 from typing import Any
 
 from pymusas.lexicon_collection import LexiconType, MWELexiconCollection
@@ -14,7 +16,7 @@ from pymusas.taggers.rule_based import RuleBasedTagger
 from pymusas.taggers.rules.single_word import SingleWordRule
 
 from varkit.formats.senses import Sense
-from varkit.historical.pipeline import Piece
+from varkit.historical.pipeline import ModernToken
 
 UNMATCHED = "Z99"
 MAX_PREFIX = 12
@@ -32,12 +34,15 @@ class SemanticTagger:
         self._periods = {period: _tagger(periods[period], general=False) for period in shortest_first}
         self._general = _tagger([sense for sense in senses if sense.first is None], general=True)
 
-    def fields(self, pieces: Sequence[Piece], year: int | None) -> list[str]:
-        """Each piece's tags, best first, with spaces between."""
-        texts, _, classes, lemmas, _ = map(list, zip(*pieces, strict=True))
+    def tag(self, tokens: Sequence[ModernToken], year: int | None) -> list[ModernToken]:
+        """Gives each token its fields, best first, with spaces between."""
+        texts, _, lemmas, classes, *_ = map(list, zip(*tokens, strict=True))
         own = [tagger for (first, last), tagger in self._periods.items() if year is not None and first <= year <= last]
         answers = ([" ".join(tags) for tags, _ in tagger(texts, lemmas, classes)] for tagger in (*own, self._general))
-        return [next((one for one in found if one != UNMATCHED), UNMATCHED) for found in zip(*answers, strict=True)]
+        return [
+            token._replace(semantic=intern(next((one for one in found if one != UNMATCHED), UNMATCHED)))
+            for token, *found in zip(tokens, *answers, strict=True)
+        ]
 
 
 def _tagger(senses: Sequence[Sense], *, general: bool) -> RuleBasedTagger:
@@ -45,7 +50,7 @@ def _tagger(senses: Sequence[Sense], *, general: bool) -> RuleBasedTagger:
     words = [sense for sense in senses if not sense.is_phrase]
     with_class = {f"{sense.entry}|{sense.pos}": sense.tags.split() for sense in words if sense.pos}
     any_class = {sense.entry: sense.tags.split() for sense in words if general or not sense.pos}
-    phrases = Phrases({sense.entry: sense.tags.split() for sense in senses if sense.is_phrase})
+    phrases = IndexedMWERule({sense.entry: sense.tags.split() for sense in senses if sense.is_phrase})
     longest = max((template.count(" ") + 1 for template in phrases.tags), default=1)
     ranker = ContextualRuleBasedRanker(longest, max((template.count("*") for template in phrases.tags), default=0))
     punctuation, numbers = ({"PUNCT"}, {"NUM"}) if general else (set(), set())
@@ -53,18 +58,18 @@ def _tagger(senses: Sequence[Sense], *, general: bool) -> RuleBasedTagger:
     return RuleBasedTagger(rules, ranker, punctuation, numbers)
 
 
-class Phrases:
+class IndexedMWERule:
     """Finds what pymusas's `MWERule` finds. That tries each template at each word, and reads 700 words a second; here
-    a template is tried only where its most telling word is."""
+    an inverted index lists each template under the longest literal prefix among its words."""
 
     def __init__(self, tags: dict[str, list[str]]) -> None:
         self.tags = tags
-        self._by_beginning: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
+        self._by_prefix: dict[str, list[tuple[str, int, int]]] = defaultdict(list)
         for template in tags:
-            # The _ stays, so that a whole word is no beginning of a longer one.
-            beginnings = [word.partition("*")[0] for word in template.split()]
-            offset = max(range(len(beginnings)), key=lambda number: len(beginnings[number].partition("_")[0]))
-            self._by_beginning[beginnings[offset][:MAX_PREFIX]].append((template, offset, len(beginnings)))
+            # The _ stays, so that a whole word is no prefix of a longer one.
+            prefixes = [word.partition("*")[0] for word in template.split()]
+            offset = max(range(len(prefixes)), key=lambda number: len(prefixes[number].partition("_")[0]))
+            self._by_prefix[prefixes[offset][:MAX_PREFIX]].append((template, offset, len(prefixes)))
 
     def __call__(self, tokens: list[str], lemmas: list[str], classes: list[str]) -> list[list[RankingMetaData]]:
         as_written, as_lemmas = (list(map("_".join, zip(own, classes, strict=True))) for own in (tokens, lemmas))
@@ -85,14 +90,12 @@ class Phrases:
         return found
 
     def _matches(self, words: list[str]) -> list[tuple[str, int, int]]:
-        text, starts = " ".join(words) + " ", [0]
-        for word in words:
-            starts.append(starts[-1] + len(word) + 1)
+        text, starts = " ".join(words) + " ", list(accumulate((len(word) + 1 for word in words), initial=0))
         return [
             (template, place - offset, place - offset + size)
             for place, word in enumerate(words)
             for length in range(min(len(word), MAX_PREFIX) + 1)
-            for template, offset, size in self._by_beginning.get(word[:length], ())
+            for template, offset, size in self._by_prefix.get(word[:length], ())
             if place >= offset and _pattern(template).match(text, starts[place - offset])
         ]
 

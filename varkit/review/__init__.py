@@ -1,1 +1,1 @@
-"""A project under review: the models' readings, the log of decisions over them, and what to look at next."""
+"""Review projects: the models' readings, an event log of the editor's decisions, and a queue of what to check."""

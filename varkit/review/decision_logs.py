@@ -1,4 +1,4 @@
-"""An exported log of decisions, laid over what `normalise` or `tag` has found."""
+"""Replaying an exported log of decisions over the results of `normalise` or `tag`."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from typing import Any
@@ -10,24 +10,25 @@ from varkit.models.normaliser import NormaliserModel
 from varkit.normaliser.results import Normalised
 from varkit.progress import Tally, notes
 from varkit.review.decisions import MERGE, SET, SPLIT, Decision, Step
-from varkit.review.models import Models
+from varkit.review.models import ProjectModels
 from varkit.review.state import ReviewState
-from varkit.review.view import View
-from varkit.review.word_table import Sheet, Strings, rows_for
+from varkit.review.token_table import StringTable, TokenTable, rows_for
+from varkit.review.view import TokenView
 
 
-def _applied(
-    texts: Sequence[Annotated], log: list[Decision], models: Models, tally: Tally, *, tokenised: bool
+def _apply_log(
+    results: Sequence[Normalised | Tagged], log: list[Decision], models: ProjectModels, tally: Tally, *, tokenised: bool
 ) -> list[Annotated]:
     """Only what was decided changes: nothing is learned from it, and the threshold has had its say."""
-    strings, logged = Strings(), {decision.document for decision in log}
+    texts, strings = [result.annotated() for result in results], StringTable()
+    logged = {decision.document for decision in log}
     names = [_name(text.document, logged) for text in texts]
-    sheets = [_sheet(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
+    tables = [_table(text, name, strings, tokenised) for text, name in zip(texts, names, strict=True)]
     if len(texts) == len(logged) == 1 and not tally.is_part:  # the file may have been renamed
         log = [decision._replace(document=names[0]) for decision in log]
-    desk, present = ReviewState(strings, sheets, models.suggest, models.capitalised, learns=False), set(names)
+    state, present = ReviewState(strings, tables, models.suggest, models.capitalised, learns=False), set(names)
     own = {n: decision for n, decision in enumerate(log) if decision.scope == "all" or decision.document in present}
-    misfits = desk.take(Step(1, "", "", tuple(own.values()), threshold=0)).misfits
+    misfits = state.apply(Step(1, "", "", tuple(own.values()), threshold=0)).misfits
     tally.counts["misfits"] += len(misfits)
     tally.names["decisions"] += map(str, own)
     tally.names["logged"] += {decision.document for decision in log if decision.scope == "one"}
@@ -35,10 +36,7 @@ def _applied(
     for one in misfits:
         where = " ".join(f"{one.before[-20:]}[{one.form}]{one.after[:20]}".split())
         notes.warning(f"{one.document}: a decision no longer fits, and was not applied: {where}")
-    return [
-        View.of(desk, [(sheet, slice(None))]).annotated(text.document)
-        for sheet, text in zip(sheets, texts, strict=True)
-    ]
+    return [TokenView.of(state, [table]).annotated(text.document) for table, text in zip(tables, texts, strict=True)]
 
 
 def _name(document: Document, logged: Collection[str]) -> str:
@@ -47,16 +45,15 @@ def _name(document: Document, logged: Collection[str]) -> str:
     return longer if longer in logged else document.id
 
 
-def _sheet(text: Annotated, name: str, strings: Strings, tokenised: bool) -> Sheet:
+def _table(text: Annotated, name: str, strings: StringTable, tokenised: bool) -> TokenTable:
     probabilities = [float(probability or 0) for probability in text.layer("confidence")]
-    rows = rows_for(
-        strings, text.forms, text.spans, {**text.layers, "norm_chance": probabilities, "tag_chance": probabilities}
-    )
-    return Sheet(name, text.document.text, rows, tokenised or bool(text.document.words))
+    layers = {**text.layers, "norm_chance": probabilities, "tag_chance": probabilities}
+    rows = rows_for(strings, text.forms, text.spans, layers)
+    return TokenTable(name, text.document.text, rows, tokenised or bool(text.document.words))
 
 
-def _about(log: list[Decision], layers: Collection[str]) -> list[Decision]:
-    """Any other would only cut the words as another model did."""
+def _relevant(log: list[Decision], layers: Collection[str]) -> list[Decision]:
+    """The decisions on these layers. Any other would only cut the words as another model did."""
     return [
         one
         for one in log
@@ -69,9 +66,8 @@ def _about(log: list[Decision], layers: Collection[str]) -> list[Decision]:
 def decided_norms(
     results: list[Normalised], log: list[Decision], model: NormaliserModel, tally: Tally, *, tokenised: bool
 ) -> list[Normalised]:
-    models = Models.of(model)
-    norms = [one._replace(tag=None, lemma=None, semantic=None) for one in _about(log, ["norm"])]
-    texts = _applied([result.annotated() for result in results], norms, models, tally, tokenised=tokenised)
+    norms = [one._replace(tag=None, lemma=None, semantic=None) for one in _relevant(log, ["norm"])]
+    texts = _apply_log(results, norms, ProjectModels.of(model), tally, tokenised=tokenised)
     return list(map(_DecidedNorms, results, texts))
 
 
@@ -84,11 +80,11 @@ def decided_tags(
     tokenised: bool,
 ) -> list[Tagged]:
     """`tag` is for the words that a merge or a split makes."""
-    models = Models.of(tag=lambda documents, _: tag(documents))
+    models = ProjectModels.of(tag=lambda documents, _: tag(documents))
     further = list(results[0].layers) if results else []
     unused: dict[str, Any] = {layer: None for layer in ("norm", "semantic") if layer not in further}
-    tags = [one._replace(**unused) for one in _about(log, {"tag", "lemma", "norm", "semantic"} - unused.keys())]
-    texts = _applied([result.annotated() for result in results], tags, models, tally, tokenised=tokenised)
+    tags = [one._replace(**unused) for one in _relevant(log, {"tag", "lemma", "norm", "semantic"} - unused.keys())]
+    texts = _apply_log(results, tags, models, tally, tokenised=tokenised)
     return [Tagged(old.source, _DecidedTags(old, new), 0) for old, new in zip(results, texts, strict=True)]
 
 
@@ -109,20 +105,14 @@ class _DecidedNorms(Normalised):
 
     def _rows(self) -> Iterator[tuple[Any, ...]]:
         before, text = {row[2:4]: row for row in self._original._rows()}, self._text
-        for form, norm, (start, end), probability, decided in zip(
-            text.forms,
-            text.layer("norm"),
-            text.spans.tolist(),
-            text.layer("confidence"),
-            text.layer("decided"),
-            strict=True,
-        ):
+        layers = map(text.layer, ("norm", "confidence", "decided"))
+        for form, (start, end), norm, sure, decided in zip(text.forms, text.spans.tolist(), *layers, strict=True):
             old = before.get((start, end))
             if old and not decided:
                 yield old
             elif norm:
                 status = "decided" if decided else "unchanged" if norm == form else "changed"
-                yield form, norm, start, end, float(probability), status, old[-1] if old else []
+                yield form, norm, start, end, float(sure), status, old[-1] if old else []
 
 
 class _DecidedTags:
@@ -153,7 +143,6 @@ class _DecidedTags:
                 whole = old.part_of is not None and earlier[old.part_of]
                 words.append(old._replace(part_of=places.get((whole.start, whole.end)) if whole else None))
             else:
-                words.append(
-                    TaggedWord(form, *reading, old.written if old else form, span[0], span[1], (reading,), None)
-                )
+                written = old.written if old else form
+                words.append(TaggedWord(form, *reading, written, span[0], span[1], (reading,), None))
         return words

@@ -1,6 +1,7 @@
-"""What an editor has decided, as it is logged, and as it is exported."""
+"""The events of a review's log: an editor's decisions, in steps, and their export as JSON lines."""
 
 import json
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,7 +18,7 @@ CONTEXT = 40  # characters on either side
 MAX_VALUE = 200
 
 
-class Rivals(NamedTuple):
+class Ambiguity(NamedTuple):
     """The most characters `before` and `after` a word in which any other of its form agreed with it. Of those that
     agreed in all, it was number `repetition`, from 0."""
 
@@ -45,20 +46,27 @@ class Decision(NamedTuple):
     tag: str | None = None
     lemma: str | None = None
     semantic: str | None = None
-    rivals: Rivals | None = None
+    rivals: Ambiguity | None = None
     others: Sequence[int] = ()
 
     @classmethod
     def at(cls, action: str, document: str, text: str, start: int, end: int, **others: Any) -> "Decision":
         return cls(action, document, start, text[start:end], *context_of(text, start, end), **others)
 
-    def from_json(self) -> "Decision":
-        """Raises if its texts are none, or its rivals make no sense."""
-        values = [value for value in (self.norm, self.tag, self.lemma, self.semantic) if value is not None]
-        composed("".join([self.document, self.form, self.before, self.after, *values])).encode()
+    @property
+    def context(self) -> tuple[str, str]:
+        return self.before, self.after
+
+    @property
+    def values(self) -> list[str]:
+        return [value for value in (self.norm, self.tag, self.lemma, self.semantic) if value is not None]
+
+    def validated(self) -> "Decision":
+        """For one that was read from JSON. Raises if its texts are no strings, or its `rivals` make no sense."""
+        composed("".join([self.document, self.form, self.before, self.after, *self.values])).encode()
         if not self.rivals:
             return self
-        rivals = Rivals(*map(int, self.rivals))
+        rivals = Ambiguity(*map(int, self.rivals))
         if not 0 <= rivals.repetition < rivals.repetitions:
             raise ValueError("a decision is on no word")
         return self._replace(rivals=rivals)
@@ -84,6 +92,10 @@ class Step:
     threshold: float | None = None
     removed: int | None = None
 
+    @property
+    def size(self) -> int:
+        return sum(1 + len(decision.others) for decision in self.decisions)
+
 
 def log_lines(steps: Iterable[Step]) -> str:
     encode = json.JSONEncoder(ensure_ascii=False).encode
@@ -102,7 +114,7 @@ def parse_log(text: str, path: Path) -> list[Decision]:
 def _decision(line: str, origin: str) -> Decision:
     try:
         record = json.loads(line)
-        decision = Decision(**{name: value for name, value in record.items() if name != "time"}).from_json()
+        decision = Decision(**{name: value for name, value in record.items() if name != "time"}).validated()
         if decision.others:
             raise ValueError
     except MISFITS:
@@ -111,13 +123,10 @@ def _decision(line: str, origin: str) -> Decision:
         raise InputError(
             f"{origin}: the action is one of {', '.join(ACTIONS)}, the scope one or all, and start a number."
         )
-    values = [value for layer in LAYERS if (value := getattr(decision, layer)) is not None]
-    if not decision.form or decision.form != decision.form.strip() or not all(map(is_value, values)):
+    if not decision.form or decision.form != decision.form.strip() or not all(map(is_value, decision.values)):
         raise InputError(f"{origin}: a decision needs a form, and values of one line of up to {MAX_VALUE} characters.")
     return decision
 
 
 def is_value(text: str) -> bool:
-    return len(text) <= MAX_VALUE and not any(
-        character < " " or "\ud800" <= character <= "\udfff" for character in text
-    )
+    return len(text) <= MAX_VALUE and not re.search("[\0-\x1f\ud800-\udfff]", text)

@@ -11,7 +11,7 @@ from varkit.formats.uploads import label
 from varkit.formats.writing import WRITERS, written
 
 
-def exported(
+def export_document(
     documents: Mapping[str, Document], name: str, format: str | None, annotated: Callable[[str], Annotated]
 ) -> tuple[str, bytes]:
     """`documents` are those of one file. It is handed back with all of them."""

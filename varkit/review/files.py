@@ -12,56 +12,51 @@ from varkit.formats.arguments import in_batches
 from varkit.formats.uploads import Upload, documents_of
 from varkit.progress import tracked
 from varkit.review.edits import ConflictError
-from varkit.review.models import ModelChoice, Models, Words
+from varkit.review.models import ModelChoice, ProjectModels, SpansAndLayers
 from varkit.review.state import ReviewState
-from varkit.review.store import Store
-from varkit.review.word_table import Layers, Sheet, Strings, packed, rows_for, unpacked
+from varkit.review.store import ProjectStore
+from varkit.review.token_table import Layers, StringTable, TokenTable, pack_rows, rows_for, unpack_rows
 from varkit.storage.records import checked
 
 BATCH_CHARACTERS = 500_000
-Packed = tuple[str, bytes]
+PackedRows = tuple[str, bytes]
 
 
 class ProjectFiles:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: ProjectStore) -> None:
         self.store = store
         self.models = self.models_for(ModelChoice(**checked(store.setting("models", {}), dict[str, str])))
 
-    def models_for(self, choice: ModelChoice) -> Models:
-        held = dict(
-            self.store.rows("SELECT name, content FROM models WHERE name IN (?, ?)", choice.normaliser, choice.tagger)
-        )
-        return Models(choice, lambda name: held.get(name, name))
+    def models_for(self, choice: ModelChoice) -> ProjectModels:
+        query = "SELECT name, content FROM models WHERE name IN (?, ?)"
+        return ProjectModels(choice, dict(self.store.rows(query, choice.normaliser, choice.tagger)))
 
-    def desk(self) -> ReviewState:
-        """Before any step is taken."""
-        strings = Strings()
-        return ReviewState(strings, self._sheets(strings), self.suggest, set(self.store.setting("capitalised", [])))
+    def initial_state(self) -> ReviewState:
+        strings = StringTable()
+        return ReviewState(strings, self._tables(strings), self.suggest, set(self.store.setting("capitalised", [])))
 
-    def _sheets(self, strings: Strings) -> Iterator[Sheet]:
+    def _tables(self, strings: StringTable) -> Iterator[TokenTable]:
         query = "SELECT name, text, strings, words, is_tokenised, file FROM documents ORDER BY file, number"
         for name, text, texts, words, is_tokenised, file in tracked(self.store.rows(query), "Opening"):
-            yield Sheet(name, text, unpacked(texts, words, strings, len(text)), bool(is_tokenised), file)
+            yield TokenTable(name, text, unpack_rows(texts, words, strings, len(text)), bool(is_tokenised), file)
 
     def documents(self, file: int) -> dict[str, Document]:
         """Read anew from the file that was added, by their names in the project."""
         (upload,) = self.store.rows("SELECT name, content, format, reading, encoding FROM files WHERE id = ?", file)
-        found = list(map(with_words_written, documents_of(Upload(*upload))))
+        found = list(map(with_words_in_text, documents_of(Upload(*upload))))
         stored = self.store.rows("SELECT name, text FROM documents WHERE file = ? ORDER BY number", file)
         if [document.text for document in found] != [text for _, text in stored]:
             raise InputError(f"This version of varkit reads {upload[0]} otherwise. Add the file again, to replace it.")
         return {name: document for (name, _), document in zip(stored, found, strict=True)}
 
     def check_new(self, uploads: Sequence[Upload], removed: set[int]) -> None:
-        names = [upload.name for upload in uploads]
-        if taken := [
-            name for id, name in self.store.rows("SELECT id, name FROM files") if name in names and id not in removed
-        ]:
+        names, files = [upload.name for upload in uploads], self.store.rows("SELECT id, name FROM files")
+        if taken := [name for id, name in files if name in names and id not in removed]:
             raise ConflictError(
                 f"The project has {some(taken)} already. Replace it, or give the new file another name."
             )
 
-    def add(self, upload: Upload, documents: Sequence[Document], words: Sequence[Packed]) -> list[str]:
+    def add(self, upload: Upload, documents: Sequence[Document], words: Sequence[PackedRows]) -> list[str]:
         """In the place of any file of its name. Returns the names of its documents, which decisions go by."""
         rows = self.store.rows
         earlier = rows("SELECT d.name FROM documents d JOIN files f ON d.file = f.id WHERE f.name = ?", upload.name)
@@ -77,8 +72,8 @@ class ProjectFiles:
             names.append(name)
         return names
 
-    def use(self, models: Models, words: dict[str, Packed]) -> None:
-        with self.store.together():
+    def use(self, models: ProjectModels, words: dict[str, PackedRows]) -> None:
+        with self.store.transaction():
             self.store.set("models", asdict(models.choice))
             self.store.set("capitalised", sorted(models.capitalised))
             self.store.rows("DELETE FROM suggestions")
@@ -87,7 +82,7 @@ class ProjectFiles:
         self.models = models
 
     def suggest(self, forms: Sequence[str]) -> Layers:
-        """They are kept, so that a project opens without its models."""
+        """The models' readings of these forms, cached in the file so that it opens without its models."""
         query = "SELECT layers FROM suggestions WHERE form = ?"
         known = {form: json.loads(layers) for form in set(forms) for (layers,) in self.store.rows(query, form)}
         if new := [form for form in dict.fromkeys(forms) if form not in known]:
@@ -96,30 +91,29 @@ class ProjectFiles:
             except VarkitError:  # a model has gone; the words are then the editor's to fill in
                 return {}
             known |= {form: {name: own[n] for name, own in suggested.items()} for n, form in enumerate(new)}
-            with self.store.together():
+            with self.store.transaction():
                 for form in new:
                     self.store.rows("INSERT INTO suggestions VALUES (?, ?)", form, json.dumps(known[form]))
         return {name: [known[form][name] for form in forms] for name in known[forms[0]]}
 
 
-def read_by(models: Models, documents: Sequence[Document]) -> list[Packed]:
+def apply_models(models: ProjectModels, documents: Sequence[Document]) -> list[PackedRows]:
     """This takes long, and touches nothing of the project."""
     batches = tracked(list(in_batches(documents, BATCH_CHARACTERS)), "Reading with the models")
-    return [one for batch in batches for one in map(_packed, batch, models.read(batch))]
+    return [one for batch in batches for one in map(_pack, batch, models.read(batch))]
 
 
-def _packed(document: Document, words: Words) -> Packed:
+def _pack(document: Document, words: SpansAndLayers) -> PackedRows:
     """With each word as it is written, which a tagger may have closed up."""
-    strings, (spans, layers) = Strings(), words
+    strings, (spans, layers) = StringTable(), words
     forms = [document.text[start:end] for start, end in rows_of(spans)]
-    return packed(rows_for(strings, forms, spans, layers), strings)
+    return pack_rows(rows_for(strings, forms, spans, layers), strings)
 
 
-def with_words_written(document: Document) -> Document:
+def with_words_in_text(document: Document) -> Document:
     """CoNLL-U may have *de* and *le* where the text has *du*. To be corrected, a word must stand in the text."""
     if not document.words or all(document.word_spans()):
         return document
     split = Split.of(document)
-    return replace(
-        document, text=" ".join("\n" * ("\n" in gap) + form for gap, form in zip(split.gaps, split.words, strict=False))
-    )
+    forms = ("\n" * ("\n" in gap) + form for gap, form in zip(split.gaps, split.words, strict=False))
+    return replace(document, text=" ".join(forms))

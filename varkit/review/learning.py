@@ -1,4 +1,4 @@
-"""What a review project gives its models: a word's surroundings, and the corrected text to learn from."""
+"""What a review project gives its models: a word's context, and the corrected text to learn from."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
@@ -12,31 +12,32 @@ from varkit.models.base import provenance
 from varkit.models.normaliser import NormaliserModel
 from varkit.models.tagger import TaggerModel
 from varkit.normaliser.capitals import with_capitals
-from varkit.review import view as v
-from varkit.review import word_table as s
-from varkit.review.models import Models
-from varkit.review.results import Choices, NormChoice, TagChoice
+from varkit.review.models import ProjectModels
+from varkit.review.results import NormChoice, TagChoice, WordChoices
 from varkit.review.state import ReviewState
-from varkit.review.view import ReviewedWord, View
+from varkit.review.token_table import Column
+from varkit.review.view import OWN, ReviewedWord, TokenView
 
 KINDS = ("normaliser", "tagger")
 WINDOW = 25  # tokens on either side, for a word's alternatives
-AROUND = 5  # and for the context of a correction
+MARGIN = 5  # and for the context of a correction
 
 
-def window(desk: ReviewState, word: ReviewedWord) -> tuple[Document, int]:
-    """With the word's place in it."""
-    sheet, first = desk.sheets[word.document], max(word.index - WINDOW, 0)
-    rows = sheet.rows[first : word.index + WINDOW + 1]
-    words = tuple(Word(desk.strings[form]) for form in rows[:, s.FORM].tolist())
-    return Document("window", sheet.text[rows[0, s.START] : rows[-1, s.END]], words=words), word.index - first
+def context_window(state: ReviewState, word: ReviewedWord) -> tuple[Document, int]:
+    """The tokens around the word, and its place among them."""
+    table, first = state.tables[word.document], max(word.index - WINDOW, 0)
+    rows = table.rows[first : word.index + WINDOW + 1]
+    words = tuple(Word(state.strings[form]) for form in rows[:, Column.FORM].tolist())
+    return Document("window", table.text[rows[0, Column.START] : rows[-1, Column.END]], words=words), word.index - first
 
 
-def choices(models: Callable[[], Models], word: ReviewedWord, surroundings: tuple[Document, int]) -> Choices:
+def ranked_choices(
+    models: Callable[[], ProjectModels], word: ReviewedWord, window: tuple[Document, int]
+) -> WordChoices:
     try:
-        matches, readings = models().alternatives(*surroundings)
+        matches, readings = models().alternatives(*window)
     except VarkitError as error:
-        return Choices(word, [], [], str(error))
+        return WordChoices(word, [], [], str(error))
     norms = [
         NormChoice(
             word.norm if one.word == fold(word.norm) else with_capitals(one.word, word.form, ()),
@@ -51,17 +52,17 @@ def choices(models: Callable[[], Models], word: ReviewedWord, surroundings: tupl
         norms = [NormChoice(word.norm, word.norm_confidence, shares), *(one for one in rest if one.norm != word.norm)]
     if len(readings) == 1 and word.tag_status == "model" and readings[0][:2] == (word.tag, word.lemma):
         readings = [readings[0]._replace(probability=word.tag_confidence)]  # that had the whole text to go by
-    return Choices(word, norms, [TagChoice(*reading) for reading in readings])
+    return WordChoices(word, norms, [TagChoice(*reading) for reading in readings])
 
 
-def corrected_texts(view: View, kind: str) -> list[Document]:
+def corrected_texts(view: TokenView, kind: str) -> list[Document]:
     """The settled words, with a few words around each. For a normaliser those others are context only."""
     require_choice("kind", kind, KINDS)
-    is_settled = (view.norm_status if kind == "normaliser" else view.tag_status) >= v.OWN
+    is_settled = (view.norm_status if kind == "normaliser" else view.tag_status) >= OWN
     if not is_settled.any():
         what = "normal form" if kind == "normaliser" else "tag or lemma"
         raise InputError(f"No {what} has been decided yet, so a {kind} has nothing to learn. Correct or accept some.")
-    places = np.flatnonzero(np.convolve(is_settled, np.ones(2 * AROUND + 1), "full")[AROUND:-AROUND] > 0)
+    places = np.flatnonzero(np.convolve(is_settled, np.ones(2 * MARGIN + 1), "full")[MARGIN:-MARGIN] > 0)
     runs = np.split(places, np.flatnonzero((np.diff(places) > 1) | (np.diff(view.owners[places]) != 0)) + 1)
     return [_document(view.words(run), is_settled[run].tolist()) for run in runs if is_settled[run].any()]
 
@@ -72,7 +73,7 @@ def _document(words: list[ReviewedWord], settled: Iterable[bool]) -> Document:
     return Document(words[0].document, text, words=tuple(own))
 
 
-def trained(models: Models, kind: str, texts: list[Document], description: str) -> NormaliserModel | TaggerModel:
+def train_model(models: ProjectModels, kind: str, texts: list[Document], project: str) -> NormaliserModel | TaggerModel:
     """The project's own model of that kind is adapted, if it has one."""
     from varkit.models.normaliser_training import trained_normaliser
     from varkit.models.tagger_training import adapted_tagger, annotated, trained_tagger
@@ -87,5 +88,5 @@ def trained(models: Models, kind: str, texts: list[Document], description: str) 
         model = adapted_tagger(models.tagger, annotated(texts))
     else:
         model = trained_tagger(annotated(texts), None, None)
-    model.manifest.update(provenance(description, "", "", base))
+    model.manifest.update(provenance(f"Trained on the corrections in {project}", "", "", base))
     return model

@@ -18,15 +18,14 @@ from varkit.errors import UsageError
 from varkit.models.normaliser import NormaliserModel, load_normaliser
 from varkit.models.tagger import TaggerModel, load_tagger
 from varkit.normaliser.decisions import NormaliserOptions
-from varkit.review import word_table as s
-from varkit.review.word_table import Layers
+from varkit.review.token_table import IS_MODERN, OWN_NORM, OWN_TAG, Layers
 
 BEST_READING = NormaliserOptions(threshold=0)
 ALTERNATIVES = 6
 MOST_RECENT = 300  # decisions that move the weights when a project is opened
 
-Tag = Callable[[Sequence[Document], bool], list[Tagged]]  # of documents, and whether each is one word
-Words = tuple[Array, Layers]  # spans and layers, for `rows_for`
+TagFunction = Callable[[Sequence[Document], bool], list[Tagged]]  # of documents, and whether each is one word
+SpansAndLayers = tuple[Array, Layers]  # spans and layers, for `rows_for`
 
 
 @dataclass(frozen=True)
@@ -45,25 +44,25 @@ class ModelChoice:
             raise UsageError("Semantic fields need a modern pipeline.")
 
 
-class Models:
-    """Each is loaded when it is first needed. `source` gives the content of those that the project holds."""
+class ProjectModels:
+    """Each is loaded when it is first needed. `held` has the content of those that the project holds, by name."""
 
-    def __init__(self, choice: ModelChoice, source: Callable[[str], str | bytes]) -> None:
+    def __init__(self, choice: ModelChoice, held: Mapping[str, bytes]) -> None:
         choice.check()
-        self.choice, self._source = choice, source
-        self._taught: list[tuple[str, str]] = []
+        self.choice, self._held = choice, held
+        self._feedback: list[tuple[str, str]] = []
         self._learned: NormaliserModel | None = None
 
     @cached_property
     def normaliser(self) -> NormaliserModel | None:
-        return load_normaliser(self._source(self.choice.normaliser)) if self.choice.normaliser else None
+        return load_normaliser(self._held.get(name, name)) if (name := self.choice.normaliser) else None
 
     @cached_property
     def tagger(self) -> TaggerModel | None:
-        return load_tagger(self._source(self.choice.tagger)) if self.choice.tagger else None
+        return load_tagger(self._held.get(name, name)) if (name := self.choice.tagger) else None
 
     @cached_property
-    def _tag(self) -> Tag | None:
+    def _tag(self) -> TagFunction | None:
         if tagger := self.tagger:
             return lambda documents, alone: tagger.apply(documents, separate=not alone)
         if not (self.choice.modern and self.normaliser):
@@ -75,17 +74,15 @@ class Models:
         historical = HistoricalTagger.load(self.normaliser, self.choice.modern, NormaliserOptions(), lexicons)
 
         def tag(documents: Sequence[Document], alone: bool) -> list[Tagged]:
-            historical.options = NormaliserOptions(
-                variants=dict(self._taught)
-            )  # the pipeline reads the editor's spelling
+            historical.options = NormaliserOptions(variants=dict(self._feedback))  # it reads the editor's spellings
             return tag_documents(documents, historical, None, tokenised=False, separate=not alone)
 
         return tag
 
     @classmethod
-    def of(cls, normaliser: NormaliserModel | None = None, tag: Tag | None = None) -> "Models":
+    def of(cls, normaliser: NormaliserModel | None = None, tag: TagFunction | None = None) -> "ProjectModels":
         """Those that are loaded already."""
-        models = cls(ModelChoice(), str)
+        models = cls(ModelChoice(), {})
         vars(models).update(normaliser=normaliser, _tag=tag)
         return models
 
@@ -98,19 +95,18 @@ class Models:
     def load(self) -> None:
         _ = self.normaliser, self._tag
 
-    def learn(self, taught: list[tuple[str, str]]) -> None:
-        """Trusts the methods that were for these readings a little more. After an undo it starts anew."""
-        if self.normaliser is None or self.normaliser.is_plug_in or taught == self._taught:
-            self._taught = taught
+    def learn(self, feedback: list[tuple[str, str]]) -> None:
+        """Online learning: updates the matching methods' weights from the decisions. After an undo it starts anew."""
+        if self.normaliser is None or self.normaliser.is_plug_in or feedback == self._feedback:
+            self._feedback = feedback
             return
-        goes_on = self._learned is not None and taught[: len(self._taught)] == self._taught
-        start, new = (self._learned, taught[len(self._taught) :]) if goes_on else (None, taught)
+        goes_on = self._learned is not None and feedback[: len(self._feedback)] == self._feedback
+        start, new = (self._learned, feedback[len(self._feedback) :]) if goes_on else (None, feedback)
         answers = {form: word for form, word in new[-MOST_RECENT:] if is_matchable(form)}
         self._learned = replace(self.normaliser, normaliser=(start or self.normaliser).trained.reweighed(answers))
-        self._taught = taught
+        self._feedback = feedback
 
-    def read(self, documents: Sequence[Document], *, alone: bool = False) -> list[Words]:
-        """The file's own annotation outranks the models'."""
+    def read(self, documents: Sequence[Document], *, alone: bool = False) -> list[SpansAndLayers]:
         tagged = [text.annotated() for text in self._tag(documents, alone)] if self._tag else None
         texts = tagged or list(map(Annotated, documents))
         normaliser = self._learned or self.normaliser
@@ -129,13 +125,9 @@ class Models:
             listed = batch.decisions.readings.listed
             is_modern = {form: fold(form) in listed for form in set(own.originals)}
             norms[places] = own.norms
-            numbers[:, places] = (
-                own.confidence,
-                own.probabilities[:, 0],
-                list(map(is_modern.__getitem__, own.originals)),
-            )
+            numbers[:, places] = own.confidence, own.probabilities[:, 0], [is_modern[form] for form in own.originals]
             layers = {"norm": norms, "norm_chance": numbers[0], "as_written": numbers[1]}
-            layers |= _tag_layers(text) | {"flags": numbers[2].astype(int) * s.IS_MODERN}
+            layers |= _tag_layers(text) | {"flags": numbers[2].astype(int) * IS_MODERN}
             found.append(_with_own(text.document, spans, layers))
         return found
 
@@ -146,24 +138,20 @@ class Models:
 
     def alternatives(self, window: Document, place: int) -> tuple[list[Match], list[Reading]]:
         """For one of the window's words."""
-        readings = []
-        if self._tag:
-            readings = list(self._tag([window], False)[0].words[place].alternatives)
+        readings = list(self._tag([window], False)[0].words[place].alternatives) if self._tag else []
         normaliser = self._learned or self.normaliser
         if normaliser is None:
             return [], readings
         batch, form = normaliser.apply([Split.of(window)], BEST_READING), fold(window.words[place].form)
         if not len(numbers := np.flatnonzero(batch.word_tokens == place)):
             return [], readings
-        probabilities = dict(
-            zip(batch.columns.choices[numbers[0]], batch.columns.probabilities[numbers[0]].tolist(), strict=True)
-        )
+        columns, row = batch.columns, numbers[0]
+        probabilities = dict(zip(columns.choices[row], columns.probabilities[row].tolist(), strict=True))
         matched = [] if normaliser.is_plug_in else normaliser.trained.matcher.match([form], ALTERNATIVES)[0]
-        shares: dict[str, Mapping[str, float]] = {one.word: one.shares for one in matched}
+        shares = {one.word: one.shares for one in matched}
         words = sorted(filter(None, {**shares, **probabilities}), key=lambda word: -probabilities.get(word, 0))
-        return [
-            Match(word, probabilities.get(word, 0), dict(shares.get(word, {}))) for word in words[:ALTERNATIVES]
-        ], readings
+        matches = [Match(word, probabilities.get(word, 0), dict(shares.get(word, {}))) for word in words]
+        return matches[:ALTERNATIVES], readings
 
 
 def _split(text: Annotated) -> Split:
@@ -173,24 +161,18 @@ def _split(text: Annotated) -> Split:
 
 
 def _tag_layers(text: Annotated) -> dict[str, Any]:
-    layers: dict[str, Any] = {
-        name: text.layers[name] for name in ("tag", "lemma", "semantic", "upos") if name in text.layers
-    }
+    layers = {name: text.layers[name] for name in ("tag", "lemma", "semantic", "upos") if name in text.layers}
     return layers | ({"tag_chance": text.layers["confidence"]} if layers else {})
 
 
-def _with_own(document: Document, spans: Array, layers: dict[str, Any]) -> Words:
+def _with_own(document: Document, spans: Array, layers: dict[str, Any]) -> SpansAndLayers:
+    """The file's own annotation replaces the models', with probability 1."""
     flags = np.zeros(len(spans), int) + layers.get("flags", 0)
-    for name, flag, probability in (
-        ("norm", s.OWN_NORM, "norm"),
-        ("tag", s.OWN_TAG, "tag"),
-        ("lemma", s.OWN_TAG, "tag"),
-    ):
+    for name in ("norm", "tag", "lemma"):
+        flag, probabilities = (OWN_NORM, "norm_chance") if name == "norm" else (OWN_TAG, "tag_chance")
         own = np.array([getattr(word, name) for word in document.words], object)
         if (is_given := own != "").any():
             layers[name] = np.where(is_given, own, np.array(layers.get(name, [""] * len(own)), object))
-            layers[f"{probability}_chance"] = np.where(
-                is_given, 1, np.array(layers.get(f"{probability}_chance", 0), float)
-            )
+            layers[probabilities] = np.where(is_given, 1, np.array(layers.get(probabilities, 0), float))
             flags |= is_given * flag
     return spans, layers | {"flags": flags}

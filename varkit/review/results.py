@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from varkit.review.groups import Group
+from varkit.review.groups import WordGroup
 from varkit.review.models import ModelChoice
 from varkit.review.view import ReviewedWord
 
@@ -40,7 +40,7 @@ class DocumentSummary:
 
 
 @dataclass(frozen=True)
-class Found:
+class WordPage:
     """Some of `total` words."""
 
     total: int
@@ -49,17 +49,17 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Groups:
+class GroupPage:
     """Some of `total` groups."""
 
     total: int
-    groups: list[Group]
+    groups: list[WordGroup]
     revision: str
 
 
 @dataclass(frozen=True)
 class NormChoice:
-    """`shares` divide the case for it among the methods."""
+    """`shares` are the matching methods' shares in its score."""
 
     norm: str
     confidence: float
@@ -74,7 +74,7 @@ class TagChoice:
 
 
 @dataclass(frozen=True)
-class Choices:
+class WordChoices:
     """The best first. `note` says why there are none, if a model is missing."""
 
     word: ReviewedWord

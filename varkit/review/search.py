@@ -1,4 +1,4 @@
-"""Finding the words of a project by their forms, readings and standing."""
+"""Filtering the words of a project by their forms, readings and status."""
 
 import re
 from dataclasses import dataclass
@@ -9,10 +9,9 @@ import numpy as np
 from varkit.arrays import Array, picked
 from varkit.corpus.tokens import fold
 from varkit.errors import UsageError, require_choice
-from varkit.review import view as v
-from varkit.review import word_table as s
 from varkit.review.decisions import LAYERS, MAX_VALUE
-from varkit.review.view import View, is_open
+from varkit.review.token_table import SURE, StringTable
+from varkit.review.view import STATUSES, TokenView, is_open
 
 
 @dataclass(frozen=True)
@@ -31,27 +30,25 @@ class Query:
     below: float | None = None
 
 
-def matches(view: View, query: Query) -> Array:
+def find_words(view: TokenView, query: Query) -> Array:
     """The places of the words that it finds."""
     found = np.ones(len(view.rows), bool)
     columns = {"form": view.folds, **dict(zip(LAYERS, view.values.T, strict=True))}
     for name, column in columns.items():
         if pattern := getattr(query, name).strip():
-            found &= _fitting(view.desk.strings, column, pattern, in_parts=name == "semantic")
+            found &= _match_pattern(view.strings, column, pattern, in_parts=name == "semantic")
     statuses = ((view.norm_status, view.norm_probability), (view.tag_status, view.tag_probability))
     if query.status == "open":
         found &= view.is_word & (is_open(view.norm_status) | is_open(view.tag_status))
     elif query.status:
-        require_choice("status", query.status, ["open", *v.STATUSES[1:]])
-        found &= np.logical_or(*(status == v.STATUSES.index(query.status) for status, _ in statuses))
+        require_choice("status", query.status, ["open", *STATUSES[1:]])
+        found &= np.logical_or(*(status == STATUSES.index(query.status) for status, _ in statuses))
     if query.below is not None:
-        found &= np.logical_or(
-            *(is_open(status) & (probability < query.below * s.SURE) for status, probability in statuses)
-        )
+        found &= np.logical_or(*(is_open(status) & (own < query.below * SURE) for status, own in statuses))
     return np.flatnonzero(found)
 
 
-def _fitting(strings: s.Strings, column: Array, pattern: str, *, in_parts: bool) -> Array:
+def _match_pattern(strings: StringTable, column: Array, pattern: str, *, in_parts: bool) -> Array:
     """A tag may itself hold a `*` or a `|`, so the pattern also finds its own text."""
     if len(pattern) > MAX_VALUE:
         raise UsageError(f"A pattern may have {MAX_VALUE} characters; got {len(pattern):,}.")
@@ -60,7 +57,5 @@ def _fitting(strings: s.Strings, column: Array, pattern: str, *, in_parts: bool)
     folds, is_used = strings.folds[column], np.zeros(len(strings), bool)
     is_used[folds] = True
     texts = picked(strings.texts, used := np.flatnonzero(is_used))
-    is_used[used] = (
-        [any(map(fits, re.split("[ /]", text))) for text in texts] if in_parts else list(map(bool, map(fits, texts)))
-    )
+    is_used[used] = [any(map(fits, re.split("[ /]", text))) if in_parts else bool(fits(text)) for text in texts]
     return is_used[folds]

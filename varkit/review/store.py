@@ -11,6 +11,7 @@ from typing import Any
 
 from varkit.errors import InputError
 from varkit.review.decisions import ACTIONS, Decision, Step
+from varkit.review.token_table import NUMERIC_LAYERS
 from varkit.storage.records import MISFITS, checked, parsed_json
 
 FORMAT_VERSION = 1
@@ -35,23 +36,21 @@ CREATE TABLE models (name TEXT PRIMARY KEY, kind TEXT NOT NULL, content BLOB NOT
 """
 
 
-class Store:
+class ProjectStore:
     """Whatever has been committed is in the one file, and on the disk. No other program can open it meanwhile."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
         if path.is_dir() or not path.parent.is_dir():
             raise InputError(f"{path}: a project is one file, in a folder that exists. Give a name such as my.review.")
-        with self._explained():
+        with self._errors_translated():
             self._db = sqlite3.connect(path, timeout=1, isolation_level=None, check_same_thread=False)
-        try:
+        with self.reporting_damage():
             self._begin()
-        except InputError:
-            self._db.close()
-            raise
+            self._check()
 
     def _begin(self) -> None:
-        with self._explained():
+        with self._errors_translated():
             marks = [self._db.execute(f"PRAGMA {name}").fetchone()[0] for name in ("application_id", "user_version")]
             is_new = not self._db.execute("PRAGMA page_count").fetchone()[0]
             if not is_new and marks[0] != APPLICATION_ID:
@@ -62,8 +61,6 @@ class Store:
             self._db.execute("PRAGMA journal_size_limit=0")
             setting_up = f"PRAGMA application_id={APPLICATION_ID}; PRAGMA user_version={FORMAT_VERSION}; {_TABLES}"
             self._db.executescript(f"BEGIN EXCLUSIVE; {setting_up * is_new} COMMIT")
-        with self.damage_reported():
-            self._check()
 
     def _check(self) -> None:
         """SQLite runs any view or trigger that a file brings along, and lets a column hold any type."""
@@ -75,20 +72,18 @@ class Store:
             fit = (f"typeof({name}) IN ('{kind.lower()}', 'null')" for _, name, kind, *_ in columns)
             if self.rows(f"SELECT 1 FROM {table} WHERE NOT ({' AND '.join(fit)}) LIMIT 1"):
                 raise ValueError(f"a value among its {table} has the wrong type")
-        if self.rows("PRAGMA foreign_key_check") or self.rows(
-            "SELECT 1 FROM steps WHERE threshold NOT BETWEEN 0 AND 1"
-        ):
+        if any(map(self.rows, ["PRAGMA foreign_key_check", "SELECT 1 FROM steps WHERE threshold NOT BETWEEN 0 AND 1"])):
             raise ValueError("its tables do not fit together")
         for (metadata,) in self.rows("SELECT metadata FROM documents"):
             parsed_json(metadata, dict[str, str])
         for (layers,) in self.rows("SELECT layers FROM suggestions"):
             for name, value in parsed_json(layers, dict).items():
-                is_number = name in ("norm_chance", "as_written", "tag_chance", "flags")
+                is_number = name in (*NUMERIC_LAYERS, "flags")
                 if not (0 <= value <= (15 if name == "flags" else 1.5) if is_number else isinstance(value, str)):
                     raise ValueError(f"a suggestion has a wrong {name}")
 
     @contextmanager
-    def damage_reported(self) -> Iterator[None]:
+    def reporting_damage(self) -> Iterator[None]:
         """For opening the project. If that fails, the file is let go."""
         try:
             yield
@@ -102,7 +97,7 @@ class Store:
         self._db.close()
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _errors_translated(self) -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, UnicodeDecodeError) as error:
@@ -115,14 +110,13 @@ class Store:
             raise InputError(f"{self.path}: {error}. Check the disk, and that you may write there.") from None
 
     def rows(self, query: str, *values: object) -> list[Any]:
-        """Outside `together`, a change is committed at once."""
-        with self._explained():
+        """Outside a `transaction`, a change is committed at once."""
+        with self._errors_translated():
             return self._db.execute(query, values).fetchall()
 
     @contextmanager
-    def together(self) -> Iterator[None]:
-        """All the changes within it, or none."""
-        with self._explained():
+    def transaction(self) -> Iterator[None]:
+        with self._errors_translated():
             self._db.execute("BEGIN")
             with self._db:
                 yield
@@ -144,16 +138,15 @@ class Store:
     def log(self, step: Step, undone: list[Step]) -> int:
         """Returns its id. Steps that were undone can then no longer be redone."""
         values = step.label, step.time, step.threshold, step.removed, json.dumps(step.decisions, ensure_ascii=False)
-        with self.together():
+        with self.transaction():
             self._db.executemany("DELETE FROM steps WHERE id = ?", [(one.id,) for one in undone])
             self.rows("INSERT INTO steps (label, time, threshold, removed, decisions) VALUES (?, ?, ?, ?, ?)", *values)
             return self.last_id()
 
     def rewrite(self, steps: Iterable[Step]) -> None:
         for step in steps:
-            self.rows(
-                "UPDATE steps SET decisions = ? WHERE id = ?", json.dumps(step.decisions, ensure_ascii=False), step.id
-            )
+            decisions = json.dumps(step.decisions, ensure_ascii=False)
+            self.rows("UPDATE steps SET decisions = ? WHERE id = ?", decisions, step.id)
 
     def last_id(self) -> int:
         return self.rows("SELECT last_insert_rowid()")[0][0]
@@ -164,7 +157,7 @@ def _bare(sql: str) -> str:
 
 
 def _decision(fields: list[Any]) -> Decision:
-    decision = Decision(*fields).from_json()
+    decision = Decision(*fields).validated()
     starts = [decision.start, *checked(decision.others, list)]
     if decision.action not in ACTIONS or not decision.form.strip() or set(map(type, starts)) != {int}:
         raise ValueError("a step holds what is no decision")

@@ -1,4 +1,7 @@
-"""What holds for each word now. A choice for the word outranks one for its form, then the file, then the model."""
+"""A materialised view of what holds for each token.
+
+A choice for the word outranks one for its form, then the file's own annotation, then the model.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,16 +13,26 @@ from varkit.arrays import Array, distinct, picked
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
 from varkit.errors import require_choice
-from varkit.review import state as d
-from varkit.review import word_table as s
 from varkit.review.decisions import CONTEXT, LAYERS
-from varkit.review.word_table import Sheet
+from varkit.review.state import AGREED, FOR_ALL, FORM_STEP, LEARNED_NORM, LEARNED_PROBABILITY, ReviewState, UndoRecord
+from varkit.review.token_table import (
+    IS_MODERN,
+    IS_WORD,
+    KEPT,
+    NOTHING,
+    OWN_NORM,
+    OWN_TAG,
+    SURE,
+    Column,
+    StringTable,
+    TokenTable,
+)
 
 # The last two are settled. A tag is never doubtful, changed or learned: its confidence says how sure it is.
 STATUSES = ("none", "unchanged", "changed", "doubtful", "learned", "model", "own", "decided")
 NONE, UNCHANGED, CHANGED, DOUBTFUL, LEARNED, MODEL, OWN, DECIDED = range(len(STATUSES))
 QUEUES = ("norm", "tag")  # the layers that have a status
-SHAKEN = 800  # the most confidence in a modern word that was read otherwise elsewhere
+CONTRADICTED = 800  # the highest probability of a modern word that the editor read otherwise elsewhere
 
 
 @dataclass(frozen=True)
@@ -47,12 +60,13 @@ class ReviewedWord:
     right: str
 
 
-class View(NamedTuple):
-    """An entry for each token of some stretches of sheets. `values` has a column for each of LAYERS, and `proposed`
-    is the chance of a change that depends on the threshold alone, or else -1."""
+class TokenView(NamedTuple):
+    """Arrays with a row for each token of some stretches of tables. `owners` and `indices` are its table and its row
+    there. `values` and `is_chosen` are (tokens, LAYERS). `proposed` is the probability of a change that depends on the
+    threshold alone, or else -1."""
 
-    desk: d.ReviewState
-    sheets: list[Sheet]
+    state: ReviewState
+    tables: list[TokenTable]
     owners: Array
     indices: Array
     rows: Array
@@ -67,154 +81,134 @@ class View(NamedTuple):
     proposed: Array
     versions: Array
 
+    @property
+    def strings(self) -> StringTable:
+        return self.state.strings
+
     @classmethod
-    def of(cls, desk: d.ReviewState, stretches: Sequence[tuple[Sheet, slice | Array]]) -> "View":
-        parts = [sheet.at(stretch) for sheet, stretch in stretches]
-        rows = parts[0] if len(parts) == 1 else np.concatenate([np.zeros((0, s.COLUMNS), np.int32), *parts])
+    def of(cls, state: ReviewState, tables: list[TokenTable], stretches: Sequence[slice | Array] = ()) -> "TokenView":
+        """Of a stretch of rows in each table, or else of all."""
+        pairs = list(zip(tables, stretches or [slice(None)] * len(tables), strict=True))
+        parts = [table.at(stretch) for table, stretch in pairs]
+        rows = parts[0] if len(parts) == 1 else np.concatenate([np.zeros((0, Column.COUNT), np.int32), *parts])
         sizes = np.array([len(part) for part in parts], np.int64)
-        numbered = (
-            np.arange(*own.indices(len(sheet.rows))) if isinstance(own, slice) else own for sheet, own in stretches
-        )
+        numbered = (np.arange(*at.indices(len(one.rows))) if isinstance(at, slice) else at for one, at in pairs)
         indices = np.concatenate([sizes[:0], *numbered])
-        forms, flags, values = rows[:, s.FORM].copy(), rows[:, s.FLAGS].copy(), rows[:, s.VALUES].copy()
-        folds, is_chosen = desk.strings.folds[forms], np.zeros(values.shape, bool)
-        status, probability, proposed = _by_model(desk, rows, folds, flags, values[:, 0])
-        tag_status = np.where(flags & s.OWN_TAG, OWN, np.where(values[:, 1] | values[:, 2], MODEL, NONE))
-        tag_probability, versions = rows[:, s.TAG_CHANCE].copy(), rows[:, s.STEP].copy()
+        forms, flags, values = (rows[:, column].copy() for column in (Column.FORM, Column.FLAGS, Column.VALUES))
+        folds, is_chosen = state.strings.folds[forms], np.zeros(values.shape, bool)
+        status, probability, proposed = _by_model(state, rows, folds, flags, values[:, 0])
+        tag_status = np.where(flags & OWN_TAG, OWN, np.where(values[:, 1] | values[:, 2], MODEL, NONE))
+        tag_probability, versions = rows[:, Column.TAG_PROBABILITY].copy(), rows[:, Column.STEP].copy()
         # Only the words that a decision may touch are looked at again.
-        has_decisions = (desk.forms[:, d.STEP] > 0) | (desk.forms[:, d.LEARNED] != s.NOTHING)
+        has_decisions = (state.forms[:, FORM_STEP] > 0) | (state.forms[:, LEARNED_NORM] != NOTHING)
         touched = np.flatnonzero(has_decisions[folds] | (versions > 0))
-        own, by_form = rows[touched], desk.forms[folds[touched]]
+        own, by_form = rows[touched], state.forms[folds[touched]]
         values[touched], is_chosen[touched], status[touched], probability[touched] = _by_editor(
-            desk, own, by_form, values[touched], status[touched], probability[touched]
+            state, own, by_form, values[touched], status[touched], probability[touched]
         )
         tagged = touched[is_chosen[touched, 1] | is_chosen[touched, 2]]
         is_settled = (is_chosen[tagged, 1:3] | (values[tagged, 1:3] == 0)).all(axis=1)
-        tag_status[tagged], tag_probability[tagged[is_settled]] = DECIDED, s.SURE
-        versions[touched] = np.maximum(versions[touched], by_form[:, d.STEP])
+        tag_status[tagged], tag_probability[tagged[is_settled]] = DECIDED, SURE
+        versions[touched] = np.maximum(versions[touched], by_form[:, FORM_STEP])
         proposed[status >= LEARNED] = -1
-        sheets, owners = [sheet for sheet, _ in stretches], np.repeat(np.arange(len(parts)), sizes)
+        owners = np.repeat(np.arange(len(parts)), sizes)
         found = (status, probability, tag_status, tag_probability, proposed, versions)
-        return cls(desk, sheets, owners, indices, rows, folds, (flags & s.IS_WORD) > 0, values, is_chosen, *found)
+        return cls(state, tables, owners, indices, rows, folds, (flags & IS_WORD) > 0, values, is_chosen, *found)
 
-    def refresh(self, changes: Sequence[d.Change]) -> bool:
-        """Brings a view of whole sheets up to date with steps that were taken or undone, if they only set values."""
-        is_stale = np.zeros(len(self.desk.strings), bool)
-        for change in changes:
-            is_recut = any(not np.array_equal(old[:, : s.FORM], new[:, : s.FORM]) for _, old, new in change.rows)
-            if is_recut or change.step.threshold is not None or change.step.removed is not None:
+    def refresh(self, records: Sequence[UndoRecord]) -> bool:
+        """Updates a view of whole tables after these steps or their undoing, if they only set values."""
+        is_stale = np.zeros(len(self.strings), bool)
+        for record in records:
+            is_recut = any(not np.array_equal(old[:, Column.SPAN], new[:, Column.SPAN]) for _, old, new in record.rows)
+            if is_recut or record.step.threshold is not None or record.step.removed is not None:
                 return False
-            is_stale[list(change.forms)] = True
-            for _, old, _ in change.rows:
-                is_stale[self.desk.strings.folds[old[:, s.FORM]]] = True
+            is_stale[list(record.forms)] = True
+            for _, old, _ in record.rows:
+                is_stale[self.strings.folds[old[:, Column.FORM]]] = True
         if len(places := np.flatnonzero(is_stale[self.folds])):
             owners, firsts = np.unique(self.owners[places], return_index=True)
-            stretches = zip(picked(self.sheets, owners), np.split(self.indices[places], firsts[1:]), strict=True)
-            fresh = View.of(self.desk, list(stretches))
+            fresh = TokenView.of(self.state, picked(self.tables, owners), np.split(self.indices[places], firsts[1:]))
             for name in self._fields[self._fields.index("rows") :]:
                 getattr(self, name)[places] = getattr(fresh, name)
         return True
 
     def open_words(self, layer: str) -> tuple[Array, Array]:
-        """For each word, whether it is still open in this layer, and its chance of being right."""
+        """For each word, whether it is still open in this layer, and the probability that it is right."""
         require_choice("layer", layer, QUEUES)
-        status, probability = (
-            (self.norm_status, self.norm_probability) if layer == "norm" else (self.tag_status, self.tag_probability)
-        )
-        return is_open(status) & self.is_word, probability
+        if layer == "norm":
+            return is_open(self.norm_status) & self.is_word, self.norm_probability
+        return is_open(self.tag_status) & self.is_word, self.tag_probability
 
     def words(self, places: Array, *, context: bool = False) -> list[ReviewedWord]:
-        texts, reach, words = self.desk.strings.texts, CONTEXT * context, []
-        states = (self.norm_status, self.norm_probability, self.tag_status, self.tag_probability, self.versions)
-        numbers = np.column_stack([column[places] for column in (self.owners, self.indices, *states)])
-        for row, values, own in zip(
-            self.rows[places].tolist(), self.values[places].tolist(), numbers.tolist(), strict=True
-        ):
-            (start, end), (norm, *others), sheet, index = (
-                row[: s.FORM],
-                [texts[v] for v in values],
-                self.sheets[own[0]],
-                own[1],
-            )
-            where = sheet.name, index, start, end, texts[row[s.FORM]], bool(row[s.FLAGS] & s.IS_WORD)
-            gap = sheet.text[sheet.rows[index - 1, s.END] if index else 0 : start]
-            sides = sheet.text[max(start - reach, 0) : start], sheet.text[end : end + reach]
-            norms, tags = (norm, STATUSES[own[2]], own[3] / s.SURE), (*others, STATUSES[own[4]], own[5] / s.SURE)
-            words.append(ReviewedWord(*where, *norms, *tags, own[6], gap, *sides))  # type: ignore[arg-type, call-arg]
+        texts, reach, words = self.strings.texts, CONTEXT * context, []
+        states = self.norm_status, self.norm_probability, self.tag_status, self.tag_probability, self.versions
+        columns = self.owners, self.indices, self.rows[:, : Column.FORM + 1], self.is_word, self.values, *states
+        for row in zip(*(column[places].tolist() for column in columns), strict=True):
+            owner, index, (start, end, form), is_word, (norm, tag, lemma, semantic), *state, version = row
+            table = self.tables[owner]
+            where = table.name, index, start, end, texts[form], is_word
+            norms = texts[norm], STATUSES[state[0]], state[1] / SURE
+            tags = texts[tag], texts[lemma], texts[semantic], STATUSES[state[2]], state[3] / SURE
+            gap = table.text[table.rows[index - 1, Column.END] if index else 0 : start]
+            sides = table.text[max(start - reach, 0) : start], table.text[end : end + reach]
+            words.append(ReviewedWord(*where, *norms, *tags, version, gap, *sides))
         return words
 
     def annotated(self, document: Document) -> Annotated:
-        """Of one whole sheet."""
-        texts = self.desk.strings.texts
-        columns = dict(
-            zip((*LAYERS, "upos"), [*self.values.T, self.rows[:, s.UPOS] * ~self.is_chosen[:, 1]], strict=True)
-        )
-        layers = {name: picked(texts, column) for name, column in columns.items() if column.any()}
-        probabilities = np.where(self.tag_status > NONE, self.tag_probability, self.norm_probability)
-        is_known = (self.tag_status > NONE) | (self.norm_status > NONE)
-        layers["confidence"] = [
-            f"{c / s.SURE:.3f}" * known for c, known in zip(probabilities.tolist(), is_known.tolist(), strict=True)
-        ]
+        """Of one whole table."""
+        texts, upos = self.strings.texts, self.rows[:, Column.UPOS] * ~self.is_chosen[:, 1]
+        columns = zip((*LAYERS, "upos"), (*self.values.T, upos), strict=True)
+        layers = {name: picked(texts, column) for name, column in columns if column.any()}
+        of_norms = np.where(self.norm_status > NONE, self.norm_probability, -1)
+        probabilities = np.where(self.tag_status > NONE, self.tag_probability, of_norms).tolist()
+        layers["confidence"] = [f"{own / SURE:.3f}" if own >= 0 else "" for own in probabilities]
         names = [" ".join(layer for n, layer in enumerate(LAYERS) if bits >> n & 1) for bits in range(16)]
         layers["decided"] = picked(names, self.is_chosen @ (1 << np.arange(len(LAYERS))))
-        return Annotated(
-            document, layers, (picked(texts, self.rows[:, s.FORM]), self.rows[:, : s.FORM].astype(np.int64))
-        )
+        forms, spans = picked(texts, self.rows[:, Column.FORM]), self.rows[:, Column.SPAN].astype(np.int64)
+        return Annotated(document, layers, (forms, spans))
 
 
 def is_open(status: Array) -> Array:
     return (status > NONE) & (status < OWN)
 
 
-def _by_model(desk: d.ReviewState, rows: Array, folds: Array, flags: Array, norms: Array) -> tuple[Array, Array, Array]:
-    """Status, chance and `proposed`. A change that is under the threshold is taken out of `norms`."""
-    probability, is_own = rows[:, s.NORM_CHANCE].copy(), (flags & s.OWN_NORM) > 0
-    differs = (desk.strings.folds[norms] != folds) & (norms > 0) & ~is_own
+def _by_model(state: ReviewState, rows: Array, folds: Array, flags: Array, norms: Array) -> tuple[Array, Array, Array]:
+    """Status, probability and `proposed`. A change that is under the threshold is taken out of `norms`."""
+    probability, is_own = rows[:, Column.NORM_PROBABILITY].copy(), (flags & OWN_NORM) > 0
+    differs = (state.strings.folds[norms] != folds) & (norms > 0) & ~is_own
     status = np.where(is_own, OWN, np.where(differs, CHANGED, np.where(norms > 0, UNCHANGED, NONE))).astype(np.int8)
     proposed = np.where(differs, probability, -1)
-    doubtful = np.flatnonzero(differs & (probability < round(desk.threshold * s.SURE)))
-    norms[doubtful], probability[doubtful], status[doubtful] = (
-        rows[doubtful, s.FORM],
-        rows[doubtful, s.AS_WRITTEN],
-        DOUBTFUL,
-    )
+    doubtful = np.flatnonzero(differs & (probability < round(state.threshold * SURE)))
+    norms[doubtful], probability[doubtful] = rows[doubtful, Column.FORM], rows[doubtful, Column.AS_WRITTEN]
+    status[doubtful] = DOUBTFUL
     return status, probability, proposed
 
 
 def _by_editor(
-    desk: d.ReviewState, rows: Array, by_form: Array, values: Array, status: Array, probability: Array
+    state: ReviewState, rows: Array, by_form: Array, values: Array, status: Array, probability: Array
 ) -> tuple[Array, Array, Array, Array]:
-    """Values, whether each was chosen, and the status and chance of the normal form."""
-    forms, chosen, for_all = rows[:, s.FORM], rows[:, s.CHOSEN].copy(), by_form[:, d.FOR_ALL].copy()
-    learned = _dressed(desk, by_form[:, d.LEARNED], forms)
-    has_learned, is_modern = (learned != s.NOTHING) & (status < OWN), (rows[:, s.FLAGS] & s.IS_MODERN) > 0
-    agrees = desk.strings.folds[learned] == desk.strings.folds[values[:, 0]]
-    follows, least = has_learned & ~is_modern, by_form[:, d.LEARNED_CHANCE]
-    probability = np.where(
-        follows, np.where(agrees & (least == d.AGREED), np.maximum(probability, least), least), probability
-    )
-    probability = np.where(has_learned & is_modern & ~agrees, np.minimum(probability, SHAKEN), probability)
+    """Values, whether each was chosen, and the status and probability of the normal form."""
+    forms, chosen, for_all = rows[:, Column.FORM], rows[:, Column.CHOSEN].copy(), by_form[:, FOR_ALL].copy()
+    learned = _in_case_of(state, by_form[:, LEARNED_NORM], forms)
+    has_learned, is_modern = (learned != NOTHING) & (status < OWN), (rows[:, Column.FLAGS] & IS_MODERN) > 0
+    agrees = state.strings.folds[learned] == state.strings.folds[values[:, 0]]
+    follows, least = has_learned & ~is_modern, by_form[:, LEARNED_PROBABILITY]
+    probability = np.where(follows, np.maximum(probability * (agrees & (least == AGREED)), least), probability)
+    probability = np.where(has_learned & is_modern & ~agrees, np.minimum(probability, CONTRADICTED), probability)
     values[follows, 0], status = learned[follows], np.where(follows, LEARNED, status)
-    for_all[:, 0], chosen[:, 0] = (
-        _dressed(desk, for_all[:, 0], forms),
-        np.where(chosen[:, 0] == s.KEPT, forms, chosen[:, 0]),
-    )
-    chosen = np.where(chosen != s.NOTHING, chosen, for_all)
-    is_chosen = chosen != s.NOTHING
-    decided = is_chosen[:, 0]
-    return (
-        np.where(is_chosen, chosen, values),
-        is_chosen,
-        np.where(decided, DECIDED, status),
-        np.where(decided, s.SURE, probability),
-    )
+    for_all[:, 0] = _in_case_of(state, for_all[:, 0], forms)
+    chosen[:, 0] = np.where(chosen[:, 0] == KEPT, forms, chosen[:, 0])
+    chosen = np.where(chosen != NOTHING, chosen, for_all)
+    is_chosen = chosen != NOTHING
+    status[is_chosen[:, 0]], probability[is_chosen[:, 0]] = DECIDED, SURE
+    return np.where(is_chosen, chosen, values), is_chosen, status, probability
 
 
-def _dressed(desk: d.ReviewState, norms: Array, forms: Array) -> Array:
+def _in_case_of(state: ReviewState, norms: Array, forms: Array) -> Array:
     """In the capitals of each form. All words of one form have one of the `norms`."""
-    given, result = np.flatnonzero(norms != s.NOTHING), norms.copy()
+    given, result = np.flatnonzero(norms != NOTHING), norms.copy()
     used, places = distinct(forms[given])
     firsts = np.zeros(len(used), np.int32)
     firsts[places] = norms[given]
-    result[given] = np.array(list(map(desk.dress, firsts.tolist(), used.tolist())), np.int32)[places]
+    result[given] = np.array(list(map(state.restore_case, firsts.tolist(), used.tolist())), np.int32)[places]
     return result

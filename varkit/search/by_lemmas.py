@@ -3,19 +3,19 @@
 import numpy as np
 
 from varkit.corpus.tokens import fold, fold_all
-from varkit.search.annotation import Annotation
-from varkit.search.by_spelling import BySpelling
-from varkit.search.finds import Finds, Word
+from varkit.search.annotation import CorpusLemmas
+from varkit.search.by_spelling import SpellingFinder
+from varkit.search.finds import ScoredSpans, Word
+from varkit.search.index import SearchIndex
 from varkit.search.lemma_table import LemmaTable, has_headword
-from varkit.search.text import Text
 
-UNSURE = 0.3  # tokens' worth of doubt whether a form is always what the tagged documents make it
+SMOOTHING = 0.3  # pseudo-count of a form's tokens that have another lemma than in the tagged documents
 
 
-class ByLemmas:
-    def __init__(self, text: Text) -> None:
-        self.text, self.by_spelling = text, BySpelling(text)
-        self.annotation = Annotation(text)
+class LemmaFinder:
+    def __init__(self, index: SearchIndex) -> None:
+        self.index, self.by_spelling = index, SpellingFinder(index)
+        self.annotation = CorpusLemmas(index)
         self.table = LemmaTable.of(self.annotation.pairs())
         self._known = set(self.table.forms)
 
@@ -34,18 +34,18 @@ class ByLemmas:
         word = self.by_spelling.understand(typed, read_as)
         return word._replace(account=f"none of the corpus's lemmas, but {word.account}")
 
-    def find(self, word: Word) -> Finds:
+    def find(self, word: Word) -> ScoredSpans:
         if not word.headwords:
             return self.by_spelling.find(word)
-        text, lemmas = self.text, self.annotation.lemmas
+        index, lemmas = self.index, self.annotation.lemmas
         wanted = np.array([bool(lemma) and has_headword(lemma, word.headwords) for lemma in fold_all(lemmas)], bool)
-        tagged = Finds.of(*self.annotation.places(wanted), "lemma")
-        is_bare = np.array([not document.has_lemmas for document in text.documents])
+        tagged = ScoredSpans.of(*self.annotation.places(wanted), "lemma")
+        is_bare = np.array([not document.has_lemmas for document in index.documents])
         if not is_bare.any():
             return tagged
         spellings = self.table.spellings(word.headwords)
-        seeds = {form: count / (count / share + UNSURE) for form, (count, share) in spellings.items()}
+        seeds = {form: count / (count / share + SMOOTHING) for form, (count, share) in spellings.items()}
         if word.typed not in self._known:
-            seeds[word.typed] = 1 - UNSURE
-        guessed = self.by_spelling.like(seeds, "known spelling", self._known)
-        return Finds.together([tagged, guessed.only(is_bare[text.document_at(guessed.starts)])])
+            seeds[word.typed] = 1 - SMOOTHING
+        guessed = self.by_spelling.find_variants(seeds, "known spelling", self._known)
+        return ScoredSpans.merge([tagged, guessed.select(is_bare[index.document_at(guessed.starts)])])

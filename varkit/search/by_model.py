@@ -1,6 +1,6 @@
-"""Finding a word with a tagger or a normaliser, which is shown as little of the corpus as will do.
+"""Finding a word with a tagger or a normaliser, in a cascade that shows it as little of the corpus as will do.
 
-The sieve picks forms; the model separates their words and reads each distinct one on its own; and only the tokens that
+The prefilter picks forms; the model separates their words and reads each type on its own; and only the tokens that
 this leaves in doubt are read in their context.
 """
 
@@ -14,16 +14,16 @@ from varkit.arrays import Array, distinct, numbered, picked, spans, starts_of
 from varkit.corpus.tokens import fold
 from varkit.errors import counted
 from varkit.progress import notes
-from varkit.search.finds import Finds, Word
+from varkit.search.finds import ScoredSpans, Word
+from varkit.search.index import SearchIndex
 from varkit.search.prefilter import Prefilter
-from varkit.search.text import Text
 
 MIN_SEED_SHARE = 0.1
 DOUBTFUL = 0.1, 0.9
 REACH = 3  # words of context on either side
 # What a quick search asks of the model at most: new forms, forms to split, and tokens in context.
 MAX_NEW_FORMS, MAX_SPLITS, MAX_IN_CONTEXT = 300, 500, 200
-FORM_WEIGHT = 3  # in tokens: how far a form's own chance outweighs a sample of it in context
+FORM_WEIGHT = 3  # pseudo-count of a form's probability out of context, as the prior for a sample of it in context
 
 
 class Window(NamedTuple):
@@ -32,8 +32,8 @@ class Window(NamedTuple):
     right: str
 
 
-class Reader(Protocol):
-    """What the search needs of a model. Chances are those of being one of the word's headwords."""
+class ModelReader(Protocol):
+    """What the search needs of a model. Probabilities are those of being one of the word's headwords."""
 
     def is_headword(self, typed: str) -> bool: ...
 
@@ -59,11 +59,11 @@ class Reader(Protocol):
 
 
 @dataclass(frozen=True)
-class ByModel:
+class ModelFinder:
     """A `thorough` search has no limits on what the model is asked."""
 
-    text: Text
-    reader: Reader
+    index: SearchIndex
+    reader: ModelReader
     thorough: bool = False
 
     def is_headword(self, typed: str) -> bool:
@@ -72,20 +72,20 @@ class ByModel:
     def understand(self, typed: str, read_as: str) -> Word:
         return self.reader.understand(typed, read_as)
 
-    def find(self, word: Word) -> Finds:
-        text, spellings = self.text, self.reader.spellings(word)
+    def find(self, word: Word) -> ScoredSpans:
+        index, spellings = self.index, self.reader.spellings(word)
         starts, ends, written, kinds, spacing = self._words(*self._stretches(word, spellings))
         forms, places = numbered(["".join(fold(own).split()) for own in written])
         kinds = places[kinds]
         alone = self.reader.read_alone(word, forms)
         reasons = np.array(["known spelling" if form in spellings else "new spelling" for form in forms], object)
-        found = Finds(starts, ends, alone[kinds], reasons[kinds])
+        found = ScoredSpans(starts, ends, alone[kinds], reasons[kinds])
         decided = self.reader.has_decided(forms)[kinds]
         doubtful = (found.probabilities > DOUBTFUL[0]) & (found.probabilities < DOUBTFUL[1])
         asked = distinct(np.append(self._sample(np.flatnonzero(doubtful), kinds, alone), np.flatnonzero(decided)))[0]
         if len(asked):
-            left, right = text.around(starts[asked], ends[asked], REACH)
-            windows = list(map(Window, left, text.between(starts[asked], ends[asked]), right))
+            left, right = index.around(starts[asked], ends[asked], REACH)
+            windows = list(map(Window, left, index.between(starts[asked], ends[asked]), right))
             read = self.reader.read_in_context(word, windows)
             sums, sizes = (np.bincount(kinds[asked], weights, len(forms)) for weights in (read, None))
             found.probabilities[doubtful] = ((sums + FORM_WEIGHT * alone) / (sizes + FORM_WEIGHT))[kinds[doubtful]]
@@ -94,34 +94,33 @@ class ByModel:
             doubtful[asked] = False
         if doubtful.any():
             found.reasons[doubtful] += ", context not read"
-            self._passed_over(f"judged {counted(int(doubtful.sum()), 'doubtful word')} by spelling, without context")
+            self._note_shortcut(f"judged {counted(int(doubtful.sum()), 'doubtful word')} by spelling, without context")
         spaced = np.flatnonzero(spacing)
         found.reasons[spaced] += np.array(["", ", written joined", ", written apart"], object)[spacing[spaced]]
-        return Finds.together([found.only(found.probabilities > 0)])
+        return ScoredSpans.merge([found.select(found.probabilities > 0)])
 
     def _stretches(self, word: Word, spellings: Mapping[str, tuple[float, float]]) -> tuple[Array, Array]:
         """The first and last tokens of the stretches of text that may hold the word."""
-        text = self.text
+        index = self.index
         seeds = {form: count for form, (count, share) in spellings.items() if share >= MIN_SEED_SHARE}
-        prefilter = Prefilter(
-            text, dict.fromkeys((word.typed, *word.headwords), max(seeds.values(), default=1)) | seeds
-        )
-        alike = prefilter.alike()
-        new = alike[~self.reader.knows(picked(text.forms, alike))]
-        known, holding = text.numbers_of([*spellings, word.typed]), prefilter.holding()
-        holding = holding[~np.isin(holding, known)]
-        if not self.thorough and (left_out := len(new[MAX_NEW_FORMS:]) + len(holding[MAX_SPLITS:])):
-            self._passed_over(f"passed over {counted(left_out, 'unlikely form')}")
-            new, holding = new[:MAX_NEW_FORMS], holding[:MAX_SPLITS]
-        tokens = text.tokens_of(np.concatenate([known, new, holding]))
+        seeds = dict.fromkeys((word.typed, *word.headwords), max(seeds.values(), default=1)) | seeds
+        prefilter = Prefilter(index, seeds)
+        similar = prefilter.similar()
+        new = similar[~self.reader.knows(picked(index.forms, similar))]
+        known, containing = index.numbers_of([*spellings, word.typed]), prefilter.containing()
+        containing = containing[~np.isin(containing, known)]
+        if not self.thorough and (left_out := len(new[MAX_NEW_FORMS:]) + len(containing[MAX_SPLITS:])):
+            self._note_shortcut(f"passed over {counted(left_out, 'unlikely form')}")
+            new, containing = new[:MAX_NEW_FORMS], containing[:MAX_SPLITS]
+        tokens = index.tokens_of(np.concatenate([known, new, containing]))
         # A token is joined to the next where the two may be the word, or may be another word that hides it.
-        joins = np.zeros(len(text) + 1, bool)
-        firsts, lasts = prefilter.apart()
+        joins = np.zeros(len(index) + 1, bool)
+        firsts, lasts = prefilter.split_runs()
         joins[spans(firsts, lasts - firsts)[1]] = True
-        gaps = np.concatenate([(own := text.tokens_of(known)) - 1, own])
-        gaps = gaps[text.adjoin(gaps)]
-        pairs, places = distinct(text.ids[gaps] * len(text.forms) + text.ids[gaps + 1])
-        joins[gaps[self.reader.may_join(text.forms, *np.divmod(pairs, len(text.forms)))[places]]] = True
+        gaps = np.concatenate([(own := index.tokens_of(known)) - 1, own])
+        gaps = gaps[index.adjoin(gaps)]
+        pairs, places = distinct(index.ids[gaps] * len(index.forms) + index.ids[gaps + 1])
+        joins[gaps[self.reader.may_join(index.forms, *np.divmod(pairs, len(index.forms)))[places]]] = True
         taken = joins | np.roll(joins, 1)
         taken[tokens] = True
         return np.flatnonzero(taken & ~np.roll(joins, 1)), np.flatnonzero(taken & ~joins)
@@ -129,16 +128,16 @@ class ByModel:
     def _words(self, firsts: Array, lasts: Array) -> tuple[Array, Array, list[str], Array, Array]:
         """Where the words in the stretches start and end; the distinct ones, and the number of each among those;
         and whether it is a token (0), a part of one (1) or several (2)."""
-        text, begins = self.text, self.text.starts[firsts]
-        stretches, kinds = text.stretches(firsts, lasts)
+        index, begins = self.index, self.index.starts[firsts]
+        stretches, kinds = index.stretches(firsts, lasts)
         rows, starts, ends = self.reader.separate(stretches).T
         written = [stretches[row][start:end] for row, start, end in zip(rows, starts, ends, strict=True)]
         sizes = np.bincount(rows, minlength=len(stretches))
         owners, words = spans((np.cumsum(sizes) - sizes)[kinds], sizes[kinds])
         starts, ends = begins[owners] + starts[words], begins[owners] + ends[words]
-        first, last = np.searchsorted(text.starts, starts, side="right") - 1, np.searchsorted(text.ends, ends)
-        last = last.clip(max=len(text) - 1)
-        is_part = (text.starts[first] != starts) | (text.ends[last] != ends)
+        first, last = np.searchsorted(index.starts, starts, side="right") - 1, np.searchsorted(index.ends, ends)
+        last = last.clip(max=len(index) - 1)
+        is_part = (index.starts[first] != starts) | (index.ends[last] != ends)
         return starts, ends, written, words, np.where(last > first, 2, is_part)
 
     def _sample(self, doubtful: Array, kinds: Array, alone: Array) -> Array:
@@ -150,9 +149,9 @@ class ByModel:
         firsts = starts_of(own)
         sizes = np.diff(firsts, append=len(own))
         owners, places = spans(0 * firsts, sizes)
-        # Multiples of the golden ratio put any number of a form's tokens far apart.
-        turns = (places * 0.6180339887 % 1) * sizes[owners] / (alone * (1 - alone))[own]
-        return ordered[np.argsort(turns, kind="stable")[:MAX_IN_CONTEXT]]
+        # A low-discrepancy sequence: multiples of the golden ratio put any number of a form's tokens far apart.
+        priorities = (places * 0.6180339887 % 1) * sizes[owners] / (alone * (1 - alone))[own]
+        return ordered[np.argsort(priorities, kind="stable")[:MAX_IN_CONTEXT]]
 
-    def _passed_over(self, what: str) -> None:
+    def _note_shortcut(self, what: str) -> None:
         notes.info(f"To be quick, the search {what}. --thorough reads them all.")

@@ -1,4 +1,4 @@
-"""The places where a word may stand, before they are dressed as hits."""
+"""Scored spans where a word may stand, and how those of a phrase's words are combined."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
@@ -7,13 +7,13 @@ import numpy as np
 
 from varkit.arrays import Array
 from varkit.corpus.tokens import is_word
-from varkit.search.text import Text
+from varkit.search.index import SearchIndex
 
 MAX_GAP = 40  # characters of space and punctuation between the words of a phrase
 
 
-class Finds(NamedTuple):
-    """`starts` and `ends` are places in a `Text`'s source, and `reasons` are strings."""
+class ScoredSpans(NamedTuple):
+    """`starts` and `ends` are offsets in a `SearchIndex`'s source, and `reasons` are strings."""
 
     starts: Array
     ends: Array
@@ -21,22 +21,22 @@ class Finds(NamedTuple):
     reasons: Array
 
     @classmethod
-    def of(cls, starts: Array, ends: Array, probabilities: Array | float, reasons: Array | str) -> "Finds":
+    def of(cls, starts: Array, ends: Array, probabilities: Array | float, reasons: Array | str) -> "ScoredSpans":
         size = len(starts)
         return cls(starts, ends, np.zeros(size) + probabilities, np.full(size, reasons, object))
 
     @classmethod
-    def together(cls, parts: Sequence["Finds"]) -> "Finds":
-        """In the order of the text. Of finds that overlap, the surest stays."""
+    def merge(cls, parts: Sequence["ScoredSpans"]) -> "ScoredSpans":
+        """In the order of the text, with non-maximum suppression: of spans that overlap, the likeliest stays."""
         every = cls(*map(np.concatenate, zip(*parts, strict=True)))
-        every = every.only(np.lexsort((-every.probabilities, every.starts)))
+        every = every.select(np.lexsort((-every.probabilities, every.starts)))
         while (clash := every.starts[1:] < every.ends[:-1]).any():
             first_wins = every.probabilities[:-1] >= every.probabilities[1:]
-            every = every.only(~(np.append(clash & ~first_wins, False) | np.append(False, clash & first_wins)))
+            every = every.select(~(np.append(clash & ~first_wins, False) | np.append(False, clash & first_wins)))
         return every
 
-    def only(self, kept: Array | slice) -> "Finds":
-        return Finds(*(column[kept] for column in self))
+    def select(self, kept: Array | slice) -> "ScoredSpans":
+        return ScoredSpans(*(column[kept] for column in self))
 
 
 class Word(NamedTuple):
@@ -55,30 +55,30 @@ class Finder(Protocol):
 
     def understand(self, typed: str, read_as: str) -> Word: ...
 
-    def find(self, word: Word) -> Finds: ...
+    def find(self, word: Word) -> ScoredSpans: ...
 
 
-def followed_by(text: Text, first: Finds, second: Finds) -> Finds:
+def followed_by(index: SearchIndex, first: ScoredSpans, second: ScoredSpans) -> ScoredSpans:
     """Where the second stands after the first, with nothing but spaces and punctuation between."""
-    first, second = _paired(first, second, np.searchsorted(second.starts, first.ends))
-    close = text.document_at(first.starts) == text.document_at(second.starts)
+    first, second = _pair(first, second, np.searchsorted(second.starts, first.ends))
+    close = index.document_at(first.starts) == index.document_at(second.starts)
     close &= second.starts - first.ends <= MAX_GAP
-    close[close] = [not is_word(gap) for gap in text.between(first.ends[close], second.starts[close])]
-    return _united(first, second, first.probabilities * second.probabilities).only(close)
+    close[close] = [not is_word(gap) for gap in index.between(first.ends[close], second.starts[close])]
+    return _join(first, second, first.probabilities * second.probabilities).select(close)
 
 
-def ending_in(first: Finds, second: Finds) -> Finds:
+def ending_in(first: ScoredSpans, second: ScoredSpans) -> ScoredSpans:
     """Where the first ends in a token that is the second as well, as *shalbe* is both *shall* and *be*."""
-    first, second = _paired(first, second, np.searchsorted(second.ends, first.ends))
+    first, second = _pair(first, second, np.searchsorted(second.ends, first.ends))
     probabilities = first.probabilities + second.probabilities - 1  # rival readings of a token add up to 1 at most
-    return _united(first, second, probabilities).only((second.ends == first.ends) & (probabilities > 0.01))
+    return _join(first, second, probabilities).select((second.ends == first.ends) & (probabilities > 0.01))
 
 
-def _paired(first: Finds, second: Finds, partners: Array) -> tuple[Finds, Finds]:
+def _pair(first: ScoredSpans, second: ScoredSpans, partners: Array) -> tuple[ScoredSpans, ScoredSpans]:
     there = partners < len(second.starts)
-    return first.only(there), second.only(partners[there])
+    return first.select(there), second.select(partners[there])
 
 
-def _united(first: Finds, second: Finds, probabilities: Array) -> Finds:
+def _join(first: ScoredSpans, second: ScoredSpans, probabilities: Array) -> ScoredSpans:
     reasons = np.where(first.reasons == second.reasons, first.reasons, first.reasons + "; " + second.reasons)
-    return Finds(first.starts, second.ends, probabilities, reasons)
+    return ScoredSpans(first.starts, second.ends, probabilities, reasons)

@@ -113,21 +113,19 @@ class LemmaTable:
 
     def _lemmas_of(self, form: str) -> dict[str, float]:
         pairs = np.flatnonzero(self.pair_forms == (self.forms.index(form) if form in self.forms else -1))
-        lemmas = dict[str, float]()
-        for lemma, count in zip(picked(self.lemmas, self.pair_lemmas[pairs]), self.counts[pairs].tolist(), strict=True):
-            lemmas[lemma] = lemmas.get(lemma, 0) + count
-        return lemmas
+        counts = np.bincount(self.pair_lemmas[pairs], self.counts[pairs])
+        return {self.lemmas[number]: float(counts[number]) for number in self.pair_lemmas[pairs].tolist()}
 
     @cached_property
     def _unaccented(self) -> list[str]:
         return without_accents(self._tokens)
 
     def _typed_as(self, form: str) -> list[str]:
-        """Only a lemma that has all the form's letters, in their order, can be typed so."""
+        """Not a fuzzy look-up: the lemmas that `_ways_to_type` makes this of. It must be a subsequence of those."""
         (letters,) = without_accents([form])
         shared = cdist([letters], self._unaccented, scorer=LCSseq.similarity)[0]
-        holding = np.flatnonzero(shared == len(letters))
-        lemmas = zip(picked(list(self._tokens), holding), picked(self._unaccented, holding), strict=True)
+        containing = np.flatnonzero(shared == len(letters))
+        lemmas = zip(picked(list(self._tokens), containing), picked(self._unaccented, containing), strict=True)
         return [
             lemma
             for lemma, plain in lemmas

@@ -1,7 +1,7 @@
-"""The hits of a search, and their counts by spelling, place and period."""
+"""A concordance: the hits of a search as keywords in context, and their counts by spelling, place and period."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
@@ -13,16 +13,16 @@ from varkit.arrays import Array, distinct, numbered, picked
 from varkit.corpus.groups import group_labels
 from varkit.corpus.tokens import chunks, fold
 from varkit.errors import require_range
-from varkit.search.finds import Finds
-from varkit.search.text import Text
+from varkit.search.finds import ScoredSpans
+from varkit.search.index import SearchIndex
 
 PER = 10_000
-AT_ONCE = 2000  # hits
+BLOCK_SIZE = 2000  # hits
 
 
 class Hit(NamedTuple):
     """`spelling` stands in its document's text from `start` to `end`. `line` and `word` count from 1, words at spaces.
-    `confidence` is the chance that it is the word that was sought."""
+    `confidence` is the probability that it is the word that was sought."""
 
     id: str
     place: str | None
@@ -66,12 +66,12 @@ class Concordance:
     query: str
     understood: list[str]
     doubtful: int
-    _text: Text = field(repr=False)
-    _finds: Finds = field(repr=False)
+    _index: SearchIndex = field(repr=False)
+    _spans: ScoredSpans = field(repr=False)
     _context: int = field(repr=False)
 
     def __len__(self) -> int:
-        return len(self._finds.starts)
+        return len(self._spans.starts)
 
     @cached_property
     def hits(self) -> list[Hit]:
@@ -80,22 +80,28 @@ class Concordance:
 
     def rows(self, most: int | None = None) -> Iterator[tuple[Any, ...]]:
         """The fields of the first hits. They are made as they are needed, so a great many take little memory."""
-        documents, places, size = self._text.documents, self._labels("place"), len(self._documents[:most])
-        dates = {n: documents[n].date for n in set(self._documents[:most])}
+        documents, size = self._index.documents, len(self._documents[:most])
+        places, dates = group_labels(documents, "place"), {n: documents[n].date for n in set(self._documents[:most])}
         about = {n: (documents[n].id, places[n], date.year if date else None) for n, date in dates.items()}
-        parts = (self._finds.only(slice(first, min(first + AT_ONCE, size))) for first in range(0, size, AT_ONCE))
+        parts = (
+            self._spans.select(slice(first, min(first + BLOCK_SIZE, size))) for first in range(0, size, BLOCK_SIZE)
+        )
         return chain.from_iterable(self._rows(part, about) for part in parts)
 
-    def _rows(self, finds: Finds, about: Mapping[int, tuple[object, ...]]) -> Iterator[tuple[Any, ...]]:
-        text, (starts, ends, probabilities, reasons) = self._text, finds
-        numbers = text.document_at(starts)
-        left, right = (map(_on_one_line, side) for side in text.around(starts, ends, self._context))
-        figures = text.line_at(starts), text.word_at(starts), *(own - text.offsets[numbers] for own in (starts, ends))
+    def _rows(self, spans: ScoredSpans, about: Mapping[int, tuple[object, ...]]) -> Iterator[tuple[Any, ...]]:
+        index, (starts, ends, probabilities, reasons) = self._index, spans
+        numbers = index.document_at(starts)
+        left, right = (map(_on_one_line, side) for side in index.around(starts, ends, self._context))
+        figures = (
+            index.line_at(starts),
+            index.word_at(starts),
+            *(own - index.offsets[numbers] for own in (starts, ends)),
+        )
         return zip(
             *zip(*map(about.__getitem__, numbers.tolist()), strict=True),
             *(column.tolist() for column in figures),
             left,
-            text.between(starts, ends),
+            index.between(starts, ends),
             right,
             reasons.tolist(),
             probabilities.round(3).tolist(),
@@ -104,8 +110,8 @@ class Concordance:
 
     def spellings(self) -> list[SpellingCount]:
         """The commonest first."""
-        (forms, kinds), size = self._forms, len(self._text.documents)
-        hits, probabilities = (np.bincount(kinds, weights).tolist() for weights in (None, self._finds.probabilities))
+        (forms, kinds), size = self._forms, len(self._index.documents)
+        hits, probabilities = (np.bincount(kinds, weights).tolist() for weights in (None, self._spans.probabilities))
         documents = np.bincount(distinct(kinds * size + np.array(self._documents, np.int64))[0] // size).tolist()
         counts = [
             SpellingCount(form, own, own / len(self), spread, probability / own)
@@ -116,9 +122,9 @@ class Concordance:
     def by(self, name: str, period_years: int | None = None) -> list[GroupCount]:
         """By a field, or by `period`, `decade`, `century` or `year`. Groups without hits are there too."""
         require_range("period_years", period_years, 1)
-        labels = self._labels(name, period_years)
+        labels = group_labels(self._index.documents, name, period_years)
         words: Counter[str | None] = Counter()
-        for label, size in zip(labels, np.diff(self._text.bounds).tolist(), strict=True):
+        for label, size in zip(labels, np.diff(self._index.bounds).tolist(), strict=True):
             words[label] += size
         forms: dict[str | None, Counter[str]] = defaultdict(Counter)
         for number, form in zip(self._documents, picked(*self._forms), strict=True):
@@ -130,17 +136,14 @@ class Concordance:
             for hits in [forms[label].total()]
         ]
 
-    def _labels(self, name: str, period_years: int | None = None) -> Sequence[str | None]:
-        return group_labels(self._text.documents, name, period_years)
-
     @cached_property
     def _documents(self) -> list[int]:
-        return self._text.document_at(self._finds.starts).tolist()
+        return self._index.document_at(self._spans.starts).tolist()
 
     @cached_property
     def _forms(self) -> tuple[list[str], Array]:
         """The distinct spellings, and the number of each hit's."""
-        written, kinds = numbered(self._text.between(self._finds.starts, self._finds.ends))
+        written, kinds = numbered(self._index.between(self._spans.starts, self._spans.ends))
         forms, places = numbered([" ".join(filter(None, map(fold, chunks(own)))) for own in written])
         return forms, places[kinds]
 

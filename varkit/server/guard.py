@@ -1,4 +1,4 @@
-"""Who may ask, and how much they may send."""
+"""ASGI middleware: checks of host, origin and token, limits on a request's size, and security headers."""
 
 import ipaddress
 import secrets
@@ -37,9 +37,9 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-class Guard:
-    """A page on another site can make a browser send requests here, also under a name of its own that it points at
-    this machine. So the Host must be a known one, and any Origin must be that Host."""
+class RequestGuard:
+    """Against DNS rebinding the Host must be a known one, and against cross-site request forgery any Origin must be
+    that Host."""
 
     def __init__(self, app: ASGIApp, token: str = "", hosts: Collection[str] = ()) -> None:
         self.app, self.token = app, token
@@ -73,16 +73,13 @@ class Guard:
             return _refusal(
                 400, "This server does not go by that name. Use its address, or start it with --allow-host."
             )
-        is_opening = (
-            request.scope["method"] == "GET"
-            and request.scope["path"] == "/"
-            and headers.get("sec-fetch-dest") == "document"
-        )
+        is_root = request.scope["path"] == "/"
+        is_opening = is_root and request.scope["method"] == "GET" and headers.get("sec-fetch-dest") == "document"
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin") and not is_opening
         if is_foreign or headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             return _refusal(403, "Requests from other sites are refused.")
         cookie = f"{COOKIE}-{host.rpartition(':')[2] if host[-1].isdigit() else ''}"  # cookies know no ports
-        if self.token and request.scope["path"] == "/" and self._is_token(request.query_params.get("token", "")):
+        if self.token and is_root and self._is_token(request.query_params.get("token", "")):
             response = RedirectResponse("/", 303)
             response.set_cookie(cookie, self.token, httponly=True, samesite="lax")
             return response

@@ -9,10 +9,10 @@ from fastapi import APIRouter, Body, Depends, Form, HTTPException, Query, Respon
 from pydantic import Field
 
 import varkit
-from varkit.review import results as r
+from varkit.review import results
 from varkit.review.models import ModelChoice
-from varkit.server.jobs import Job, Jobs
-from varkit.server.offer import Offer, OfferedModel
+from varkit.server.jobs import BackgroundJob, JobQueue
+from varkit.server.registry import ModelEntry, ModelRegistry
 
 MAX_OFFSET, MAX_LISTED = 1 << 31, 5000
 Offset = Annotated[int, Query(ge=0, le=MAX_OFFSET)]
@@ -22,7 +22,7 @@ Revision = Annotated[str | None, Body(embed=True)]
 
 
 @dataclass(frozen=True)
-class Correction:
+class CorrectionRequest:
     """The values for every word that `query` finds. `revision` is that of the preview."""
 
     query: varkit.Query
@@ -37,7 +37,7 @@ class Correction:
 
 
 @dataclass(frozen=True)
-class Acceptance:
+class AcceptRequest:
     """`count` groups from `offset`, of the queue that had this `revision`."""
 
     count: Annotated[int, Field(ge=1, le=MAX_LISTED)]
@@ -47,29 +47,28 @@ class Acceptance:
     revision: str | None = None
 
 
-def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRouter:
+def project_routes(project: varkit.Project, registry: ModelRegistry, jobs: JobQueue) -> APIRouter:
     routes = APIRouter(prefix="/api", tags=["project"])
 
-    def shown(state: r.ProjectState) -> r.ProjectState:
-        """With a model file's name, and not its path."""
+    def without_paths(state: results.ProjectState) -> results.ProjectState:
         return replace(state, models=ModelChoice(*(Path(name).name for name in vars(state.models).values())))
 
     @routes.get("/project")
-    def state() -> r.ProjectState:
-        return shown(project.state())
+    def state() -> results.ProjectState:
+        return without_paths(project.state())
 
     @routes.get("/models")
-    def models() -> list[OfferedModel]:
-        return offer.models()
+    def models() -> list[ModelEntry]:
+        return registry.models()
 
     @routes.put("/project/models", status_code=202)
-    def use_models(choice: ModelChoice) -> Job:
+    def use_models(choice: ModelChoice) -> BackgroundJob:
         """Reads every text anew with these models, and replays the decisions."""
-        sources = list(map(offer.source, vars(choice).values(), ("normaliser", "tagger", "pipeline", "lexicon")))
+        sources = list(map(registry.source, vars(choice).values(), ("normaliser", "tagger", "pipeline", "lexicon")))
         return jobs.start(lambda: project.use(*sources))
 
     @routes.post("/project/train", status_code=202)
-    def train(kind: Annotated[str, Body(embed=True)]) -> Job:
+    def train(kind: Annotated[str, Body(embed=True)]) -> BackgroundJob:
         """A normaliser or a tagger, from the decisions."""
         return jobs.start(lambda: [project.train(kind)])
 
@@ -78,7 +77,7 @@ def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRout
         return _download(f"{name}.varkit", project.export_model(name))
 
     @routes.get("/jobs/{id}")
-    def job(id: str) -> Job:
+    def job(id: str) -> BackgroundJob:
         if id not in jobs.jobs:
             raise HTTPException(404, "There is no such job.")
         return jobs.jobs[id]
@@ -90,19 +89,19 @@ def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRout
         encoding: Annotated[str, Form()] = "utf-8",
         format: Annotated[str, Form()] = "",
         replace: Annotated[bool, Form()] = False,
-    ) -> Job:
+    ) -> BackgroundJob:
         """Up to 100 MB. Pages that come together make one text. A name that the project has is a conflict, unless
         `replace` is true."""
         uploads = [varkit.Upload(file.filename or "", file.file.read(), format, reading, encoding) for file in files]
         return jobs.start(lambda: project.add(uploads, replace=replace))
 
     @routes.get("/documents")
-    def documents() -> list[r.DocumentSummary]:
+    def documents() -> list[results.DocumentSummary]:
         return project.documents()
 
     @routes.delete("/documents")
-    def remove(document: str) -> r.ProjectState:
-        return shown(project.remove(document))
+    def remove(document: str) -> results.ProjectState:
+        return without_paths(project.remove(document))
 
     @routes.get("/download")
     def download(document: str, format: str | None = None) -> Response:
@@ -110,47 +109,47 @@ def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRout
         return _download(*project.export(document, format))
 
     @routes.get("/words")
-    def words(document: str, offset: Offset = 0, limit: Limit = 1000) -> r.Found:
+    def words(document: str, offset: Offset = 0, limit: Limit = 1000) -> results.WordPage:
         return project.words(document, offset, limit)
 
     @routes.get("/choices")
-    def choices(document: str, start: int, end: int) -> r.Choices:
+    def choices(document: str, start: int, end: int) -> results.WordChoices:
         return project.choices(document, start, end)
 
     @routes.post("/edit", responses={409: {"description": "The word has changed since it was seen."}})
-    def edit(edit: varkit.Edit) -> r.ProjectState:
-        return shown(project.edit(edit))
+    def edit(edit: varkit.Edit) -> results.ProjectState:
+        return without_paths(project.edit(edit))
 
     @routes.post("/undo")
-    def undo(revision: Revision = None) -> r.ProjectState:
-        return shown(project.undo(revision))
+    def undo(revision: Revision = None) -> results.ProjectState:
+        return without_paths(project.undo(revision))
 
     @routes.post("/redo")
-    def redo(revision: Revision = None) -> r.ProjectState:
-        return shown(project.redo(revision))
+    def redo(revision: Revision = None) -> results.ProjectState:
+        return without_paths(project.redo(revision))
 
     @routes.get("/search")
-    def search(query: Search, offset: Offset = 0, limit: Limit = 100) -> r.Found:
+    def search(query: Search, offset: Offset = 0, limit: Limit = 100) -> results.WordPage:
         return project.search(query, offset, limit)
 
     @routes.post("/bulk/preview")
-    def preview(correction: Correction) -> r.Preview:
+    def preview(correction: CorrectionRequest) -> results.Preview:
         return project.preview(correction.query, **correction.values())
 
     @routes.post("/bulk")
-    def correct(correction: Correction) -> r.ProjectState:
-        return shown(project.correct(correction.query, correction.revision, **correction.values()))
+    def correct(correction: CorrectionRequest) -> results.ProjectState:
+        return without_paths(project.correct(correction.query, correction.revision, **correction.values()))
 
     @routes.get("/queue")
-    def queue(layer: str = "norm", offset: Offset = 0, limit: Limit = 50, document: str = "") -> r.Groups:
+    def queue(layer: str = "norm", offset: Offset = 0, limit: Limit = 50, document: str = "") -> results.GroupPage:
         return project.queue(layer, offset, limit, document)
 
     @routes.post("/queue/accept")
-    def accept(asked: Acceptance) -> r.ProjectState:
-        return shown(project.accept(**vars(asked)))
+    def accept(asked: AcceptRequest) -> results.ProjectState:
+        return without_paths(project.accept(**vars(asked)))
 
     @routes.get("/variants")
-    def variants(kind: str = "variants", form: str = "", offset: Offset = 0, limit: Limit = 100) -> r.Groups:
+    def variants(kind: str = "variants", form: str = "", offset: Offset = 0, limit: Limit = 100) -> results.GroupPage:
         return project.variants(kind, form, offset, limit)
 
     @routes.get("/values")
@@ -158,15 +157,15 @@ def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRout
         return project.values(layer, limit)
 
     @routes.get("/threshold")
-    def threshold_curve() -> r.ThresholdCurve:
+    def threshold_curve() -> results.ThresholdCurve:
         return project.threshold_curve()
 
     @routes.put("/threshold")
-    def set_threshold(threshold: Annotated[float, Body(embed=True)]) -> r.ProjectState:
-        return shown(project.set_threshold(threshold))
+    def set_threshold(threshold: Annotated[float, Body(embed=True)]) -> results.ProjectState:
+        return without_paths(project.set_threshold(threshold))
 
     @routes.get("/history")
-    def history(offset: Offset = 0, limit: Limit = 100) -> list[r.LoggedStep]:
+    def history(offset: Offset = 0, limit: Limit = 100) -> list[results.LoggedStep]:
         return project.history(offset, limit)
 
     @routes.get("/misfits")
@@ -179,8 +178,8 @@ def project_routes(project: varkit.Project, offer: Offer, jobs: Jobs) -> APIRout
         return _download(f"{project.state().name}.decisions.jsonl", project.export_log().encode())
 
     @routes.post("/log")
-    def import_log(file: UploadFile) -> r.ProjectState:
-        return shown(project.import_log(varkit.Upload(file.filename or "", file.file.read())))
+    def import_log(file: UploadFile) -> results.ProjectState:
+        return without_paths(project.import_log(varkit.Upload(file.filename or "", file.file.read())))
 
     return routes
 

@@ -17,10 +17,10 @@ import varkit
 from varkit import progress
 from varkit.errors import InputError, VarkitError
 from varkit.report.chart import ASSETS
-from varkit.server.guard import Guard
-from varkit.server.jobs import Jobs
-from varkit.server.offer import Offer
+from varkit.server.guard import RequestGuard
+from varkit.server.jobs import JobQueue
 from varkit.server.project_routes import project_routes
+from varkit.server.registry import ModelRegistry
 from varkit.server.service_routes import service_routes
 
 STATIC = Path(__file__).with_name("static")
@@ -36,9 +36,9 @@ def application(
         mimetypes.add_type(kind, ending)
     # FastAPI's own pages of documentation would load scripts from elsewhere.
     app = FastAPI(title="varkit", version=varkit.__version__, docs_url=None, redoc_url=None)
-    offer, jobs = Offer(project, model_files), Jobs()
-    app.include_router(project_routes(project, offer, jobs))
-    app.include_router(service_routes(offer))
+    registry, jobs = ModelRegistry(project, model_files), JobQueue()
+    app.include_router(project_routes(project, registry, jobs))
+    app.include_router(service_routes(registry))
 
     @app.exception_handler(VarkitError)
     def refused(_: Request, error: VarkitError) -> JSONResponse:
@@ -55,10 +55,10 @@ def application(
 
     app.mount("/", StaticFiles(directory=STATIC, html=True))
     jobs.start(project.warm_up)
-    return Guard(app, token, hosts)
+    return RequestGuard(app, token, hosts)
 
 
-def listening(host: str, port: int | None) -> socket.socket:
+def open_socket(host: str, port: int | None) -> socket.socket:
     """Without a port: the usual one, or else any that is free."""
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     if port is None:

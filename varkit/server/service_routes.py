@@ -13,7 +13,7 @@ import varkit
 from varkit import report
 from varkit.normaliser.decisions import DEFAULT_THRESHOLD
 from varkit.progress import quietly
-from varkit.server.offer import Offer
+from varkit.server.registry import ModelRegistry
 
 MAX_CHARACTERS = 1_000_000
 # A report has a policy of its own, which allows its one script and no request.
@@ -22,7 +22,7 @@ MAX_REPORTS = 10
 
 
 @dataclass(frozen=True)
-class Request:
+class TextRequest:
     """`model` is a name from /api/models."""
 
     text: Annotated[str, Field(min_length=1, max_length=MAX_CHARACTERS)]
@@ -30,20 +30,20 @@ class Request:
 
 
 @dataclass(frozen=True)
-class NormaliseRequest(Request):
+class NormaliseRequest(TextRequest):
     threshold: Annotated[float, Field(ge=0, le=1)] = DEFAULT_THRESHOLD
     tokenised: bool = False
 
 
 @dataclass(frozen=True)
-class TagRequest(Request):
+class TagRequest(TextRequest):
     """With `modern`, a spaCy pipeline, the model is a normaliser."""
 
     tokenised: bool = False
     modern: str = ""
 
 
-def service_routes(offer: Offer) -> APIRouter:
+def service_routes(registry: ModelRegistry) -> APIRouter:
     routes, one_at_a_time = APIRouter(prefix="/api", tags=["service"]), Lock()
     reports: dict[str, str] = {}
 
@@ -51,31 +51,29 @@ def service_routes(offer: Offer) -> APIRouter:
     def normalise(request: NormaliseRequest) -> dict[str, Any]:
         """As a line of `varkit normalise --format jsonl`."""
         with one_at_a_time:
-            model = offer.loaded(request.model, "normaliser")
+            model = registry.loaded(request.model, "normaliser")
             return model.normalise(request.text, threshold=request.threshold, tokenised=request.tokenised).to_dict()
 
     @routes.post("/tag")
     def tag(request: TagRequest) -> dict[str, Any]:
         """As a line of `varkit tag --format jsonl`."""
         with one_at_a_time, quietly():
-            model = offer.loaded(request.model, "normaliser" if request.modern else "tagger")
-            modern = offer.loaded(request.modern, "pipeline") if request.modern else None
+            model = registry.loaded(request.model, "normaliser" if request.modern else "tagger")
+            modern = registry.loaded(request.modern, "pipeline") if request.modern else None
             return varkit.tag(_document(request), model, tokenised=request.tokenised, modern=modern)[0].to_dict()
 
     @routes.post("/classify")
-    def classify(request: Request) -> dict[str, Any]:
+    def classify(request: TextRequest) -> dict[str, Any]:
         """As a line of `varkit classify --format jsonl`."""
         with one_at_a_time, quietly():
-            return varkit.classify(_document(request), offer.loaded(request.model, "classifier"))[0].to_dict()
+            return varkit.classify(_document(request), registry.loaded(request.model, "classifier"))[0].to_dict()
 
     @routes.post("/reports")
-    def make_report(request: Request) -> dict[str, str]:
+    def make_report(request: TextRequest) -> dict[str, str]:
         """The `url` of the report on the text's place and date. The last ten are kept."""
         with one_at_a_time, quietly():
-            explanation = varkit.explain(
-                varkit.Document("Pasted text", request.text), offer.loaded(request.model, "classifier")
-            )
-            reports[id := secrets.token_hex(8)] = report.of(explanation).html()
+            found = varkit.explain(_document(request, "Pasted text"), registry.loaded(request.model, "classifier"))
+            reports[id := secrets.token_hex(8)] = report.of(found).html()
             for old in list(reports)[:-MAX_REPORTS]:
                 del reports[old]
         return {"url": f"/api/reports/{id}"}
@@ -89,5 +87,5 @@ def service_routes(offer: Offer) -> APIRouter:
     return routes
 
 
-def _document(request: Request) -> varkit.Document:
-    return varkit.Document("text", request.text)
+def _document(request: TextRequest, id: str = "text") -> varkit.Document:
+    return varkit.Document(id, request.text)

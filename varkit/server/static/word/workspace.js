@@ -77,7 +77,7 @@ export function workspace({ list, top, summary, bottom, scope = "one", keys = {}
 
   const bar = el("div.bar", summary, pages.element);
   return {
-    element: el("div.workspace", el("div.desk", el("div.top.stack", top, bar), list.element), panel.element, bottom),
+    element: el("div.workspace", el("div.word-area", el("div.top.stack", top, bar), list.element), panel.element, bottom),
     refresh: () => list.refresh(),
     focus: () => list.focus(),
     retraced: commands.retraced,

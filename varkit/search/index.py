@@ -1,4 +1,4 @@
-"""A corpus as a search reads it: numbered text, with each token's place, neighbours and context."""
+"""A corpus as a search reads it: numbered text, with each token's offsets, neighbours and context."""
 
 from collections.abc import Collection, Sequence
 from functools import cached_property
@@ -13,8 +13,9 @@ from varkit.corpus.tokens import BREAK_MARKS
 from varkit.engine.variants.keys import spelling_keys
 
 
-class Text(NumberedText):
-    """Token `n` stands in `source` from `starts[n]` to `ends[n]`."""
+class SearchIndex(NumberedText):
+    """Token `n` stands in `source` from `starts[n]` to `ends[n]`. There are no postings lists: for the few queries
+    of one run, a scan of `ids` is quicker than building them."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
         super().__init__([document.text for document in documents])
@@ -33,7 +34,7 @@ class Text(NumberedText):
         return spelling_keys(self.forms)
 
     def numbers_of(self, forms: Collection[str]) -> Array:
-        """Of those that occur."""
+        """Of those that occur, in ascending order."""
         return np.flatnonzero(np.fromiter(map(set(forms).__contains__, self.forms), bool, len(self.forms)))
 
     @cached_property

@@ -11,6 +11,7 @@ import varkit
 from varkit.errors import UsageError, some
 from varkit.models.catalogue import PLUG_INS
 
+_OWN = "Trained in this project"
 _PLUG_INS = PLUG_INS | {"pipeline": "spacy_models"}
 _LOADERS: dict[str, Callable[[Any], Any]] = {
     "normaliser": varkit.load_normaliser,
@@ -21,7 +22,7 @@ _LOADERS: dict[str, Callable[[Any], Any]] = {
 
 
 @dataclass(frozen=True)
-class OfferedModel:
+class ModelEntry:
     """`kind` is normaliser, tagger, classifier, lexicon or pipeline."""
 
     name: str
@@ -29,28 +30,21 @@ class OfferedModel:
     description: str = ""
 
 
-class Offer:
+class ModelRegistry:
     """Those that are installed, the files that the command named, and the project's own."""
 
     def __init__(self, project: varkit.Project, files: Sequence[Path]) -> None:
         self.project, self._loaded = project, dict[str, Any]()
         chosen = project.state().models
-        earlier = [
-            path for name in (chosen.normaliser, chosen.tagger) if (path := Path(name)).is_absolute() and path.is_file()
-        ]
-        self.files = {path.name: path.absolute() for path in [*earlier, *files]}
-        manifests = {name: varkit.describe_model(path) for name, path in self.files.items()}
-        self.others = _described(manifests)
-        self.others += [
-            OfferedModel(one.name, kind) for kind, group in _PLUG_INS.items() for one in entry_points(group=group)
-        ]
+        earlier = [path for path in map(Path, (chosen.normaliser, chosen.tagger)) if path.is_absolute()]
+        self.files = {path.name: path.absolute() for path in [*earlier, *files] if path.is_file()}
+        self.others = _entries({name: varkit.describe_model(path) for name, path in self.files.items()})
+        for kind, group in _PLUG_INS.items():
+            self.others += [ModelEntry(one.name, kind) for one in entry_points(group=group)]
 
-    def models(self) -> list[OfferedModel]:
-        own = [
-            OfferedModel(name, kind, "Trained in this project")
-            for name, kind in self.project.state().own_models.items()
-        ]
-        return [*_described(varkit.list_models()), *self.others, *own]
+    def models(self) -> list[ModelEntry]:
+        own = (ModelEntry(name, kind, _OWN) for name, kind in self.project.state().own_models.items())
+        return [*_entries(varkit.list_models()), *self.others, *own]
 
     def source(self, name: str, kind: str) -> str:
         """What the API takes for it."""
@@ -67,5 +61,5 @@ class Offer:
         return self._loaded[name]
 
 
-def _described(manifests: Mapping[str, Mapping[str, Any]]) -> list[OfferedModel]:
-    return [OfferedModel(name, about["kind"], about.get("description", "")) for name, about in manifests.items()]
+def _entries(manifests: Mapping[str, Mapping[str, Any]]) -> list[ModelEntry]:
+    return [ModelEntry(name, about["kind"], about.get("description", "")) for name, about in manifests.items()]
