@@ -1,5 +1,6 @@
 """Texts into a project and out of it, and the project's own file."""
 
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -107,3 +108,20 @@ def test_a_project_of_format_1_opens(tmp_path):
         )
         assert (stored.state().threshold, stored.redo().undo) == (0.5, "farewell → adieu")
         assert b'<w norm="Loving">' in stored.export("letter")[1]
+
+
+@pytest.mark.parametrize("as_released", [False, True])
+def test_a_project_with_a_tagger_opens_again_after_a_merge(project, tagger_path, as_released):
+    project.use(tagger=tagger_path)
+    project.edit(word(project, "vn"), action="merge")
+    before = everything(project)
+    project.close()
+    with closing(sqlite3.connect(project.path)) as database, database:
+        ((form, stored),) = database.execute("SELECT form, layers FROM suggestions").fetchall()
+        layers = json.loads(stored)
+        assert form == "vn done" and 0 < layers["tag_chance"] <= 1
+        if as_released:
+            layers["tag_chance"] = str(layers["tag_chance"])
+            database.execute("UPDATE suggestions SET layers = ?", [json.dumps(layers)])
+    with Project(project.path) as again:
+        assert everything(again) == before

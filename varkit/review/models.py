@@ -162,7 +162,7 @@ def _split(text: Annotated) -> Split:
 
 def _tag_layers(text: Annotated) -> dict[str, Any]:
     layers = {name: text.layers[name] for name in ("tag", "lemma", "semantic", "upos") if name in text.layers}
-    return layers | ({"tag_chance": text.layers["confidence"]} if layers else {})
+    return {**layers, "tag_chance": np.array(text.layers["confidence"], float)} if layers else {}
 
 
 def _with_own(document: Document, spans: Array, layers: dict[str, Any]) -> SpansAndLayers:

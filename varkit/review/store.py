@@ -78,8 +78,11 @@ class ProjectStore:
             parsed_json(metadata, dict[str, str])
         for (layers,) in self.rows("SELECT layers FROM suggestions"):
             for name, value in parsed_json(layers, dict).items():
-                is_number = name in (*NUMERIC_LAYERS, "flags")
-                if not (0 <= value <= (15 if name == "flags" else 1.5) if is_number else isinstance(value, str)):
+                if name in NUMERIC_LAYERS:
+                    fits = 0 <= float(value) <= 1.5  # varkit 0.1.0 wrote a tag's probability as a string
+                else:
+                    fits = 0 <= value <= 15 if name == "flags" else isinstance(value, str)
+                if not fits:
                     raise ValueError(f"a suggestion has a wrong {name}")
 
     @contextmanager
