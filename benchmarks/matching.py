@@ -14,10 +14,10 @@ def rate(job, count, work):
 
 
 def unseen_forms(model, count=4000):
-    """Made up from known variants by one more old habit each, since the held-out texts have too few."""
-    known, rng = model.trained.matcher.methods.known.forms.numbers, random.Random(0)
-    habits = [("i", "y"), ("e", "ee"), ("s", "ss"), ("c", "k"), ("o", "ou"), ("l", "ll")]
-    made = sorted({form.replace(*rng.choice(habits), 1) for form in known if form.isalpha()} - known.keys())
+    """Made up from known variants by one more change each, since the held-out texts have too few."""
+    known, rng = model.trained.known.forms.numbers, random.Random(0)
+    changes = [("i", "y"), ("e", "ee"), ("s", "ss"), ("c", "k"), ("o", "ou"), ("l", "ll")]
+    made = sorted({form.replace(*rng.choice(changes), 1) for form in known if form.isalpha()} - known.keys())
     return rng.sample(made, count)
 
 

@@ -178,10 +178,7 @@ def generation():
         row(str(threshold), f"{made:.1f}", 1 - len(left) / len(missing), 1 - (len(left) - placed) / len(missing))
     model = varkit.load_normaliser(ENGLISH)
     pairs = {pair for name in ("tempest", "pulter") for pair in word_pairs(corpora.pairs(f"english-{name}.dev"))}
-    forms, listed = (
-        model.trained.matcher.methods.known.forms.numbers,
-        model.trained.matcher.methods.vocabulary.index.numbers,
-    )
+    forms, listed = model.trained.known.forms.numbers, model.trained.vocabulary.index.numbers
     pairs = sorted({(form.replace("ſ", "s"), norm) for form, norm in pairs})
     pairs = [(form, norm) for form, norm in pairs if form not in forms and form != norm and norm in listed]
     row("English", len(pairs), "held-out spellings")

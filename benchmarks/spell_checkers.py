@@ -10,9 +10,9 @@ from rapidfuzz.distance import Levenshtein
 
 def word_counts(model):
     """The model's own modern words, so that all search the same list."""
-    methods = model.trained.matcher.methods
-    words, known = methods.vocabulary.index.words, methods.known
-    counts = np.bincount(known.norms, known.counts, len(words)) + np.exp(methods.vocabulary.commonness / 8)
+    vocabulary, known = model.trained.vocabulary, model.trained.known
+    words = vocabulary.index.words
+    counts = np.bincount(known.norms, known.counts, len(words)) + np.exp(vocabulary.commonness / 8)
     return dict(zip(words, counts.astype(int).tolist(), strict=True))
 
 

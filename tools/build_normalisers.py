@@ -13,9 +13,10 @@ from collections import Counter
 from importlib.resources import files
 from pathlib import Path
 
-import varkit
 from varkit.formats.word_lists import read_variants
+from varkit.models.base import provenance
 from varkit.models.normaliser import checksum, packaged_lists
+from varkit.models.normaliser_training import read_pairs, trained_normaliser
 from varkit.storage.files import DATA as ROOT
 from varkit.storage.files import MODELS
 
@@ -113,20 +114,24 @@ def write_table(path, comment, header, rows):
     path.write_text(f"# {comment}\n" + "".join("\t".join(map(str, row)) + "\n" for row in [header, *rows]), "utf-8")
 
 
+def train(parallel, description, credit, **options):
+    documents = read_pairs(parallel, parallel=True, encoding="utf-8")
+    model = trained_normaliser(documents, foreign="latin", general=True, **options)
+    model.manifest.update(provenance(description, credit, "CC BY 3.0, with the notices in NOTICE.md"))
+    return model
+
+
 def english(data, dictionaries, scratch):
     words = english_words(dictionaries)
     write_table(scratch / "vep.tsv", "VEP", ["form", "norm"], english_variants(data, words))
-    model = varkit.train_normaliser(
+    model = train(
         [data / "parallel" / "folio.tsv", data / "parallel" / "kjv.tsv"],
-        parallel=True,
         lexicon=words,
         variants=scratch / "vep.tsv",
         rules=["early-modern-english"],
-        foreign="latin",
         description="English of about 1550-1700 to modern spelling",
         credit="Trained on: the First Folio (Bodleian Libraries) beside the Moby Shakespeare; the King James Bible as "
         "published by Arul John; the Visualizing English Print dictionary. Word list: SCOWL, with SymSpell's counts.",
-        licence="CC BY 3.0, with the notices in NOTICE.md",
     )
     archaic = english_archaic(data, words, {one.lemma for one in model.variant_lists()})
     write_table(
@@ -148,24 +153,21 @@ def dutch_variants(words):
 def dutch(data, dictionaries, scratch):
     words = dutch_words(dictionaries)
     write_table(scratch / "later.tsv", "Made by rule", ["form", "norm", "count"], dutch_variants(words))
-    return varkit.train_normaliser(
+    return train(
         data / "parallel" / "statenvertaling.tsv",
-        parallel=True,
         lexicon=words,
         variants=scratch / "later.tsv",
         rules=["early-modern-dutch"],
-        foreign="latin",
         capitals="modern",
         description="Dutch of about 1600-1700 to modern spelling",
         credit="Trained on: the New Testament of the Statenvertaling, as published by W. Otte and CrossWire. "
         "Word list: OpenTaal, with pyspellchecker's counts.",
-        licence="CC BY 3.0, with the notices in NOTICE.md",
     )
 
 
 def package(name, model):
-    methods, (path, archaic) = model.trained.matcher.methods, packaged_lists(name)
-    pairs = Counter(methods.known.pairs(methods.vocabulary.index.words))
+    path, archaic = packaged_lists(name)
+    pairs = Counter(model.trained.known.pairs(model.trained.vocabulary.index.words))
     rows = ((*pair, round(count)) for pair, count in sorted(pairs.items()))
     write_table(path, "How often each old form was read as each modern word.", ["form", "norm", "count"], rows)
     model.manifest["training"]["lists"] = {one.name: checksum(one) for one in (path, archaic)}

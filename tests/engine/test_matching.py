@@ -13,7 +13,7 @@ from tests.conftest import ROOT
 from varkit.arrays import code_points
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.ngrams import END, NGrams
-from varkit.engine.matching.phonetic import soundex
+from varkit.engine.matching.phonetic import PHONETIC_KEYS, VARD_SOUNDEX, phonetic_codes
 from varkit.engine.matching.word_index import WordIndex
 from varkit.engine.variants.rules import Rule
 
@@ -22,11 +22,42 @@ WORDS = st.lists(WORD, min_size=1, max_size=25, unique=True)
 
 
 def test_soundex_gives_the_codes_of_the_vard_slides():
-    assert set(soundex(["disapont", "disappoint", "dispense", "deceiving", "despond"])) == {"D215"}
+    words = ["disapont", "disappoint", "dispense", "deceiving", "despond"]
+    assert set(phonetic_codes(words, VARD_SOUNDEX)) == {"D215"}
 
 
-def test_soundex_lets_h_and_w_part_equal_digits():
-    assert soundex(["Ashcraft", "ſchall", "a"]) == ["A226", "S24", "A"]
+@pytest.mark.parametrize(
+    ("key", "codes"),
+    [
+        ("vard-soundex", ["A226", "S24", "A", "O624"]),  # h and w part equal digits
+        ("soundex", ["A261", "S400", "A000", "O624"]),
+        ("metaphone", ["AXKRFT", "SXL", "A", "ORSLS"]),
+        ("nysiis", ["ASCRAFT", "SAL", "A", "OARSAL"]),
+        ("match-rating", ["ASHRFT", "SCHL", "A", "ORSLS"]),
+    ],
+)
+def test_the_phonetic_codes(key, codes):
+    assert phonetic_codes(["Ashcraft", "ſchall", "à", "our selues"], key) == codes
+
+
+@pytest.mark.parametrize("key", PHONETIC_KEYS)
+def test_any_form_has_a_code_and_other_alphabets_do_not_share_one(key):
+    forms = ["", " ", "1598", "'tis", "king•ome", "ǰ", "a\ud800", "þæð" * 9, "𐌰𐌱", "москва", "новгород"]
+    codes = phonetic_codes(forms, key)
+    assert (len(codes), codes[-1] != codes[-2]) == (len(forms), True)
+
+
+def test_match_may_override_the_phonetic_key():
+    pairs = [(word, word) for word in ("the", "old", "man", "and", "his", "dog")]
+    model = varkit.train_normaliser(pairs, lexicon={"knight": 1})
+
+    def finds_knight(**options):
+        return "knight" in [one.word for one in varkit.match("nyght", model, top=50, **options)[0]]
+
+    assert finds_knight(phonetic="metaphone")  # the only key with a silent k
+    assert not finds_knight()
+    with pytest.raises(varkit.UsageError, match="phonetic must be one of vard-soundex, soundex, metaphone"):
+        varkit.match("a", model, phonetic="cologne")
 
 
 def test_plain_distances_are_those_of_the_vard_slides():
@@ -130,3 +161,4 @@ def test_a_matcher_may_be_a_plug_in(run, tmp_path, monkeypatch):
     records = run("match", "Vpon", "vs", "-m", "u-for-v", "--format", "jsonl").records()
     assert [[(one["word"], one["confidence"]) for one in row["candidates"]] for row in records] == [[("upon", 0.9)], []]
     assert "made no matcher" in run("match", "vs", "-m", "none").err
+    assert "Leave out --phonetic" in run("match", "vs", "-m", "u-for-v", "--phonetic", "nysiis").err

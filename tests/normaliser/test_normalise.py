@@ -221,6 +221,17 @@ def test_a_packaged_model_is_small_and_matches_its_lists(name):
     assert varkit.describe_model(name)["training"]["lists"] == lists
 
 
+def test_the_packaged_model_has_every_stage(english):
+    assert english.manifest["format_version"] >= 4
+    assert english.trained.style_reranker.weights.any()
+
+
+def test_a_change_of_vowels_is_reported(normaliser_path, monkeypatch, run):
+    assert not run("match", "tho", "-m", normaliser_path).err
+    monkeypatch.setattr(normaliser_model, "vowels", lambda: "aeiouw")
+    assert "letters.tsv" in run("match", "tho", "-m", normaliser_path).err
+
+
 def test_a_speakers_name_stays_unless_it_is_a_known_name(english):
     found = english.normalise("Gon. Nay, he is gon.\n  Gon. I haue done,\nGon is he.\nIohn. I loue it.").text
     assert found == "Gon. Nay, he is gone.\n  Gon. I have done,\nGone is he.\nJohn. I love it."

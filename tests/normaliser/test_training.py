@@ -8,7 +8,8 @@ import pytest
 import varkit
 from tests import made_up_language
 from tests.conftest import ROOT
-from varkit.normaliser.evaluation import Outcome, bleu, evaluate
+from varkit.engine.matching.phonetic import PhoneticIndex
+from varkit.normaliser.evaluation import TokenOutcome, bleu, evaluate
 
 LEXICON = dict.fromkeys(made_up_language.WORDS, 1)
 
@@ -120,7 +121,7 @@ def test_training_names_what_is_wrong_and_writes_nothing(run, write, tmp_path, c
 def test_the_measures_on_a_worked_example():
     rows = [("Haue", "have", "Have", 0.9, True), ("the", "the", "the", 1, True), ("doe", "doe", "do", 0.6, True)]
     rows += [("loue", "love", "loue", 0.5, False), (",", ".", ",", 1, None)]
-    result = evaluate([Outcome(*row) for row in rows], [(["a"], ["a"], ["a"])])
+    result = evaluate([TokenOutcome(*row) for row in rows], [(["a"], ["a"], ["a"])])
     assert [score.value for score in result.scores[:4]] == pytest.approx([2 / 4, 2 / 3, 0, 2 / 14])
     assert (result.thresholds[0], result.thresholds[3]) == ((0, 0.5, 0.5, 0.5), (0.7, 0.75, 1, 0.5))
     assert result.mistakes == [("doe", "doe", "do", 1), ("loue", "love", "loue", 1)]
@@ -136,6 +137,21 @@ def test_cross_validation_scores_only_held_out_words(run, write):
     assert scores["accuracy on unseen forms"]["words"] > 100
 
 
+def test_a_model_keeps_its_phonetic_key_also_when_it_is_adapted(run, write, tmp_path):
+    pairs, path = write("p.tsv", made_up_language.pair_rows(80, 2)), tmp_path / "m"
+    assert run("train", "normaliser", pairs, "-o", path, "--phonetic", "nysiis").status == 0
+    for phonetic, key in ((None, "nysiis"), ("metaphone", "metaphone")):
+        model = varkit.train_normaliser([("knite", "knight")], base=path, phonetic=phonetic)
+        vocabulary = model.trained.vocabulary
+        assert model.manifest["settings"]["phonetic"] == key
+        assert (vocabulary.phonetic.buckets == PhoneticIndex.of(vocabulary.index.words, key).buckets).all()
+    assert run("evaluate", "normaliser", pairs, "--folds", 2, "--phonetic", "soundex").status == 0
+    assert (
+        "has its word list and its phonetic"
+        in run("evaluate", "normaliser", pairs, "-m", path, "--phonetic", "soundex").err
+    )
+
+
 def test_a_damaged_model_is_refused(run, write, normaliser_path, tmp_path):
     with zipfile.ZipFile(normaliser_path) as whole, zipfile.ZipFile(tmp_path / "bad", "w") as damaged:
         state = json.loads(whole.read("state.json"))
@@ -148,8 +164,10 @@ def test_a_damaged_model_is_refused(run, write, normaliser_path, tmp_path):
 @pytest.mark.parametrize("path", sorted(ROOT.glob("tests/stored/normaliser-*.varkit")), ids=lambda path: path.stem)
 def test_normalisers_of_every_released_format_keep_their_answers(path):
     expected = json.loads(path.with_suffix(".json").read_text("utf-8"))
-    words = varkit.load_normaliser(path).normalise(expected["text"], threshold=0).words
-    assert [[word.normalised, pytest.approx(word.confidence, abs=0.002)] for word in words] == expected["words"]
+    model = varkit.load_normaliser(path)
+    for loaded in (model, varkit.load_normaliser(model.to_bytes())):
+        words = loaded.normalise(expected["text"], threshold=0).words
+        assert [[word.normalised, pytest.approx(word.confidence, abs=0.002)] for word in words] == expected["words"]
 
 
 def test_a_trained_model_keeps_its_archaic_and_foreign_words_and_expands_whole(run, write, tmp_path):

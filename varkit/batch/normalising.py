@@ -1,4 +1,4 @@
-"""Normalising with the model and its lists loaded, for one run of texts after another."""
+"""Normalising one run of texts after another."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -9,8 +9,7 @@ from varkit.corpus.split import Split
 from varkit.formats.arguments import in_batches
 from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
 from varkit.normaliser.batch import NormalisedBatch
-from varkit.normaliser.decisions import NormaliserOptions
-from varkit.normaliser.options import read_options
+from varkit.normaliser.options import NormaliserOptions, read_options
 from varkit.normaliser.results import Normalised
 from varkit.progress import Tally, notes, tracked
 from varkit.review.decisions import read_log
@@ -18,11 +17,12 @@ from varkit.storage.files import PathLike
 
 if TYPE_CHECKING:
     from varkit.historical.tagger import PipelineSource
+
 BATCH_CHARACTERS = 2_000_000
 
 
 class Normalising:
-    """`normalise` with its model and its lists loaded, for one run of texts after another."""
+    """`normalise` with its model and its lists loaded."""
 
     def __init__(
         self,

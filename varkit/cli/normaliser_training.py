@@ -9,6 +9,7 @@ import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
 from varkit.cli.source import Encoding, Source
+from varkit.cli.spellings import Phonetic
 from varkit.errors import UsageError
 from varkit.formats.endings import TABLES
 from varkit.progress import notes
@@ -70,6 +71,7 @@ def train(
         str | None, Option(metavar="WORDS", help="Words that mark a foreign phrase: a file, or latin.")
     ] = None,
     capitals: o.Capitals = None,
+    phonetic: Phonetic = None,
     description: o.Description = "",
     credit: o.Credit = "",
     licence: o.Licence = "",
@@ -89,19 +91,16 @@ def train(
         archaic=archaic,
         foreign=foreign,
         capitals=capitals,
+        phonetic=phonetic,
         description=description,
         credit=credit,
         licence=licence,
         force=force,
         encoding=source.encoding,
     )
-    quality = [
-        f"{share:.0%} of {name.removesuffix('_accuracy')} forms" for name, share in model.manifest["quality"].items()
-    ]
-    notes.info(
-        f"Wrote {output}."
-        + f" On held-out words, before context, it got right {' and '.join(quality)}." * bool(quality)
-    )
+    shares = model.manifest["quality"].items()
+    quality = " and ".join(f"{share:.0%} of {name.removesuffix('_accuracy')} forms" for name, share in shares)
+    notes.info(f"Wrote {output}." + f" On held-out words, before context, it got right {quality}." * bool(quality))
 
 
 def evaluate(
@@ -110,6 +109,7 @@ def evaluate(
     parallel: Parallel = False,
     lexicon: Lexicon = None,
     folds: Annotated[int | None, Option(min=2, metavar="N", help="Parts for cross-validation.  [default: 5]")] = None,
+    phonetic: Phonetic = None,
     keep: o.Keep = None,
     variants: o.Variants = None,
     rules: o.NormalisingRules = None,
@@ -129,6 +129,7 @@ def evaluate(
         parallel=parallel,
         lexicon=lexicon or (),
         folds=folds,
+        phonetic=phonetic,
         keep=keep or (),
         variants=variants,
         rules=rules or (),
@@ -144,9 +145,7 @@ def _pairs(inputs: list[Path], source: Source, *, parallel: bool) -> "varkit.Cor
 
     if parallel and source != Source(encoding=source.encoding):
         raise UsageError("--parallel reads lines of plain text. Of the reading options, give only --encoding.")
-    if parallel:
-        return inputs
-    return source.read(inputs, columns=PAIRED)
+    return inputs if parallel else source.read(inputs, columns=PAIRED)
 
 
 def _readable(result: "varkit.NormaliserEvaluation") -> str:

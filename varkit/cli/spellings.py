@@ -15,6 +15,9 @@ from varkit.formats.endings import TABLES
 from varkit.storage.files import STANDARD_INPUT, read_text, split_lines
 
 QUERIES = {".regex": "regex", ".cql": "cql"}
+Phonetic = Annotated[
+    str | None, Option(metavar="KEY", help="The phonetic key: vard-soundex, soundex, metaphone, nysiis, match-rating.")
+]
 
 
 def _words(given: list[str]) -> list[str]:
@@ -26,6 +29,7 @@ def match(
     words: Annotated[list[str], Argument(metavar="WORD...", help="Old forms, or - for a list on standard input.")],
     model: o.Model,
     top: Annotated[int, Option(min=1, metavar="N", help="Candidates for each word.")] = 5,
+    phonetic: Phonetic = None,
     output: o.OutputFile = None,
     format: o.Format = None,
     force: o.Force = False,
@@ -35,7 +39,7 @@ def match(
 
     out, forms = Output(output, format, force), _words(words)
     out.protect([model])
-    found = list(zip(forms, varkit.match(forms, model, top=top), strict=True))
+    found = list(zip(forms, varkit.match(forms, model, top=top, phonetic=phonetic), strict=True))
     numbers = [(form, one.word, [one.confidence, *one.shares.values()]) for form, matches in found for one in matches]
 
     def reasons(shares: list[float]) -> str:
@@ -63,7 +67,7 @@ def expand(
     every: Annotated[bool, Option("--all", help="Expand every word in the model's variant list.")] = False,
     threshold: Annotated[
         float,
-        Option(min=0.0001, max=1, metavar="P", help="The least chance of a prediction's changes. Lower gives more."),
+        Option(min=0.0001, max=1, metavar="P", help="The least probability of a prediction. Lower gives more."),
     ] = 0.02,
     texts: Annotated[
         list[Path] | None,
@@ -85,9 +89,7 @@ def expand(
     if every == bool(words or lexicon):
         raise UsageError("Give either words or --lexicon WORDS, or else --all.")
     out = Output(output, format, force, TABLES | QUERIES)
-    corpus = None
-    if texts:
-        corpus = source.read(texts, columns=UNTAGGED)
+    corpus = source.read(texts, columns=UNTAGGED) if texts else None
     out.protect([model, lexicon, *(corpus.files if corpus else ())])
     wanted = None if every else [*_words(words or []), *(read_words(lexicon) if lexicon else ())]
     found = varkit.expand(wanted, model, threshold=threshold, top=top, texts=corpus)

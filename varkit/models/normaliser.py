@@ -15,6 +15,8 @@ from varkit.corpus.tokens import fold
 from varkit.engine.generation.generator import Generator, with_modern_form
 from varkit.engine.matching.known_variants import KnownVariants
 from varkit.engine.matching.matcher import is_matchable
+from varkit.engine.matching.phonetic import VARD_SOUNDEX
+from varkit.engine.variants.letters import vowels
 from varkit.engine.variants.lists import Pair, VariantList
 from varkit.engine.variants.rules import read_rules
 from varkit.errors import UsageError
@@ -23,18 +25,19 @@ from varkit.models.base import Model, piped
 from varkit.models.catalogue import find_model, packaged_name, plugged_in
 from varkit.normaliser.batch import NormalisedBatch
 from varkit.normaliser.conventions import Conventions
-from varkit.normaliser.decisions import Decisions, NormaliserOptions
+from varkit.normaliser.decisions import WordDecisions
 from varkit.normaliser.model import TrainedNormaliser
-from varkit.normaliser.options import read_options
+from varkit.normaliser.options import NormaliserOptions, read_options
 from varkit.normaliser.readings import Normaliser, Readings
 from varkit.normaliser.results import Normalised
 from varkit.normaliser.word_rules import WordRule, read_word_rules
-from varkit.progress import working
+from varkit.progress import notes, working
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model
 from varkit.storage.records import from_tree, to_tree
 
 KIND = "normaliser"
+FORMAT_3_VOWELS = "aeiouyvjæøœıȷəɛɔᵫỽꜳꜵꜷꜹꜻꜽꝏꝍꝋꝡαεηιουωаеєиіоуыэюяъьѣѡѥѧѩѫѭѵѹꙋꙑꙗ"
 
 
 @dataclass(frozen=True, repr=False)
@@ -82,22 +85,21 @@ class NormaliserModel(Model):
         if options.modernise and not conventions.archaic:
             raise UsageError("This model has no list of archaic words to modernise. Train it with --archaic TABLE.")
         rules = options.letter_rules
-        respelled = self.trained.matcher.methods.vocabulary.respelled(passage.folded, rules) if rules else {}
+        respelled = self.trained.vocabulary.respelled(passage.folded, rules) if rules else {}
         readings = readings or self.normaliser.read(passage)
         if not isinstance(readings, Readings):
             raise UsageError(f"A normaliser must return varkit.Readings.of(...); got a {type(readings).__name__}.")
-        return NormalisedBatch(Decisions(passage, readings, conventions, options, respelled))
+        return NormalisedBatch(WordDecisions(passage, readings, conventions, options, respelled))
 
     def decide(self, form: str, word: str) -> None:
-        """From now on read `form` as `word`, and trust the methods that were for it a little more."""
+        """From now on read `form` as `word`, and shift the weights towards the methods that were for it."""
         if not (is_matchable(fold(form)) and is_matchable(fold(word))):
             raise UsageError(f"A decision takes two words of up to 40 letters; got {form[:50]!r} and {word[:50]!r}.")
         self.trained.decide(fold(form), fold(word))
 
     def variant_lists(self, words: Sequence[str] | None = None) -> list[VariantList]:
         """The attested spellings of these modern words, or of all that have any."""
-        methods = self.trained.matcher.methods
-        return methods.known.lists(methods.vocabulary.index, words)
+        return self.trained.known.lists(self.trained.vocabulary.index, words)
 
     @property
     def generator(self) -> Generator:
@@ -125,31 +127,44 @@ def load_normaliser(model: ModelSource | bytes) -> NormaliserModel:
     return read_normaliser(model if isinstance(model, bytes) else find_model(model))
 
 
+load_normalizer = load_normaliser
+
+
 def read_normaliser(source: Path | bytes) -> NormaliserModel:
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
-        trained = from_tree(TrainedNormaliser, {"habits": None} | state)  # older models have none
+        if manifest["format_version"] < 4:
+            _migrate_format_3(state)
+        trained = from_tree(TrainedNormaliser, state)
         trained.check()
+    if set(trained.vocabulary.phonetic.vowels) != set(vowels()):
+        notes.warning("The vowels in rules/letters.tsv are not those that the normaliser learned with. Train it again.")
     if isinstance(source, Path) and (name := packaged_name(source)):
         trained = _with_editable_tables(trained, name, manifest)
     return NormaliserModel(trained, manifest)
 
 
+def _migrate_format_3(state: dict[str, Any]) -> None:
+    state["matcher"]["methods"]["vocabulary"]["sounds"] |= {"key": VARD_SOUNDEX, "vowels": FORMAT_3_VOWELS}
+    if state["habits"]:
+        state["habits"]["max_distance"] = None
+
+
 def _with_editable_tables(trained: TrainedNormaliser, name: str, manifest: dict[str, Any]) -> TrainedNormaliser:
     """A packaged model follows its files in rules/ and lexicons/. Its own copy of an unedited list loads faster."""
-    methods = replace(trained.matcher.methods, rules=read_rules(DATA / "rules" / f"{name}.tsv"))
+    search = replace(trained.matcher.search, rules=read_rules(DATA / "rules" / f"{name}.tsv"))
     conventions = replace(trained.conventions, rules=read_word_rules(DATA / "rules" / f"{name}-context.tsv"))
     variant_list, archaic = packaged_lists(name)
     if checksum(variant_list) != manifest["training"]["lists"][variant_list.name]:
         pairs = pairs_of(read_variants(variant_list))
-        added = pairs.keys() - methods.known.pairs(methods.vocabulary.index.words).keys()
+        added = pairs.keys() - search.known.pairs(search.vocabulary.index.words).keys()
         readings = Counter(form for form, _ in pairs)
         trained.matcher.decisions.update(pair for pair in added if readings[pair[0]] == 1)
-        vocabulary = methods.vocabulary.including({norm for _, norm in pairs})
-        methods = replace(methods, vocabulary=vocabulary, known=KnownVariants.of(pairs, vocabulary.index))
+        vocabulary = search.vocabulary.including({norm for _, norm in pairs})
+        search = replace(search, vocabulary=vocabulary, known=KnownVariants.of(pairs, vocabulary.index))
     if checksum(archaic) != manifest["training"]["lists"][archaic.name]:
         conventions = replace(conventions, archaic={row.form: row.word for row in read_variants(archaic)})
-    return replace(trained, matcher=replace(trained.matcher, methods=methods), conventions=conventions)
+    return replace(trained, matcher=replace(trained.matcher, search=search), conventions=conventions)
 
 
 def packaged_lists(name: str) -> tuple[Path, Path]:

@@ -1,6 +1,6 @@
 """Scoring a normaliser on gold data, or cross-validating one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from varkit.corpus.document import Document, Word
@@ -9,17 +9,17 @@ from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import InputError
 from varkit.formats.arguments import Source
 from varkit.learn.folds import contiguous_folds
-from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
+from varkit.models.normaliser import NormaliserModel
 from varkit.models.normaliser_training import Lexicon, gold_examples, read_lexicon, read_pairs, trained_normaliser
-from varkit.normaliser.decisions import NormaliserOptions
-from varkit.normaliser.evaluation import NormaliserEvaluation, Outcome, evaluate
+from varkit.normaliser.evaluation import NormaliserEvaluation, TokenOutcome, evaluate
+from varkit.normaliser.options import NormaliserOptions
 from varkit.normaliser.parallel_text import Parallel, ParallelText, parallel_lines
 from varkit.progress import quietly, tracked
 
 MAX_LINE = 100  # tokens: text without sentence breaks is cut into lines of this length
 
 
-class _Line(NamedTuple):
+class GoldLine(NamedTuple):
     """`reference` is the whole modern line, where the words were aligned with it. A line that `runs_on` was cut."""
 
     words: Sequence[Word]
@@ -27,25 +27,30 @@ class _Line(NamedTuple):
     runs_on: bool = False
 
 
-def evaluated(
-    lines: list[_Line], model: ModelSource | None, options: NormaliserOptions, lexicon: Lexicon, folds: int | None
+def score_model(lines: list[GoldLine], model: NormaliserModel, options: NormaliserOptions) -> NormaliserEvaluation:
+    return _score([(model, lines)], options)
+
+
+def cross_validate(
+    lines: list[GoldLine], options: NormaliserOptions, lexicon: Lexicon, folds: int, phonetic: str | None
 ) -> NormaliserEvaluation:
-    """Without a model, by cross-validation."""
-    tests: list[Sequence[_Line]] = [lines]
-    if model is None:
-        count, frequencies = folds or 5, read_lexicon(lexicon).counts
-        if len(lines) < count:
-            raise InputError(f"{count} folds need as many sentences, or {count * MAX_LINE} words. Give more, or -m.")
-        tests = [lines[part] for part in contiguous_folds(len(lines), count)]
+    frequencies = read_lexicon(lexicon).counts
+    if len(lines) < folds:
+        raise InputError(f"{folds} folds need as many sentences, or {folds * MAX_LINE} words. Give more, or -m.")
+
+    def train_without(part: slice) -> NormaliserModel:
+        with quietly():
+            rest = _document(lines[: part.start] + lines[part.stop :])
+            return trained_normaliser([rest], lexicon=frequencies, phonetic=phonetic)
+
+    parts = tracked(contiguous_folds(len(lines), folds), "Evaluating")
+    return _score(((train_without(part), lines[part]) for part in parts), options)
+
+
+def _score(tests: Iterable[tuple[NormaliserModel, list[GoldLine]]], options: NormaliserOptions) -> NormaliserEvaluation:
     outcomes, scored = [], []
-    for number, test in enumerate(tracked(tests, "Evaluating")):
-        if model is None:
-            rest = [line for other, lines in enumerate(tests) if other != number for line in lines]
-            with quietly():
-                loaded = trained_normaliser([_document(rest)], lexicon=frequencies)
-        else:
-            loaded = load_normaliser(model)
-        found = _outcomes(loaded, _document(test), options)
+    for model, test in tests:
+        found = _outcomes(model, _document(test), options)
         for line in test:
             own = [next(found) for _ in line.words]
             outcomes += own
@@ -54,11 +59,11 @@ def evaluated(
     return evaluate(outcomes, scored)
 
 
-def gold_lines(gold: Source | Parallel, parallel: bool, encoding: str) -> list[_Line]:
+def gold_lines(gold: Source | Parallel, parallel: bool, encoding: str) -> list[GoldLine]:
     if parallel:
         given = parallel_lines(gold, encoding)  # type: ignore[arg-type]
         references = ([token.text for token in tokenise(modern)] for _, modern in given)
-        return list(map(_Line, ParallelText(given).aligned_lines(), references))
+        return list(map(GoldLine, ParallelText(given).aligned_lines(), references))
     documents = read_pairs(gold, parallel=False, encoding=encoding)
     gold_examples(documents)
     lines = []
@@ -66,14 +71,14 @@ def gold_lines(gold: Source | Parallel, parallel: bool, encoding: str) -> list[_
         line: list[Word] = []
         for word, gap in zip(document.words, Split.of(document).gaps, strict=False):
             if line and ("\n" in gap or len(line) == MAX_LINE):
-                lines.append(_Line(line, runs_on="\n" not in gap))
+                lines.append(GoldLine(line, runs_on="\n" not in gap))
                 line = []
             line.append(word)
-        lines.append(_Line(line))
+        lines.append(GoldLine(line))
     return lines
 
 
-def _document(lines: Sequence[_Line]) -> Document:
+def _document(lines: Sequence[GoldLine]) -> Document:
     sentences: list[list[Word]] = [[]]
     for line in lines:
         sentences[-1] += line.words
@@ -81,10 +86,10 @@ def _document(lines: Sequence[_Line]) -> Document:
     return Document.of_lines("gold", sentences)
 
 
-def _outcomes(model: NormaliserModel, document: Document, options: NormaliserOptions) -> Iterator[Outcome]:
+def _outcomes(model: NormaliserModel, document: Document, options: NormaliserOptions) -> Iterator[TokenOutcome]:
     batch = model.apply([Split.of(document)], options)
-    known = None if model.is_plug_in else model.trained.matcher.methods.known.forms.numbers
+    known = None if model.is_plug_in else model.trained.known.forms.numbers
     sure = dict(zip(batch.passage.tokens.tolist(), batch.decisions.confidence.tolist(), strict=True))
     for token, (gold, found) in enumerate(zip(document.words, batch.surfaces, strict=True)):
         seen = None if known is None else fold(gold.form) in known
-        yield Outcome(gold.form, gold.norm, found, sure.get(token, 1.0), seen)
+        yield TokenOutcome(gold.form, gold.norm, found, sure.get(token, 1.0), seen)

@@ -1,4 +1,4 @@
-"""From an old form to modern words, and from a word to its old spellings."""
+"""The work of `match` and `expand`: from an old form to modern words, and from a word to its old spellings."""
 
 import re
 from collections import Counter
@@ -16,10 +16,12 @@ from varkit.engine.generation.generator import Spelling, with_modern_form
 from varkit.engine.matching.candidates import METHODS
 from varkit.engine.matching.matcher import MAX_LETTERS, Match, is_matchable
 from varkit.engine.variants.lists import VariantList
-from varkit.errors import InputError
+from varkit.errors import InputError, UsageError
 from varkit.formats.arguments import Source, as_corpus
 from varkit.formats.input_file import UNTAGGED
-from varkit.models.normaliser import NormaliserModel
+from varkit.models.catalogue import plug_in
+from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
+from varkit.normaliser.model import is_frequent
 
 PLUG_INS = "varkit.matchers"
 _SPECIAL = re.compile(r'[\\.^$*+?()\[\]{}|"]')
@@ -32,18 +34,25 @@ class Matcher(Protocol):
     def rank(self, forms: Sequence[str], most: int) -> Iterable[Iterable[tuple[str, float]]]: ...
 
 
-def _matched_by(matcher: Matcher, forms: list[str], top: int) -> list[list[Match]]:
+def match_forms(forms: list[str], model: ModelSource | Matcher, top: int, phonetic: str | None) -> list[list[Match]]:
+    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
+        if not isinstance(made := make(), Matcher):
+            raise InputError(f"The plug-in {model} made no matcher: that needs a method rank(forms, most).")
+        model = made
+    if not isinstance(model, Matcher):
+        return load_normaliser(model).trained.matcher.with_phonetic_key(phonetic).match(forms, top)
+    if phonetic:
+        raise UsageError("A plug-in has its own methods. Leave out --phonetic, or give a varkit model.")
+    return _match_by_plug_in(model, forms, top)
+
+
+def _match_by_plug_in(matcher: Matcher, forms: list[str], top: int) -> list[list[Match]]:
     """None of varkit's methods has a share."""
     rankings = [list(ranked) for ranked in matcher.rank(forms, top)]
     if len(rankings) != len(forms) or any(isinstance(one, str) for ranked in rankings for one in ranked):
         raise InputError("A matcher gives a list for each form, of pairs of a word and its probability.")
-    return [
-        [
-            Match(word, float(probability), dict.fromkeys(METHODS, 0.0))
-            for word, probability in nlargest(top, own, itemgetter(1))
-        ]
-        for own in rankings
-    ]
+    best = (nlargest(top, own, itemgetter(1)) for own in rankings)
+    return [[Match(word, float(probability), dict.fromkeys(METHODS, 0.0)) for word, probability in own] for own in best]
 
 
 @dataclass(frozen=True)
@@ -82,6 +91,26 @@ def _either(forms: Sequence[str]) -> str:
     return "|".join(_SPECIAL.sub(r"\\\g<0>", form) for form in forms)
 
 
+def expand_forms(
+    forms: list[str] | None, model: NormaliserModel, threshold: float, top: int | None, texts: Source | None
+) -> list[Expansion]:
+    attested = model.variant_lists(None if forms is None else _modern_words(forms, model))
+    wanted = [variants.lemma for variants in attested]
+    expanded = model.generator.expand([with_modern_form(variants) for variants in attested], threshold)
+    nearest = _nearest(model, wanted, expanded, texts) if texts is not None else [[] for _ in wanted]
+    listed, expansions = model.trained.vocabulary.index.numbers, []
+    for variants, spellings, found in zip(attested, expanded, nearest, strict=True):
+        total = sum(spelling.expected for spelling in spellings)
+        common = is_frequent(model.trained.matcher.search, [spelling.form for spelling in spellings])
+        own = [
+            ExpandedSpelling(form, _kind(form, variants), variants.forms.get(form, 0), expected / total)
+            for (form, _, expected), is_common in zip(spellings, common, strict=True)
+            if _worth_a_query(form, variants, is_common or form in listed)
+        ]
+        expansions.append(Expansion(variants.lemma, own[:top] + found))
+    return expansions
+
+
 def _worth_a_query(form: str, variants: VariantList, is_another_word: bool) -> bool:
     """Not a prediction that would mostly find something else, nor a stray letter once aligned with the word."""
     if form == variants.lemma:
@@ -95,7 +124,7 @@ def _kind(form: str, variants: VariantList) -> str:
     return "attested" if form in variants.forms else "modern" if form == variants.lemma else "predicted"
 
 
-def _forms(words: str | Iterable[str]) -> list[str]:
+def folded_forms(words: str | Iterable[str]) -> list[str]:
     given = [words] if isinstance(words, str) else list(words)
     forms = [fold(word if word.isalpha() else clean(word)) for word in given]
     for word, form in zip(given, forms, strict=True):
@@ -104,8 +133,8 @@ def _forms(words: str | Iterable[str]) -> list[str]:
     return forms
 
 
-def _modern(forms: list[str], model: NormaliserModel) -> list[str]:
-    listed = model.trained.matcher.methods.vocabulary.index.numbers
+def _modern_words(forms: list[str], model: NormaliserModel) -> list[str]:
+    listed = model.trained.vocabulary.index.numbers
     read = model.trained.read_forms(forms)
     return [
         reading.ranked[0][0] if form not in listed and reading.ranked and reading.ranked[0][1] > 0.5 else form
@@ -116,22 +145,20 @@ def _modern(forms: list[str], model: NormaliserModel) -> list[str]:
 def _nearest(
     model: NormaliserModel, words: list[str], expanded: list[list[Spelling]], texts: Source
 ) -> list[list[ExpandedSpelling]]:
-    methods = model.trained.matcher.methods
-    counts = Counter(
-        Passage([Split.of(document) for document in as_corpus(texts, metadata=False, columns=UNTAGGED)]).forms
-    )
+    corpus = as_corpus(texts, metadata=False, columns=UNTAGGED)
+    counts = Counter(Passage([Split.of(document) for document in corpus]).forms)
     made = {spelling.form for spellings in expanded for spelling in spellings}
-    known = (made, methods.known.forms.numbers, methods.vocabulary.index.numbers)
+    known = (made, model.trained.known.forms.numbers, model.trained.vocabulary.index.numbers)
     missing = [form for form, _ in counts.most_common() if not any(form in forms for forms in known)]
     # Every other word competes for the forms, with the spellings that it is known to have.
     asked = set(words)
-    rivals = [
+    others = [
         [Spelling(form, count, count) for form, count in with_modern_form(variants).forms.items()]
         for variants in model.variant_lists()
         if variants.lemma not in asked
     ]
     found: list[list[ExpandedSpelling]] = [[] for _ in words]
-    for form, nearest in zip(missing, model.generator.nearest(missing, expanded + rivals), strict=True):
+    for form, nearest in zip(missing, model.generator.nearest(missing, expanded + others), strict=True):
         if nearest and nearest.word < len(words):
             found[nearest.word].append(ExpandedSpelling(form, "nearest", counts[form], 0.0))
     return found

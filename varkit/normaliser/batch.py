@@ -8,14 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.arrays import Array, picked
-from varkit.normaliser.decisions import CHANGED, DOUBTFUL, UNCHANGED, Decisions
+from varkit.normaliser.decisions import CHANGED, DOUBTFUL, UNCHANGED, WordDecisions
 from varkit.normaliser.readings import CHOICES
 
 _APOSTROPHES = ("'", "’", "‘")
 _LINE_END = re.compile(r"\r\n?|\n")
 
 
-class Columns(NamedTuple):
+class WordColumns(NamedTuple):
     """An entry for each word. Punctuation has none, and joined words have one. `status` numbers STATUSES."""
 
     originals: list[str]
@@ -31,7 +31,7 @@ class Columns(NamedTuple):
 class NormalisedBatch:
     """Each token has the text before it in `gaps`, its original and its surface. A join leaves empty ones behind."""
 
-    def __init__(self, decisions: Decisions) -> None:
+    def __init__(self, decisions: WordDecisions) -> None:
         self.decisions, self.passage = decisions, decisions.passage
         passage, (surfaces, surface_ids) = self.passage, decisions.surfaces()
         tokens = np.array(passage.written, object)[passage.token_ids]
@@ -97,20 +97,20 @@ class NormalisedBatch:
         return np.searchsorted(self.word_tokens, self.bounds).tolist()
 
     @cached_property
-    def columns(self) -> Columns:
+    def columns(self) -> WordColumns:
         decisions, readings, tokens = self.decisions, self.decisions.readings, self.word_tokens
         words, spans = decisions.length > 0, self.passage.spans()
         status, lengths = decisions.status[words], decisions.length[words]
         status = np.where((status == UNCHANGED) | (status == CHANGED), self.changed[tokens] * CHANGED, status)
         choices = list(zip(*(readings.choices[n::CHOICES] for n in range(CHOICES)), strict=True))
-        return Columns(
+        return WordColumns(
             picked(self.originals, tokens),
             picked(self.surfaces, tokens),
             spans[tokens, 0],
             spans[tokens + lengths - 1, 1],
             decisions.confidence[words].round(3),
             status.astype(np.uint8),
-            picked(choices, readings.kinds[words]),
+            picked(choices, readings.types[words]),
             readings.probabilities[words] * (lengths == 1)[:, None],
         )
 
@@ -118,6 +118,6 @@ class NormalisedBatch:
         """For each entry of one text's columns, its place among that text's tokens."""
         return self.word_tokens[slice(*self.word_bounds[number : number + 2])] - self.bounds[number]
 
-    def columns_of(self, number: int) -> Columns:
+    def columns_of(self, number: int) -> WordColumns:
         own = slice(*self.word_bounds[number : number + 2])
-        return Columns._make([column[own] for column in self.columns])
+        return WordColumns._make([column[own] for column in self.columns])

@@ -1,4 +1,4 @@
-"""Guessing training pairs from old text and a modern word list alone.
+"""Self-training: guessing training pairs from old text and a modern word list alone.
 
 Listed forms stay. For the others, rules, keys and edit distance make the first guesses; a character model learns the
 changes that recur in them, and guesses again.
@@ -11,16 +11,14 @@ import numpy as np
 
 from varkit.arrays import picked
 from varkit.corpus.passage import Passage
-from varkit.engine.alignment.letters import EditCosts
-from varkit.engine.matching.candidates import STARTING_WEIGHTS, CandidateSearch
-from varkit.engine.matching.character_model import aligned_units
-from varkit.engine.matching.matcher import Matcher, is_matchable
+from varkit.engine.matching.candidates import CandidateSearch, untrained_ranker
+from varkit.engine.matching.character_model import learn_alignments
+from varkit.engine.matching.matcher import TrainedMatcher, is_matchable
 from varkit.engine.matching.phonetic import PhoneticSearch
-from varkit.engine.matching.vocabulary import Vocabulary
+from varkit.engine.matching.vocabulary import ModernVocabulary
 from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError
-from varkit.learn.ranker import Ranker
-from varkit.normaliser.examples import Examples
+from varkit.normaliser.examples import TrainingWords
 from varkit.progress import tracked
 
 ROUNDS = 3
@@ -28,7 +26,7 @@ MAX_FORMS = 12_000  # the commonest unlisted ones
 SURE = 0.6
 
 
-def guessed_examples(passage: Passage, vocabulary: Vocabulary, rules: Sequence[Rule]) -> Examples:
+def guess_examples(passage: Passage, vocabulary: ModernVocabulary, rules: Sequence[Rule]) -> TrainingWords:
     listed = vocabulary.index.numbers
     counts = Counter(form for form in passage.forms if is_matchable(form) and not any(map(str.isdigit, form)))
     staying = {(form, form): count for form, count in sorted(counts.items()) if form in listed}
@@ -38,12 +36,8 @@ def guessed_examples(passage: Passage, vocabulary: Vocabulary, rules: Sequence[R
     taught = list(staying) + _by_rule_or_key(unlisted, vocabulary, rules)
     guesses: dict[str, str] = {}
     for _ in tracked(range(ROUNDS), "Guessing the modern words"):
-        forms, norms = [form for form, _ in taught], [norm for _, norm in taught]
-        costs = EditCosts.fit(forms, norms)
-        methods = CandidateSearch.fit(staying, vocabulary, rules, costs, aligned_units(costs, forms, norms))
-        ranked = dict(
-            zip(unlisted, Matcher(methods, Ranker.starting_from(STARTING_WEIGHTS)).rank(unlisted, 1), strict=True)
-        )
+        search = CandidateSearch.fit(staying, vocabulary, rules, *learn_alignments(taught))
+        ranked = dict(zip(unlisted, TrainedMatcher(search, untrained_ranker()).rank(unlisted, 1), strict=True))
         guesses = {form: best[0][0] for form, best in ranked.items() if best}
         taught = [
             *staying,
@@ -51,13 +45,13 @@ def guessed_examples(passage: Passage, vocabulary: Vocabulary, rules: Sequence[R
         ]
     norms = [form if form in listed else guesses.get(form, "") for form in passage.folded]
     usable = np.array([is_matchable(form) and bool(norm) for form, norm in zip(passage.folded, norms, strict=True)])
-    return Examples(passage, norms, norms, passage.ids, usable[passage.ids])
+    return TrainingWords(passage, norms, norms, passage.ids, usable[passage.ids])
 
 
-def _by_rule_or_key(forms: list[str], vocabulary: Vocabulary, rules: Sequence[Rule]) -> list[tuple[str, str]]:
-    index, sounds = vocabulary.index, vocabulary.sounds
-    buckets = sounds.buckets_of(forms)
-    rows, words = PhoneticSearch(sounds, index, -vocabulary.commonness.astype(float)).alike(forms, buckets)
-    same_key = sounds.buckets[1, words] == buckets[1, rows]
+def _by_rule_or_key(forms: list[str], vocabulary: ModernVocabulary, rules: Sequence[Rule]) -> list[tuple[str, str]]:
+    index, phonetic = vocabulary.index, vocabulary.phonetic
+    buckets = phonetic.buckets_of(forms)
+    rows, words = PhoneticSearch(phonetic, index, -vocabulary.commonness.astype(float)).nearest(forms, buckets)
+    same_key = phonetic.buckets[1, words] == buckets[1, rows]
     by_key = dict(zip(picked(forms, rows[same_key]), picked(index.words, words[same_key]), strict=True))
     return list((by_key | vocabulary.respelled(forms, rules)).items())

@@ -12,8 +12,8 @@ from varkit.arrays import picked
 from varkit.corpus.passage import LINE, SPACE
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.variants.lists import Pair
-from varkit.normaliser.examples import Examples
-from varkit.normaliser.phrases import Phrases
+from varkit.normaliser.examples import TrainingWords
+from varkit.normaliser.phrases import PhraseIndex
 from varkit.normaliser.word_rules import WordRule
 
 CAPITALS = ("keep", "modern")
@@ -46,8 +46,8 @@ class Conventions:
         return set(self.capitalised), set(self.names)
 
 
-def extended(
-    old: Conventions, examples: Examples, variants: Mapping[Pair, float], names: Collection[str], **others: Any
+def extend_conventions(
+    old: Conventions, examples: TrainingWords, variants: Mapping[Pair, float], names: Collection[str], **others: Any
 ) -> Conventions:
     """With the joins and capitals of the examples. Words that these leave apart in one token are joined no more."""
     learned = learned_joins(examples, variants)
@@ -78,8 +78,8 @@ def _modern_parts(pairs: Collection[Pair]) -> dict[Pair, list[str]]:
     return found
 
 
-def learned_joins(examples: Examples, variants: Mapping[Pair, float]) -> list[Join]:
-    """The chance of a join is how often the words were joined, of the times that they stood together."""
+def learned_joins(examples: TrainingWords, variants: Mapping[Pair, float]) -> list[Join]:
+    """The probability of a join is how often the words were joined, of the times that they stood together."""
     pairs = examples.pairs()
     # A single join may be an aligner's slip, but hardly in a list or in a few checked pages.
     for pair in [*variants, *(pairs if len(examples.passage) < FEW_WORDS else ())]:
@@ -87,7 +87,7 @@ def learned_joins(examples: Examples, variants: Mapping[Pair, float]) -> list[Jo
     joined: dict[str, Counter[str]] = {}
     for pair, parts in _modern_parts(pairs).items():
         joined.setdefault(" ".join(parts), Counter())[pair[1]] += pairs[pair]
-    phrases = Phrases(examples.folded_norms, examples.answers, examples.passage.gaps == SPACE)
+    phrases = PhraseIndex(examples.folded_norms, examples.answers, examples.passage.gaps == SPACE)
     joins = []
     for words, ways in sorted(joined.items()):
         probability = ways.total() / (ways.total() + len(phrases.find(words.split())) + 0.5)
@@ -96,7 +96,7 @@ def learned_joins(examples: Examples, variants: Mapping[Pair, float]) -> list[Jo
     return joins
 
 
-def learned_capitals(examples: Examples) -> tuple[set[str], set[str]]:
+def learned_capitals(examples: TrainingWords) -> tuple[set[str], set[str]]:
     """The modern words that always, and that mostly, have a capital within a sentence."""
     within = examples.usable & (examples.passage.gaps < LINE)
     counts = np.bincount(examples.answers[within], minlength=len(examples.norms))

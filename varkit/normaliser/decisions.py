@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
 
 import numpy as np
 
 from varkit.arrays import Array, distinct, picked
 from varkit.corpus.passage import SPACE, Passage
-from varkit.engine.variants.rules import Rule
 from varkit.normaliser.capitals import is_shouted, needless_capitals, with_capitals
 from varkit.normaliser.conventions import Conventions
-from varkit.normaliser.entries import found_entries, without_shared_marks
-from varkit.normaliser.phrases import Phrases
+from varkit.normaliser.entries import find_entries, without_shared_marks
+from varkit.normaliser.options import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
+from varkit.normaliser.options import NormaliserOptions as NormaliserOptions
+from varkit.normaliser.phrases import PhraseIndex
 from varkit.normaliser.readings import CHOICES, Readings
 from varkit.normaliser.word_rules import RuleSites, WordRule
 
-DEFAULT_THRESHOLD = 0.7
 # Who settled a word. A later one outranks an earlier.
 STATUSES = ("unchanged", "doubtful", "changed", "model rule", "rule", "variant", "kept")
 UNCHANGED, DOUBTFUL, CHANGED, MODEL_RULE, RULE, VARIANT, KEPT = range(len(STATUSES))
@@ -24,20 +23,7 @@ _EDITORS_BREAK = re.compile("[∣¦]")
 _BREAK = re.compile("[∣¦\r\n]")
 
 
-@dataclass(frozen=True)
-class NormaliserOptions:
-    """What the user asks of one run. Forms are folded."""
-
-    threshold: float = DEFAULT_THRESHOLD
-    keep: list[str] = field(default_factory=list)
-    variants: dict[str, str] = field(default_factory=dict)
-    letter_rules: list[Rule] = field(default_factory=list)
-    word_rules: list[WordRule] = field(default_factory=list)
-    modernise: bool = False
-    capitals: str | None = None
-
-
-class Decisions:
+class WordDecisions:
     """`chosen` numbers each word's answer in `modern`. A word of `length` 2 takes in the next, whose length is 0."""
 
     def __init__(
@@ -52,7 +38,7 @@ class Decisions:
         self.passage, self.readings, self.conventions = passage, readings, conventions
         self.modern = list(readings.choices)
         self.length = np.ones(len(passage), np.int32)
-        self._is_old = readings.oldness > 0.5
+        self._is_old = readings.old_probability > 0.5
         self._continues = (passage.gaps == SPACE) & passage.joinable
         self._modern_capitals = (options.capitals or conventions.capitals) == "modern"
         self._choose(options.threshold)
@@ -65,7 +51,7 @@ class Decisions:
         self._join(options.threshold)
 
     def _choose(self, threshold: float) -> None:
-        probabilities, own = self.readings.probabilities, self.readings.kinds * CHOICES
+        probabilities, own = self.readings.probabilities, self.readings.types * CHOICES
         best = probabilities.argmax(axis=1)
         if names := set(self.conventions.kept_names):
             best[self.passage.marked(names.__contains__) & self.passage.capitalised] = 0
@@ -99,12 +85,12 @@ class Decisions:
 
     def _apply_entries(self, variants: Mapping[str, str], keep: Collection[str]) -> None:
         """A phrase is replaced only where words may be joined, and nothing that is kept is replaced."""
-        entries = found_entries(self.passage, keep) if keep else ()
+        entries = find_entries(self.passage, keep) if keep else ()
         kept = [(np.array(starts, np.int64)[:, None] + np.arange(size)).ravel() for _, size, starts in entries]
         for places in [np.flatnonzero(self.passage.foreign), *kept]:
-            self.chosen[places] = self.readings.kinds[places] * CHOICES
+            self.chosen[places] = self.readings.types[places] * CHOICES
             self.status[places], self.confidence[places] = KEPT, 1
-        for entry, size, starts in reversed(list(found_entries(self.passage, variants))) if variants else ():
+        for entry, size, starts in reversed(list(find_entries(self.passage, variants))) if variants else ():
             for start in starts:
                 if size == 1 or self.passage.joinable[start]:
                     is_token = self.passage.folded[self.passage.ids[start]] == entry
@@ -114,11 +100,11 @@ class Decisions:
     def _join(self, threshold: float) -> None:
         if not self._continues.any():
             return
-        modern = Phrases(self.modern, self.chosen, self._continues)
+        modern = PhraseIndex(self.modern, self.chosen, self._continues)
         for words, joined, probability in sorted(self.conventions.joins, key=lambda join: -join.words.count(" ")):
             size = words.count(" ") + 1
             for start in modern.find(words.split()):
-                confidence = probability * self.readings.oldness[start]
+                confidence = probability * self.readings.old_probability[start]
                 if confidence >= max(threshold, 0.5):
                     self._take_in(start, size, joined, CHANGED, confidence, RULE)
 
@@ -133,9 +119,8 @@ class Decisions:
         (in_use, numbers), names = distinct(self.chosen), self.conventions.capital_sets[1]
         listed, also_names = self.readings.listed, self.readings.names
         words = picked(self.modern, in_use)
-        return np.array([word in listed and word not in names and word not in also_names for word in words], bool)[
-            numbers
-        ]
+        common = [word in listed and word not in names and word not in also_names for word in words]
+        return np.array(common, bool)[numbers]
 
     def surfaces(self) -> tuple[list[str], Array]:
         """Words as they are to be written, and each word's number among them."""
@@ -164,3 +149,6 @@ class Decisions:
         if word == form and not mended and not (is_old and self._modern_capitals and is_shouted(written[:2])):
             return written
         return with_capitals(word, written, self.conventions.capital_sets[0])
+
+
+Decisions = WordDecisions  # the former name, until its last user changes

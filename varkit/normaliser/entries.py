@@ -7,13 +7,13 @@ import numpy as np
 
 from varkit.corpus.passage import Passage
 from varkit.corpus.tokens import cut_at_words
-from varkit.normaliser.phrases import Phrases
+from varkit.normaliser.phrases import PhraseIndex
 
 
-def found_entries(passage: Passage, entries: Iterable[str]) -> Iterator[tuple[str, int, list[int]]]:
+def find_entries(passage: Passage, entries: Iterable[str]) -> Iterator[tuple[str, int, list[int]]]:
     """Each folded entry with its number of words and where it starts, the shortest first. An *s* is also a long *s*."""
     plain = [form.replace("ſ", "s") for form in passage.folded]
-    phrases = Phrases(plain, passage.ids, passage.first < np.arange(len(passage)))
+    phrases = PhraseIndex(plain, passage.ids, passage.first < np.arange(len(passage)))
     for entry in sorted(entries, key=lambda entry: (len(entry), "ſ" in entry)):
         whole = entry.replace("ſ", "s")
         if whole in phrases.numbers:  # as one token

@@ -16,7 +16,7 @@ THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 COMMONEST_ERRORS = 20
 
 
-class Outcome(NamedTuple):
+class TokenOutcome(NamedTuple):
     """One token at threshold 0. `seen` is None for a normaliser that cannot tell."""
 
     form: str
@@ -65,11 +65,11 @@ class NormaliserEvaluation:
 
 
 def evaluate(
-    outcomes: Iterable[Outcome], lines: Sequence[tuple[list[str], list[str], list[str]]]
+    outcomes: Iterable[TokenOutcome], lines: Sequence[tuple[list[str], list[str], list[str]]]
 ) -> NormaliserEvaluation:
     """`lines` have the old, the gold and the normalised tokens of each line, for BLEU."""
     words = [
-        (Outcome(_plain(one.form), _plain(one.gold), _plain(one.found), *one[3:]), count)
+        (TokenOutcome(_plain(one.form), _plain(one.gold), _plain(one.found), *one[3:]), count)
         for one, count in Counter(outcomes).items()
         if _is_word(one.form) and _is_word(one.gold)
     ]

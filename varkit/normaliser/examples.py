@@ -18,7 +18,7 @@ MIN_UNCHANGED = 0.03
 
 
 @dataclass(frozen=True)
-class Examples:
+class TrainingWords:
     """`answers` number each word's modern form among `norms`, as written; `usable` words have one."""
 
     passage: Passage
@@ -28,7 +28,7 @@ class Examples:
     usable: Array
 
     @classmethod
-    def of(cls, documents: Sequence[Document]) -> "Examples":
+    def of(cls, documents: Sequence[Document]) -> "TrainingWords":
         passage = Passage([Split.of(document) for document in documents])
         norms, answers = numbered(picked([word.norm for d in documents for word in d.words], passage.tokens))
         folded = list(map(fold, norms))
@@ -42,7 +42,7 @@ class Examples:
         pairs = self.pairs()
         return sum(count for (form, norm), count in pairs.items() if form == norm) < MIN_UNCHANGED * pairs.total()
 
-    def with_unchanged_words(self) -> "Examples":
+    def with_unchanged_words(self) -> "TrainingWords":
         """Each word on a line of its own, and after it its modern form, spelled so."""
         forms, lines = set(self.passage.folded), []
         old, new = picked(self.passage.written, self.passage.ids), picked(self.norms, self.answers)
@@ -51,7 +51,7 @@ class Examples:
                 [Word(form, norm=norm)],
                 *([Word(word, norm=word)] for word in norm.split() if fold(word) not in forms),
             ]
-        return Examples.of([Document.of_lines("pairs", lines)])
+        return TrainingWords.of([Document.of_lines("pairs", lines)])
 
     def pairs(self, among: Array | bool = True) -> Counter[Pair]:
         taken = self.usable & among

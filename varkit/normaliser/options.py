@@ -1,7 +1,8 @@
-"""The user's own lists and rules, from files or from memory."""
+"""The options of one run, with the user's own lists and rules, from files or from Python objects."""
 
 import os
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from varkit.corpus.labels import clean
@@ -10,13 +11,27 @@ from varkit.engine.variants.rules import Rule, read_rules
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.formats.word_lists import read_variants, read_words
 from varkit.normaliser.conventions import CAPITALS
-from varkit.normaliser.decisions import DEFAULT_THRESHOLD, NormaliserOptions
 from varkit.normaliser.word_rules import WordRule, holds_word_rules, read_word_rules
 from varkit.storage.files import PathLike, given_or_packaged
+
+DEFAULT_THRESHOLD = 0.7
 
 Words = PathLike | Iterable[str]
 Variants = PathLike | Mapping[str, str] | Iterable[tuple[str, str]]
 Rules = PathLike | Iterable[PathLike | Rule | WordRule]
+
+
+@dataclass(frozen=True)
+class NormaliserOptions:
+    """What the user asks of one run. Forms are folded. Saved spaCy pipelines hold these fields by name."""
+
+    threshold: float = DEFAULT_THRESHOLD
+    keep: list[str] = field(default_factory=list)
+    variants: dict[str, str] = field(default_factory=dict)
+    letter_rules: list[Rule] = field(default_factory=list)
+    word_rules: list[WordRule] = field(default_factory=list)
+    modernise: bool = False
+    capitals: str | None = None
 
 
 def read_options(
@@ -31,14 +46,8 @@ def read_options(
     if capitals is not None:
         require_choice("capitals", capitals, CAPITALS)
     kept = read_words(Path(keep)) if isinstance(keep, str | os.PathLike) else keep
-    return NormaliserOptions(
-        threshold,
-        sorted({fold(clean(word)) for word in kept}),
-        _variants(variants),
-        *rules_of(rules),
-        modernise,
-        capitals,
-    )
+    kept = sorted({fold(clean(word)) for word in kept})
+    return NormaliserOptions(threshold, kept, _variants(variants), *rules_of(rules), modernise, capitals)
 
 
 def check_threshold(threshold: float) -> None:

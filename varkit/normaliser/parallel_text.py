@@ -8,12 +8,14 @@ from functools import cache
 from itertools import chain
 from pathlib import Path
 
-from varkit.corpus.document import Word
+from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import cut_at_words, fold
+from varkit.engine.alignment.kvec import kvec
 from varkit.engine.alignment.words import Words, align_words, linked
 from varkit.engine.variants.lists import Pair
 from varkit.errors import counted
 from varkit.formats.parallel import ParallelLine, read_parallel
+from varkit.normaliser.examples import TrainingWords
 from varkit.progress import notes
 from varkit.storage.files import PathLike
 
@@ -72,7 +74,7 @@ def parallel_lines(parallel: Parallel, encoding: str) -> list[ParallelLine]:
     return given + (read_parallel(paths, encoding) if paths else [])
 
 
-def aligned(lines: list[ParallelLine]) -> list[list[Word]]:
+def align_and_report(lines: list[ParallelLine]) -> list[list[Word]]:
     text = ParallelText(lines)
     tokens = text.aligned_lines()
     words, lost = sum(len(old) for old, _ in text.lines), sum(not word.norm for line in tokens for word in line)
@@ -80,3 +82,17 @@ def aligned(lines: list[ParallelLine]) -> list[list[Word]]:
     if 2 * lost > words:
         notes.warning("Most words have no partner. Check that the two sides agree line for line.")
     return tokens
+
+
+def _align_by_letters(lines: list[ParallelLine]) -> Alignment:
+    tokens = align_and_report(lines)
+    return Alignment(TrainingWords.of([Document.of_lines("", tokens)]).pairs(), tokens)
+
+
+def _align_by_kvec(lines: list[ParallelLine]) -> Alignment:
+    lexicon = kvec(ParallelText(lines).lines)
+    notes.info(f"Read {counted(len(lines), 'line')}, and found {counted(len(lexicon), 'pair')}.")
+    return Alignment(lexicon, [])
+
+
+ALIGNERS = {"default": _align_by_letters, "k-vec": _align_by_kvec}

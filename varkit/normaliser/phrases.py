@@ -1,4 +1,4 @@
-"""Finding runs of given words in a text."""
+"""Finding runs of given words in a text, by a positional inverted index."""
 
 from collections.abc import Sequence
 
@@ -7,7 +7,7 @@ import numpy as np
 from varkit.arrays import Array, numbered, picked
 
 
-class Phrases:
+class PhraseIndex:
     def __init__(self, words: Sequence[str], ids: Array, continues: Array) -> None:
         """`ids` number the text among `words`, and `continues` says which words may follow another in a phrase."""
         in_use, numbers = np.bincount(ids, minlength=len(words)).nonzero()[0], np.zeros(len(words), np.int64)

@@ -11,19 +11,20 @@ from varkit.corpus.passage import Passage
 from varkit.errors import InputError
 
 CHOICES = 5
+MIN_PROBABILITY = 0.002  # a reading that is less likely is not reranked
 
 
 @dataclass
 class Readings:
-    """Each word is of one of the `kinds`, which have CHOICES `choices` each: its form, then others or blanks.
-    `probabilities` has a row for each word, and `oldness` is the probability that it is in old spelling at all.
+    """`types` (words,) number the words' types, which have CHOICES `choices` each: the form, then others or blanks.
+    `probabilities` is (words, CHOICES), and `old_probability` (words,) is that of old spelling around the word.
     `listed` are the modern words that the normaliser knows, and `names` those of them that keep a capital.
     """
 
     choices: list[str]
-    kinds: Array
+    types: Array
     probabilities: Array
-    oldness: Array
+    old_probability: Array
     listed: Container[str] = ()
     names: Container[str] = ()
 
@@ -35,21 +36,25 @@ class Readings:
             raise InputError(f"The normaliser gave {len(given):,} lists of readings for {len(passage):,} words.")
         if any(isinstance(reading, str) for readings in given for reading in readings):
             raise InputError("Each of a normaliser's readings is a pair: a word and its probability.")
-        choices, probabilities = laid_out(passage.forms, given)
+        choices, probabilities = choice_table(passage.forms, given)
         return cls(choices, np.arange(len(passage)), probabilities, np.ones(len(passage)))
+
+    @property
+    def kinds(self) -> Array:  # the former name, until its last users change
+        return self.types
 
     def best(self) -> Array:
         """For each word, the place of its likeliest reading in `choices`."""
-        return self.kinds * CHOICES + self.probabilities.argmax(axis=1)
+        return self.types * CHOICES + self.probabilities.argmax(axis=1)
 
-    def doubt(self, trust: Array) -> None:
-        """Give each word's share of distrust to leaving it as it is."""
-        self.probabilities *= trust[:, None]
-        self.probabilities[:, 0] += 1 - trust
+    def discount(self, factors: Array) -> None:
+        """Multiply each word's probabilities by its factor, and give the rest to leaving it as it is."""
+        self.probabilities *= factors[:, None]
+        self.probabilities[:, 0] += 1 - factors
 
 
-def laid_out(forms: Sequence[str], ranked: Sequence[Sequence[tuple[str, float]]]) -> tuple[list[str], Array]:
-    """The choices and chances of `Readings`, for each form."""
+def choice_table(forms: Sequence[str], ranked: Sequence[Sequence[tuple[str, float]]]) -> tuple[list[str], Array]:
+    """The choices and probabilities of `Readings`, for each form."""
     choices, probabilities = [""] * (CHOICES * len(forms)), [0.0] * (CHOICES * len(forms))
     choices[::CHOICES] = forms
     for start, form, readings in zip(range(0, len(choices), CHOICES), forms, ranked, strict=True):

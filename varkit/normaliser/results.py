@@ -15,7 +15,7 @@ from varkit.arrays import Array, picked
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.document import Document
 from varkit.corpus.passage import ILLEGIBLE_STRETCH
-from varkit.normaliser.batch import Columns, NormalisedBatch
+from varkit.normaliser.batch import NormalisedBatch, WordColumns
 from varkit.normaliser.decisions import STATUSES
 
 MIN_ALTERNATIVE = 0.005
@@ -27,7 +27,7 @@ _MARK = re.compile(rf"{ILLEGIBLE_STRETCH.pattern}|\S")
 
 @dataclass(frozen=True, slots=True)
 class NormalisedWord:
-    """`original` stands in the source from `start` to `end`, and may be several tokens. `confidence` is the chance
+    """`original` stands in the source from `start` to `end`, and may be several tokens. `confidence` is the probability
     that `normalised` is right, and `alternatives` are the model's readings, in lower case, the likeliest first."""
 
     original: str
@@ -74,7 +74,7 @@ class Normalised:
     def _rows(self) -> Iterator[tuple[Any, ...]]:
         columns = self._batch.columns_of(self._number)
         for start in range(0, len(columns.originals), _PIECE):
-            own = Columns._make([column[start : start + _PIECE] for column in columns])
+            own = WordColumns._make([column[start : start + _PIECE] for column in columns])
             numbers = (column.tolist() for column in (own.starts, own.ends, own.confidence))
             alternatives = ranked_choices(own.choices, own.probabilities)
             yield from zip(own.originals, own.norms, *numbers, picked(STATUSES, own.status), alternatives, strict=True)

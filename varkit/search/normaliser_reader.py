@@ -20,8 +20,7 @@ LIKELY = 0.5
 
 class NormaliserReader:
     def __init__(self, model: NormaliserModel) -> None:
-        self.trained, methods = model.trained, model.trained.matcher.methods
-        self.known, self.words = methods.known, methods.vocabulary.index
+        self.trained, self.known, self.words = model.trained, model.trained.known, model.trained.vocabulary.index
         self.joins = {join.words: join for join in self.trained.conventions.joins if join.probability >= LIKELY}
 
     def is_headword(self, typed: str) -> bool:
@@ -33,10 +32,8 @@ class NormaliserReader:
         is_modern = is_listed and (not is_known or self.words.numbers[form] in self.known.norms)
         if is_modern and read_as != "spelling" and self._usual([form]) == [form]:
             return Word(form, (form,), "a modern word")
-        readings = [
-            (word, probability) for word, probability in self.trained.read_forms([form])[0].ranked if word != form
-        ]
-        other, probability = readings[0] if readings else ("", 0.0)
+        ranked = self.trained.read_forms([form])[0].ranked
+        other, probability = next((reading for reading in ranked if reading[0] != form), ("", 0.0))
         if read_as != "headword" and probability > LIKELY and (read_as == "spelling" or not is_modern):
             return Word(form, (other,), f"a spelling of the modern word “{other}” ({probability:.0%} sure)")
         account = "a modern word" if is_listed else "a word that the model does not know"
@@ -105,6 +102,6 @@ class NormaliserReader:
         passage = Passage([Split(words, gaps)])
         readings = self.trained.read(passage)
         places = np.searchsorted(passage.tokens, middles).clip(max=len(passage) - 1)
-        choices = picked(readings.choices, (readings.kinds[places, None] * CHOICES + np.arange(CHOICES)).ravel())
+        choices = picked(readings.choices, (readings.types[places, None] * CHOICES + np.arange(CHOICES)).ravel())
         right_ones = np.array([has_headword(choice, word.headwords, " ") for choice in choices]).reshape(-1, CHOICES)
         return (readings.probabilities[places] * right_ones).sum(axis=1)

@@ -33,8 +33,8 @@ def kvec(lines: Sequence[tuple[Words, Words]]) -> Counter[Pair]:
         sides.append((list(numbers), sparse.csr_array((np.ones(len(cells)), tuple(np.array(cells).T)))))
     (olds, old_vectors), (news, new_vectors) = sides
     both = (old_vectors.T @ new_vectors).tocoo()
-    by_chance = old_vectors.sum(axis=0)[both.row] * new_vectors.sum(axis=0)[both.col] / len(equal)
-    scores = (both.data - by_chance) / np.sqrt(both.data)
+    expected = old_vectors.sum(axis=0)[both.row] * new_vectors.sum(axis=0)[both.col] / len(equal)
+    scores = (both.data - expected) / np.sqrt(both.data)
     fit = np.flatnonzero((both.data > 1) & (scores > SIGNIFICANT))
     ranks = np.lexsort((-scores[fit], both.row[fit]))
     best = fit[ranks][np.unique(both.row[fit][ranks], return_index=True)[1]]

@@ -1,4 +1,4 @@
-"""Edit distance with learned costs, and the one aligner of letters."""
+"""Weighted edit distance with learned costs, and the one aligner of letters: Wagner-Fischer, for a batch of pairs."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -18,7 +18,8 @@ BATCH = 2000
 
 @dataclass(frozen=True)
 class EditCosts:
-    """`insertion` and `deletion` have a second row for a letter that doubles the one before it."""
+    """`substitution` is (letters, letters). `insertion` and `deletion` are (2, letters), where the second row is for a
+    letter that doubles the one before it."""
 
     alphabet: str
     substitution: Array
@@ -35,7 +36,7 @@ class EditCosts:
 
     @classmethod
     def fit(cls, sources: Sequence[str], targets: Sequence[str], rounds: int = 3) -> "EditCosts":
-        """Align, count and align again. An edit costs about 1 if it is never made, and less the likelier it is."""
+        """Hard EM: align, count and align again. An edit costs about 1 if never made, and less the likelier it is."""
         costs = cls.plain([*sources, *targets])
         for _ in range(rounds):
             replaced, inserted, deleted, met = costs.count(sources, targets)

@@ -26,13 +26,13 @@ def align_words(lines: Sequence[tuple[Words, Words]]) -> list[list[Link]]:
     words = list(dict.fromkeys(chain.from_iterable(chain.from_iterable(lines))))
     letters = (word.replace("'", "").replace("-", "") or word for word in words)
     aligner = _Aligner(dict(zip(words, spelling_keys(letters), strict=True)))
-    anchored = [aligner.anchored(*line) for line in tracked(lines, "Aligning lines")]
+    anchored = [aligner.anchor(*line) for line in tracked(lines, "Aligning lines")]
     anchors = Counter(
         (old[i], new[j]) for (old, new), (links, _) in zip(lines, anchored, strict=True) for i, _, j, _ in links
     )
     stretches = Counter(stretch[2:] for _, between in anchored for stretch in between)
     for _ in tracked(range(2), "Learning a lexicon"):
-        solved = {stretch: aligner.between(*stretch) for stretch in stretches}
+        solved = {stretch: aligner.align_stretch(*stretch) for stretch in stretches}
         counts = Counter(anchors)
         for stretch, count in stretches.items():
             for link in solved[stretch]:
@@ -61,7 +61,7 @@ class _Aligner:
         self.numbers = {word: numbers.setdefault(key, len(numbers)) for word, key in keys.items()}
         self.lexicon: dict[Pair, float] = {}
 
-    def anchored(self, old: Words, new: Words) -> tuple[list[Link], list[tuple[int, int, Words, Words]]]:
+    def anchor(self, old: Words, new: Words) -> tuple[list[Link], list[tuple[int, int, Words, Words]]]:
         """The links between words with one key, and the start and the words of each stretch between them."""
         links: list[Link] = []
         between, i, j = [], 0, 0
@@ -73,7 +73,7 @@ class _Aligner:
             links += zip(range(a, i), range(a + 1, i + 1), range(b, j), range(b + 1, j + 1), strict=True)
         return links, between
 
-    def between(self, old: Words, new: Words) -> list[Link]:
+    def align_stretch(self, old: Words, new: Words) -> list[Link]:
         """The best links in order, by dynamic programming. A word without one costs nothing."""
         best: dict[tuple[int, int], tuple[float, list[Link]]] = {}
         for i in range(len(old) + 1):

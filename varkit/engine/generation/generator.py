@@ -48,8 +48,8 @@ def with_modern_form(variants: VariantList) -> VariantList:
 
 @dataclass(frozen=True)
 class Generator:
-    """`changes` has a line for each rule: left, source, right, target and chance, with tabs between. `runs` are the
-    runs of letters that can occur, a line each. As single strings they cost nothing to load until they are used."""
+    """`changes` has a line for each rule: left, source, right, target and probability, with tabs between. `runs` are
+    the runs of letters that can occur, a line each. As single strings they cost nothing until they are used."""
 
     costs: EditCosts
     changes: str
@@ -83,27 +83,28 @@ class Generator:
     ) -> list[list[Spelling]]:
         """Phase 4: each word's spellings, the likeliest first."""
         return [
-            self._expanded(grid, min_probability) for grid in tracked(grids(lists, self.costs), "Generating spellings")
+            self._expand_grid(grid, min_probability)
+            for grid in tracked(grids(lists, self.costs), "Generating spellings")
         ]
 
     def by_rules(self, form: str, min_probability: float = DEFAULT_MIN_PROBABILITY) -> dict[str, float]:
-        """Phase 4 for a form on its own: what the general rules make of it, with the chance of each."""
-        return self._possible(_varied(form, self._options(form, {}), min_probability), set())
+        """Phase 4 for a form on its own: what the general rules make of it, with the probability of each."""
+        return self._filter_by_runs(_combine_changes(form, self._changes_by_place(form, {}), min_probability), set())
 
-    def _possible(self, made: dict[str, float], own_runs: set[str]) -> dict[str, float]:
+    def _filter_by_runs(self, made: dict[str, float], own_runs: set[str]) -> dict[str, float]:
         return {
             one: probability
             for one, probability in made.items()
             if one and own_runs.issuperset(_runs(one) - self._runs)
         }
 
-    def _expanded(self, grid: Grid, min_probability: float) -> list[Spelling]:
+    def _expand_grid(self, grid: Grid, min_probability: float) -> list[Spelling]:
         observed, columns = grid.variants.forms, grid.choices()
         own_runs = {run for form in observed for run in _runs(form)}
         expected = defaultdict(float, {form: float(count) for form, count in observed.items() if form not in grid.rows})
         for form in grid.rows:
-            options = self._options(form, _own_changes(grid, columns, form))
-            possible = self._possible(_varied(form, options, min_probability), own_runs)
+            options = self._changes_by_place(form, _own_changes(grid, columns, form))
+            possible = self._filter_by_runs(_combine_changes(form, options, min_probability), own_runs)
             # The better a spelling is attested, the smaller the part of its count that it gives away.
             count, total = observed[form] or UNATTESTED, sum(possible.values())
             given = min(count, math.sqrt(count))
@@ -113,8 +114,8 @@ class Generator:
         spellings = [Spelling(form, observed.get(form, 0), count) for form, count in expected.items()]
         return sorted(spellings, key=lambda spelling: (-spelling.expected, spelling.form))
 
-    def _options(self, form: str, own: Changes) -> list[tuple[str, dict[str, float]]]:
-        """Each gap and letter in turn, with the chance of each change: from the word's own variants, or a rule."""
+    def _changes_by_place(self, form: str, own: Changes) -> list[tuple[str, dict[str, float]]]:
+        """Each gap and letter in turn, with each change's probability: from the word's own variants, or a rule."""
         options = []
         for place in range(len(form) + 1):
             for source in ("", *form[place : place + 1]):
@@ -162,7 +163,9 @@ def _own_changes(grid: Grid, columns: list[Counter[str]], form: str) -> Changes:
     return own
 
 
-def _varied(form: str, options: list[tuple[str, dict[str, float]]], min_probability: float) -> dict[str, float]:
+def _combine_changes(
+    form: str, options: list[tuple[str, dict[str, float]]], min_probability: float
+) -> dict[str, float]:
     most_changes = math.isqrt(len(form))
     begun = [(1.0, 0, "")]
     pending = ""

@@ -18,7 +18,7 @@ DECAY = 0.997  # each sighting of a change makes it this much cheaper
 MAX_FORMS = 200  # of one word
 CONTEXTS = ((1, 1), (2, 1), (1, 2), (2, 2), (3, 1))  # letters to the left and right, the word's edge among them
 MIN_WORDS = 3
-MIN_RULE_CHANCE = 0.02
+MIN_RULE_PROBABILITY = 0.02
 
 
 def _aligned_forms(variants: VariantList) -> list[str]:
@@ -114,4 +114,6 @@ def general_rules(found: Sequence[Grid], lists: Sequence[VariantList]) -> dict[R
             & general.keys()
         )
     probabilities = {rule: words / (having[letters] + 2) for letters, rules in general.items() for rule, words in rules}
-    return {rule: probability for rule, probability in sorted(probabilities.items()) if probability >= MIN_RULE_CHANCE}
+    return {
+        rule: probability for rule, probability in sorted(probabilities.items()) if probability >= MIN_RULE_PROBABILITY
+    }

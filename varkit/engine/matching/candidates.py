@@ -1,4 +1,4 @@
-"""The methods that propose modern words for an old form, and the evidence that each gives about every candidate."""
+"""Candidate generation: the methods that propose modern words for an old form, and each candidate's features."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -14,19 +14,21 @@ from varkit.arrays import Array, cheapest, code_points, lengths, picked, starts_
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.character_model import CharacterModel
 from varkit.engine.matching.known_variants import KnownVariants
+from varkit.engine.matching.language_models import CharacterLanguageModels
 from varkit.engine.matching.phonetic import PhoneticSearch
-from varkit.engine.matching.shapes import Shapes
 from varkit.engine.matching.trie import ROOT
-from varkit.engine.matching.vocabulary import COMMONEST, Vocabulary
+from varkit.engine.matching.vocabulary import COMMONEST, ModernVocabulary
 from varkit.engine.matching.word_index import UNLISTED
 from varkit.engine.variants.lists import Pair
 from varkit.engine.variants.rules import Rule
+from varkit.learn.ranker import Ranker
+from varkit.storage.records import stored_as
 
 WELL_KNOWN = 2  # a form seen this often is not searched for
-UNDISPUTED = 3  # and one seen this often, always as the same word, is not judged either
-# The character model's search may be narrower where a word list guides it, and more so for a form that is in the list.
+UNDISPUTED = 3  # and one seen this often, always as the same word, is not ranked either
+# The character model's beam may be narrower where a word list guides it, and more so for a form that is in the list.
 STRICTNESS = np.array([1.5, 2.5])
-MIN_EXPERIENCE = 500  # forms that were seen often
+MIN_FREQUENT_FORMS = 500  # a model with fewer prunes nothing
 MODERN_SHARE = 0.005  # of a word's tokens, in texts that are otherwise like the training texts
 MAX_KNOWN = 8
 MAX_NEAR = 3
@@ -34,85 +36,103 @@ _PARTS = re.compile("[ _'-]+")
 _IS_MARK = np.array([bool(_PARTS.match(chr(code))) for code in range(128)])
 
 
-class Sign(NamedTuple):
-    """One number in the evidence. `weight` is where learning starts; a sign without a method describes the form."""
+# For each method its features, with the weights that the ranker starts from. The last group describes the form.
+# A stored ranker has its weights in this order.
+STARTING_WEIGHTS: dict[str, dict[str, float]] = {
+    "known variants": {
+        "seen": 3,
+        "times seen": 1,
+        "share of the form's readings": 4,
+        "votes of similar forms": 0.5,
+        "share of those votes": 0.5,
+    },
+    "letter rules": {
+        "made by rules": 1,
+        "rules used": 0,
+    },
+    "phonetic keys": {
+        "same phonetic code": 0.3,
+        "same spelling key": 1,
+        "same skeleton": 0.5,
+    },
+    "edit distance": {
+        "unchanged": 1,
+        "edits": -0.5,
+        "letters gained": 0,
+    },
+    "learned edits": {
+        "learned cost": 0,
+        "learned cost over the least": -1,
+    },
+    "character model": {
+        "forwards, over the least": -1.5,
+        "backwards, over the least": -1.5,
+        "both ways, for each letter": 0,
+    },
+    "word list": {
+        "in the word list": 1.5,
+        "commonness": 1,
+        "in the pairs": 1,
+        "times in the pairs": 0.5,
+        "spellings in the pairs": 0,
+        "has parts": 0,
+        "all parts listed": 1,
+        "letters after a listed word": 0,
+        "n-gram cost by the word list, over the least": -0.3,
+        "n-gram cost by the pairs, over the least": -0.3,
+        "n-gram cost backwards, over the least": 0,
+        "vowels, over the least": 0,
+        "n-gram cost by the pairs, for each letter": 0,
+    },
+    "": {
+        "times the form was seen": 0,
+        "length": 0,
+        "form in the word list": 0,
+        "form's commonness": 0,
+        "form's times as a modern word": 0,
+        "best listed candidate's cost": 0,
+    },
+}
+FEATURES = [feature for weights in STARTING_WEIGHTS.values() for feature in weights]
+METHODS = tuple(filter(None, STARTING_WEIGHTS))
 
-    name: str
-    method: str
-    weight: float = 0.0
 
-
-FEATURES = (
-    Sign("seen", "known variants", 3),
-    Sign("times seen", "known variants", 1),
-    Sign("share of the form's readings", "known variants", 4),
-    Sign("votes of similar forms", "known variants", 0.5),
-    Sign("share of those votes", "known variants", 0.5),
-    Sign("made by rules", "letter rules", 1),
-    Sign("rules used", "letter rules"),
-    Sign("same soundex", "phonetic keys", 0.3),
-    Sign("same spelling key", "phonetic keys", 1),
-    Sign("same skeleton", "phonetic keys", 0.5),
-    Sign("unchanged", "edit distance", 1),
-    Sign("edits", "edit distance", -0.5),
-    Sign("letters gained", "edit distance"),
-    Sign("learned cost", "learned edits"),
-    Sign("learned cost over the least", "learned edits", -1),
-    Sign("forwards, over the least", "character model", -1.5),
-    Sign("backwards, over the least", "character model", -1.5),
-    Sign("both ways, for each letter", "character model"),
-    Sign("in the word list", "word list", 1.5),
-    Sign("commonness", "word list", 1),
-    Sign("in the pairs", "word list", 1),
-    Sign("times in the pairs", "word list", 0.5),
-    Sign("spellings in the pairs", "word list"),
-    Sign("has parts", "word list"),
-    Sign("all parts listed", "word list", 1),
-    Sign("letters after a listed word", "word list"),
-    Sign("shape by the word list, over the least", "word list", -0.3),
-    Sign("shape by the pairs, over the least", "word list", -0.3),
-    Sign("shape backwards, over the least", "word list"),
-    Sign("vowels, over the least", "word list"),
-    Sign("shape by the pairs, for each letter", "word list"),
-    Sign("times the form was seen", ""),
-    Sign("length", ""),
-    Sign("form in the word list", ""),
-    Sign("form's commonness", ""),
-    Sign("form's times as a modern word", ""),
-    Sign("best listed candidate's cost", ""),
-)
-STARTING_WEIGHTS = np.array([sign.weight for sign in FEATURES])
-METHODS = tuple(dict.fromkeys(sign.method for sign in FEATURES if sign.method))
+def untrained_ranker() -> Ranker:
+    return Ranker.starting_from(np.array([weight for own in STARTING_WEIGHTS.values() for weight in own.values()]))
 
 
 class Candidates(NamedTuple):
-    """By form, each of which has itself first. `evidence` has a column for each of SIGNS, and `modern` is for each form
-    the chance that it is a modern word in a spelling that the training texts did not use."""
+    """`rows` (candidates,) are their forms, each of which has itself first, and `features` is (candidates, features).
+    `modern_prior` (forms,) is the probability of a modern word in a spelling that the training texts did not use."""
 
     rows: Array
     words: list[str]
-    evidence: Array
-    modern: Array
+    features: Array
+    modern_prior: Array
 
 
+@stored_as(character_model="speller", language_models="shapes")
 @dataclass(frozen=True)
 class CandidateSearch:
-    vocabulary: Vocabulary
+    vocabulary: ModernVocabulary
     known: KnownVariants
     rules: list[Rule]
-    speller: CharacterModel
-    shapes: Shapes
+    character_model: CharacterModel
+    language_models: CharacterLanguageModels
 
     @classmethod
     def fit(
-        cls, pairs: Mapping[Pair, float], vocabulary: Vocabulary, rules: Sequence[Rule], costs: EditCosts, units: Array
+        cls,
+        pairs: Mapping[Pair, float],
+        vocabulary: ModernVocabulary,
+        rules: Sequence[Rule],
+        costs: EditCosts,
+        units: Array,
     ) -> "CandidateSearch":
         """`vocabulary` must hold the pairs' modern words, and `units` are the alignments to learn spelling from."""
-        norms = sorted({norm for _, norm in pairs})
-        shapes = Shapes.fit(norms)
-        return cls(
-            vocabulary, KnownVariants.of(pairs, vocabulary.index), list(rules), CharacterModel.fit(costs, units), shapes
-        )
+        language_models = CharacterLanguageModels.fit(sorted({norm for _, norm in pairs}))
+        known = KnownVariants.of(pairs, vocabulary.index)
+        return cls(vocabulary, known, list(rules), CharacterModel.fit(costs, units), language_models)
 
     @cached_property
     def _usage(self) -> tuple[Array, Array, Array]:
@@ -127,22 +147,21 @@ class CandidateSearch:
         return -8 * commonness - np.log1p(counts)
 
     @cached_property
-    def _sound_search(self) -> PhoneticSearch:
-        return PhoneticSearch(self.vocabulary.sounds, self.vocabulary.index, self._rarity)
+    def _phonetic_search(self) -> PhoneticSearch:
+        return PhoneticSearch(self.vocabulary.phonetic, self.vocabulary.index, self._rarity)
 
     @cached_property
-    def _is_experienced(self) -> bool:
-        """Whether enough is known to take short cuts."""
-        return bool(np.count_nonzero(self.known.totals > UNDISPUTED) >= MIN_EXPERIENCE)
+    def _may_prune(self) -> bool:
+        return bool(np.count_nonzero(self.known.totals > UNDISPUTED) >= MIN_FREQUENT_FORMS)
 
     @cached_property
     def _strictness(self) -> Array:
         """For a form outside the word list, and for one in it."""
         has_list = np.count_nonzero(self.vocabulary.commonness) > len(self.known.sizes)
-        return STRICTNESS if has_list and self._is_experienced else np.ones(2)
+        return STRICTNESS if has_list and self._may_prune else np.ones(2)
 
     @cached_property
-    def _surprise(self) -> float:
+    def _singleton_rate(self) -> float:
         """How many of the forms that seem to have one reading turn out to have one token with another."""
         known = self.known
         totals = known.totals[known.owners]
@@ -150,21 +169,21 @@ class CandidateSearch:
         all_but_one, every = ((often & (np.abs(totals - known.counts - n) < 0.5)).sum() for n in (1, 0))
         return float((all_but_one + 1) / (all_but_one + every + 2))
 
-    def _modern(self, forms: Sequence[str], totals: Array) -> Array:
+    def _modern_prior(self, forms: Sequence[str], totals: Array) -> Array:
         as_modern = MODERN_SHARE * self._usage[1][self.vocabulary.index.find(forms)]
         return (totals > 0) * as_modern / (as_modern + np.maximum(totals, 1))
 
     def undisputed(self, forms: Sequence[str]) -> dict[str, list[tuple[str, float]]]:
-        """The readings of those forms that were seen several times, and always as one word. They need no evidence: the
-        chance of another reading follows from how often such forms surprise, as in Good and Turing's estimate."""
+        """The readings of those forms that were seen several times, and always as one word. They need no features: the
+        probability of another reading is estimated from the singletons, as in Good-Turing smoothing."""
         known = self.known
         numbers = known.forms.find(forms)
-        sure = np.flatnonzero((known.totals[numbers] >= UNDISPUTED) & self._is_experienced)
+        sure = np.flatnonzero((known.totals[numbers] >= UNDISPUTED) & self._may_prune)
         sure = sure[known.sizes[numbers[sure]] == 1]
         forms, totals = picked(forms, sure), known.totals[numbers[sure]]
         words = picked(self.vocabulary.index.words, known.norms[known.entries(numbers[sure])[1]])
-        modern = self._modern(forms, totals)
-        probabilities = (1 - modern) * (1 - self._surprise / (totals + 1))
+        modern = self._modern_prior(forms, totals)
+        probabilities = (1 - modern) * (1 - self._singleton_rate / (totals + 1))
         return {
             form: [(word, probability + own)]
             if word == form
@@ -172,31 +191,31 @@ class CandidateSearch:
             for form, word, probability, own in zip(forms, words, probabilities.tolist(), modern.tolist(), strict=True)
         }
 
-    def gather(self, forms: Sequence[str], *, search_all: bool = False) -> Candidates:
-        """For forms of about one length, since they are padded to the longest."""
+    def gather(self, forms: Sequence[str], *, search_all: bool = False, wide: bool = False) -> Candidates:
+        """For forms of about one length, since they are padded to the longest. A `wide` beam ignores STRICTNESS."""
         index, known = self.vocabulary.index, self.known
         numbers = known.forms.find(forms)
         rows, entries = known.entries(numbers)
         best = cheapest(rows, -np.log(known.counts[entries]), MAX_KNOWN)
-        seen = _Tally(rows[best], known.norms[entries[best]], known.counts[entries[best]])
+        seen = _PairCounts(rows[best], known.norms[entries[best]], known.counts[entries[best]])
         rare = np.flatnonzero(search_all | (known.totals[numbers] < WELL_KNOWN))
         sought = picked(forms, rare)
-        buckets = self.vocabulary.sounds.buckets_of(forms)
+        buckets = self.vocabulary.phonetic.buckets_of(forms)
         rows, words, used = index.rewritten(forms, self.rules)
-        ruled = _Tally(rows[used > 0], words[used > 0], used[used > 0])
+        ruled = _PairCounts(rows[used > 0], words[used > 0], used[used > 0])
         votes = self._votes(sought, rare)
         listed = [seen.best(MAX_KNOWN), votes.best(MAX_NEAR), ruled.best(MAX_NEAR, self._rarity)]
         proposals = [(np.arange(len(forms)), list(forms))]
         if sought:
             is_listed = (self._usage[0][index.find(sought)] > 0) & (not search_all)
-            strictness = self._strictness.take(is_listed)
-            rows, spellings, settled = self.speller.spell(sought, index, strictness=strictness)
+            strictness = 1.0 if wide else self._strictness.take(is_listed)
+            rows, spellings, settled = self.character_model.spell(sought, index, strictness=strictness)
             proposals.append((rare[rows], spellings))
             # The wider searches seldom add anything when the character model's own favourite is a listed word.
             unsettled = rare[search_all | ~settled]
             rows, words, _ = index.near(picked(forms, unsettled))
-            listed.append(_Tally(unsettled[rows], words, np.ones(len(rows))).best(MAX_NEAR, self._rarity))
-            rows, words = self._sound_search.alike(picked(forms, unsettled), buckets[:, unsettled])
+            listed.append(_PairCounts(unsettled[rows], words, np.ones(len(rows))).best(MAX_NEAR, self._rarity))
+            rows, words = self._phonetic_search.nearest(picked(forms, unsettled), buckets[:, unsettled])
             listed.append((unsettled[rows], words))
         proposals += [(rows, picked(index.words, words)) for rows, words in listed]
         found: list[dict[str, None]] = [{} for _ in forms]
@@ -205,26 +224,26 @@ class CandidateSearch:
                 if not found[row] or spelling.strip() == spelling != "":
                     found[row][spelling] = None
         rows, candidates = np.repeat(np.arange(len(forms)), lengths(found)), [word for one in found for word in one]
-        signs = self._signs(forms, rows, candidates, seen, votes, ruled, buckets)
-        evidence = np.array([signs[sign.name] for sign in FEATURES], np.float32).T
-        return Candidates(rows, candidates, evidence, self._modern(forms, known.totals[numbers]))
+        columns = self._features(forms, rows, candidates, seen, votes, ruled, buckets)
+        features = np.array([columns[name] for name in FEATURES], np.float32).T
+        return Candidates(rows, candidates, features, self._modern_prior(forms, known.totals[numbers]))
 
-    def _votes(self, forms: Sequence[str], numbers: Array) -> "_Tally":
+    def _votes(self, forms: Sequence[str], numbers: Array) -> "_PairCounts":
         """What the known forms that are one edit away were read as."""
         rows, similar, edits = self.known.forms.near(forms)
         rows, similar = rows[edits > 0], similar[edits > 0]
         owners, entries = self.known.entries(similar)
         shares = self.known.counts[entries] / self.known.totals[similar[owners]]
-        return _Tally(numbers[rows[owners]], self.known.norms[entries], shares)
+        return _PairCounts(numbers[rows[owners]], self.known.norms[entries], shares)
 
-    def _signs(
+    def _features(
         self,
         forms: Sequence[str],
         rows: Array,
         candidates: list[str],
-        seen: "_Tally",
-        votes: "_Tally",
-        ruled: "_Tally",
+        seen: "_PairCounts",
+        votes: "_PairCounts",
+        ruled: "_PairCounts",
         buckets: Array,
     ) -> dict[str, Array]:
         index, (commonness, counts, spellings) = self.vocabulary.index, self._usage
@@ -232,11 +251,11 @@ class CandidateSearch:
         source, target = code_points(forms)[rows], code_points(candidates)
         size, new_size, starts = lengths(forms)[rows], lengths(candidates), starts_of(rows)
         total = self.known.totals[self.known.forms.find(forms)][rows]
-        times, voted, rules_used = (tally.of(rows, words) for tally in (seen, votes, ruled))
-        same_keys = (self.vocabulary.sounds.buckets[:, words] == buckets[:, rows]) & (words != UNLISTED)
+        times, voted, rules_used = (pairs.of(rows, words) for pairs in (seen, votes, ruled))
+        same_keys = (self.vocabulary.phonetic.buckets[:, words] == buckets[:, rows]) & (words != UNLISTED)
         edits = cpdist(picked(forms, rows), candidates, scorer=Levenshtein.distance)
-        distance, forwards, backwards = self.speller.judge(source, target)
-        shape, shape_backwards, harmony = self.shapes.costs(target)
+        distance, forwards, backwards = self.character_model.judge(source, target)
+        cost, cost_backwards, harmony = self.language_models.costs(target)
         has_parts = _IS_MARK.take(target, mode="clip").any(axis=1)
         parts_listed = np.zeros(len(rows))
         parts_listed[has_parts] = [
@@ -258,7 +277,7 @@ class CandidateSearch:
             "share of those votes": voted / (np.add.reduceat(voted, starts)[rows] + 0.5),
             "made by rules": rules_used > 0,
             "rules used": rules_used / 2,
-            "same soundex": same_keys[0],
+            "same phonetic code": same_keys[0],
             "same spelling key": same_keys[1],
             "same skeleton": same_keys[2],
             "unchanged": edits == 0,
@@ -277,11 +296,11 @@ class CandidateSearch:
             "has parts": has_parts,
             "all parts listed": parts_listed,
             "letters after a listed word": np.minimum(new_size - stems, 9) / 4,
-            "shape by the word list, over the least": over_least(self.vocabulary.shapes.cost(target)),
-            "shape by the pairs, over the least": over_least(shape),
-            "shape backwards, over the least": over_least(shape_backwards),
+            "n-gram cost by the word list, over the least": over_least(self.vocabulary.language_model.cost(target)),
+            "n-gram cost by the pairs, over the least": over_least(cost),
+            "n-gram cost backwards, over the least": over_least(cost_backwards),
             "vowels, over the least": over_least(harmony),
-            "shape by the pairs, for each letter": shape / (new_size + 1) - 2,
+            "n-gram cost by the pairs, for each letter": cost / (new_size + 1) - 2,
             "times the form was seen": np.log1p(total) / 2,
             "length": np.minimum(size, 20) / 5 - 1.5,
             "form in the word list": commonness[own] > 0,
@@ -291,8 +310,8 @@ class CandidateSearch:
         }
 
 
-class _Tally:
-    """An amount for some pairs of a form and a listed word."""
+class _PairCounts:
+    """A sparse matrix (forms, listed words) of summed amounts."""
 
     def __init__(self, rows: Array, words: Array, amounts: Array) -> None:
         self.keys, places = np.unique((rows << 32) | words, return_inverse=True)

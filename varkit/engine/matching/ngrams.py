@@ -30,21 +30,23 @@ class NGrams:
         """From rows that are padded with END. Beyond `most` n-grams, the longest of the rare ones are left out."""
         begun = np.column_stack([np.full(len(sequences), BEGIN), sequences])
         within = np.arange(begun.shape[1]) <= np.count_nonzero(begun, axis=1)[:, None]
-        keys, suffixes, counts, bounds = _counted(begun[within].astype(np.int64), order)
+        keys, suffixes, counts, bounds = _count_ngrams(begun[within].astype(np.int64), order)
         parents, symbols = keys >> SYMBOL_BITS, keys & ((1 << SYMBOL_BITS) - 1)
-        kept = _worth_keeping(counts, bounds, most)
-        # An n-gram counts once for each symbol that it follows, unless nothing can stand before it.
-        followed = np.bincount(suffixes[1:], minlength=len(keys))
-        adjusted = np.where(followed > 0, followed, counts) * (symbols != BEGIN)
-        probabilities, spared = np.full(len(keys), 1 / bounds[1]), np.ones(len(keys))
+        kept = _survive_pruning(counts, bounds, most)
+        # Continuation counts: one for each symbol that an n-gram follows, unless nothing can stand before it.
+        continuations = np.bincount(suffixes[1:], minlength=len(keys))
+        adjusted = np.where(continuations > 0, continuations, counts) * (symbols != BEGIN)
+        probabilities, backoff_weights = np.full(len(keys), 1 / bounds[1]), np.ones(len(keys))
         for level in map(slice, bounds, bounds[1:]):
             own, history = adjusted[level], parents[level]
             discounted = (own - _discounts(own)[np.minimum(own, 3)]) * kept[level]
             shares = discounted / np.bincount(history, own)[history]
-            spared[history] = 1 - np.bincount(history, shares)[history]
-            probabilities[level] = shares + spared[history] * probabilities[suffixes[level]]
+            backoff_weights[history] = 1 - np.bincount(history, shares)[history]
+            probabilities[level] = shares + backoff_weights[history] * probabilities[suffixes[level]]
         child_counts = np.bincount(parents[1:][kept[1:]], minlength=len(keys))
-        return cls(symbols[kept][1:], child_counts[kept], _bytes(probabilities[kept]), _bytes(spared[kept]))
+        return cls(
+            symbols[kept][1:], child_counts[kept], _quantise(probabilities[kept]), _quantise(backoff_weights[kept])
+        )
 
     @cached_property
     def _trie(self) -> Trie:
@@ -119,7 +121,7 @@ def _nats(steps: Array) -> Array:
     return steps.astype(np.float32) / STEPS_PER_NAT
 
 
-def _counted(text: Array, order: int) -> tuple[Array, Array, Array, list[int]]:
+def _count_ngrams(text: Array, order: int) -> tuple[Array, Array, Array, list[int]]:
     """Each n-gram's key, suffix and count, and where each length of n-gram starts."""
     keys, suffixes, counts, bounds = [np.array([0])], [np.array([ROOT])], [np.array([len(text)])], [1]
     ending_here, places = np.zeros(len(text), np.int64), np.arange(len(text))
@@ -136,7 +138,7 @@ def _counted(text: Array, order: int) -> tuple[Array, Array, Array, list[int]]:
     return np.concatenate(keys), np.concatenate(suffixes), np.concatenate(counts), bounds
 
 
-def _worth_keeping(counts: Array, bounds: list[int], most: int) -> Array:
+def _survive_pruning(counts: Array, bounds: list[int], most: int) -> Array:
     """Longer n-grams go first, so the prefix and the suffix of whatever stays stay too."""
     kept = np.ones(len(counts), bool)
     for rare in range(1, 10):
@@ -155,5 +157,5 @@ def _discounts(counts: Array) -> Array:
     return np.append([0], np.clip(estimates, 0.3, sizes - 0.1))
 
 
-def _bytes(probabilities: Array) -> Array:
+def _quantise(probabilities: Array) -> Array:
     return np.clip(np.rint(-np.log(probabilities) * STEPS_PER_NAT), 0, 255).astype(np.uint8)

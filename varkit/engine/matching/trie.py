@@ -1,4 +1,4 @@
-"""A tree of symbol sequences in which a whole array of nodes takes a step at once."""
+"""A trie of symbol sequences in which a whole array of nodes takes a step at once."""
 
 import numpy as np
 

@@ -8,9 +8,10 @@ import numpy as np
 from varkit.arrays import Array, cheapest, code_points, picked
 from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.matching.ngrams import NGrams
-from varkit.engine.matching.phonetic import PhoneticIndex
+from varkit.engine.matching.phonetic import VARD_SOUNDEX, PhoneticIndex
 from varkit.engine.matching.word_index import UNLISTED, WordIndex
 from varkit.engine.variants.rules import Rule
+from varkit.storage.records import stored_as
 
 ORDER = 6
 MAX_NGRAMS = 200_000
@@ -18,39 +19,44 @@ MAX_SAMPLE = 100_000
 COMMONEST = 60
 
 
+@stored_as(phonetic="sounds", language_model="shapes")
 @dataclass(frozen=True)
-class Vocabulary:
-    """`commonness` is 0 outside the word list, and in it 1 to COMMONEST by the logarithm of the word's rank.
-    `shapes` is a model of the letters of the listed words."""
+class ModernVocabulary:
+    """`commonness` (words,) is 0 outside the word list, and in it 1 to COMMONEST by the logarithm of the word's rank.
+    `language_model` is a character n-gram model of the listed words."""
 
     index: WordIndex
     commonness: Array
-    sounds: PhoneticIndex
-    shapes: NGrams
+    phonetic: PhoneticIndex
+    language_model: NGrams
 
     @classmethod
-    def of(cls, frequencies: Mapping[str, float]) -> "Vocabulary":
+    def of(cls, frequencies: Mapping[str, float], phonetic: str = VARD_SOUNDEX) -> "ModernVocabulary":
         listed = sorted(frequencies)
         counts = np.array([frequencies[word] for word in listed], float)
         # By rank, so that lists from corpora of any size are alike. Words with the same count share the last rank.
         ranks = np.searchsorted(np.sort(-counts), -counts, side="right")
         commonness = (1 + (COMMONEST - 1) * (1 - np.log(ranks + 1) / np.log(len(ranks) + 2))).astype(np.uint8)
         sample = listed[:: len(listed) // MAX_SAMPLE + 1]
-        shapes = NGrams.fit(code_points(sample or [""]), ORDER, MAX_NGRAMS)
-        return cls(WordIndex(listed), commonness, PhoneticIndex.of(listed), shapes)
+        language_model = NGrams.fit(code_points(sample or [""]), ORDER, MAX_NGRAMS)
+        return cls(WordIndex(listed), commonness, PhoneticIndex.of(listed, phonetic), language_model)
 
-    def including(self, others: Collection[str]) -> "Vocabulary":
+    def with_phonetic_key(self, key: str | None) -> "ModernVocabulary":
+        if key is None or key == self.phonetic.key:
+            return self
+        return replace(self, phonetic=self.phonetic.with_key(self.index.words, key))
+
+    def including(self, others: Collection[str]) -> "ModernVocabulary":
         new = sorted({word for word in others if word not in self.index.numbers})
         if not new:
             return self
         words = self.index.words + new
         order = np.array(sorted(range(len(words)), key=words.__getitem__))
         commonness = np.append(self.commonness, np.zeros(len(new), np.uint8))[order]
-        buckets = np.hstack([self.sounds.buckets, self.sounds.buckets_of(new)])[:, order]
-        sounds = PhoneticIndex(self.sounds.key_rules, buckets)
-        return Vocabulary(WordIndex(picked(words, order)), commonness, sounds, self.shapes)
+        buckets = np.hstack([self.phonetic.buckets, self.phonetic.buckets_of(new)])[:, order]
+        return self._with_words(picked(words, order), commonness, buckets)
 
-    def listing(self, words: Collection[str]) -> "Vocabulary":
+    def with_listed(self, words: Collection[str]) -> "ModernVocabulary":
         """With these in the word list too."""
         larger = self.including(words)
         commonness, numbers = larger.commonness.copy(), larger.index.find(list(words))
@@ -68,11 +74,15 @@ class Vocabulary:
         best = cheapest(rows, used - self.commonness[words] / (COMMONEST + 1), 1)
         return dict(zip(picked(unlisted, rows[best]), picked(self.index.words, words[best]), strict=True))
 
-    def limited_to(self, others: Collection[str]) -> "Vocabulary":
+    def limited_to(self, others: Collection[str]) -> "ModernVocabulary":
         """With the word list, and of the rest only these."""
         kept = self.commonness > 0
         numbers = self.index.find(list(others))
         kept[numbers[numbers != UNLISTED]] = True
         words = [word for word, keep in zip(self.index.words, kept.tolist(), strict=True) if keep]
-        sounds = PhoneticIndex(self.sounds.key_rules, self.sounds.buckets[:, kept])
-        return Vocabulary(WordIndex(words), self.commonness[kept], sounds, self.shapes)
+        return self._with_words(words, self.commonness[kept], self.phonetic.buckets[:, kept])
+
+    def _with_words(self, words: list[str], commonness: Array, buckets: Array) -> "ModernVocabulary":
+        return ModernVocabulary(
+            WordIndex(words), commonness, replace(self.phonetic, buckets=buckets), self.language_model
+        )

@@ -1,4 +1,4 @@
-"""A list of words in which those near a form are found by walking a trie, not by a scan."""
+"""Fuzzy look-up in a list of words, by a breadth-first search of its trie."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ class WordIndex:
         return np.fromiter(map(self.numbers.get, words, repeat(UNLISTED)), np.int64, len(words))
 
     @cached_property
-    def _built(self) -> tuple[Trie, Array]:
+    def _trie_and_endings(self) -> tuple[Trie, Array]:
         letters = letters_of(self.words)
         words = np.arange(len(self.words))
         places, left, nodes = np.cumsum(self.sizes) - self.sizes + words, self.sizes, np.zeros_like(words)
@@ -55,10 +55,10 @@ class WordIndex:
 
     @property
     def trie(self) -> Trie:
-        return self._built[0]
+        return self._trie_and_endings[0]
 
     def ending_at(self, nodes: Array) -> Array:
-        return self._built[1].take(nodes)
+        return self._trie_and_endings[1].take(nodes)
 
     def follow(self, nodes: Array, letters: Array) -> tuple[Array, Array]:
         """The node after each row of letters, and the length of the longest word that ended on the way."""
@@ -77,7 +77,7 @@ class WordIndex:
         """The words within this Levenshtein distance."""
         letters = letters_of(["", *forms])
 
-        def edited(places: Array, nodes: Array) -> tuple[Array, Array]:
+        def edit(places: Array, nodes: Array) -> tuple[Array, Array]:
             owners, children = self.trie.children(nodes)
             within, inserted = letters.take(places) > 0, places.take(owners)
             replaced = within.take(owners)
@@ -86,7 +86,7 @@ class WordIndex:
                 np.concatenate([children, children.compress(replaced), nodes.compress(within)]),
             )
 
-        return self._walked(letters, edited, edits)
+        return self._walk(letters, edit, edits)
 
     def rewritten(self, forms: Sequence[str], rules: Sequence[Rule]) -> tuple[Array, Array, Array]:
         """The words that any choice of the rules makes. Contexts are those of the form as it is written."""
@@ -99,17 +99,17 @@ class WordIndex:
         first = np.cumsum(counts) - counts
         targets, consumed = code_points([rule.target for rule in rules]), lengths([rule.source for rule in rules])
 
-        def ruled(places: Array, nodes: Array) -> tuple[Array, Array]:
+        def apply_rules(places: Array, nodes: Array) -> tuple[Array, Array]:
             owners, used = spans(first.take(places), counts.take(places))
             used = rule_at.take(used)
             nodes = self.follow(nodes.take(owners), targets.take(used, axis=0))[0]
             alive = nodes != NOWHERE
             return (places.take(owners) + consumed.take(used)).compress(alive), nodes.compress(alive)
 
-        return self._walked(letters_of(["", *forms]), ruled, MAX_RULES_PER_WORD)
+        return self._walk(letters_of(["", *forms]), apply_rules, MAX_RULES_PER_WORD)
 
-    def _walked(
-        self, letters: Array, changed: Callable[[Array, Array], tuple[Array, Array]], most: int
+    def _walk(
+        self, letters: Array, change: Callable[[Array, Array], tuple[Array, Array]], most: int
     ) -> tuple[Array, Array, Array]:
         """A path is a place in the `letters` of the forms, which have zeros around them, and a node. It copies letters
         as far as it can, and from every point on its way new paths branch off with one more change."""
@@ -129,6 +129,6 @@ class WordIndex:
             found.append((edges[1:].searchsorted(places.compress(ended)) << 32 | words).compress(words != UNLISTED))
             if changes == most or not len(places):
                 break
-            places, nodes = changed(places, nodes)
+            places, nodes = change(places, nodes)
         pairs, first = np.unique(np.concatenate(found), return_index=True)
         return pairs >> 32, pairs & 0xFFFFFFFF, lengths(found).cumsum().searchsorted(first, "right")

@@ -1,6 +1,7 @@
-"""Hands and their habits, and that a text's result is its own."""
+"""Reranking by spelling style, and that a text's result is its own."""
 
 import random
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -29,10 +30,24 @@ def stored():
 
 
 @pytest.mark.parametrize(("scribe", "word"), [(0, "zazezon"), (1, "zazezin")])
-def test_an_unseen_form_is_read_as_its_hand_would_mean_it(stored, scribe, word):
-    # The neighbours within reach of the context are alike, so only the hand can tell.
+def test_an_unseen_form_is_read_as_its_scribe_would_mean_it(stored, scribe, word):
+    # The neighbours within reach of the context are alike, so only the style can tell.
     text = text_by(scribe, 55, random.Random(1)) + " na" * 7 + " zazezun"
     assert varkit.load_normaliser(stored).normalise(text, threshold=0).words[-1].normalised == word
+
+
+def test_only_stretches_near_a_centre_are_reranked_if_the_model_says_so(stored):
+    trained = varkit.load_normaliser(stored).trained
+    near = text_by(0, 55, random.Random(1))
+
+    def probabilities(text, **changes):
+        changed = replace(trained, style_reranker=replace(trained.style_reranker, **changes))
+        return changed.read(Passage([Split.of_text(text)])).probabilities.tolist()
+
+    silent = {"weights": np.zeros_like(trained.style_reranker.weights)}
+    for text, same_as in ((near, {}), (near + " ffvvff" * 60, silent), ("zazezun", silent)):
+        assert probabilities(text) != probabilities(text, **silent)
+        assert np.allclose(probabilities(text, max_distance=120), probabilities(text, **same_as))
 
 
 def test_a_result_is_the_same_to_the_last_bit_in_any_company(stored, monkeypatch):

@@ -1,6 +1,7 @@
-"""Choosing between the readings of an unseen form by what the hand around it does with each letter.
+"""Reranking an unseen form's candidates by what the spelling style around it does with each letter.
 
-It is a log-linear model over hashed runs of the character model's units, which learns from the ranker's mistakes.
+It is a log-linear model over hashed n-grams of the character model's units, which learns from the ranker's mistakes.
+Unlike in `context_reranker`, a candidate has any number of features, and "none of these" keeps its probability.
 """
 
 from dataclasses import dataclass
@@ -13,10 +14,10 @@ from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.character_model import PIECE_BITS, aligned_units
 from varkit.learn.optimisers import AdaGrad
 from varkit.learn.softmax import NO_NULL, grouped_softmax
-from varkit.normaliser.context import STEP, in_steps
-from varkit.normaliser.facts import RIVAL
-from varkit.normaliser.hands import MAX_HANDS
-from varkit.normaliser.readings import CHOICES, Readings
+from varkit.normaliser.context_reranker import STEP, quantise
+from varkit.normaliser.readings import CHOICES, MIN_PROBABILITY, Readings
+from varkit.normaliser.styles import MAX_STYLES
+from varkit.storage.records import stored_as
 
 BITS = 20
 EPOCHS, BATCH, LEARNING_RATE, DAMPING = 2, 128, 0.1, 1.0
@@ -24,8 +25,8 @@ CHUNK = 20_000  # words
 
 
 class _Cases(NamedTuple):
-    """A case is a form in one hand. `numbers` has each word's case, and `places` a word for each case. Every rival
-    reading has its case in `rows`, its choice in `columns`, and `sizes` of the `slots`."""
+    """A case is a form in one style. `numbers` has each word's case, and `places` a word for each case. Every
+    candidate has its case in `rows`, its choice in `columns`, and `sizes` of the `slots`."""
 
     numbers: Array
     places: Array
@@ -36,75 +37,76 @@ class _Cases(NamedTuple):
     slots: Array
 
 
+@stored_as(centres="hands")
 @dataclass(frozen=True)
-class Habits:
-    """`hands` are the profiles of `typical_hands`. `costs` stay as they were learned when a model is adapted."""
+class StyleReranker:
+    """`centres` are from `cluster_styles`. `costs` stay as they were learned when a model is adapted.
+    With a `max_distance`, words in a stretch that is further from its centre are not reranked."""
 
-    hands: Array
+    centres: Array
     costs: EditCosts
     weights: Array
+    max_distance: float | None = None
 
     @classmethod
     def fit(
-        cls, centres: Array, costs: EditCosts, readings: Readings, hands: Array, unseen: Array, right: Array
-    ) -> "Habits":
+        cls, centres: Array, costs: EditCosts, readings: Readings, styles: Array, unseen: Array, right: Array
+    ) -> "StyleReranker":
         """By AdaGrad. `right` is each word's right choice, or -1 if it has none."""
         optimiser = AdaGrad(weights := np.zeros(1 << BITS), DAMPING)
-        offered = (right >= 0) & (readings.probabilities[np.arange(len(right)), right] > RIVAL)
-        if len(places := _disputed(readings, unseen & offered)):
-            cases, random = _cases(costs, readings, hands, places), np.random.default_rng(0)
+        offered = (right >= 0) & (readings.probabilities[np.arange(len(right)), right] > MIN_PROBABILITY)
+        if len(places := _ambiguous(readings, unseen & offered)):
+            cases, random = _cases(costs, readings, styles, places), np.random.default_rng(0)
             is_right, first_slots = right[cases.places][cases.rows] == cases.columns, cases.sizes.cumsum() - cases.sizes
-            starts, rivals = starts_of(cases.rows), np.bincount(cases.rows)
+            starts, sizes = starts_of(cases.rows), np.bincount(cases.rows)
             order = np.concatenate([random.permutation(len(starts)) for _ in range(EPOCHS)])
             for batch in np.array_split(order, len(order) // BATCH + 1):
-                rows, taken = spans(starts[batch], rivals[batch])
+                rows, taken = spans(starts[batch], sizes[batch])
                 owners, at = spans(first_slots[taken], cases.sizes[taken])
                 scores = np.log(cases.probabilities[taken]) + np.bincount(owners, weights[cases.slots[at]])
                 used, numbers = distinct(cases.slots[at])
                 gradient = np.bincount(numbers, (grouped_softmax(scores, rows, NO_NULL) - is_right[taken])[owners])
                 optimiser.step(used, gradient, LEARNING_RATE)
-        return cls(centres, costs, in_steps(weights))
+        return cls(centres, costs, quantise(weights))
 
-    def revise(self, readings: Readings, hands: Array, unseen: Array) -> None:
-        """Share out anew what the rival readings have between them. Words of one kind must still have equal chances."""
-        disputed = _disputed(readings, unseen)
-        for start in range(0, len(disputed), CHUNK):
-            places = disputed[start : start + CHUNK]
-            cases = _cases(self.costs, readings, hands, places)
+    def rerank(self, readings: Readings, styles: Array, distances: Array, unseen: Array) -> None:
+        """In place. It must come first, while the words of one type still have equal probabilities."""
+        ambiguous = _ambiguous(readings, unseen & (distances <= (self.max_distance or np.inf)))
+        for start in range(0, len(ambiguous), CHUNK):
+            places = ambiguous[start : start + CHUNK]
+            cases = _cases(self.costs, readings, styles, places)
             steps = np.add.reduceat(self.weights.take(cases.slots), cases.sizes.cumsum() - cases.sizes, dtype=np.int64)
-            revised = grouped_softmax(np.log(cases.probabilities) + steps * STEP, cases.rows, NO_NULL)
-            probabilities = readings.probabilities[cases.places]
-            probabilities[cases.rows, cases.columns] = (
-                revised * np.bincount(cases.rows, cases.probabilities)[cases.rows]
-            )
+            reranked = grouped_softmax(np.log(cases.probabilities) + steps * STEP, cases.rows, NO_NULL)
+            probabilities, mass = readings.probabilities[cases.places], np.bincount(cases.rows, cases.probabilities)
+            probabilities[cases.rows, cases.columns] = reranked * mass[cases.rows]
             readings.probabilities[places] = probabilities[cases.numbers]
 
 
-def _disputed(readings: Readings, among: Array) -> Array:
+def _ambiguous(readings: Readings, among: Array) -> Array:
     places = np.flatnonzero(among)
-    return places[(readings.probabilities[places] > RIVAL).sum(axis=1) > 1]
+    return places[(readings.probabilities[places] > MIN_PROBABILITY).sum(axis=1) > 1]
 
 
-def _cases(costs: EditCosts, readings: Readings, hands: Array, words: Array) -> _Cases:
-    keys = readings.kinds[words] * (MAX_HANDS + 1) + hands[words]
+def _cases(costs: EditCosts, readings: Readings, styles: Array, words: Array) -> _Cases:
+    keys = readings.types[words] * (MAX_STYLES + 1) + styles[words]
     _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
     places = words[firsts]
-    rows, columns = np.nonzero(readings.probabilities[places] > RIVAL)
-    own = readings.kinds[places][rows] * CHOICES
+    rows, columns = np.nonzero(readings.probabilities[places] > MIN_PROBABILITY)
+    own = readings.types[places][rows] * CHOICES
     units = aligned_units(costs, picked(readings.choices, own), picked(readings.choices, own + columns))
     sizes = (units >= 0).sum(axis=1) + 1  # with the end of the word
     owners, at = spans(np.arange(len(units)) * (units.shape[1] + 2), sizes)
     padded = np.pad(units, ((0, 0), (0, 2)), constant_values=-1).view(np.uint64)
     unit, following, after_that = (padded.take(at + offset) for offset in range(3))
     piece, second, third = (one & np.uint64((1 << PIECE_BITS) - 1) for one in (unit, following, after_that))
-    hand = hands[places][rows][owners].astype(np.uint64)
+    style = styles[places][rows][owners].astype(np.uint64)
     templates = (
         (piece, second),
         (piece, second, third),
         (unit, following >> np.uint64(PIECE_BITS)),
         (unit, third),
-        (unit, hand),
-        (unit, following, hand),
+        (unit, style),
+        (unit, following, style),
     )
     slots = np.empty((len(at), len(templates)), np.int64)
     for number, parts in enumerate(templates):

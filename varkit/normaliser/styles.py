@@ -1,4 +1,4 @@
-"""Sorting stretches of text into kinds of hand, by their letters alone: one scribe's *ew* is another's *ȯ*."""
+"""Clustering stretches of text into spelling styles, by their letters alone: one scribe's *ew* is another's *ȯ*."""
 
 from collections.abc import Iterator
 
@@ -7,31 +7,33 @@ import numpy as np
 from varkit.arrays import Array, lengths, letters_of, mixed, spans
 from varkit.corpus.passage import Passage
 
-MAX_HANDS, STRETCHES_PER_HAND = 16, 8
-STRETCH, MIN_WORDS = 125, 30  # a text that is shorter is in no hand
+MAX_STYLES, STRETCHES_PER_STYLE = 16, 8
+STRETCH, MIN_WORDS = 125, 30  # a text that is shorter has no style
 ROUNDS = 10
 _SLOTS, _PAIR_WEIGHT = 256, 0.3
 _CHUNK = 500  # stretches
 
 
-def typical_hands(passage: Passage) -> Array:
-    """A profile for each kind of hand, by k-means."""
+def cluster_styles(passage: Passage) -> Array:
+    """The centres (styles, slots), by k-means. scikit-learn's would be slower to import than this is to run."""
     profiles = np.concatenate([np.zeros((0, 2 * _SLOTS)), *(own for _, _, own in _profiles(passage))])
-    count = min(MAX_HANDS, len(profiles) // STRETCHES_PER_HAND)
+    count = min(MAX_STYLES, len(profiles) // STRETCHES_PER_STYLE)
     centres = profiles[np.linspace(0, len(profiles) - 1, count).astype(int)]
     for _ in range(ROUNDS if count else 0):
         nearest = _nearest(profiles, centres)
-        for hand in np.unique(nearest):
-            centres[hand] = np.rint(profiles[nearest == hand].mean(axis=0))
+        for style in np.unique(nearest):
+            centres[style] = np.rint(profiles[nearest == style].mean(axis=0))
     return centres.astype(np.uint8)
 
 
-def hands_of(passage: Passage, centres: Array) -> Array:
-    """For each word the number of its hand, from 1, or else 0."""
-    hands = np.zeros(len(passage), np.uint8)
+def styles_of(passage: Passage, centres: Array) -> tuple[Array, Array]:
+    """For each word the number of its style, from 1, or else 0; and its stretch's distance from that centre."""
+    styles, distances = np.zeros(len(passage), np.uint8), np.full(len(passage), np.inf)
     for stretches, places, profiles in _profiles(passage) if len(centres) else ():
-        hands[places] = 1 + _nearest(profiles, centres.astype(float))[stretches]
-    return hands
+        nearest = _nearest(profiles, centres.astype(float))
+        styles[places] = 1 + nearest[stretches]
+        distances[places] = np.linalg.norm(profiles - centres[nearest], axis=1)[stretches]
+    return styles, distances
 
 
 def _nearest(profiles: Array, centres: Array) -> Array:

@@ -1,4 +1,4 @@
-"""How much a candidate looks like the modern words in the pairs: read forwards, backwards, and by its vowels alone."""
+"""Character n-gram models of the modern words in the pairs: read forwards, backwards, and by the vowels alone."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,18 +15,20 @@ SEMIVOWELS = "vjy"
 
 
 @dataclass(frozen=True)
-class Shapes:
+class CharacterLanguageModels:
+    """`harmony` reads only the `vowels`, and so learns vowel harmony."""
+
     vowels: str
     forwards: NGrams
     backwards: NGrams
     harmony: NGrams
 
     @classmethod
-    def fit(cls, words: Sequence[str]) -> "Shapes":
+    def fit(cls, words: Sequence[str]) -> "CharacterLanguageModels":
         vowels = "".join(sorted(letter for letter in set("".join(words)) - set(SEMIVOWELS) if is_vowel(letter)))
         letters = code_points(words)
-        both_ways = [NGrams.fit(rows, ORDER, MAX_NGRAMS) for rows in (letters, reversed_rows(letters))]
-        return cls(vowels, both_ways[0], both_ways[1], NGrams.fit(_only(vowels, letters), VOWEL_ORDER, MAX_NGRAMS))
+        forwards, backwards = (NGrams.fit(rows, ORDER, MAX_NGRAMS) for rows in (letters, reversed_rows(letters)))
+        return cls(vowels, forwards, backwards, NGrams.fit(_only(vowels, letters), VOWEL_ORDER, MAX_NGRAMS))
 
     def costs(self, letters: Array) -> tuple[Array, Array, Array]:
         by_vowels = self.harmony.cost(_only(self.vowels, letters))
