@@ -29,6 +29,11 @@ def test_the_commonest_and_the_rare_ways_to_write_a_letter_only_make_up_its_occa
     assert marked_counts(choices.letter_bigrams(STREAM.types, WORDS))["h after g"] == (3, 7)
 
 
+def test_a_doubled_letter_belongs_to_its_own_letter_of_the_key():
+    forms = ["vallen", "wallen", "valen", "walen", "halen"]
+    assert choices.key_letters(forms, np.arange(5), spelling_keys(forms)).only_marked().names == ["ll for l / V_V"]
+
+
 def test_a_frequent_word_counts_in_any_spelling_against_all_words():
     counts = marked_counts(choices.frequent_words(STREAM, WORDS[:5], KEYS))
     assert counts == {"gat": (3, 7), "got": (1, 7), "gaf": (1, 7), "gif": (1, 7)}

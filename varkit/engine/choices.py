@@ -11,11 +11,11 @@ from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
 from scipy import sparse
 
 from varkit.arrays import Floats, Indices, Mask, distinct, group_numbers, lengths, letters_of, numbered, picked
 from varkit.corpus.stream import WordStream, count_matrix
+from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.variants.corpus_rules import CorpusRules
 from varkit.engine.variants.grouping import candidate_pairs, pair_odds
 from varkit.engine.variants.letters import is_vowel
@@ -155,7 +155,7 @@ def key_letters(types: list[str], words: Indices, keys: list[str]) -> Variables:
     at = np.flatnonzero(letters)
     shape = len(CLASSES), len(alphabet), len(CLASSES)
     contexts = np.ravel_multi_index((classes[at - 1], letters[at], classes[at + 1]), shape)
-    pieces, written = numbered(list(chain.from_iterable(map(_align_to_key, forms, keys))))
+    pieces, written = numbered(list(chain.from_iterable(_align_to_keys(forms, keys))))
 
     def name(context: int, piece: int) -> str:
         before, letter, after = np.unravel_index(context, shape)
@@ -179,18 +179,12 @@ def _number_letters(words: list[str]) -> tuple[list[str], Indices]:
     return [EDGE, *map(chr, codes[1:].tolist())], letters
 
 
-def _align_to_key(form: str, key: str) -> Sequence[str]:
-    """What the form has for each letter of its key: gh-e-l-ij-c for *gelik*."""
-    if form == key or not key:
-        return key
-    pieces = [""] * len(key)
-    for edit, start, end, key_start, key_end in Levenshtein.opcodes(form, key).as_list():
-        if edit == "delete":
-            pieces[max(key_start - 1, 0)] += form[start:end]
-        elif edit != "insert":
-            for at, letter in zip(range(key_start, key_end), form[start:end], strict=True):
-                pieces[at] += letter
-    return pieces
+def _align_to_keys(forms: list[str], keys: list[str]) -> Iterable[Sequence[str]]:
+    """What each form has for each letter of its key: gh-e-l-ij-c for *gelik*."""
+    differing = {form: key for form, key in zip(forms, keys, strict=True) if form != key}
+    pieces = EditCosts.plain([*differing, *differing.values()]).pieces([*differing.values()], [*differing])
+    aligned = {form: [before + first, *rest] for form, (before, first, *rest) in zip(differing, pieces, strict=True)}
+    return (aligned.get(form, form) for form in forms)
 
 
 def _from_occurrences(
