@@ -32,6 +32,5 @@ def dialects(
     labels = select_places(documents, field, min_documents)
     require_range("clusters", clusters, 1, min(MAX_CLUSTERS, len(set(filter(None, labels)))))
     traced = (list(dict.fromkeys([items] if isinstance(items, str) else items)) for items in (rules, words))
-    return Survey(documents, field, labels, groups, name_tags).dialects(
-        compare.removesuffix("s"), clusters, top, *traced
-    )
+    survey = Survey(documents, field, labels, groups, name_tags)
+    return survey.dialects(compare.removesuffix("s"), clusters, top, *traced)
