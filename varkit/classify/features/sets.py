@@ -37,7 +37,7 @@ class FeatureSet(Estimator):
 
 
 @dataclass(eq=False, repr=False)
-class HashedFeatures(FeatureSet):
+class HashedVocabulary(FeatureSet):
     """A vocabulary of hashes, with a document frequency of two or more."""
 
     vocabulary_: Hashes = field(init=False)
@@ -67,7 +67,7 @@ class HashedFeatures(FeatureSet):
 
 
 @dataclass(eq=False, repr=False)
-class LetterGrams(HashedFeatures):
+class LetterGrams(HashedVocabulary):
     sizes: Sequence[int] = (3,)
 
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
@@ -75,14 +75,14 @@ class LetterGrams(HashedFeatures):
 
 
 @dataclass(eq=False, repr=False)
-class WholeWords(HashedFeatures):
+class WholeWords(HashedVocabulary):
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
         return np.arange(len(stream.types)), word_hashes(stream.types)
 
 
 @stored_as("Keys")
 @dataclass(eq=False, repr=False)
-class KeyGrams(HashedFeatures):
+class KeyGrams(HashedVocabulary):
     """The words' keys under `rules`, however they are spelled: whole, or with `sizes` their letter n-grams."""
 
     rules: Sequence[Sequence[str]] = ()
@@ -99,7 +99,7 @@ def _keys(stream: WordStream, rules: Sequence[Sequence[str]]) -> list[str]:
 
 @stored_as("Phrases")
 @dataclass(eq=False, repr=False)
-class WordGrams(HashedFeatures):
+class WordGrams(HashedVocabulary):
     """Word n-grams. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
 
     The model keeps the rules, so that editing rules/ cannot change what a saved model sees.
