@@ -5,8 +5,8 @@ import numpy as np
 import varkit
 from benchmarks import corpora
 from varkit.corpus.stream import WordStream
-from varkit.dialects import choices
 from varkit.dialects.distances import mantel
+from varkit.engine import choices
 from varkit.engine.variants.corpus_rules import CorpusRules
 from varkit.learn.matrices import one_hot_labels
 
@@ -14,7 +14,7 @@ from varkit.learn.matrices import one_hot_labels
 def thesis_distances(documents, places):
     """Euclidean, between the sets of rules that each place ever uses (Van Uytvanck 2007, 5.3.1)."""
     stream = WordStream.of(documents)
-    rules = choices.rules(stream, CorpusRules(stream, by_lemma=False))[1].positive()
+    rules = choices.rules(stream, CorpusRules(stream, by_lemma=False))[1].only_marked()
     members = one_hot_labels([d.label("place") for d in documents], places)[1]
     used = (members.T @ stream.counts @ rules.written).sign().toarray()
     return np.linalg.norm(used[:, None] - used, axis=-1)
