@@ -84,7 +84,7 @@ def note(project):
 
 @pytest.fixture
 def url(project):
-    with server.listening("127.0.0.1", 0) as listener:
+    with server.open_socket("127.0.0.1", 0) as listener:
         config = uvicorn.Config(server.application(project), log_config=None, lifespan="off", ws="none")
         running = uvicorn.Server(config)
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
