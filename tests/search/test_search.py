@@ -1,5 +1,7 @@
 import csv
 import io
+import subprocess
+import sys
 import unicodedata
 from dataclasses import replace
 
@@ -155,6 +157,18 @@ def test_tables_are_written_as_the_csv_module_would(rows):
     expected = io.StringIO()
     csv.writer(expected, lineterminator="\n").writerows([["a", "b"], *rows])
     assert format_table(["a", "b"], rows, ",") == expected.getvalue()
+
+
+def test_a_search_starts_without_scipy():
+    code = "import sys, varkit; varkit.search; sys.exit('scipy' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code], cwd=ROOT, check=True)
+
+
+def test_a_model_of_another_kind_or_an_unknown_one_is_refused():
+    with pytest.raises(varkit.InputError, match="a tagger or a normaliser; got a classifier"):
+        varkit.search("a", Document("", "a"), "low-german-charters")
+    with pytest.raises(varkit.InputError, match="neither a model file nor a packaged model"):
+        varkit.search("a", Document("", "a"), "no-such-model")
 
 
 def test_blocks_do_not_show(charters, monkeypatch):

@@ -7,7 +7,6 @@ import numpy as np
 
 from varkit.arrays import Array, distinct, picked
 from varkit.corpus.tokens import fold
-from varkit.engine.variants.word_classes import is_figure
 from varkit.learn.softmax import logistic
 from varkit.search.finds import ScoredSpans, Word
 from varkit.search.index import SearchIndex
@@ -83,6 +82,7 @@ class SpellingFinder(LiteralFinder):
         """Some forms, (pairs, 2) of their numbers, and the probability that each pair is one word."""
         from varkit.corpus.stream import WordStream  # these need SciPy, which a search with a model does not
         from varkit.engine.variants.grouping import candidate_pairs, pair_odds
+        from varkit.engine.variants.word_classes import is_figure
 
         index = self.index
         words = {form: own for form, own in seeds.items() if own >= MIN_PROBABILITY and not is_figure(form)}
