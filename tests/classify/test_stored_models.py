@@ -20,8 +20,7 @@ opened, (text, *models) = [], sys.argv[1:]
 sys.addaudithook(lambda event, arguments: event == "open" and opened.append(str(arguments[0])))
 document = varkit.Document.of_lines("text", [[varkit.Word(form, "tag", form) for form in text.split()]])
 assert all(varkit.explain(document, model).verdicts[0].in_domain for model in models)
-tables = [path for path in opened if path.startswith((str(DATA / "rules"), str(DATA / "lexicons")))]
-print([path for path in tables if not path.endswith("letters.tsv")])
+print([path for path in opened if path.startswith((str(DATA / "rules"), str(DATA / "lexicons")))])
 print([name for name in ("sklearn", "pandas") if name in sys.modules])
 """
 
@@ -47,6 +46,6 @@ def test_the_stored_models_have_every_class_that_a_file_can_hold():
     }
 
 
-def test_a_stored_model_needs_no_editable_table_nor_scikit_learn_nor_pandas(unknowns):
-    command = [sys.executable, "-c", APPLY, unknowns[0].text, *map(str, STORED)]
+def test_a_stored_model_needs_no_editable_table_nor_scikit_learn_nor_pandas(unknowns, model_path):
+    command = [sys.executable, "-c", APPLY, unknowns[0].text, *map(str, [*STORED, model_path])]
     assert subprocess.run(command, capture_output=True, text=True, check=True).stdout.split() == ["[]", "[]"]

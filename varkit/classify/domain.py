@@ -9,6 +9,7 @@ from typing_extensions import Self
 from varkit.arrays import Indices
 from varkit.corpus.stream import WordStream
 from varkit.engine.variants.keys import key_rules, keys
+from varkit.engine.variants.letters import vowels
 from varkit.errors import counted
 from varkit.learn.estimator import Estimator
 from varkit.learn.matrices import document_frequency, one_hot
@@ -32,6 +33,7 @@ class Domain(Estimator):
     """
 
     rules_: Sequence[Sequence[str]] = field(init=False)
+    vowels_: str = field(init=False)
     keys_: Hashes = field(init=False)
     median_share_: float = field(init=False)
     deviation_: float = field(init=False)
@@ -39,8 +41,8 @@ class Domain(Estimator):
 
     def fit(self, stream: WordStream, groups: Indices) -> Self:
         """Texts of one group do not vouch for each other's words."""
-        self.rules_ = key_rules("spelling-key")
-        self.keys_, key = np.unique(word_hashes(keys(stream.types, self.rules_)), return_inverse=True)
+        self.rules_, self.vowels_ = key_rules("spelling-key"), vowels()
+        self.keys_, key = np.unique(self._keys(stream), return_inverse=True)
         counts = stream.counts @ one_hot(key, len(self.keys_))
         by_group = (one_hot(groups, groups.max() + 1).T @ counts).tocsr()
         shares = counts @ (document_frequency(by_group) > 1) / np.maximum(stream.lengths, 1)
@@ -53,13 +55,16 @@ class Domain(Estimator):
     def refusals(self, stream: WordStream) -> list[str | None]:
         """For each text, why it cannot be judged."""
         lengths, usual = np.maximum(stream.lengths, 1), self.median_share_
-        shares = stream.counts @ (look_up(self.keys_, word_hashes(keys(stream.types, self.rules_))) >= 0) / lengths
+        shares = stream.counts @ (look_up(self.keys_, self._keys(stream)) >= 0) / lengths
         # Short texts vary more: fragments of training texts show about half the binomial variance.
         variance = usual * (1 - usual) * np.maximum(1 / lengths - 1 / self.median_length_, 0) / 2
         margin = DEVIATIONS * np.sqrt(self.deviation_**2 + variance)
         least = np.maximum(min(usual, MOST_EXPECTED) - margin, usual / 2)
         different = np.diff(stream.counts.indptr)
         return [self._refusal(*text) for text in zip(stream.lengths, different, shares, least, strict=True)]
+
+    def _keys(self, stream: WordStream) -> Hashes:
+        return word_hashes(keys(stream.types, self.rules_, self.vowels_))
 
     def _refusal(self, words: int, different: int, share: float, least: float) -> str | None:
         if words < MIN_WORDS:

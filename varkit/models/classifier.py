@@ -9,6 +9,7 @@ from varkit.classify.methods import catalogue as methods
 from varkit.classify.verdicts import Verdict
 from varkit.corpus.document import Document
 from varkit.corpus.texts import Texts
+from varkit.engine.variants.letters import FORMAT_3_VOWELS
 from varkit.errors import UsageError
 from varkit.formats.arguments import Source, as_corpus, report_namesakes, report_read
 from varkit.models.base import Model, piped
@@ -72,6 +73,9 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     path = model if isinstance(model, bytes) else find_model(model)
     manifest, state = read_model(path, KIND)
     with damage_reported(path):
+        if manifest["format_version"] == 3:
+            for part in (state["domain_"], *state["features_"]["sets_"]):
+                part["vowels_"] = FORMAT_3_VOWELS
         classifier = from_tree(Classifier, state)
         classifier.check()
     return ClassifierModel(classifier, manifest)

@@ -5,6 +5,7 @@ import zlib
 from typing import Any
 
 from varkit.engine.matching.key_index import KeyRules
+from varkit.engine.variants.letters import FORMAT_3_VOWELS
 from varkit.engine.variants.rules import Rule
 from varkit.storage.records import to_tree
 
@@ -18,7 +19,7 @@ _KEY = "v>u j>i y>i ꝛ>r þ>th ð>d æ>e œ>ø ȝ>g ß>s z>s q>k x>ks ph>f sch>
 FORMAT_3_RULES = KeyRules(
     _rules(_KEY),
     _rules("ø>o t>d p>b f>u w>u h> V>a/#_ V>/V_ V>/C_"),
-    "aeiouyvjæøœıȷəɛɔᵫỽꜳꜵꜷꜹꜻꜽꝏꝍꝋꝡαεηιουωаеєиіоуыэюяъьѣѡѥѧѩѫѭѵѹꙋꙑꙗ",
+    FORMAT_3_VOWELS,
 )
 
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from varkit.arrays import Indices
 from varkit.corpus.stream import WordStream, count_matrix
 from varkit.engine.variants.keys import keys
+from varkit.engine.variants.letters import vowels
 from varkit.learn.estimator import Estimator
 from varkit.learn.matrices import document_frequency
 from varkit.learn.ngram_hashing import Hashes, letter_grams, look_up, word_grams, word_hashes
@@ -87,14 +88,15 @@ class KeyGrams(HashedVocabulary):
 
     rules: Sequence[Sequence[str]] = ()
     sizes: Sequence[int] = ()
+    vowels_: str = field(init=False, default_factory=vowels)
 
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
-        found = _keys(stream, self.rules)
+        found = _keys(stream, self.rules, self.vowels_)
         return letter_grams(found, self.sizes) if self.sizes else (np.arange(len(found)), word_hashes(found))
 
 
-def _keys(stream: WordStream, rules: Sequence[Sequence[str]]) -> list[str]:
-    return stream.remembered(tuple(map(tuple, rules)), lambda: keys(stream.types, rules))
+def _keys(stream: WordStream, rules: Sequence[Sequence[str]], vowels: str) -> list[str]:
+    return stream.remembered((*map(tuple, rules), vowels), lambda: keys(stream.types, rules, vowels))
 
 
 @stored_as("Phrases")
@@ -102,12 +104,13 @@ def _keys(stream: WordStream, rules: Sequence[Sequence[str]]) -> list[str]:
 class WordGrams(HashedVocabulary):
     """Word n-grams. With `rules`, of the words' keys: a chancery's formulas, however they are spelled.
 
-    The model keeps the rules, so that editing rules/ cannot change what a saved model sees.
+    The model keeps the rules and their vowels, so that editing rules/ cannot change what a saved model sees.
     """
 
     size: int = 2
     rules: Sequence[Sequence[str]] = ()
     key_length: int = 4
+    vowels_: str = field(init=False, default_factory=vowels)
 
     def counts(self, stream: WordStream) -> sparse.csr_array:
         return self._known(stream, len(stream))
@@ -122,9 +125,12 @@ class WordGrams(HashedVocabulary):
         rules = tuple(map(tuple, self.rules))
 
         def hashes() -> Hashes:
-            return word_hashes([key[: self.key_length] for key in _keys(stream, rules)] if rules else stream.types)
+            if not rules:
+                return word_hashes(stream.types)
+            return word_hashes([key[: self.key_length] for key in _keys(stream, rules, self.vowels_)])
 
-        return word_grams(stream.remembered((rules, self.key_length), hashes)[stream.ids], stream.rows, self.size)
+        by_type = stream.remembered((rules, self.vowels_, self.key_length), hashes)
+        return word_grams(by_type[stream.ids], stream.rows, self.size)
 
 
 @dataclass(eq=False, repr=False)

@@ -4,11 +4,9 @@ This ranks every key within one edit. `phonetic` takes only the commonest words 
 large word list, and `variants.grouping` pairs a corpus's forms with each other.
 """
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -17,7 +15,7 @@ from rapidfuzz.process import cpdist
 
 from varkit.arrays import Array, cheapest, distinct, lengths, picked, spans
 from varkit.engine.matching.word_index import UNLISTED, WordIndex
-from varkit.engine.variants.keys import key_rules, without_accents
+from varkit.engine.variants.keys import key_rules, keys
 from varkit.engine.variants.letters import vowels
 from varkit.engine.variants.rules import Rule
 
@@ -39,36 +37,11 @@ class KeyRules:
 
     def keys(self, forms: Sequence[str]) -> list[str]:
         """The spelling keys of folded forms, without the dots and hyphens that cling to a word."""
-        bare = _NO_LETTER.sub("", "\n".join([*_keys(forms, self.spelling, self.vowels), ""])).split("\n")
+        bare = _NO_LETTER.sub("", "\n".join([*keys(forms, self.spelling, self.vowels), ""])).split("\n")
         return [key or form for key, form in zip(bare, forms, strict=False)]
 
-    def skeletons(self, keys: Sequence[str]) -> list[str]:
-        return [made or key for made, key in zip(_keys(keys, self.skeleton, self.vowels), keys, strict=True)]
-
-
-def _keys(forms: Sequence[str], rules: Sequence[Rule], vowels: str) -> list[str]:
-    """As `variants.keys.keys`, which takes its vowels from the present table."""
-    lines = "\n".join(["", *without_accents(forms), ""])
-    alphabet = sorted(set(lines).union(*(rule.target for rule in rules)))
-    own = "".join(letter for letter in alphabet if unicodedata.normalize("NFKD", letter)[0].lower() in vowels)
-    for rule in rules:
-        if rule.context or not rule.source.islower():
-            lines = _pattern(rule, own).sub(rule.target.replace("\\", r"\\"), lines)
-        else:
-            lines = lines.replace(rule.source, rule.target)
-    letters = np.frombuffer(lines.encode("utf-32-le", "surrogatepass"), "<u4")
-    doubled = np.append(letters[:-1] == letters[1:], False) & (letters != ord("\n"))
-    return letters[~doubled].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[1:-1]
-
-
-@lru_cache(4096)
-def _pattern(rule: Rule, vowels: str) -> re.Pattern[str]:
-    classes = {"#": r"\n", "V": rf"[\0{re.escape(vowels)}]", "C": rf"[^{re.escape(vowels)}\n]"}
-    left, _, right = rule.context.partition("_")
-    before, source, after = (
-        "".join(classes.get(symbol) or re.escape(symbol) for symbol in part) for part in (left, rule.source, right)
-    )
-    return re.compile(f"{source}(?<={before}{source})(?={after})")
+    def skeletons(self, of_keys: Sequence[str]) -> list[str]:
+        return [made or key for made, key in zip(keys(of_keys, self.skeleton, self.vowels), of_keys, strict=True)]
 
 
 @dataclass(frozen=True)

@@ -23,9 +23,9 @@ def without_accents(forms: Iterable[str]) -> list[str]:
     return (lines if lines.isascii() else _MARKS.sub("", lines)).split("\n")[:-1]
 
 
-def keys(forms: Iterable[str], rules: Iterable[Sequence[str]]) -> list[str]:
+def keys(forms: Iterable[str], rules: Iterable[Sequence[str]], vowels: str | None = None) -> list[str]:
     """The folded forms without accents, rewritten, and with doubled letters made single."""
-    rewritten = "\n".join([*rewrite(without_accents(forms), (Rule(*rule) for rule in rules)), ""])
+    rewritten = "\n".join([*rewrite(without_accents(forms), (Rule(*rule) for rule in rules), vowels), ""])
     letters = np.frombuffer(rewritten.encode("utf-32-le", "surrogatepass"), "<u4")
     doubled = np.append(letters[:-1] == letters[1:], False)[: len(letters)] & (letters != ord("\n"))
     return letters[~doubled].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[:-1]

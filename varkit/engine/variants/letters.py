@@ -7,6 +7,8 @@ from itertools import groupby
 from varkit.storage.files import DATA
 from varkit.storage.tables import read_table
 
+FORMAT_3_VOWELS = "aeiouyvjæøœıȷəɛɔᵫỽꜳꜵꜷꜹꜻꜽꝏꝍꝋꝡαεηιουωаеєиіоуыэюяъьѣѡѥѧѩѫѭѵѹꙋꙑꙗ"  # as released: never edit
+
 
 @cache
 def vowels() -> str:
@@ -15,8 +17,9 @@ def vowels() -> str:
 
 
 @cache
-def is_vowel(letter: str) -> bool:
-    return unicodedata.normalize("NFKD", letter)[0].lower() in vowels()
+def is_vowel(letter: str, among: str | None = None) -> bool:
+    """By the table, or `among` the vowels that a stored model carries."""
+    return unicodedata.normalize("NFKD", letter)[0].lower() in (vowels() if among is None else among)
 
 
 def clusters(form: str) -> tuple[str, ...]:

@@ -38,11 +38,11 @@ class Rule(NamedTuple):
     def keeps(self) -> bool:
         return self.source == self.target
 
-    def pattern(self, alphabet: Iterable[str]) -> re.Pattern[str]:
+    def pattern(self, alphabet: Iterable[str], vowels: str | None = None) -> re.Pattern[str]:
         """Finds the rule's source in words that stand on lines of their own, between newlines."""
         if "V" not in (written := self.source + self.context) and "C" not in written:
             return _compile(self, "a")
-        return _compile(self, "".join(sorted(filter(is_vowel, {*alphabet, *ascii_lowercase}))))
+        return _compile(self, "".join(sorted(one for one in {*alphabet, *ascii_lowercase} if is_vowel(one, vowels))))
 
     def turns(self, source: str, target: str, left: str = "", right: str = "") -> bool:
         """Whether one application makes `target` of `source`, which stands in a word between `left` and `right`."""
@@ -61,7 +61,7 @@ class Rule(NamedTuple):
 
 @lru_cache(4096)  # each new set of vowels makes new patterns
 def _compile(rule: Rule, vowels: str) -> re.Pattern[str]:
-    classes = {"#": r"\n", "V": f"[{vowels}]", "C": rf"[^{vowels}\n]"}
+    classes = {"#": r"\n", "V": rf"[\0{re.escape(vowels)}]", "C": rf"[^{re.escape(vowels)}\n]"}  # there may be none
     left, _, right = rule.context.partition("_")
     before, source, after = (
         "".join(classes.get(symbol) or re.escape(symbol) for symbol in part) for part in (left, rule.source, right)
@@ -70,14 +70,14 @@ def _compile(rule: Rule, vowels: str) -> re.Pattern[str]:
     return re.compile(f"{source}(?<={before}{source})(?={after})")
 
 
-def rewrite(forms: Iterable[str], rules: Iterable[Rule]) -> list[str]:
+def rewrite(forms: Iterable[str], rules: Iterable[Rule], vowels: str | None = None) -> list[str]:
     """Each form after all the rules, in order. All forms are done at once."""
     lines = "\n".join(["", *forms, ""])
     alphabet = set(lines)
     for rule in rules:
         alphabet.update(rule.target)
         if rule.context or not rule.source.islower():
-            lines = rule.pattern(alphabet).sub(rule.target.replace("\\", r"\\"), lines)
+            lines = rule.pattern(alphabet, vowels).sub(rule.target.replace("\\", r"\\"), lines)
         else:
             lines = lines.replace(rule.source, rule.target)
     return lines.split("\n")[1:-1]
