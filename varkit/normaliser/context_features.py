@@ -16,7 +16,7 @@ PMI_WEIGHT = 0.5
 OFFSETS = (-7, -6, -5, -4, -3, -2, -1, 1, 2, 3)
 
 
-class HashedFeatures(NamedTuple):
+class CandidateSlots(NamedTuple):
     """For each candidate: its word in `rows`, its choice in `columns`, its log probability so far, and in `slots`
     (candidates, templates) its features. `rest` (words,) is the log probability of everything else."""
 
@@ -49,7 +49,7 @@ class ContextFeaturiser:
         used = np.flatnonzero(needed)
         self.hashes[:, used] = hash_views(picked(readings.choices, used))
 
-    def features(self, places: Array, bigrams: BigramSketch) -> HashedFeatures:
+    def features(self, places: Array, bigrams: BigramSketch) -> CandidateSlots:
         probabilities = self.readings.probabilities[places]
         rows, columns = np.nonzero(probabilities > MIN_PROBABILITY)
         own = self.readings.types[places][rows] * CHOICES
@@ -68,7 +68,7 @@ class ContextFeaturiser:
         three = [self.hashes[: SUFFIX + 1].take(at, axis=1) for at in (near[-1][rows], own + columns, near[1][rows])]
         slots.append(_pmi_features(bigrams.pmi_bins(three, self.folds[places[rows]]), seen[:, None]))
         rest = np.log(np.maximum(1 - np.bincount(rows, probabilities[rows, columns]), 1e-4))
-        return HashedFeatures(rows, columns, np.log(probabilities[rows, columns]), _slots(np.hstack(slots)), rest)
+        return CandidateSlots(rows, columns, np.log(probabilities[rows, columns]), _slots(np.hstack(slots)), rest)
 
     def _templates(
         self, places: Array, own: Array, choice: Array, word_class: Array, near: dict[int, Array]

@@ -10,7 +10,7 @@ from varkit.arrays import Array
 from varkit.learn.optimisers import AdaGrad
 from varkit.learn.softmax import grouped_softmax
 from varkit.normaliser.bigrams import BigramSketch, count_bigrams, hash_views
-from varkit.normaliser.context_features import ContextFeaturiser, HashedFeatures, starting_weights
+from varkit.normaliser.context_features import CandidateSlots, ContextFeaturiser, starting_weights
 from varkit.normaliser.examples import TrainingWords
 
 STEP, MIN_WEIGHT = 1 / 48, 0.02  # a weight is kept in one byte, and the slightest are dropped
@@ -65,18 +65,18 @@ def quantise(weights: Array) -> Array:
     return np.clip(steps, -127, 127).astype(np.int8)
 
 
-def _batches(hashed: HashedFeatures, right: Array) -> Iterator[tuple[HashedFeatures, Array]]:
+def _batches(hashed: CandidateSlots, right: Array) -> Iterator[tuple[CandidateSlots, Array]]:
     """With a mark on each right reading."""
     rows, columns, scores, slots, rest = hashed
     for first in range(0, len(right), BATCH):
         own = slice(*np.searchsorted(rows, [first, first + BATCH]))
-        batch = HashedFeatures(
+        batch = CandidateSlots(
             rows[own], columns[own], scores[own], slots[own].astype(np.int32), rest[first : first + BATCH]
         )
         yield batch, right[batch.rows] == batch.columns
 
 
-def _fit_weights(batches: list[tuple[HashedFeatures, Array]]) -> Array:
+def _fit_weights(batches: list[tuple[CandidateSlots, Array]]) -> Array:
     random = np.random.default_rng(0)
     optimiser = AdaGrad(weights := starting_weights(), DAMPING)
     for _ in range(EPOCHS):
