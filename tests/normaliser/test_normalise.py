@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 
 import varkit
 from tests.conftest import ROOT
+from varkit.engine.variants import letters
 from varkit.models import normaliser as normaliser_model
 from varkit.storage.files import MODELS
 
@@ -226,10 +227,13 @@ def test_the_packaged_model_has_every_stage(english):
     assert english.trained.style_reranker.weights.any()
 
 
-def test_a_change_of_vowels_is_reported(normaliser_path, monkeypatch, run):
-    assert not run("match", "tho", "-m", normaliser_path).err
-    monkeypatch.setattr(normaliser_model, "vowels", lambda: "aeiouw")
-    assert "letters.tsv" in run("match", "tho", "-m", normaliser_path).err
+def test_a_model_keeps_its_vowels(english, monkeypatch, request):
+    forms = ["disdainefull", "iudgeinge", "bookes"]
+    before = varkit.match(forms, english)
+    request.addfinalizer(letters.is_vowel.cache_clear)
+    letters.is_vowel.cache_clear()
+    monkeypatch.setattr(letters, "vowels", lambda: "ab")
+    assert varkit.match(forms, english) == before
 
 
 def test_a_speakers_name_stays_unless_it_is_a_known_name(english):

@@ -16,7 +16,7 @@ from varkit.engine.generation.generator import Generator, with_modern_form
 from varkit.engine.matching.known_variants import KnownVariants
 from varkit.engine.matching.matcher import is_matchable
 from varkit.engine.matching.phonetic import VARD_SOUNDEX
-from varkit.engine.variants.letters import vowels
+from varkit.engine.variants.letters import FORMAT_3_VOWELS
 from varkit.engine.variants.lists import Pair, VariantList
 from varkit.engine.variants.rules import read_rules
 from varkit.errors import UsageError
@@ -31,13 +31,12 @@ from varkit.normaliser.options import NormaliserOptions, read_options
 from varkit.normaliser.readings import Normaliser, Readings
 from varkit.normaliser.results import Normalised
 from varkit.normaliser.word_rules import WordRule, read_word_rules
-from varkit.progress import notes, working
+from varkit.progress import working
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model
 from varkit.storage.records import from_tree, to_tree
 
 KIND = "normaliser"
-FORMAT_3_VOWELS = "aeiouyvjæøœıȷəɛɔᵫỽꜳꜵꜷꜹꜻꜽꝏꝍꝋꝡαεηιουωаеєиіоуыэюяъьѣѡѥѧѩѫѭѵѹꙋꙑꙗ"
 
 
 @dataclass(frozen=True, repr=False)
@@ -137,8 +136,6 @@ def read_normaliser(source: Path | bytes) -> NormaliserModel:
             _migrate_format_3(state)
         trained = from_tree(TrainedNormaliser, state)
         trained.check()
-    if set(trained.vocabulary.phonetic.vowels) != set(vowels()):
-        notes.warning("The vowels in rules/letters.tsv are not those that the normaliser learned with. Train it again.")
     if isinstance(source, Path) and (name := packaged_name(source)):
         trained = _with_editable_tables(trained, name, manifest)
     return NormaliserModel(trained, manifest)

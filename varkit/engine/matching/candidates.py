@@ -201,7 +201,7 @@ class CandidateSearch:
         rare = np.flatnonzero(search_all | (known.totals[numbers] < WELL_KNOWN))
         sought = picked(forms, rare)
         buckets = self.vocabulary.phonetic.buckets_of(forms)
-        rows, words, used = index.rewritten(forms, self.rules)
+        rows, words, used = index.rewritten(forms, self.rules, self.vocabulary.phonetic.vowels)
         ruled = _PairCounts(rows[used > 0], words[used > 0], used[used > 0])
         votes = self._votes(sought, rare)
         listed = [seen.best(MAX_KNOWN), votes.best(MAX_NEAR), ruled.best(MAX_NEAR, self._rarity)]

@@ -67,7 +67,9 @@ class PhoneticIndex:
         return replace(empty, buckets=empty.buckets_of(words))
 
     def buckets_of(self, words: Sequence[str]) -> Array:
-        return _buckets([phonetic_codes(words, self.key), *(keys(words, rules) for rules in self.key_rules)])
+        return _buckets(
+            [phonetic_codes(words, self.key), *(keys(words, rules, self.vowels) for rules in self.key_rules)]
+        )
 
     def with_key(self, words: Sequence[str], key: str) -> "PhoneticIndex":
         """For the same `words`."""

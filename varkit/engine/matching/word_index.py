@@ -88,11 +88,13 @@ class WordIndex:
 
         return self._walk(letters, edit, edits)
 
-    def rewritten(self, forms: Sequence[str], rules: Sequence[Rule]) -> tuple[Array, Array, Array]:
+    def rewritten(
+        self, forms: Sequence[str], rules: Sequence[Rule], vowels: str | None = None
+    ) -> tuple[Array, Array, Array]:
         """The words that any choice of the rules makes. Contexts are those of the form as it is written."""
         lines = "\n".join(["", *forms, ""])
         alphabet = set(lines)
-        matches = [list(map(re.Match.start, rule.pattern(alphabet).finditer(lines))) for rule in rules]
+        matches = [list(map(re.Match.start, rule.pattern(alphabet, vowels).finditer(lines))) for rule in rules]
         sites = np.fromiter(chain.from_iterable(matches), np.int64)
         rule_at = np.repeat(np.arange(len(rules)), lengths(matches))[np.argsort(sites, kind="stable")]
         counts = np.bincount(sites, minlength=len(lines))
