@@ -15,7 +15,7 @@ pytestmark = pytest.mark.browser
 expect.set_options(timeout=30_000)
 
 EXAMPLES = ROOT / "examples"
-NOTE = "I haue a booke, and you haue a penne.\nWe shall goe if you will.\nThe mony is repayed, 𝔞ndthe rest.\n"
+NOTE = "I haue a booke, and you haue a penne.\nWe shall goe if you will.\nThe mony is spyld, 𝔞ndthe rest.\n"
 
 
 class Tab:
