@@ -5,7 +5,15 @@ from .api.classification import classify, evaluate_classifier, explain, train_cl
 from .api.conversion import convert
 from .api.dialects import dialects
 from .api.models import describe_model, get_model, list_models
-from .api.normalisation import align, evaluate_normaliser, normalise, train_normaliser
+from .api.normalisation import (
+    align,
+    evaluate_normaliser,
+    evaluate_normalizer,
+    normalise,
+    normalize,
+    train_normaliser,
+    train_normalizer,
+)
 from .api.searching import search
 from .api.spellings import expand, match
 from .api.tagging import evaluate_tagger, tag, train_tagger
@@ -37,7 +45,7 @@ from .errors import InputError, UsageError, VarkitError
 from .formats.reading import Corpus, read_corpus
 from .formats.uploads import Upload
 from .models.classifier import ClassifierModel, load_classifier
-from .models.normaliser import NormaliserModel, load_normaliser
+from .models.normaliser import NormaliserModel, load_normaliser, load_normalizer
 from .models.spellings import Expansion
 from .models.tagger import TaggerModel, load_tagger
 from .normaliser.evaluation import NormaliserEvaluation
@@ -62,9 +70,9 @@ __all__ = [
     "Readings", "ReviewedWord", "Rule", "RuleTable", "RuleUse", "Styles", "Tagged", "TaggedWord", "Tagger",
     "TaggerEvaluation", "TaggerModel", "Token", "Upload", "UsageError", "VariantList", "VariantReport", "Variation",
     "VarkitError", "Verdict", "Verifier", "Word", "WordRule", "align", "breaks", "classify", "convert",
-    "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_tagger", "expand", "explain",
-    "get_model", "list_models", "load_classifier", "load_normaliser", "load_tagger", "match", "normalise", "parse_date",
-    "read_corpus", "read_rules", "rules", "run_batch", "search", "tag", "to_dataframe", "tokenise",
-    "train_classifier",
-    "train_normaliser", "train_tagger", "variants", "writers",
+    "describe_model", "dialects", "evaluate_classifier", "evaluate_normaliser", "evaluate_normalizer",
+    "evaluate_tagger", "expand", "explain", "get_model", "list_models", "load_classifier", "load_normaliser",
+    "load_normalizer", "load_tagger", "match", "normalise", "normalize", "parse_date", "read_corpus", "read_rules",
+    "rules", "run_batch", "search", "tag", "to_dataframe", "tokenise", "train_classifier", "train_normaliser",
+    "train_normalizer", "train_tagger", "variants", "writers",
 ]  # fmt: skip

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Collection
+from dataclasses import fields
+from typing import Any
 
 MAX_MESSAGE = 1000
 
@@ -43,3 +45,14 @@ def some(names: Collection[str], most: int = 4) -> str:
     """The first few of a list that may be long, for a message."""
     rest = f" and {len(names) - most:,} more" if len(names) > most else ""
     return ", ".join(list(names)[:most]) + rest
+
+
+def brief_repr(result: Any) -> str:
+    """One line for a dataclass that holds whole tables: its plain fields, and the size of each table."""
+    parts = []
+    for name, value in ((one.name, getattr(result, one.name)) for one in fields(result) if one.repr):
+        if isinstance(value, str | int | float):
+            parts.append(f"{name}={value!r:.40}")
+        elif isinstance(value, list | dict):
+            parts.append(f"{name}=[{len(value):,}]")
+    return f"<{type(result).__name__} {' '.join(parts)}>"

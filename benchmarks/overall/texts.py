@@ -23,7 +23,7 @@ def _language(name):
     """Held-out lines, and the words that rare forms are made of."""
     if name == "english":
         text = "\n".join(corpora.pairs(f"english-{work}.dev").text for work in ("tempest", "pulter"))
-        words = varkit.load_normaliser("early-modern-english").trained.matcher.methods.vocabulary.index.words
+        words = varkit.load_normaliser("early-modern-english").trained.vocabulary.index.words
     else:
         text = "\n".join(document.text for document in corpora.read("tagging/ren-texts.dev.conllu"))
         words = " ".join(d.text for d in corpora.read("tagging/ren-texts.train.conllu")).lower().split()

@@ -9,7 +9,7 @@ from varkit.engine.variants.keys import keys, skeleton_rules, spelling_keys
 from varkit.engine.variants.letters import clusters, is_vowel
 from varkit.engine.variants.normal_forms import derive
 from varkit.engine.variants.word_classes import are_numerals, tag_classifier
-from varkit.storage.tables import format_table
+from varkit.formats.tables.rows import format_table
 
 LATEN = {"loeten": 3, "late": 13, "laten": 67, "laeten": 9}
 

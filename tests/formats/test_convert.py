@@ -8,7 +8,7 @@ import varkit
 from benchmarks.corpora import DATA
 from tests.made_up_tei import tei
 from varkit import Document, Word
-from varkit.storage.tables import read_table
+from varkit.formats.tables.rows import read_table
 
 ENGLISH = "-m", "early-modern-english"
 CONLLU = (

@@ -7,8 +7,8 @@ import pytest
 
 from tests.made_up_office import WORD, docx, ods, unzipped, xlsx, zipped
 from varkit import Document, InputError, convert, read_corpus, read_rules
+from varkit.formats.tables.spreadsheets import read_sheets
 from varkit.formats.word_lists import read_variants
-from varkit.storage.spreadsheets import read_sheets
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1\x00"
 

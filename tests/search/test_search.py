@@ -16,10 +16,10 @@ from tests.made_up_grammar import VERBS
 from varkit import Document, Word
 from varkit.corpus import runs
 from varkit.corpus.tokens import cut_at_words, fold
+from varkit.formats.tables.rows import format_table
 from varkit.search import by_model, finders, results
 from varkit.search.index import SearchIndex
 from varkit.storage.files import split_lines
-from varkit.storage.tables import format_table
 
 TAGGED, LETTER = ROOT / "examples" / "tagged.tsv", ROOT / "examples" / "letter.txt"
 

@@ -157,6 +157,6 @@ def test_every_normaliser_keeps_the_protocol(name, plug_in, english):
     for texts in ([], [""], ["Vpon 1599 ſoo, 漢字 x•x", "'t is " + "w" * 99]):
         passage = varkit.Passage([Split.of_text(text) for text in texts])
         first, again = normaliser.read(passage), normaliser.read(passage)
-        assert [first.choices[kind * first.probabilities.shape[1]] for kind in first.kinds] == passage.forms
+        assert [first.choices[kind * first.probabilities.shape[1]] for kind in first.types] == passage.forms
         assert (first.probabilities >= 0).all() and (first.probabilities.sum(axis=1) <= 1.001).all()
         assert np.array_equal(first.probabilities, again.probabilities)

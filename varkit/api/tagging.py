@@ -11,7 +11,7 @@ from varkit.formats.input_file import UNTAGGED
 from varkit.models.base import provenance
 from varkit.models.tagger import TaggerModel, TaggerSource, load_tagger
 from varkit.models.tagger_evaluation import cross_validate_tagger, score_tagger
-from varkit.models.tagger_training import adapted_tagger, annotated, check_method, trained_tagger
+from varkit.models.tagger_training import adapted_tagger, annotated_documents, check_method, trained_tagger
 from varkit.progress import Tally
 from varkit.storage.files import PathLike, check_output
 from varkit.tagger.evaluation import TaggerEvaluation
@@ -74,7 +74,7 @@ def train_tagger(
     read, start = as_corpus(corpus, metadata=False, training=True), None if base is None else load_tagger(base)
     if output is not None:
         check_output(Path(output), [*read.files, *paths_among(base)], force=force)
-    documents = annotated(read)
+    documents = annotated_documents(read)
     model = adapted_tagger(start, documents) if start else trained_tagger(documents, method, size)
     model.manifest.update(provenance(description, credit, licence, start))
     if output is not None:
@@ -96,5 +96,5 @@ def evaluate_tagger(
     require_range("folds", folds, 2)
     check_method(method, size)
     loaded = None if model is None else load_tagger(model)
-    documents = annotated(as_corpus(gold, metadata=False, training=True))
+    documents = annotated_documents(as_corpus(gold, metadata=False, training=True))
     return score_tagger(loaded, documents) if loaded else cross_validate_tagger(documents, method, size, folds)

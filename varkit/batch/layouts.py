@@ -12,7 +12,7 @@ from varkit.corpus.labels import one_line, printable
 from varkit.corpus.tokens import count_words
 from varkit.formats import adelheid, token_rows, vard
 from varkit.formats.markup import DECLARATION
-from varkit.storage.tables import json_lines
+from varkit.formats.tables.rows import json_lines
 
 if TYPE_CHECKING:
     from varkit import Normalised, Tagged

@@ -53,9 +53,9 @@ class Normalising:
             tally.counts.update(changed=int(batch.changed.sum()), doubtful=batch.doubtful)
         if self.log is None:
             return results
-        from varkit.review.decision_logs import decided_norms
+        from varkit.review.decision_logs import replay_on_norms
 
-        return decided_norms(results, self.log, self.model, tally, tokenised=self.tokenised)
+        return replay_on_norms(results, self.log, self.model, tally, tokenised=self.tokenised)
 
 
 def _with_tags(

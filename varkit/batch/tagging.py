@@ -65,10 +65,10 @@ class Tagging:
         tally.counts.update(documents=len(results), words=sum(len(result.forms) for result in results))
         if self.log is None:
             return results
-        from varkit.review.decision_logs import decided_tags
+        from varkit.review.decision_logs import replay_on_tags
 
         again = partial(self.apply, tokenised=False, separate=False)
-        return decided_tags(results, self.log, again, tally, tokenised=self.tokenised)
+        return replay_on_tags(results, self.log, again, tally, tokenised=self.tokenised)
 
 
 def _refuse_without_pipeline(model: object, options: dict[str, Any]) -> None:

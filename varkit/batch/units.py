@@ -14,7 +14,7 @@ from varkit.formats.inputs.file_reader import ReadingUnit
 from varkit.formats.inputs.page_folders import folder_of
 from varkit.formats.inputs.paths import sources_of
 from varkit.formats.reading import ReadingSettings
-from varkit.formats.table import ListedFile
+from varkit.formats.tables.corpus import ListedFile
 from varkit.progress import held_back, notes, tracked
 from varkit.storage.files import STANDARD_INPUT
 

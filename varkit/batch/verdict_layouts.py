@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from varkit.batch.joining import Pieces, with_empty_lines
 from varkit.batch.layouts import RECORDS, Layout, rows_in
 from varkit.corpus.labels import printable
-from varkit.storage.spreadsheets import format_xlsx
-from varkit.storage.tables import format_table, json_lines
+from varkit.formats.tables.rows import format_table, json_lines
+from varkit.formats.tables.spreadsheets import format_xlsx
 
 if TYPE_CHECKING:
     from varkit import Verdict
@@ -40,7 +40,7 @@ def _columns(verdict: "Verdict") -> dict[str, object]:
 def _readable(verdict: "Verdict") -> str:
     lines = [("no verdict", verdict.reason)] if verdict.reason else []
     for name, label in verdict.labels.items() if verdict.in_domain else ():
-        lines += [(name, label.chances_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
+        lines += [(name, label.probabilities_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
         if at := label.position:
             lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
         lines.append(("  evidence", ", ".join(_spellings(label.evidence, verdict))))

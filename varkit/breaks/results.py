@@ -10,6 +10,7 @@ import numpy as np
 from varkit.arrays import Floats
 from varkit.breaks.location import Location
 from varkit.breaks.text import LongText
+from varkit.errors import brief_repr
 
 SHOWN_FEATURES = 8
 TRACED_FEATURES = 6
@@ -89,6 +90,7 @@ class BreakReport:
     scores: list[Curve] = field(default_factory=list, repr=False)
     known: list[KnownPassage] = field(default_factory=list)
     apart: float = 1.0  # the balanced accuracy on held-out runs of the known passages
+    __repr__ = brief_repr
 
     @cached_property
     def evidence(self) -> Curve | None:

@@ -14,7 +14,7 @@ from varkit.corpus import geography
 from varkit.corpus.dates import periods_of
 from varkit.corpus.document import Document, Position
 from varkit.corpus.stream import WordStream
-from varkit.errors import InputError, counted
+from varkit.errors import InputError, brief_repr
 from varkit.learn.matrices import one_hot_labels
 
 NEAREST = 6
@@ -59,9 +59,7 @@ class Explanation:
     spreads: dict[str, Spread]
     manifest: dict[str, Any]
     training_texts: list[str]  # the ids of the cases that the model was trained on
-
-    def __repr__(self) -> str:
-        return f"<Explanation of {counted(len(self.cases), 'text')}>"
+    __repr__ = brief_repr
 
     @property
     def verdicts(self) -> list[Verdict]:

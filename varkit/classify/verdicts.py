@@ -45,7 +45,7 @@ class LabelVerdict:
     position: EstimatedPosition | None = None
     evidence: list[Evidence] = field(default_factory=list)
 
-    def chances_text(self) -> str:
+    def probabilities_text(self) -> str:
         pairs = [(ranked.label, ranked.probability) for ranked in self.ranking[:SHOWN_LABELS]]
         pairs += [] if self.elsewhere is None else [("one not in the model", self.elsewhere)]
         pairs.sort(key=lambda pair: -pair[1])

@@ -9,7 +9,7 @@ import varkit
 from varkit.cli import options
 from varkit.cli.output import Output, readable_table
 from varkit.cli.reports import FigureFormat, Figures, Page, Reports
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 from varkit.progress import notes
 
 HEADER = ["word", "line", "from", "to", "confidence", "writers", "features"]
@@ -33,7 +33,7 @@ def breaks(
     format: options.Format = None,
     force: options.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Find where the hand or the author changes in one long text."""
     reports = Reports(out := Output(output, format, force), report, figures, figure_format)

@@ -2,16 +2,15 @@
 
 from dataclasses import asdict
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 import varkit
 from varkit.cli import options as o
 from varkit.cli import reports as r
-from varkit.cli.models import describe_quality
 from varkit.cli.output import Output, readable_table
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 from varkit.errors import UsageError
 from varkit.progress import notes
 
@@ -36,7 +35,7 @@ def train(
     licence: o.Licence = "",
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Learn place and date, or any other label, from texts that have them."""
     model = varkit.train_classifier(
@@ -73,7 +72,7 @@ def classify(
     jobs: o.Jobs = 1,
     scheduler: o.Scheduler = None,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Say where, when or by whom texts were written, how sure that is, and why."""
     from varkit.batch.verdict_layouts import VERDICTS
@@ -119,7 +118,7 @@ def evaluate(
     format: o.Format = None,
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Cross-validate on labelled texts, or score a model on them, beside a trivial baseline."""
     reports = r.Reports(out := Output(output, format, force), report, figures, figure_format)
@@ -158,3 +157,17 @@ def evaluate(
 def _readable(row: list[object]) -> list[object]:
     digits = 1 if str(row[1]).endswith(("km", "years")) else 3
     return [f"{cell:.{digits}f}" if isinstance(cell, float) else cell for cell in row]
+
+
+def describe_quality(manifest: dict[str, Any]) -> str:
+    lines = ["On the texts held out for calibration (`varkit evaluate classifier` is the stricter test):"]
+    for name, quality in manifest["quality"].items():
+        if "mean_error" in quality:
+            lines.append(f"  the {name} is {quality['mean_error']} years out on average")
+            continue
+        lines.append(f"  the {name} is right for {quality['accuracy']:.0%}")
+        if "unseen_rejected" in quality:
+            lines.append(f"  of texts whose {name} was hidden, {quality['unseen_rejected']:.0%} get 'none of these'")
+        if quality.get("unseen_rejected", 0) < 0.5:
+            lines.append(f"  being accepted is no proof, with this model, that a text's {name} is one that it knows")
+    return "\n".join(lines)

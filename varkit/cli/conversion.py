@@ -6,7 +6,7 @@ from typer import Option
 
 import varkit
 from varkit.cli import options
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 
 _FORMATS = "tei, folia, conllu, vertical, text, tsv, jsonl, csv, xlsx, or table to see what was read."
 
@@ -19,7 +19,7 @@ def convert(
     jobs: options.Jobs = 1,
     scheduler: options.Scheduler = None,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Write texts in another format, or without -o show what is read from them."""
     varkit.run_batch(

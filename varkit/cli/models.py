@@ -1,7 +1,7 @@
 """`varkit models list`, `show` and `get`."""
 
 import json
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -42,17 +42,3 @@ def show(
 ) -> None:
     """Show a model's manifest: training data, settings, measured quality, credit and licence."""
     print(json.dumps(varkit.describe_model(model), indent=2, ensure_ascii=False))
-
-
-def describe_quality(manifest: dict[str, Any]) -> str:
-    lines = ["On the texts held out for calibration (`varkit evaluate classifier` is the stricter test):"]
-    for name, quality in manifest["quality"].items():
-        if "mean_error" in quality:
-            lines.append(f"  the {name} is {quality['mean_error']} years out on average")
-            continue
-        lines.append(f"  the {name} is right for {quality['accuracy']:.0%}")
-        if "unseen_rejected" in quality:
-            lines.append(f"  of texts whose {name} was hidden, {quality['unseen_rejected']:.0%} get 'none of these'")
-        if quality.get("unseen_rejected", 0) < 0.5:
-            lines.append(f"  being accepted is no proof, with this model, that a text's {name} is one that it knows")
-    return "\n".join(lines)

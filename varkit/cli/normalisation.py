@@ -6,7 +6,7 @@ from typer import Option
 
 import varkit
 from varkit.cli import options as o
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 
 
 def normalise(
@@ -37,7 +37,7 @@ def normalise(
     scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Put old spelling into modern spelling."""
     varkit.run_batch(

@@ -8,7 +8,7 @@ from typer import Argument, Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
-from varkit.cli.source import Encoding, Source
+from varkit.cli.source import Encoding, ReadingOptions
 from varkit.cli.spellings import Phonetic
 from varkit.errors import UsageError
 from varkit.formats.endings import TABLES
@@ -77,7 +77,7 @@ def train(
     licence: o.Licence = "",
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Learn to normalise, or adapt a model to your corrections."""
     model = varkit.train_normaliser(
@@ -117,7 +117,7 @@ def evaluate(
     format: o.Format = None,
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Score a normaliser on gold words, or cross-validate one, beside leaving the text unchanged."""
     out = Output(output, format, force)
@@ -140,10 +140,10 @@ def evaluate(
     out.write_sections(records, lambda: _readable(result))
 
 
-def _pairs(inputs: list[Path], source: Source, *, parallel: bool) -> "varkit.Corpus | list[Path]":
+def _pairs(inputs: list[Path], source: ReadingOptions, *, parallel: bool) -> "varkit.Corpus | list[Path]":
     from varkit.formats.input_file import PAIRED
 
-    if parallel and source != Source(encoding=source.encoding):
+    if parallel and source != ReadingOptions(encoding=source.encoding):
         raise UsageError("--parallel reads lines of plain text. Of the reading options, give only --encoding.")
     return inputs if parallel else source.read(inputs, columns=PAIRED)
 

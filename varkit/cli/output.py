@@ -9,9 +9,9 @@ from typing import Any
 from varkit.corpus.labels import printable
 from varkit.errors import require_choice
 from varkit.formats.endings import TABLES, format_named, refuse_binary
+from varkit.formats.tables.rows import format_table, json_lines
+from varkit.formats.tables.spreadsheets import format_xlsx
 from varkit.storage.files import STANDARD_INPUT, check_output, write_atomically
-from varkit.storage.spreadsheets import format_xlsx
-from varkit.storage.tables import format_table, json_lines
 
 SHOWN_ON_A_TERMINAL = 30
 

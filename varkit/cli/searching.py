@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 
 from typer import Argument, Option
 
+import varkit
 from varkit.cli.options import Force, Format, Inputs, OutputFile, Top
 from varkit.cli.output import Output, more, readable_table
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 from varkit.corpus.labels import one_line
 from varkit.errors import InputError, require_choice
 
@@ -41,10 +42,9 @@ def search(
     format: Format = None,
     force: Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Find a word in all its spellings, and count them by place and period."""
-    from varkit.api import searching
     from varkit.search.query import READ_AS
     from varkit.search.results import Hit
 
@@ -52,7 +52,7 @@ def search(
     require_choice("--as", read_as, READ_AS)
     corpus = source.read(inputs, labelled=True, batch=True)
     out.protect([model, *corpus.files])
-    found = searching.search(
+    found = varkit.search(
         query, corpus, model, threshold=threshold, read_as=read_as, context=context, thorough=thorough
     )
     limit = out.limit(top)

@@ -1,4 +1,4 @@
-"""The reading options, which every command that reads texts takes as one `Source`."""
+"""The reading options, which every command that reads texts takes as one `ReadingOptions`."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -34,7 +34,7 @@ Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep onl
 
 
 @dataclass(frozen=True, kw_only=True)
-class Source:
+class ReadingOptions:
     where: Where = None
     input_format: InputFormat = None
     reading: EditionReading = "expanded"
@@ -64,14 +64,14 @@ class Source:
 
 
 def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of `Source` in the place of the parameter `source`."""
-    own, fields = dict(signature(command).parameters), signature(Source).parameters
+    """Shows Typer the fields of `ReadingOptions` in the place of the parameter `source`."""
+    own, fields = dict(signature(command).parameters), signature(ReadingOptions).parameters
     if not own.pop("source", None):
         return command
 
     @wraps(command)
     def wrapper(**given: Any) -> None:
-        command(source=Source(**{name: given.pop(name) for name in fields}), **given)
+        command(source=ReadingOptions(**{name: given.pop(name) for name in fields}), **given)
 
     vars(wrapper)["__signature__"] = signature(command).replace(parameters=[*own.values(), *fields.values()])
     return wrapper

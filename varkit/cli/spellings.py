@@ -9,7 +9,7 @@ from typer import Argument, Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 from varkit.errors import UsageError
 from varkit.formats.endings import TABLES
 from varkit.storage.files import STANDARD_INPUT, read_text, split_lines
@@ -80,7 +80,7 @@ def expand(
     ] = None,
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Give a word's attested and predicted spellings, as a table or as a query."""
     from varkit.formats.input_file import UNTAGGED

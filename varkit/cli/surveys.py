@@ -9,7 +9,7 @@ import varkit
 from varkit.cli import options
 from varkit.cli.output import Output, more, readable_table
 from varkit.cli.reports import FigureFormat, Figures, Page, Reports
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 
 SHOWN_FEATURES = 3
 
@@ -39,7 +39,7 @@ def dialects(
     format: options.Format = None,
     force: options.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
     reports = Reports(out := Output(output, format, force), report, figures, figure_format)
@@ -112,7 +112,7 @@ def writers(
     format: options.Format = None,
     force: options.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
     reports = Reports(out := Output(output, format, force), report, figures, figure_format)

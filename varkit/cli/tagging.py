@@ -9,7 +9,7 @@ from typer import Argument, Option
 import varkit
 from varkit.cli import options as o
 from varkit.cli.output import Output, readable_table
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 from varkit.progress import notes
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def tag(
     scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Find the words of a text, with their tags and lemmas."""
     varkit.run_batch(
@@ -86,7 +86,7 @@ def train(
     licence: o.Licence = "",
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Learn tags, lemmas and word separation, or adapt a model to your corrections."""
     corpus = source.read(inputs, training=True)
@@ -106,7 +106,7 @@ def evaluate(
     format: o.Format = None,
     force: o.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Score a tagger on gold words, or cross-validate one."""
     out = Output(output, format, force)

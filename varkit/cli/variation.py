@@ -9,7 +9,7 @@ from typer import Option
 import varkit
 from varkit.cli import options
 from varkit.cli.output import Output, more, readable_table
-from varkit.cli.source import Source
+from varkit.cli.source import ReadingOptions
 from varkit.progress import notes
 
 SHOWN_ALTERNATIVES = 6
@@ -27,7 +27,7 @@ def variants(
     format: options.Format = None,
     force: options.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """List each word's spellings, and how much it varies."""
     out = Output(output, format, force)
@@ -86,7 +86,7 @@ def rules(
     format: options.Format = None,
     force: options.Force = False,
     *,
-    source: Source,
+    source: ReadingOptions,
 ) -> None:
     """Derive spelling rules, with counts and example words."""
     out = Output(output, format, force)

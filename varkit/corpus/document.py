@@ -19,7 +19,7 @@ _clean = lru_cache(256)(clean)  # a long value that many documents inherit is th
 
 
 class Reading(NamedTuple):
-    """`probability` is the chance that both tag and lemma are right."""
+    """`probability` is that of both tag and lemma being right."""
 
     tag: str
     lemma: str

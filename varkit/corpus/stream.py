@@ -30,7 +30,7 @@ class WordStream:
     bounds: Indices
     capitalised: NDArray[np.bool_]
     covered: NDArray[np.float64]
-    _memory: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    _cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, texts: "Iterable[Document | str] | WordStream") -> "WordStream":
@@ -70,11 +70,11 @@ class WordStream:
         texts = (" ".join(text).encode(errors="replace") for text in np.split(words, self.bounds[1:-1]))
         return [hashlib.blake2b(text, digest_size=8).hexdigest() for text in texts]
 
-    def remembered(self, name: Hashable, compute: Callable[[], Result]) -> Result:
+    def cached(self, name: Hashable, compute: Callable[[], Result]) -> Result:
         """Work on the types that several readers of this stream need."""
-        if name not in self._memory:
-            self._memory[name] = compute()
-        return self._memory[name]
+        if name not in self._cache:
+            self._cache[name] = compute()
+        return self._cache[name]
 
     def select(self, rows: Indices, starts: Indices | None = None, lengths: Indices | None = None) -> "WordStream":
         """Some of the texts, or a stretch of each. Types that do not occur in those are forgotten."""

@@ -22,7 +22,7 @@ from varkit.engine.choices import Variables
 from varkit.engine.variants.keys import skeleton_keys
 from varkit.engine.variants.tables import group_variants
 from varkit.engine.variants.word_classes import excluded_by_tags
-from varkit.errors import InputError, counted, some
+from varkit.errors import InputError, brief_repr, counted, some
 from varkit.learn.matrices import one_hot, one_hot_labels, scale_rows
 from varkit.progress import notes, tracked
 
@@ -82,6 +82,7 @@ class Dialects:
     tree: Floats
     correlation: Correlation | None
     traces: list[SpellingTrace]
+    __repr__ = brief_repr
 
 
 class Survey:

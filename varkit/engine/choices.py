@@ -17,7 +17,7 @@ from varkit.arrays import Floats, Indices, Mask, distinct, group_numbers, length
 from varkit.corpus.stream import WordStream, count_matrix
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.variants.corpus_rules import CorpusRules
-from varkit.engine.variants.grouping import candidate_pairs, pair_odds
+from varkit.engine.variants.grouping import candidate_pairs, pair_log_odds
 from varkit.engine.variants.letters import is_vowel
 from varkit.engine.variants.rules import NOTHING, Rule
 from varkit.engine.variants.word_classes import word_classes
@@ -137,7 +137,7 @@ def frequent_words(stream: WordStream, words: Indices, keys: list[str]) -> Varia
 def form_pairs(stream: WordStream, words: Indices) -> tuple[Variables, Floats]:
     """*daer* for *dar*: each form against its likeliest commoner variants; and each pair's probability."""
     pairs = candidate_pairs(stream.types, words[:MAX_PAIRED_FORMS].tolist())
-    odds = pair_odds(stream, pairs)
+    odds = pair_log_odds(stream, pairs)
     order = np.lexsort((-odds, pairs[:, 1]))
     rank = np.arange(len(order)) - np.searchsorted(pairs[order, 1], pairs[order, 1])
     kept = order[(rank < PAIRS_PER_FORM) & (odds[order] > MIN_PAIR_LOG_ODDS)]

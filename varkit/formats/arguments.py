@@ -8,7 +8,6 @@ from typing import Any
 
 from varkit.arrays import batches_up_to
 from varkit.corpus.document import Document
-from varkit.corpus.texts import require_paths
 from varkit.errors import counted, some
 from varkit.formats.reading import Corpus, read_corpus
 from varkit.progress import Tally, notes
@@ -23,7 +22,6 @@ def as_corpus(source: Source, **reading: Any) -> Corpus:
         return source
     items = [source] if isinstance(source, str | os.PathLike | Document) else list(source)
     paths = [item for item in items if not isinstance(item, Document)]
-    require_paths(paths)
     if len(paths) == len(items):
         return read_corpus(paths, **reading)
     parts = [Corpus([i], []) if isinstance(i, Document) else read_corpus(i, **reading) for i in items]

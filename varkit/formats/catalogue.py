@@ -33,7 +33,7 @@ class Format(NamedTuple):
 FORMATS = {
     "docx": Format("docx", (".docx",)),
     "fromdb": Format("fromdb", (".fromdb",)),
-    "table": Format("table", (".csv", ".xlsx", ".ods")),
+    "table": Format("tables.corpus", (".csv", ".xlsx", ".ods")),
     "page": Format("pages.page_xml", (".xml",), is_xml=True),
     "alto": Format("pages.alto", (".xml",), is_xml=True),
     "cora": Format("cora", (".xml",), is_xml=True),

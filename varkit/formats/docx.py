@@ -6,11 +6,11 @@ from typing import cast
 
 from varkit.corpus.document import Document
 from varkit.errors import InputError
+from varkit.formats.archive import Archive, is_office_file
 from varkit.formats.flow import BLOCK, LINE, Flow
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Element, Markup, local_name
 from varkit.progress import notes
-from varkit.storage.archive import Archive, is_office_file
 
 _SOFT_HYPHEN = "\u00ad"
 _MARKERS = {"tab": " ", "ptab": " ", "br": LINE, "cr": LINE, "noBreakHyphen": "-", "softHyphen": _SOFT_HYPHEN}

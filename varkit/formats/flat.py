@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from varkit.corpus.annotated import Annotated
 from varkit.corpus.labels import one_line
+from varkit.formats.tables.rows import json_lines
 from varkit.formats.token_rows import DOCUMENT_FIELDS
-from varkit.storage.tables import json_lines
 
 LAYERS = ("tag", "lemma", "norm", "upos", "semantic")
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from varkit.corpus.labels import clean
 from varkit.errors import InputError, UsageError
 from varkit.formats.markup import Markup
-from varkit.storage.files import STANDARD_INPUT, decoded, read_bytes, split_lines
+from varkit.storage.files import STANDARD_INPUT, decode_text, read_bytes, split_lines
 
 READINGS = EXPANDED, DIPLOMATIC, REGULARISED = ("expanded", "diplomatic", "regularised")
 TAGGED, PAIRED, UNTAGGED = ("form", "tag", "lemma", "part"), ("form", "norm"), ("form", "tag")
@@ -57,7 +57,7 @@ class InputFile:
     def text(self) -> str:
         """XML names its own encoding, as its standard prescribes, and anything else has the one that was asked for."""
         if self.raw.startswith(("\ufeff<".encode("utf-16-le"), "\ufeff<".encode("utf-16-be"))):
-            return decoded(self.raw, self.path, "utf-16")
+            return decode_text(self.raw, self.path, "utf-16")
         declared = _DECLARED.match(self.raw) if self.encoding == "utf-8" else None
         codec = _codec(declared[1].decode() if declared else self.encoding)
         if declared and not codec:
@@ -65,9 +65,9 @@ class InputFile:
         if not codec:
             raise UsageError(f"--encoding must name an encoding, such as cp1252; got {self.encoding!r}.")
         if not declared:
-            return decoded(self.raw, self.path, self.encoding)
+            return decode_text(self.raw, self.path, self.encoding)
         # A declaration that could be read as ASCII is not in UTF-16: an editor has saved the file anew.
-        return decoded(self.raw, self.path, "utf-8" if codec.startswith("utf-16") else codec)
+        return decode_text(self.raw, self.path, "utf-8" if codec.startswith("utf-16") else codec)
 
     @cached_property
     def first_lines(self) -> list[str]:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from varkit.errors import InputError, counted
+from varkit.formats.tables.rows import read_lines
 from varkit.formats.token_rows import pair_column
 from varkit.progress import notes
-from varkit.storage.tables import read_lines
 
 MAX_LINE_LENGTH = 20_000
 

@@ -7,7 +7,8 @@ from typing import overload
 
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
-from varkit.errors import InputError, UsageError, counted, require_choice, some
+from varkit.corpus.texts import require_paths
+from varkit.errors import InputError, UsageError, brief_repr, counted, require_choice, some
 from varkit.formats.catalogue import FORMATS
 from varkit.formats.input_file import EXPANDED, READINGS, TAGGED, InputFile
 from varkit.formats.inputs.file_reader import FileReader, ReadingUnit
@@ -25,9 +26,10 @@ Where = Mapping[str, str | Iterable[str]]
 class Corpus(Sequence[Document]):
     """Documents in the order they were read, and the files that belong to them, which no output may replace."""
 
-    documents: list[Document] = field(repr=False)
+    documents: list[Document]
     files: list[Path] = field(repr=False)
     failed: dict[Path, str] = field(default_factory=dict)
+    __repr__ = brief_repr
 
     def __len__(self) -> int:
         return len(self.documents)
@@ -109,7 +111,8 @@ class ReadingSettings:
 
     def found_at(self, paths: PathLike | Iterable[PathLike]) -> tuple[list[Path], ReadingUnit]:
         """The paths with their wildcards expanded, and all their files."""
-        given = paths if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+        given = list(paths) if isinstance(paths, Iterable) and not isinstance(paths, str) else [paths]
+        require_paths(given)
         named = expand_wildcards([Path(path) for path in given])
         sources = sources_of(named, any_ending=self.input_format is not None, tables=self.tables)
         return named, ReadingUnit(sources, frozenset(named), is_only=len(sources) == 1)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from varkit.corpus.dates import parse_date
 from varkit.errors import InputError
-from varkit.storage.tables import read_table
+from varkit.formats.tables.rows import read_table
 
 _ALIASES = {"word": "lemma", "upos": "pos", "tags": "semantic_tags", "semantic": "semantic_tags", "date": "period"}
 CLASSES = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905

@@ -12,7 +12,7 @@ from varkit.formats.catalogue import FORMATS, format_of, read_file
 from varkit.formats.input_file import EXPANDED, READINGS, InputFile
 from varkit.formats.inputs.page_folders import natural_key
 from varkit.formats.pages.blocks import is_page, join_pages
-from varkit.formats.table import ListedFile
+from varkit.formats.tables.corpus import ListedFile
 
 MAX_NAME = 150
 

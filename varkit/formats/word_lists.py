@@ -8,9 +8,9 @@ from typing import NamedTuple
 from varkit.corpus.labels import clean
 from varkit.corpus.tokens import fold, is_word
 from varkit.errors import InputError
+from varkit.formats.tables.rows import read_entries, read_table
 from varkit.formats.token_rows import pair_column
 from varkit.storage.files import PathLike, given_or_packaged
-from varkit.storage.tables import read_entries, read_table
 
 MAX_COUNT = 1e15  # sums of counts must fit in 64 bits
 _COUNTED = re.compile(r"(.*?[^\s,;])[\s,;]+(\d{1,30}(?:\.\d+)?)")

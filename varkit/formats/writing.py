@@ -10,11 +10,11 @@ from varkit.formats import flat, vertical
 from varkit.formats.conllu import writing as conllu
 from varkit.formats.folia import writing as folia
 from varkit.formats.splicing import Precedence
+from varkit.formats.tables.rows import format_table
+from varkit.formats.tables.spreadsheets import format_xlsx
 from varkit.formats.tei import merging as tei_merging
 from varkit.formats.tei import writing as tei
 from varkit.progress import notes
-from varkit.storage.spreadsheets import format_xlsx
-from varkit.storage.tables import format_table
 
 _LAYER_NAMES = {"norm": "normal form", "tag": "tag", "lemma": "lemma", "upos": "UD tag", "semantic": "semantic tag"}
 

@@ -112,7 +112,7 @@ class Projected:
         return layers | ({"semantic": [one.semantic for one in self.analyses]} if self.has_fields else {})
 
 
-def shared_out(text: Projected, tokens: Sequence[Span]) -> list[list[ModernToken]]:
+def project_onto(text: Projected, tokens: Sequence[Span]) -> list[list[ModernToken]]:
     """Projects the analyses on other tokens of the same text. A word that is as many of those as it has parts gives
     one to each (*king* and *'s*), and any other gives all its parts to each of its tokens. A stop adds nothing to
     the token *Mr.*"""

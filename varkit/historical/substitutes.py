@@ -10,10 +10,10 @@ import numpy as np
 from varkit.arrays import distinct, picked
 from varkit.corpus.passage import SENTENCE, Passage
 from varkit.corpus.split import Split
-from varkit.normaliser.decisions import DOUBTFUL, KEPT, RULE, Decisions
+from varkit.formats.tables.rows import read_table
+from varkit.normaliser.decisions import DOUBTFUL, KEPT, RULE, WordDecisions
 from varkit.normaliser.readings import CHOICES, Normaliser
 from varkit.normaliser.word_rules import RuleSites, WordRule
-from varkit.storage.tables import read_table
 
 MIN_KNOWN_PROBABILITY = 0.02
 SURE = 0.9
@@ -35,7 +35,7 @@ class Substitutes:
     """For each word of the passage: its substitute, any fixed lemma, and the probability that it was read rightly."""
 
     def __init__(
-        self, decisions: Decisions, normaliser: Normaliser, table: Sequence[Substitute], *, guess: bool
+        self, decisions: WordDecisions, normaliser: Normaliser, table: Sequence[Substitute], *, guess: bool
     ) -> None:
         """With `guess`, a word that was left as doubtful is read as its best reading."""
         self._decisions, self._passage, self._listed = decisions, decisions.passage, decisions.readings.listed
@@ -62,7 +62,7 @@ class Substitutes:
         readings, status = self._decisions.readings, self._decisions.status
         is_settled = self._passage.incomplete | self._passage.marked(lambda form: len(form) == 1)
         places = np.flatnonzero((status <= DOUBTFUL) & (self.probabilities < SURE) & ~is_settled)
-        choices = readings.kinds[places, None] * CHOICES + np.arange(CHOICES)
+        choices = readings.types[places, None] * CHOICES + np.arange(CHOICES)
         in_use, numbers = distinct(choices.ravel())
         listed = np.array(list(map(self._is_listed, picked(self._modern, in_use))), bool)[numbers]
         probabilities = readings.probabilities[places]

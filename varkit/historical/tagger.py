@@ -20,8 +20,7 @@ from varkit.models.catalogue import kind_of
 from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
 from varkit.models.semantic_lexicons import Lexicons, senses_of
 from varkit.normaliser.batch import NormalisedBatch
-from varkit.normaliser.decisions import DEFAULT_THRESHOLD, NormaliserOptions
-from varkit.normaliser.options import read_options
+from varkit.normaliser.options import DEFAULT_THRESHOLD, NormaliserOptions, read_options
 from varkit.progress import tracked, working
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.records import from_tree, to_tree
@@ -155,7 +154,7 @@ def _check_language(normaliser: NormaliserModel, pipeline: ModernPipeline) -> No
     """A normaliser does not state its language, but its word list shows it."""
     if normaliser.is_plug_in or len(pipeline.stop_words) < MIN_STOP_WORDS:
         return
-    vocabulary = normaliser.trained.matcher.methods.vocabulary
+    vocabulary = normaliser.trained.vocabulary
     ranks = np.argsort(-vocabulary.commonness.astype(int), kind="stable")
     if len(ranks) < MIN_VOCABULARY or vocabulary.commonness[ranks[COMMONEST]] == vocabulary.commonness[ranks[0]]:
         return

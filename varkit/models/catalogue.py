@@ -97,7 +97,7 @@ def plug_in(group: str, name: str) -> Callable[[], object] | None:
     return entry_point(group, name)
 
 
-def plugged_in(kind: str, model: object, protocol: type, method: str) -> Any:
+def load_plug_in(kind: str, model: object, protocol: type, method: str) -> Any:
     """What the plug-in of this name makes, or None if that is no plug-in's name."""
     if not (isinstance(model, str) and (make := plug_in(PLUG_INS[kind], model))):
         return None

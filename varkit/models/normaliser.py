@@ -22,7 +22,7 @@ from varkit.engine.variants.rules import read_rules
 from varkit.errors import UsageError
 from varkit.formats.word_lists import Variant, read_variants
 from varkit.models.base import Model, piped
-from varkit.models.catalogue import find_model, packaged_name, plugged_in
+from varkit.models.catalogue import find_model, load_plug_in, packaged_name
 from varkit.normaliser.batch import NormalisedBatch
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.decisions import WordDecisions
@@ -121,7 +121,7 @@ def load_normaliser(model: ModelSource | bytes) -> NormaliserModel:
         return model
     if isinstance(model, Normaliser):
         return NormaliserModel(model, {"kind": KIND})
-    if (made := plugged_in(KIND, model, Normaliser, "read(passage)")) is not None:
+    if (made := load_plug_in(KIND, model, Normaliser, "read(passage)")) is not None:
         return load_normaliser(made)
     return read_normaliser(model if isinstance(model, bytes) else find_model(model))
 

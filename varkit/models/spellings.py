@@ -16,7 +16,7 @@ from varkit.engine.generation.generator import Spelling, with_modern_form
 from varkit.engine.matching.candidates import METHODS
 from varkit.engine.matching.matcher import MAX_LETTERS, Match, is_matchable
 from varkit.engine.variants.lists import VariantList
-from varkit.errors import InputError, UsageError
+from varkit.errors import InputError, UsageError, brief_repr
 from varkit.formats.arguments import Source, as_corpus
 from varkit.formats.input_file import UNTAGGED
 from varkit.models.catalogue import plug_in
@@ -70,6 +70,7 @@ class ExpandedSpelling:
 class Expansion:
     word: str
     spellings: list[ExpandedSpelling]
+    __repr__ = brief_repr
 
     def regex(self) -> str:
         """Finds the spellings as whole words, in any case, in Python's and Perl's dialect."""

@@ -12,7 +12,7 @@ from varkit.corpus.tagged import Tagged
 from varkit.corpus.texts import Texts, one_text
 from varkit.errors import InputError, UsageError
 from varkit.models.base import Model, piped
-from varkit.models.catalogue import entry_point, find_model, plugged_in
+from varkit.models.catalogue import entry_point, find_model, load_plug_in
 from varkit.storage.files import PathLike
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model
 from varkit.storage.records import checked, from_tree, to_tree
@@ -110,7 +110,7 @@ def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
         return model
     if isinstance(model, Tagger):
         return TaggerModel(model, {"kind": KIND})
-    if (made := plugged_in(KIND, model, Tagger, "analyse(texts)")) is not None:
+    if (made := load_plug_in(KIND, model, Tagger, "analyse(texts)")) is not None:
         return load_tagger(made)
     return read_tagger(model if isinstance(model, bytes) else find_model(model))
 

@@ -33,7 +33,7 @@ def check_method(method: str | None, size: str | None) -> None:
             raise UsageError("--size is that of the neural method. Give --method neural or combined, or leave it out.")
 
 
-def annotated(corpus: Sequence[Document]) -> list[Document]:
+def annotated_documents(corpus: Sequence[Document]) -> list[Document]:
     """The documents with tags or lemmas."""
     kinds = [(any(word.tag for word in document.words), document.has_lemmas) for document in corpus]
     best = max(kinds, key=sum)

@@ -10,8 +10,7 @@ from varkit.corpus.passage import SPACE, Passage
 from varkit.normaliser.capitals import is_shouted, needless_capitals, with_capitals
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.entries import find_entries, without_shared_marks
-from varkit.normaliser.options import DEFAULT_THRESHOLD as DEFAULT_THRESHOLD
-from varkit.normaliser.options import NormaliserOptions as NormaliserOptions
+from varkit.normaliser.options import NormaliserOptions
 from varkit.normaliser.phrases import PhraseIndex
 from varkit.normaliser.readings import CHOICES, Readings
 from varkit.normaliser.word_rules import RuleSites, WordRule
@@ -149,6 +148,3 @@ class WordDecisions:
         if word == form and not mended and not (is_old and self._modern_capitals and is_shouted(written[:2])):
             return written
         return with_capitals(word, written, self.conventions.capital_sets[0])
-
-
-Decisions = WordDecisions  # the former name, until its last user changes

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
-from varkit.errors import InputError, UsageError
+from varkit.errors import InputError, UsageError, brief_repr
 
 THRESHOLDS = (0.0, 0.3, 0.5, 0.7, 0.8, 0.9, 0.95, 0.99)
 COMMONEST_ERRORS = 20
@@ -56,6 +56,7 @@ class NormaliserEvaluation:
     scores: list[Score]
     thresholds: list[AtThreshold]
     mistakes: list[Mistake]
+    __repr__ = brief_repr
 
     def value(self, name: str) -> float:
         for score in self.scores:

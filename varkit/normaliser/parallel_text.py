@@ -13,7 +13,7 @@ from varkit.corpus.tokens import cut_at_words, fold
 from varkit.engine.alignment.kvec import kvec
 from varkit.engine.alignment.words import Words, align_words, linked
 from varkit.engine.variants.lists import Pair
-from varkit.errors import counted
+from varkit.errors import brief_repr, counted
 from varkit.formats.parallel import ParallelLine, read_parallel
 from varkit.normaliser.examples import TrainingWords
 from varkit.progress import notes
@@ -65,6 +65,7 @@ class Alignment:
 
     lexicon: Counter[Pair]
     lines: list[list[Word]]
+    __repr__ = brief_repr
 
 
 def parallel_lines(parallel: Parallel, encoding: str) -> list[ParallelLine]:

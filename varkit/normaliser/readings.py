@@ -39,10 +39,6 @@ class Readings:
         choices, probabilities = choice_table(passage.forms, given)
         return cls(choices, np.arange(len(passage)), probabilities, np.ones(len(passage)))
 
-    @property
-    def kinds(self) -> Array:  # the former name, until its last users change
-        return self.types
-
     def best(self) -> Array:
         """For each word, the place of its likeliest reading in `choices`."""
         return self.types * CHOICES + self.probabilities.argmax(axis=1)

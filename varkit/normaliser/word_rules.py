@@ -14,7 +14,7 @@ from varkit.arrays import Array, distinct, numbered, picked
 from varkit.corpus.passage import SPACE, Passage
 from varkit.corpus.tokens import fold
 from varkit.errors import InputError
-from varkit.storage.tables import Row, read_table
+from varkit.formats.tables.rows import Row, read_table
 
 BREAK = "#"
 MAX_REACH = 5

@@ -6,7 +6,7 @@ import numpy as np
 
 from varkit.breaks.results import BreakReport, Curve
 from varkit.errors import counted
-from varkit.report.chart import BLUE, GREY, INK, Chart, Table, legend_below, look, percent_axis, short
+from varkit.report.chart import BLUE, GREY, INK, Chart, ChartData, legend_below, percent_axis, series_style, short
 from varkit.report.page import Listing, Report, Section
 
 if TYPE_CHECKING:
@@ -26,7 +26,7 @@ def report(result: BreakReport) -> Report:
     ]
     header = ["break", "word", "line", "from", "to", "confidence", *["writers"] * bool(result.known)]
     caption = "Words are counted at spaces. If the change is real, it lies in the interval nine times in ten."
-    sections = [Section("Along the text", (), [*charts, Listing("breaks", "Breaks", caption, Table(header, rows))])]
+    sections = [Section("Along the text", (), [*charts, Listing("breaks", "Breaks", caption, ChartData(header, rows))])]
     sections += [Section("What changes", (), _features(result))] if result.breaks else []
     if result.known:
         doubt = f"Known passages of two writers always have a break between them. {result.apart_text()}"
@@ -35,8 +35,8 @@ def report(result: BreakReport) -> Report:
     return Report(result.id, [f"{counted(len(result.breaks), 'break')} in {result.words:,} words. {doubt}"], sections)
 
 
-def _table(curves: list[Curve], name: str, value: str) -> Table:
-    return Table([name, "word", value], [(c.name, *point) for c in curves for point in zip(*c[1:], strict=True)])
+def _table(curves: list[Curve], name: str, value: str) -> ChartData:
+    return ChartData([name, "word", value], [(c.name, *point) for c in curves for point in zip(*c[1:], strict=True)])
 
 
 def _mark_breaks(axes: "Axes", result: BreakReport, *, named: bool = True) -> None:
@@ -67,7 +67,7 @@ def _scores(result: BreakReport) -> Chart:
     def draw(axes: "Axes") -> None:
         # With two writers, the second's curve only mirrors the first.
         for number, curve in enumerate(result.scores):
-            colour = look(number)["color"]
+            colour = series_style(number)["color"]
             if number == 0 or len(result.scores) > 2:
                 window = np.ones(max(len(curve.values) // SMOOTHED_POINTS, 1))
                 total, count = (np.convolve(v, window, "same") for v in (curve.values, np.ones(len(curve.values))))
@@ -120,8 +120,8 @@ def _features(result: BreakReport) -> list[Listing]:
             f"break-{number}",
             f"Break {number}, at line {found.line:,}",
             "",
-            Table(header, [(f.kind, f.name, *f.before, *f.after) for f in found.features]),
-            Table(
+            ChartData(header, [(f.kind, f.name, *f.before, *f.after) for f in found.features]),
+            ChartData(
                 [*header[:2], "before", "after"],
                 [(f.kind, f.name, read(*f.before), read(*f.after)) for f in found.features],
             ),

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from varkit.errors import require_choice
-from varkit.storage.tables import format_table
+from varkit.formats.tables.rows import format_table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -50,7 +50,7 @@ _UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "png": {}, "pdf":
 
 
 @dataclass(frozen=True)
-class Table:
+class ChartData:
     header: Sequence[str]
     rows: Sequence[Sequence[object]]
 
@@ -66,7 +66,7 @@ class Chart:
     name: str
     title: str
     caption: str
-    table: Table
+    table: ChartData
     draw: Callable[["Axes"], object]
     size: tuple[float, float] = (WIDTH, 3.2)
     framed: bool = True
@@ -142,7 +142,7 @@ def short(label: str) -> str:
     return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
 
 
-def look(number: int) -> dict[str, Any]:
+def series_style(number: int) -> dict[str, Any]:
     """A colour and a shape, in 49 different pairs."""
     return {"color": COLOURS[number % 7], "marker": MARKERS[(number + number // 7) % 7]}
 

@@ -7,7 +7,7 @@ import numpy as np
 from varkit.arrays import Floats
 from varkit.corpus.document import Position
 from varkit.dialects.survey import Site, VariantCount
-from varkit.report.chart import INK, Chart, Table, look, short
+from varkit.report.chart import INK, Chart, ChartData, series_style, short
 from varkit.report.labels import name_points
 from varkit.report.maps import POINTS_PER_INCH, Map
 
@@ -35,14 +35,14 @@ class DialectMaps:
             clusters = np.array([place.cluster for place in self.places])
             for cluster in np.unique(clusters):
                 x, y = self.points[clusters == cluster].T
-                style: dict[str, Any] = look(cluster - 1) | {"edgecolors": INK, "linewidths": 0.5, "zorder": 3}
+                style: dict[str, Any] = series_style(cluster - 1) | {"edgecolors": INK, "linewidths": 0.5, "zorder": 3}
                 axes.scatter(x, y, (2 * self.radius) ** 2, label=str(cluster), **style)
             name_points(axes, list(self.positions), self.points, self.radius)
             axes.legend(**KEY, ncols=4, columnspacing=0.6, handletextpad=0)
 
         rows = [(place.name, *self.positions[place.name], place.cluster) for place in self.places]
         caption = "The clusters of the dendrogram, which knows nothing of where the places lie."
-        table = Table(["place", "lat", "lon", "cluster"], rows)
+        table = ChartData(["place", "lat", "lon", "cluster"], rows)
         return Chart("cluster-map", "Clusters on the map", caption, table, draw, self.area.size, framed=False)
 
     def continuum(self) -> Chart:
@@ -72,10 +72,10 @@ class DialectMaps:
             "places the colours are only blended, and they fade where there is no evidence."
         )
         rows = [(place.name, *self.positions[place.name], *place.plane) for place in self.places]
-        table = Table(["place", "lat", "lon", "first dimension", "second dimension"], rows)
+        table = ChartData(["place", "lat", "lon", "first dimension", "second dimension"], rows)
         return Chart("dialect-map", "Dialect map", caption, table, draw, self.area.size, framed=False)
 
-    def pies(self, name: str, title: str, uses: list[VariantCount], colours: dict[str, str], table: Table) -> Chart:
+    def pies(self, name: str, title: str, uses: list[VariantCount], colours: dict[str, str], table: ChartData) -> Chart:
         """`uses` are of the options in `colours`."""
 
         def draw(axes: "Axes") -> None:

@@ -10,7 +10,19 @@ import numpy as np
 from varkit.dialects.feature_ranking import DistinctiveFeature
 from varkit.dialects.survey import Dialects, SpellingTrace, VariantCount
 from varkit.engine.choices import OTHERWISE
-from varkit.report.chart import BLUE, COLOURS, GREY, INK, WIDTH, Chart, Table, legend_below, look, percent_axis, short
+from varkit.report.chart import (
+    BLUE,
+    COLOURS,
+    GREY,
+    INK,
+    WIDTH,
+    Chart,
+    ChartData,
+    legend_below,
+    percent_axis,
+    series_style,
+    short,
+)
 from varkit.report.dialect_maps import DialectMaps, plane_colours
 from varkit.report.labels import name_points
 from varkit.report.matrices import grid_size, shade
@@ -75,11 +87,11 @@ def _dendrogram(result: Dialects) -> Chart:
         for left, right, distance, _ in result.tree:
             (y1, x1, first), (y2, x2, second) = nodes[int(left)], nodes[int(right)]
             cluster = first if first == second else 0
-            colour = look(cluster - 1)["color"] if cluster else GREY
+            colour = series_style(cluster - 1)["color"] if cluster else GREY
             axes.plot([x1, distance, distance, x2], [y1, y1, y2, y2], color=colour, lw=1.2)
             nodes.append(((y1 + y2) / 2, distance, cluster))
         for row, _, cluster in nodes[: len(places)]:
-            axes.plot(0, row, ms=5.5, mec=INK, mew=0.4, clip_on=False, zorder=3, **look(cluster - 1))
+            axes.plot(0, row, ms=5.5, mec=INK, mew=0.4, clip_on=False, zorder=3, **series_style(cluster - 1))
         axes.set_yticks(range(len(leaves)), [short(places[n].name) for n in leaves], size=8)
         axes.set(xlim=(0, None), ylim=(len(leaves) - 0.4, -0.6), xlabel="distance in spelling")
         axes.tick_params("y", length=0, pad=6)
@@ -91,13 +103,17 @@ def _dendrogram(result: Dialects) -> Chart:
     ]
     caption = "Complete linkage: two groups join at the distance between their two most different members."
     size = (WIDTH, max(2, min(0.7 + (0.19 if len(places) < 40 else 0.125) * len(places), 60)))
-    return Chart("dendrogram", "Dendrogram", caption, Table(["node", "joins", "with", "distance"], rows), draw, size)
+    return Chart(
+        "dendrogram", "Dendrogram", caption, ChartData(["node", "joins", "with", "distance"], rows), draw, size
+    )
 
 
 def _places(result: Dialects) -> Listing:
     rows = [(p.name, p.cluster, p.texts, p.words) for p in map(result.places.__getitem__, _leaves(result))]
     caption = "The fewer the words, the less certain the position in the tree."
-    return Listing("places", "Sizes", caption, Table([result.field, "cluster", "texts", "words"], rows), folded=True)
+    return Listing(
+        "places", "Sizes", caption, ChartData([result.field, "cluster", "texts", "words"], rows), folded=True
+    )
 
 
 def _mds_plot(result: Dialects) -> Chart:
@@ -112,7 +128,7 @@ def _mds_plot(result: Dialects) -> Chart:
         name_points(axes, [place.name for place in places], points, 4)
 
     caption = "Classical scaling of the distances in spelling."
-    table = Table([result.field, "first dimension", "second dimension"], [(p.name, *p.plane) for p in places])
+    table = ChartData([result.field, "first dimension", "second dimension"], [(p.name, *p.plane) for p in places])
     return Chart("plane", "The two main dimensions", caption, table, draw, (WIDTH, 3.6))
 
 
@@ -123,10 +139,10 @@ def _geographic_distances(result: Dialects) -> Iterator[Chart | Listing]:
         (names[a], names[b], float(result.distances[a, b]), kilometres[a, b])
         for a, b in combinations(range(len(names)), 2)
     ]
-    table = Table([result.field, "other", "distance in spelling", "km"], pairs)
+    table = ChartData([result.field, "other", "distance in spelling", "km"], pairs)
     if not result.correlation:
         nearest = [(a, b, round(distance, 3)) for a, b, distance, _ in sorted(pairs, key=lambda pair: pair[2])[:30]]
-        yield Listing("distances", "Nearest pairs", "", table, Table(table.header[:3], nearest), folded=True)
+        yield Listing("distances", "Nearest pairs", "", table, ChartData(table.header[:3], nearest), folded=True)
         return
 
     def draw(axes: "Axes") -> None:
@@ -142,8 +158,8 @@ def _geographic_distances(result: Dialects) -> Iterator[Chart | Listing]:
     )
 
 
-def _count_table(field: str, uses: list[VariantCount]) -> Table:
-    return Table([field, "spelling", "times", "chances", "share"], [(*use, use.share) for use in uses])
+def _count_table(field: str, uses: list[VariantCount]) -> ChartData:
+    return ChartData([field, "spelling", "times", "chances", "share"], [(*use, use.share) for use in uses])
 
 
 def _profiles(result: Dialects) -> Chart:
@@ -179,8 +195,8 @@ def _feature_listings(result: Dialects) -> Iterator[Listing]:
             file_name("telling", number, place),
             place,
             "",
-            Table(header, [(*item[:-1], " ".join(item.examples)) for item in found]),
-            Table(["kind", "feature", "RELIEF rank", "model rank", "here", "elsewhere", "examples"], shown),
+            ChartData(header, [(*item[:-1], " ".join(item.examples)) for item in found]),
+            ChartData(["kind", "feature", "RELIEF rank", "model rank", "here", "elsewhere", "examples"], shown),
             folded=number > 1,
         )
 
@@ -206,7 +222,7 @@ def _trace_charts(number: int, trace: SpellingTrace, field: str, maps: DialectMa
         yield _stacked_bars(f"{name}-timeline", "When", *when)
 
 
-def _stacked_bars(name: str, title: str, uses: list[VariantCount], colours: dict[str, str], table: Table) -> Chart:
+def _stacked_bars(name: str, title: str, uses: list[VariantCount], colours: dict[str, str], table: ChartData) -> Chart:
     occasions = {use.group: use.occasions for use in uses}
 
     def draw(axes: "Axes") -> None:

@@ -11,7 +11,7 @@ from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluatio
 from varkit.classify.verdicts import percent
 from varkit.learn.calibration import CALIBRATION_BINS
 from varkit.learn.measures import wilson_interval
-from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table, legend_below, percent_axis
+from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData, legend_below, percent_axis
 from varkit.report.matrices import grid_size, shade, shade_cells
 from varkit.report.page import Listing, Report, Section, file_name
 
@@ -29,7 +29,7 @@ def report(result: Evaluation) -> Report:
     header = ["section", "measure", "value", "baseline", "texts"]
     shown = [[round(c, 1 if c > 1 else 3) if isinstance(c, float) else c for c in row] for row in rows]
     caption = "The baseline always answers the commonest label, the median year, or the middle of the map."
-    measures = Listing("measures", "All measures", caption, Table(header, rows), Table(header, shown))
+    measures = Listing("measures", "All measures", caption, ChartData(header, rows), ChartData(header, shown))
     sections = [section for section in sections if section.items] + [Section("Measures", (), [measures])]
     return Report("How well it classifies", [result.method, " ".join(_headlines(result))], sections)
 
@@ -58,7 +58,7 @@ def _label_items(result: Evaluation, field: str) -> Iterator[Chart | Listing]:
     ]
     caption = _doubt_caption(len(doubted), f"for which the model prefers another {field}")
     title = f"Texts whose {field} is most in doubt"
-    yield Listing(f"{name}-doubted", title, caption, Table(header, doubted), Table(header, shown))
+    yield Listing(f"{name}-doubted", title, caption, ChartData(header, doubted), ChartData(header, shown))
 
 
 def _doubt_caption(count: int, which: str) -> str:
@@ -69,9 +69,11 @@ def _doubt_caption(count: int, which: str) -> str:
     )
 
 
-def _cells(found: Acceptance, rows: str, columns: str) -> Table:
+def _cells(found: Acceptance, rows: str, columns: str) -> ChartData:
     cells = zip(found.rows, found.texts, found.shares, strict=True)
-    return Table([rows, "texts", *(f"{columns} {name}" for name in found.columns)], [[r, n, *s] for r, n, s in cells])
+    return ChartData(
+        [rows, "texts", *(f"{columns} {name}" for name in found.columns)], [[r, n, *s] for r, n, s in cells]
+    )
 
 
 def _acceptance(name: str, field: str, found: Acceptance) -> Chart:
@@ -100,7 +102,7 @@ def _by_class_size(name: str, field: str, answers: list[LabelAnswer]) -> Chart:
         percent_axis(axes.yaxis)
 
     caption = f"Each dot is a {field}, with the share of its texts whose likeliest {field} is another."
-    return Chart(name, "Error by class size", caption, Table([field, "texts", "wrong"], rows), draw)
+    return Chart(name, "Error by class size", caption, ChartData([field, "texts", "wrong"], rows), draw)
 
 
 def _log_axis(axes: "Axes", values: list[int]) -> None:
@@ -128,7 +130,7 @@ def _by_length(name: str, result: Evaluation, section: str, measure: str) -> Ite
     caption = (
         "The same held-out texts, cut short. One that gets no verdict counts as wrong, and as dated by the baseline."
     )
-    table = Table(["words", meaning, "refused"], list(zip(trials, errors, refused, strict=True)))
+    table = ChartData(["words", meaning, "refused"], list(zip(trials, errors, refused, strict=True)))
     yield Chart(name, "Error by text length", caption, table, draw)
 
 
@@ -149,7 +151,7 @@ def _reliability(name: str, field: str, answers: list[LabelAnswer]) -> Chart:
         _diagonal(axes, f"stated probability of the likeliest {field}", "right")
 
     caption = "Honest probabilities lie on the diagonal. A larger dot has more texts; bars are 95% intervals."
-    return Chart(name, "Calibration", caption, Table(["probability", "right", "from", "to", "texts"], rows), draw)
+    return Chart(name, "Calibration", caption, ChartData(["probability", "right", "from", "to", "texts"], rows), draw)
 
 
 def _diagonal(axes: "Axes", stated: str, observed: str) -> None:
@@ -173,8 +175,10 @@ def _date_items(result: Evaluation) -> Iterator[Chart | Listing]:
         "date-doubted",
         "Texts whose date is most in doubt",
         _doubt_caption(len(doubted), "whose given year lies outside their interval, as one in ten should"),
-        Table(["text", "given year", "estimate", "from", "to", "share of the curve before the given year"], doubted),
-        Table(["text", "given year", "estimate", "interval"], shown),
+        ChartData(
+            ["text", "given year", "estimate", "from", "to", "share of the curve before the given year"], doubted
+        ),
+        ChartData(["text", "given year", "estimate", "interval"], shown),
     )
 
 
@@ -214,7 +218,7 @@ def _halves(result: Evaluation) -> Chart:
         legend_below(axes, 3)
 
     caption = "How well the texts up to each year are told from the later ones. A dip may be a gap in the corpus."
-    table = Table(["year", "FRF", "FAR", "FRR", "texts up to it"], rows)
+    table = ChartData(["year", "FRF", "FAR", "FRR", "texts up to it"], rows)
     return Chart("date-halves", "FRF by dividing year", caption, table, draw)
 
 
@@ -228,7 +232,7 @@ def _estimates(answers: list[DateAnswer]) -> Chart:
         axes.set(xlabel="given year", ylabel="estimate")
         legend_below(axes)
 
-    table = Table(["text", "given year", "estimate", "from", "to"], [answer[:5] for answer in answers])
+    table = ChartData(["text", "given year", "estimate", "from", "to"], [answer[:5] for answer in answers])
     return Chart("date-estimates", "Given and estimated years", "Each mark is a held-out text.", table, draw)
 
 
@@ -243,5 +247,5 @@ def _coverage(result: Evaluation) -> Chart:
         legend_below(axes)
 
     rows = [("curve", *row) for row in zip(LEVELS.tolist(), held.tolist(), strict=True)]
-    table = Table(["interval", "probability", "coverage"], [*rows, ("reported", LEVEL, reported)])
+    table = ChartData(["interval", "probability", "coverage"], [*rows, ("reported", LEVEL, reported)])
     return Chart("date-calibration", "Calibration", "Honest intervals lie on the diagonal.", table, draw)

@@ -12,7 +12,7 @@ from varkit import __version__
 from varkit.classify.verdicts import percent
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.progress import tracked
-from varkit.report.chart import ASSETS, FORMATS, Chart, Table
+from varkit.report.chart import ASSETS, FORMATS, Chart, ChartData
 from varkit.storage.files import PathLike, check_output, write_atomically
 
 
@@ -23,8 +23,8 @@ class Listing:
     name: str
     title: str
     caption: str
-    table: Table
-    shown: Table | None = None
+    table: ChartData
+    shown: ChartData | None = None
     folded: bool = False
 
 

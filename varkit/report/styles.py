@@ -7,7 +7,7 @@ import numpy as np
 from varkit.classify.writers.richness import Richness
 from varkit.classify.writers.styles import Style, Styles
 from varkit.errors import some
-from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, Table, legend_below, look, short
+from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, ChartData, legend_below, series_style, short
 from varkit.report.labels import name_points
 from varkit.report.matrices import grid_size, shade
 from varkit.report.page import Listing, Report, Section
@@ -42,7 +42,7 @@ def _axes_names(result: Styles) -> dict[str, str]:
 def _scatter(axes: "Axes", points: dict[str | None, list[tuple[str, float, float]]]) -> None:
     """Texts without a writer are crosses, and get their names."""
     for number, (writer, found) in enumerate(points.items()):
-        style = look(number) | {"alpha": 0.8, "lw": 0} if writer else {"color": INK, "marker": "x", "lw": 1.2}
+        style = series_style(number) | {"alpha": 0.8, "lw": 0} if writer else {"color": INK, "marker": "x", "lw": 1.2}
         axes.scatter([x for _, x, _ in found], [y for _, _, y in found], 22, label=short(writer or UNKNOWN), **style)
     if len(points) <= MOST_IN_A_KEY:
         legend_below(axes, 2 if max(len(writer or "") for writer in points) > 9 else 5)
@@ -55,7 +55,9 @@ def _components(result: Styles, groups: dict[str | None, list[Style]]) -> Chart:
         axes.set(**_axes_names(result))
         _scatter(axes, {writer: [(t.id, *t.components) for t in texts] for writer, texts in groups.items()})
 
-    table = Table(["text", result.field, "first", "second"], [(t.id, t.writer, *t.components) for t in result.texts])
+    table = ChartData(
+        ["text", result.field, "first", "second"], [(t.id, t.writer, *t.components) for t in result.texts]
+    )
     caption = "Principal components of the words' z-scores, with the share of the variance that each explains."
     return Chart("components", "Texts", caption, table, draw, (WIDTH, 4.4))
 
@@ -71,7 +73,7 @@ def _loadings(result: Styles) -> Chart:
         axes.set(**_axes_names(result))
         name_points(axes, words[:NAMED_WORDS], points[:NAMED_WORDS], 1)
 
-    table = Table(["word", "first", "second"], [(word, *result.loadings[word]) for word in words])
+    table = ChartData(["word", "first", "second"], [(word, *result.loadings[word]) for word in words])
     return Chart("loadings", "Words", "A text lies towards the words that it favours.", table, draw, (WIDTH, 4.4))
 
 
@@ -87,7 +89,7 @@ def _nearest(result: Styles, groups: dict[str | None, list[Style]]) -> list[Char
         shade(axes, np.array(shares), rows, writers, "of the texts")
         axes.set(xlabel="nearest", ylabel=f"given {result.field} (texts)")
 
-    table = Table([result.field, *writers], [(writer, *row) for writer, row in zip(tested, shares, strict=True)])
+    table = ChartData([result.field, *writers], [(writer, *row) for writer, row in zip(tested, shares, strict=True)])
     caption = "Each text against each writer's mean, without the text itself or others of its group."
     if alone := [writer for writer in writers if writer not in tested]:
         caption += f" That leaves nothing to test {some(alone)} on."
@@ -102,7 +104,7 @@ def _deltas(result: Styles) -> Listing:
         "Smaller is nearer, and empty means nothing to compare with. Some writer is always nearest, even if none wrote "
         "the text: for that, train a classifier."
     )
-    table = Table(["text", result.field, "nearest", *writers], rows)
+    table = ChartData(["text", result.field, "nearest", *writers], rows)
     return Listing("delta", "Each text's Delta", caption, table, folded=len(rows) > 30)
 
 
@@ -119,7 +121,7 @@ def _richness_chart(result: Styles, groups: dict[str | None, list[Style]]) -> Ch
         f"Of the first {result.sample:,} words of each text, since most such measures change with length. A richer "
         "vocabulary, or a freer spelling, lies lower and to the right."
     )
-    table = Table(["text", result.field, *Richness._fields], [(t.id, t.writer, *t.richness) for t in result.texts])
+    table = ChartData(["text", result.field, *Richness._fields], [(t.id, t.writer, *t.richness) for t in result.texts])
     return Chart("richness", "Richness", caption, table, draw, (WIDTH, 4.4))
 
 
@@ -133,4 +135,4 @@ def _richness(result: Styles, groups: dict[str | None, list[Style]]) -> Listing:
         for writer, texts in groups.items()
     ]
     header = [result.field, *(name.replace("_", " ") for name in Richness._fields)]
-    return Listing("richness-medians", "Medians", "", Table(header, rows))
+    return Listing("richness-medians", "Medians", "", ChartData(header, rows))

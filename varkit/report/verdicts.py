@@ -10,7 +10,7 @@ from varkit.classify.verdicts import Verdict, percent
 from varkit.corpus.document import Position
 from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import counted, some
-from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, Table, percent_axis, short
+from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData, percent_axis, short
 from varkit.report.labels import name_points
 from varkit.report.maps import Map
 from varkit.report.page import Listing, Report, Section, file_name
@@ -41,7 +41,7 @@ def report(explanation: Explanation) -> Report:
         "cut": {case.verdict.id for case in explanation.cases if len(case.document.text) > SHOWN_CHARACTERS},
         "explanation": explanation,
         "attested": attested,
-        "blank_map": area and Chart("blank", "", "", Table([], []), area.draw, area.size, framed=False).inline(),
+        "blank_map": area and Chart("blank", "", "", ChartData([], []), area.draw, area.size, framed=False).inline(),
         "quality": list(_quality(explanation.manifest)),
     }
     title = sections[0].title if len(sections) == 1 else counted(len(sections), "text")
@@ -70,7 +70,7 @@ def _items(number: int, case: Case, explanation: Explanation, area: Map | None) 
         "second opinion: the verdict weighs spellings by what they say about the answer."
     )
     header = ["text", *case.nearest[0].labels, *["year"] * dated, "likeness", "rarest shared spellings"]
-    yield Listing(f"{name}-nearest", "Nearest known texts", caption, Table(header, rows))
+    yield Listing(f"{name}-nearest", "Nearest known texts", caption, ChartData(header, rows))
 
 
 def _origin_map(name: str, case: Case, sites: dict[str, Position], area: Map) -> Chart:
@@ -101,7 +101,7 @@ def _origin_map(name: str, case: Case, sites: dict[str, Position], area: Map) ->
     unplaced = [place for place, *_ in rows if place not in sites]
     caption += f"Without coordinates, and not shown: {some(list(map(str, unplaced)))}. " * bool(unplaced)
     caption += "Coasts are today's."
-    table = Table(["place", "lat", "lon", "probability", "accepted"], rows)
+    table = ChartData(["place", "lat", "lon", "probability", "accepted"], rows)
     return Chart(name, "Likely origin", caption, table, draw, area.size, framed=False)
 
 
@@ -120,7 +120,7 @@ def _ranking(name: str, field: str, probabilities: dict[str, float], verdict: Ve
         axes.set(xlim=(0, 1.18), xticks=[0, 0.5, 1], ylim=(len(shown) - 0.4, -0.6), xlabel="probability")
         percent_axis(axes.xaxis)
 
-    table = Table([field, "probability", "accepted"], [(*row[:2], str(row[2]).lower()) for row in rows + others])
+    table = ChartData([field, "probability", "accepted"], [(*row[:2], str(row[2]).lower()) for row in rows + others])
     caption = f"A bar is filled if that {field}'s verifier accepts the text."
     return Chart(name, f"Likely {field}", caption, table, draw, (WIDTH, 0.8 + 0.27 * len(shown)))
 
@@ -150,7 +150,7 @@ def _date_curve(name: str, case: Case) -> Chart:
         "The line marks the median. The shaded interval is set to hold the true year nine times in ten. The curve "
         "rises at years that have many training texts."
     )
-    table = Table(["year", "probability"], [*case.curve.items()])
+    table = ChartData(["year", "probability"], [*case.curve.items()])
     return Chart(name, "Likely date", caption, table, draw, framed=False)
 
 
@@ -166,7 +166,7 @@ def _spellings(name: str, verdict: Verdict, spreads: dict[str, Spread]) -> Listi
         "The weight is what a word added to the score of the answer. A word that no training text has can still tell, "
         "by its letters. Attestations count training texts."
     )
-    return Listing(name, "Telling spellings", caption, Table(header, rows))
+    return Listing(name, "Telling spellings", caption, ChartData(header, rows))
 
 
 def _attestation_summary(spelling: str, spread: Spread) -> str:

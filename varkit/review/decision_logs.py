@@ -63,7 +63,7 @@ def _relevant(log: list[Decision], layers: Collection[str]) -> list[Decision]:
     ]
 
 
-def decided_norms(
+def replay_on_norms(
     results: list[Normalised], log: list[Decision], model: NormaliserModel, tally: Tally, *, tokenised: bool
 ) -> list[Normalised]:
     norms = [one._replace(tag=None, lemma=None, semantic=None) for one in _relevant(log, ["norm"])]
@@ -71,7 +71,7 @@ def decided_norms(
     return list(map(_DecidedNorms, results, texts))
 
 
-def decided_tags(
+def replay_on_tags(
     results: list[Tagged],
     log: list[Decision],
     tag: Callable[[Sequence[Document]], list[Tagged]],

@@ -76,7 +76,7 @@ def _document(words: list[ReviewedWord], settled: Iterable[bool]) -> Document:
 def train_model(models: ProjectModels, kind: str, texts: list[Document], project: str) -> NormaliserModel | TaggerModel:
     """The project's own model of that kind is adapted, if it has one."""
     from varkit.models.normaliser_training import trained_normaliser
-    from varkit.models.tagger_training import adapted_tagger, annotated, trained_tagger
+    from varkit.models.tagger_training import adapted_tagger, annotated_documents, trained_tagger
 
     base = models.normaliser if kind == "normaliser" else models.tagger
     if base is not None and base.is_plug_in:
@@ -85,8 +85,8 @@ def train_model(models: ProjectModels, kind: str, texts: list[Document], project
     if kind == "normaliser":
         model = trained_normaliser(texts, models.normaliser)
     elif models.tagger:
-        model = adapted_tagger(models.tagger, annotated(texts))
+        model = adapted_tagger(models.tagger, annotated_documents(texts))
     else:
-        model = trained_tagger(annotated(texts), None, None)
+        model = trained_tagger(annotated_documents(texts), None, None)
     model.manifest.update(provenance(f"Trained on the corrections in {project}", "", "", base))
     return model

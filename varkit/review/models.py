@@ -17,7 +17,7 @@ from varkit.engine.matching.matcher import Match, is_matchable
 from varkit.errors import UsageError
 from varkit.models.normaliser import NormaliserModel, load_normaliser
 from varkit.models.tagger import TaggerModel, load_tagger
-from varkit.normaliser.decisions import NormaliserOptions
+from varkit.normaliser.options import NormaliserOptions
 from varkit.review.token_table import IS_MODERN, OWN_NORM, OWN_TAG, Layers
 
 BEST_READING = NormaliserOptions(threshold=0)

@@ -30,7 +30,7 @@ from varkit.review.state import UndoRecord
 from varkit.review.store import ProjectStore
 from varkit.review.token_table import TokenTable
 from varkit.review.view import ReviewedWord, TokenView
-from varkit.storage.files import PathLike, decoded, read_bytes
+from varkit.storage.files import PathLike, decode_text, read_bytes
 
 MAX_BULK = 200_000
 UNSEEN_FORM = "zaqwe"  # a model builds its indexes at the first form that it has to search for
@@ -308,7 +308,7 @@ class Project:
     def import_log(self, log: PathLike | Upload) -> results.ProjectState:
         """As one step."""
         if isinstance(log, Upload):
-            decisions = parse_log(decoded(log.content, path := Path(label(log.name)), "utf-8", ""), path)
+            decisions = parse_log(decode_text(log.content, path := Path(label(log.name)), "utf-8", ""), path)
         else:
             decisions = read_log(log)
         return self._commit(f"Import {counted(len(decisions), 'decision')}", decisions)

@@ -16,7 +16,7 @@ from varkit.arrays import Array, picked
 from varkit.corpus.annotated import with_loose_tokens
 from varkit.corpus.tokens import is_word
 from varkit.normaliser.capitals import with_capitals
-from varkit.normaliser.decisions import DEFAULT_THRESHOLD
+from varkit.normaliser.options import DEFAULT_THRESHOLD
 from varkit.review.anchors import Anchors, Span
 from varkit.review.decisions import DICTIONARY, IGNORE, SET, Decision, Step
 from varkit.review.token_table import IS_MODERN, KEPT, NOTHING, Column, Layers, StringTable, TokenTable, rows_for

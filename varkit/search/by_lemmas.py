@@ -5,7 +5,7 @@ import numpy as np
 from varkit.corpus.tokens import fold, fold_all
 from varkit.search.annotation import CorpusLemmas
 from varkit.search.by_spelling import SpellingFinder
-from varkit.search.finds import ScoredSpans, Word
+from varkit.search.finds import QueryWord, ScoredSpans
 from varkit.search.index import SearchIndex
 from varkit.search.lemma_table import LemmaTable, has_headword
 
@@ -22,7 +22,7 @@ class LemmaFinder:
     def is_headword(self, typed: str) -> bool:
         return self.table.is_headword(typed)
 
-    def understand(self, typed: str, read_as: str) -> Word:
+    def understand(self, typed: str, read_as: str) -> QueryWord:
         if word := self.table.understand(typed, read_as):
             return word
         if read_as != "headword":
@@ -34,7 +34,7 @@ class LemmaFinder:
         word = self.by_spelling.understand(typed, read_as)
         return word._replace(account=f"none of the corpus's lemmas, but {word.account}")
 
-    def find(self, word: Word) -> ScoredSpans:
+    def find(self, word: QueryWord) -> ScoredSpans:
         if not word.headwords:
             return self.by_spelling.find(word)
         index, lemmas = self.index, self.annotation.lemmas

@@ -14,7 +14,7 @@ from varkit.arrays import Array, distinct, numbered, picked, spans, starts_of
 from varkit.corpus.tokens import fold
 from varkit.errors import counted
 from varkit.progress import notes
-from varkit.search.finds import ScoredSpans, Word
+from varkit.search.finds import QueryWord, ScoredSpans
 from varkit.search.index import SearchIndex
 from varkit.search.prefilter import Prefilter
 
@@ -37,9 +37,9 @@ class ModelReader(Protocol):
 
     def is_headword(self, typed: str) -> bool: ...
 
-    def understand(self, typed: str, read_as: str) -> Word: ...
+    def understand(self, typed: str, read_as: str) -> QueryWord: ...
 
-    def spellings(self, word: Word) -> Mapping[str, tuple[float, float]]:
+    def spellings(self, word: QueryWord) -> Mapping[str, tuple[float, float]]:
         """The folded forms that it has seen for the word, each with that count and its share of the form."""
 
     def knows(self, forms: Sequence[str]) -> Array: ...
@@ -50,9 +50,9 @@ class ModelReader(Protocol):
     def separate(self, stretches: Sequence[str]) -> Array:
         """A row for each word in these stretches of text: the stretch's number, and the word's start and end."""
 
-    def read_alone(self, word: Word, forms: Sequence[str]) -> Array: ...
+    def read_alone(self, word: QueryWord, forms: Sequence[str]) -> Array: ...
 
-    def read_in_context(self, word: Word, windows: Sequence[Window]) -> Array: ...
+    def read_in_context(self, word: QueryWord, windows: Sequence[Window]) -> Array: ...
 
     def has_decided(self, forms: Sequence[str]) -> Array:
         """Whether a user's decision about some context may hold for each form."""
@@ -69,10 +69,10 @@ class ModelFinder:
     def is_headword(self, typed: str) -> bool:
         return self.reader.is_headword(typed)
 
-    def understand(self, typed: str, read_as: str) -> Word:
+    def understand(self, typed: str, read_as: str) -> QueryWord:
         return self.reader.understand(typed, read_as)
 
-    def find(self, word: Word) -> ScoredSpans:
+    def find(self, word: QueryWord) -> ScoredSpans:
         index, spellings = self.index, self.reader.spellings(word)
         starts, ends, written, kinds, spacing = self._words(*self._stretches(word, spellings))
         forms, places = numbered(["".join(fold(own).split()) for own in written])
@@ -99,7 +99,7 @@ class ModelFinder:
         found.reasons[spaced] += np.array(["", ", written joined", ", written apart"], object)[spacing[spaced]]
         return ScoredSpans.merge([found.select(found.probabilities > 0)])
 
-    def _stretches(self, word: Word, spellings: Mapping[str, tuple[float, float]]) -> tuple[Array, Array]:
+    def _stretches(self, word: QueryWord, spellings: Mapping[str, tuple[float, float]]) -> tuple[Array, Array]:
         """The first and last tokens of the stretches of text that may hold the word."""
         index = self.index
         seeds = {form: count for form, (count, share) in spellings.items() if share >= MIN_SEED_SHARE}

@@ -8,7 +8,7 @@ import numpy as np
 from varkit.arrays import Array, distinct, picked
 from varkit.corpus.tokens import fold
 from varkit.learn.softmax import logistic
-from varkit.search.finds import ScoredSpans, Word
+from varkit.search.finds import QueryWord, ScoredSpans
 from varkit.search.index import SearchIndex
 from varkit.search.prefilter import Prefilter
 
@@ -30,10 +30,10 @@ class LiteralFinder:
     def is_headword(self, typed: str) -> bool:
         return False
 
-    def understand(self, typed: str, read_as: str) -> Word:
-        return Word(fold(typed), (), "just that spelling")
+    def understand(self, typed: str, read_as: str) -> QueryWord:
+        return QueryWord(fold(typed), (), "just that spelling")
 
-    def find(self, word: Word) -> ScoredSpans:
+    def find(self, word: QueryWord) -> ScoredSpans:
         return self._tokens({word.typed: (1.0, "the query")})
 
     def _tokens(self, forms: Mapping[str, tuple[float, str]]) -> ScoredSpans:
@@ -46,10 +46,12 @@ class LiteralFinder:
 
 
 class SpellingFinder(LiteralFinder):
-    def understand(self, typed: str, read_as: str) -> Word:
-        return Word(fold(typed), (), "a spelling. Its variants are guessed from their letters and contexts: check them")
+    def understand(self, typed: str, read_as: str) -> QueryWord:
+        return QueryWord(
+            fold(typed), (), "a spelling. Its variants are guessed from their letters and contexts: check them"
+        )
 
-    def find(self, word: Word) -> ScoredSpans:
+    def find(self, word: QueryWord) -> ScoredSpans:
         return self.find_variants({word.typed: 1.0}, "the query", ())
 
     def find_variants(self, seeds: Mapping[str, float], reason: str, known: Container[str]) -> ScoredSpans:
@@ -81,7 +83,7 @@ class SpellingFinder(LiteralFinder):
     def _links(self, seeds: Mapping[str, float]) -> tuple[list[str], Array, Array]:
         """Some forms, (pairs, 2) of their numbers, and the probability that each pair is one word."""
         from varkit.corpus.stream import WordStream  # these need SciPy, which a search with a model does not
-        from varkit.engine.variants.grouping import candidate_pairs, pair_odds
+        from varkit.engine.variants.grouping import candidate_pairs, pair_log_odds
         from varkit.engine.variants.word_classes import is_figure
 
         index = self.index
@@ -98,7 +100,7 @@ class SpellingFinder(LiteralFinder):
         lacking = [number for own in range(len(taken), len(forms)) for number in (other, own)]
         stream = WordStream.of_ids([*forms, "-"], np.append(numbers[index.ids], [*lacking, other]))
         pairs = candidate_pairs(stream.types, [n for n, form in enumerate(forms) if not is_figure(form)])
-        return forms, pairs, logistic(pair_odds(stream, pairs)) if len(pairs) else np.zeros(0)
+        return forms, pairs, logistic(pair_log_odds(stream, pairs)) if len(pairs) else np.zeros(0)
 
     def _find_split(self, prefilter: Prefilter, likely: Mapping[str, float]) -> ScoredSpans:
         """Tokens that together are a spelling, which is the likelier the more often it is written whole."""

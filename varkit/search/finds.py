@@ -39,7 +39,7 @@ class ScoredSpans(NamedTuple):
         return ScoredSpans(*(column[kept] for column in self))
 
 
-class Word(NamedTuple):
+class QueryWord(NamedTuple):
     """A word of a query as it was understood. `headwords` are folded lemmas or modern words, and `account` tells the
     user of the choice."""
 
@@ -53,9 +53,9 @@ class Finder(Protocol):
 
     def is_headword(self, typed: str) -> bool: ...
 
-    def understand(self, typed: str, read_as: str) -> Word: ...
+    def understand(self, typed: str, read_as: str) -> QueryWord: ...
 
-    def find(self, word: Word) -> ScoredSpans: ...
+    def find(self, word: QueryWord) -> ScoredSpans: ...
 
 
 def followed_by(index: SearchIndex, first: ScoredSpans, second: ScoredSpans) -> ScoredSpans:

@@ -13,7 +13,7 @@ from varkit.arrays import Array, numbered, picked
 from varkit.corpus.tokens import fold
 from varkit.engine.variants.keys import without_accents
 from varkit.errors import some
-from varkit.search.finds import Word
+from varkit.search.finds import QueryWord
 
 EXACT = 10  # times as much as one that is typed plainly: the weight of a lemma that is typed exactly
 RARE = 5  # tokens, at which a lemma counts half: a rare one that is spelled like another's form is often a slip
@@ -61,7 +61,7 @@ class LemmaTable:
     def is_headword(self, typed: str) -> bool:
         return fold(typed) in self._tokens or (not typed.isalpha() and bool(self._typed_as(fold(typed))))
 
-    def understand(self, typed: str, read_as: str) -> Word | None:
+    def understand(self, typed: str, read_as: str) -> QueryWord | None:
         """A lemma's weight is that of its tokens with this spelling, and of all its tokens if this is its name."""
         form = fold(typed)
         spelled = self._lemmas_of(form) if read_as != "headword" else {}
@@ -80,7 +80,7 @@ class LemmaTable:
         least = WORTH_NAMING * weights[best] / (EXACT if best == form else 1)
         if others := [lemma for lemma in ranked if lemma not in chosen and (weights[lemma] >= least or lemma == form)]:
             account += f". It may also be {some(self._shown(others))}: type that lemma, with --as headword"
-        return Word(form, tuple(chosen), account)
+        return QueryWord(form, tuple(chosen), account)
 
     def _named(self, form: str) -> dict[str, float]:
         """The lemmas that may be typed so, with their weights. The parts of *hê,sê,et* share theirs."""

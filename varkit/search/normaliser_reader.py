@@ -12,7 +12,7 @@ from varkit.engine.matching.word_index import UNLISTED
 from varkit.models.normaliser import NormaliserModel
 from varkit.normaliser.readings import CHOICES
 from varkit.search.by_model import Window
-from varkit.search.finds import Word
+from varkit.search.finds import QueryWord
 from varkit.search.lemma_table import has_headword
 
 LIKELY = 0.5
@@ -26,20 +26,20 @@ class NormaliserReader:
     def is_headword(self, typed: str) -> bool:
         return " " not in typed and fold(typed) in self.words.numbers
 
-    def understand(self, typed: str, read_as: str) -> Word:
+    def understand(self, typed: str, read_as: str) -> QueryWord:
         form = fold(typed)
         is_listed, is_known = form in self.words.numbers, self.knows([form])[0]
         is_modern = is_listed and (not is_known or self.words.numbers[form] in self.known.norms)
         if is_modern and read_as != "spelling" and self._usual([form]) == [form]:
-            return Word(form, (form,), "a modern word")
+            return QueryWord(form, (form,), "a modern word")
         ranked = self.trained.read_forms([form])[0].ranked
         other, probability = next((reading for reading in ranked if reading[0] != form), ("", 0.0))
         if read_as != "headword" and probability > LIKELY and (read_as == "spelling" or not is_modern):
-            return Word(form, (other,), f"a spelling of the modern word “{other}” ({probability:.0%} sure)")
+            return QueryWord(form, (other,), f"a spelling of the modern word “{other}” ({probability:.0%} sure)")
         account = "a modern word" if is_listed else "a word that the model does not know"
-        return Word(form, (form,), account + f". For “{other}”, give --as spelling" * (probability > LIKELY))
+        return QueryWord(form, (form,), account + f". For “{other}”, give --as spelling" * (probability > LIKELY))
 
-    def spellings(self, word: Word) -> dict[str, tuple[float, float]]:
+    def spellings(self, word: QueryWord) -> dict[str, tuple[float, float]]:
         known, (headword,) = self.known, word.headwords
         wanted = [n for n, own in enumerate(self.words.words) if headword in own and has_headword(own, [headword], " ")]
         counts = np.bincount(known.owners, known.counts * np.isin(known.norms, wanted))
@@ -83,7 +83,7 @@ class NormaliserReader:
         usual = dict(zip(rows[order].tolist(), self.known.norms[entries[order]].tolist(), strict=True))
         return [self.words.words[usual[n]] if n in usual else form for n, form in enumerate(forms)]
 
-    def read_alone(self, word: Word, forms: Sequence[str]) -> Array:
+    def read_alone(self, word: QueryWord, forms: Sequence[str]) -> Array:
         # Most forms that hold a short word's letters are words of their own, and a search for their readings is slow.
         spellings, probabilities = self.spellings(word), np.zeros(len(forms))
         asked = np.flatnonzero(~self.knows(forms) | np.array([form in spellings for form in forms], bool))
@@ -91,7 +91,7 @@ class NormaliserReader:
         probabilities[asked] = [sum(p for own, p in one if has_headword(own, word.headwords, " ")) for one in ranked]
         return probabilities
 
-    def read_in_context(self, word: Word, windows: Sequence[Window]) -> Array:
+    def read_in_context(self, word: QueryWord, windows: Sequence[Window]) -> Array:
         # As one text, since a few words cannot show whether their spelling is old.
         words, gaps, middles = list[str](), [""], []
         for window in windows:

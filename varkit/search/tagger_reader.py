@@ -10,7 +10,7 @@ from varkit.corpus.split import Split
 from varkit.engine.matching.word_index import UNLISTED
 from varkit.models.tagger import TaggerModel
 from varkit.search.by_model import Window
-from varkit.search.finds import Word
+from varkit.search.finds import QueryWord
 from varkit.search.lemma_table import LemmaTable, has_headword
 from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lemmas import SOURCES
@@ -33,7 +33,7 @@ class TaggerReader:
     def is_headword(self, typed: str) -> bool:
         return self.table.is_headword(typed)
 
-    def understand(self, typed: str, read_as: str) -> Word:
+    def understand(self, typed: str, read_as: str) -> QueryWord:
         if word := self.table.understand(typed, read_as):
             return word
         form = folded(typed)
@@ -41,11 +41,13 @@ class TaggerReader:
         best = lemmas[probabilities.argmax()]
         if read_as != "headword" and probabilities.max() >= LIKELY and best in self.lexicon.lemmas.numbers:
             lemma = self.table.written.get(best, best)
-            return Word(form, (best,), f"a new spelling of the lemma “{lemma}” ({probabilities.max():.0%} sure)")
+            return QueryWord(form, (best,), f"a new spelling of the lemma “{lemma}” ({probabilities.max():.0%} sure)")
         made = [lemma for lemma in lemmas if lemma not in self.lexicon.lemmas.numbers]
-        return Word(form, tuple(dict.fromkeys([form, *made])), "a word that the model has not learned: expect misses")
+        return QueryWord(
+            form, tuple(dict.fromkeys([form, *made])), "a word that the model has not learned: expect misses"
+        )
 
-    def spellings(self, word: Word) -> dict[str, tuple[float, float]]:
+    def spellings(self, word: QueryWord) -> dict[str, tuple[float, float]]:
         decided = {form: (1.0, 1.0) for form, lemma in self._decided if has_headword(lemma, word.headwords)}
         return decided | self.table.spellings(word.headwords)
 
@@ -72,7 +74,7 @@ class TaggerReader:
         )
         return np.column_stack([batch.pieces.texts[batch.firsts], batch.spans[:, :2]])
 
-    def read_alone(self, word: Word, forms: Sequence[str]) -> Array:
+    def read_alone(self, word: QueryWord, forms: Sequence[str]) -> Array:
         spellings, counts = self.spellings(word), self.lexicon.form_counts[self.lexicon.forms.find(forms)]
         own = np.array([spellings.get(form, (0, 0))[0] for form in forms], float)
         probabilities = np.minimum(own / (counts + 0.2), 1)
@@ -83,7 +85,7 @@ class TaggerReader:
             probabilities[forms.index(word.typed)] = 1
         return probabilities
 
-    def read_in_context(self, word: Word, windows: Sequence[Window]) -> Array:
+    def read_in_context(self, word: QueryWord, windows: Sequence[Window]) -> Array:
         lefts = [Split.of_raw(window.left).words for window in windows]
         rights = [Split.of_raw(window.right).words for window in windows]
         texts = [[*a, "".join(own.word.split()), *b] for a, own, b in zip(lefts, windows, rights, strict=True)]
@@ -96,7 +98,7 @@ class TaggerReader:
         # What the readings lack of 1 is mostly the probability of another tag, which does not matter here.
         return np.bincount(rows, probabilities * right) / np.bincount(rows, probabilities)
 
-    def _sources(self, word: Word) -> tuple[str, ...]:
+    def _sources(self, word: QueryWord) -> tuple[str, ...]:
         """Making up lemmas is slow to start, and adds nothing for a lemma that the tagger has learned."""
         return SOURCES if word.headwords[0] not in self.lexicon.lemmas.numbers else QUICK_SOURCES
 
@@ -110,7 +112,7 @@ class TaggerReader:
             lemmas += likely.words
         return np.concatenate(rows), lemmas, np.concatenate(probabilities)
 
-    def _match_word(self, word: Word, lemmas: Sequence[str]) -> Array:
+    def _match_word(self, word: QueryWord, lemmas: Sequence[str]) -> Array:
         right = np.array([has_headword(lemma, word.headwords) for lemma in lemmas], bool)
         if word.headwords[0] in self.lexicon.lemmas.numbers:
             return right

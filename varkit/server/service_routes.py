@@ -11,7 +11,7 @@ from pydantic import Field
 
 import varkit
 from varkit import report
-from varkit.normaliser.decisions import DEFAULT_THRESHOLD
+from varkit.normaliser.options import DEFAULT_THRESHOLD
 from varkit.progress import quietly
 from varkit.server.registry import ModelRegistry
 

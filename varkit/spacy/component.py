@@ -13,7 +13,7 @@ from typing_extensions import Self
 
 from varkit.arrays import Array
 from varkit.progress import quietly
-from varkit.storage.files import PathLike, written_whole
+from varkit.storage.files import PathLike, atomic_writer
 
 FILE = "component.msgpack"
 WORTHWHILE_TOKENS, MAX_TOP_UP = 60_000, 7
@@ -56,7 +56,7 @@ class Component(ABC):
 
     def to_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(exist_ok=True)
-        with written_whole(Path(path) / FILE) as file:
+        with atomic_writer(Path(path) / FILE) as file:
             file.write(self.to_bytes())
 
     def from_disk(self, path: PathLike, *, exclude: Iterable[str] = ()) -> Self:

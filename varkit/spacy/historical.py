@@ -8,7 +8,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from varkit.corpus.split import Split
-from varkit.historical.projection import Projected, joined, shared_out
+from varkit.historical.projection import Projected, joined, project_onto
 from varkit.historical.tagger import HistoricalTagger
 from varkit.historical.tagging import default_year
 from varkit.spacy.component import Component, texts_of
@@ -40,7 +40,7 @@ def _annotate(doc: Doc, text: Projected) -> None:
     tokens = list(doc)
     spans = [(token.idx, token.idx + len(token)) for token in tokens]
     record: dict[str, list[Any]] = {"starts": [], "ends": [], "fields": []}
-    for token, (start, end), parts in zip(tokens, spans, shared_out(text, spans), strict=True):
+    for token, (start, end), parts in zip(tokens, spans, project_onto(text, spans), strict=True):
         if parts and not token.is_space:
             found = joined(parts)
             token.tag_, token.lemma_, token.pos_ = found.tag, found.lemma, found.upos

@@ -15,8 +15,7 @@ from varkit.corpus.passage import Passage
 from varkit.corpus.split import Split
 from varkit.engine.alignment.letters import EditCosts
 from varkit.models.normaliser import NormaliserModel, load_normaliser
-from varkit.normaliser.decisions import NormaliserOptions
-from varkit.normaliser.options import read_options
+from varkit.normaliser.options import NormaliserOptions, read_options
 from varkit.spacy.component import Component, texts_of, token_columns
 from varkit.spacy.extensions import RECORD
 from varkit.storage.records import from_tree, to_tree

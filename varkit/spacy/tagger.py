@@ -14,7 +14,7 @@ from varkit.corpus.split import Split
 from varkit.models.tagger import TaggerModel, load_tagger
 from varkit.spacy.component import Component, token_columns
 from varkit.spacy.extensions import READINGS
-from varkit.tagger.batch import TaggedBatch, rounded
+from varkit.tagger.batch import TaggedBatch, round_down
 
 
 class TaggerComponent(Component):
@@ -74,7 +74,7 @@ def _splits(docs: Sequence[Doc]) -> tuple[list[Split], Array]:
 def _record(docs: Sequence[Doc], batch: TaggedBatch) -> None:
     found = batch.analyses
     tags, lemmas = picked(found.tag_names, found.tags), picked(found.lemma_names, found.lemmas)
-    probabilities = rounded(found.probabilities)
+    probabilities = round_down(found.probabilities)
     for doc, (start, end) in zip(docs, pairwise(batch.bounds), strict=True):
         own = slice(found.bounds[start], found.bounds[end])
         doc.user_data[READINGS] = {

@@ -29,7 +29,7 @@ def given_or_packaged(name: PathLike, folder: str) -> Path:
 
 
 def read_text(path: Path, encoding: str = "utf-8", option: str = "--encoding") -> str:
-    return decoded(read_bytes(path), path, encoding, option)
+    return decode_text(read_bytes(path), path, encoding, option)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -47,7 +47,7 @@ def read_bytes(path: Path) -> bytes:
     return raw
 
 
-def decoded(raw: bytes, path: Path, encoding: str, option: str = "--encoding") -> str:
+def decode_text(raw: bytes, path: Path, encoding: str, option: str = "--encoding") -> str:
     try:
         text = raw.decode(encoding)
     except LookupError:
@@ -89,7 +89,7 @@ def check_output(path: Path, inputs: Iterable[Path] = (), *, force: bool = False
 
 
 @contextmanager
-def written_whole(path: Path) -> Iterator[BinaryIO]:
+def atomic_writer(path: Path) -> Iterator[BinaryIO]:
     """An atomic write: a temporary file beside the target is renamed once it is whole."""
     target = path.resolve()
     partial = target.with_name(f".{target.name[:_NAME_KEPT]}.{os.getpid()}.partial")
@@ -108,12 +108,12 @@ def written_whole(path: Path) -> Iterator[BinaryIO]:
 
 
 def write_atomically(path: Path, pieces: Iterable[bytes]) -> None:
-    with written_whole(path) as file:
+    with atomic_writer(path) as file:
         file.writelines(pieces)
 
 
 class PartialFiles:
-    """The temporary files that `written_whole` left when its process was killed. A folder is searched once."""
+    """The temporary files that `atomic_writer` left when its process was killed. A folder is searched once."""
 
     def __init__(self) -> None:
         self._found: dict[Path, defaultdict[str, list[Path]]] = {}

@@ -14,11 +14,11 @@ from typing import Any, BinaryIO, TypeVar, cast
 import numpy as np
 
 from varkit.errors import InputError, VarkitError
-from varkit.storage.files import written_whole
+from varkit.storage.files import atomic_writer
 from varkit.storage.records import MISFITS, checked, parsed_json
 
 FORMAT = "varkit-model"
-FORMAT_VERSION = 4
+OLDEST_FORMAT, FORMAT_VERSION = 3, 4
 SUFFIX = ".varkit"
 MAX_UNPACKED_BYTES = 4 << 30
 MAX_JSON_BYTES = 256 << 20
@@ -45,7 +45,7 @@ class _Refusal(InputError):
 
 
 def write_model(path: Path, manifest: Mapping[str, Any], state: Mapping[str, Any], *, compact: bool = False) -> None:
-    with written_whole(path) as file:
+    with atomic_writer(path) as file:
         pack_model(file, manifest, state, compact=compact)
 
 
@@ -207,6 +207,8 @@ def _opened(path: Path | bytes) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any
                 f"{_named(path)} has model format {manifest['format_version']}, and this varkit reads up to "
                 f"{FORMAT_VERSION}. Upgrade varkit, or train the model again with this version."
             )
+        if manifest["format_version"] < OLDEST_FORMAT:
+            raise _Refusal(f"{_named(path)} has a model format from before varkit was released. Train it again.")
         for name in {"kind", *manifest} & _MANIFEST.keys():
             checked(manifest[name], _MANIFEST[name])
         yield archive, manifest

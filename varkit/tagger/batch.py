@@ -59,7 +59,7 @@ class TaggedBatch:
         (start, end), found, source = self.bounds[text : text + 2], self.analyses, self.sources[text]
         own = slice(found.bounds[start], found.bounds[end])
         names = picked(found.tag_names, found.tags[own]), picked(found.lemma_names, found.lemmas[own])
-        readings = tuple(map(Reading, *names, rounded(found.probabilities[own]).tolist()))
+        readings = tuple(map(Reading, *names, round_down(found.probabilities[own]).tolist()))
         bounds = pairwise((found.bounds[start : end + 1] - own.start).tolist())
         wholes = [ALONE] * (end - start) if found.wholes is None else found.wholes[start:end].tolist()
         return [
@@ -83,6 +83,6 @@ class TaggedBatch:
         return {}
 
 
-def rounded(probabilities: Array) -> Array:
+def round_down(probabilities: Array) -> Array:
     """Downwards, so that they never add up to more than 1."""
     return np.floor(probabilities.astype(np.float64) * 10_000 + 1e-3) / 10_000

@@ -10,6 +10,7 @@ import numpy as np
 
 from varkit.arrays import Array, picked
 from varkit.corpus.document import Word
+from varkit.errors import brief_repr
 from varkit.learn.calibration import calibration_error
 from varkit.tagger.analyses import Analyses
 from varkit.tagger.candidates.lexicon import folded
@@ -58,6 +59,7 @@ class TaggerEvaluation:
     separation: list[SeparationScore]
     confusions: list[Confusion]
     calibration_error: float
+    __repr__ = brief_repr
 
 
 def _is_scored(words: Sequence[Word]) -> Array:

@@ -36,7 +36,7 @@ class Evaluator:
 
     def record(self, classifier: Classifier, stream: WordStream, rows: Indices) -> None:
         for length, shortened in self.shortened.items():
-            openings = stream.remembered(("openings", length), partial(stream.openings, length))
+            openings = stream.cached(("openings", length), partial(stream.openings, length))
             shortened.record(classifier, openings, rows)
         for batch in np.array_split(rows, len(rows) // TEXTS_AT_ONCE + 1):
             found = classifier.infer(stream.select(batch))

@@ -56,4 +56,4 @@ def _annotation(stream: WordStream) -> tuple[Indices, list[str], dict[str, Hashe
         layers = {"l": hashed([word.lemma for word in words], "l"), "t": hashed([word.tag for word in words], "t")}
         return np.repeat(np.arange(len(texts)), list(map(len, texts))), [word.form for word in words], layers
 
-    return stream.remembered("annotation", read)
+    return stream.cached("annotation", read)

@@ -53,7 +53,7 @@ class HashedVocabulary(FeatureSet):
         return counts[:, kept]
 
     def by_type(self, stream: WordStream) -> sparse.csr_array:
-        return stream.remembered(self, lambda: self._known(stream, len(stream.types)))
+        return stream.cached(self, lambda: self._known(stream, len(stream.types)))
 
     def _known(self, stream: WordStream, owner_count: int) -> sparse.csr_array:
         owners, hashes = self._occurrences(stream)
@@ -96,7 +96,7 @@ class KeyGrams(HashedVocabulary):
 
 
 def _keys(stream: WordStream, rules: Sequence[Sequence[str]], vowels: str) -> list[str]:
-    return stream.remembered((*map(tuple, rules), vowels), lambda: keys(stream.types, rules, vowels))
+    return stream.cached((*map(tuple, rules), vowels), lambda: keys(stream.types, rules, vowels))
 
 
 @stored_as("Phrases")
@@ -129,7 +129,7 @@ class WordGrams(HashedVocabulary):
                 return word_hashes(stream.types)
             return word_hashes([key[: self.key_length] for key in _keys(stream, rules, self.vowels_)])
 
-        by_type = stream.remembered((rules, self.vowels_, self.key_length), hashes)
+        by_type = stream.cached((rules, self.vowels_, self.key_length), hashes)
         return word_grams(by_type[stream.ids], stream.rows, self.size)
 
 

@@ -14,7 +14,7 @@ from varkit.classify.writers.richness import Richness, richness
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
-from varkit.errors import InputError, UsageError, counted, some
+from varkit.errors import InputError, UsageError, brief_repr, some
 from varkit.formats.arguments import report_read
 from varkit.learn.matrices import one_hot_labels, scale_rows
 from varkit.progress import notes
@@ -49,9 +49,7 @@ class Styles:
     sample: int
     explained: tuple[float, float]
     loadings: dict[str, tuple[float, float]]
-
-    def __repr__(self) -> str:
-        return f"<Styles of {counted(len(self.texts), 'text')}, by {self.field}>"
+    __repr__ = brief_repr
 
 
 def compare_writers(

@@ -254,7 +254,7 @@ class CandidateSearch:
         times, voted, rules_used = (pairs.of(rows, words) for pairs in (seen, votes, ruled))
         same_keys = (self.vocabulary.phonetic.buckets[:, words] == buckets[:, rows]) & (words != UNLISTED)
         edits = cpdist(picked(forms, rows), candidates, scorer=Levenshtein.distance)
-        distance, forwards, backwards = self.character_model.judge(source, target)
+        distance, forwards, backwards = self.character_model.score(source, target)
         cost, cost_backwards, harmony = self.language_models.costs(target)
         has_parts = _IS_MARK.take(target, mode="clip").any(axis=1)
         parts_listed = np.zeros(len(rows))

@@ -81,7 +81,7 @@ class CharacterModel:
         )
         return cls(costs, units, choices, choice_costs, broad, forwards, backwards)
 
-    def judge(self, forms: Array, candidates: Array) -> tuple[Array, Array, Array]:
+    def score(self, forms: Array, candidates: Array) -> tuple[Array, Array, Array]:
         """For pairs of rows of code points: the learned edit distance, and the costs forwards and backwards."""
         distances, packed = _align_units(self.costs, forms, candidates)
         places = np.searchsorted(self.units, packed).clip(max=len(self.units) - 1)

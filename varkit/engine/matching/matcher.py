@@ -47,10 +47,6 @@ class TrainedMatcher:
     ranker: Ranker
     decisions: dict[str, str] = field(default_factory=dict)
 
-    @property
-    def methods(self) -> CandidateSearch:  # the former name, until its last users change
-        return self.search
-
     def with_phonetic_key(self, key: str | None) -> "TrainedMatcher":
         """With the same weights and decisions."""
         if key is None or key == self.search.vocabulary.phonetic.key:

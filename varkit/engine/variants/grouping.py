@@ -36,7 +36,7 @@ def lists_by_spelling(stream: WordStream, min_count: int = 2, known: Sequence[Ru
     classes = word_classes(stream, counts >= min_count)
     order = [n for n in np.lexsort((np.array(stream.types), -counts)).tolist() if counts[n] >= min_count]
     pairs = candidate_pairs(stream.types, [n for n in order if classes[n] != "numeral"])
-    odds = pair_odds(stream, pairs, known)
+    odds = pair_log_odds(stream, pairs, known)
     links: dict[int, list[tuple[float, int]]] = defaultdict(list)
     for (common, rare), value in zip(pairs[odds > MIN_LOG_ODDS].tolist(), odds[odds > MIN_LOG_ODDS], strict=True):
         links[rare].append((value, common))
@@ -65,7 +65,7 @@ def candidate_pairs(types: list[str], commonest_first: list[int]) -> Indices:
     return np.array(pairs, np.intp).reshape(-1, 2)
 
 
-def pair_odds(stream: WordStream, pairs: Indices, known: Sequence[Rule] = ()) -> Floats:
+def pair_log_odds(stream: WordStream, pairs: Indices, known: Sequence[Rule] = ()) -> Floats:
     """The log-odds that each pair is one word."""
     odds: Floats = np.zeros(len(pairs))
     if len(pairs):

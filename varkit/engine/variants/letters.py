@@ -4,8 +4,8 @@ import unicodedata
 from functools import cache
 from itertools import groupby
 
+from varkit.formats.tables.rows import read_table
 from varkit.storage.files import DATA
-from varkit.storage.tables import read_table
 
 FORMAT_3_VOWELS = "aeiouyvjæøœıȷəɛɔᵫỽꜳꜵꜷꜹꜻꜽꝏꝍꝋꝡαεηιουωаеєиіоуыэюяъьѣѡѥѧѩѫѭѵѹꙋꙑꙗ"  # as released: never edit
 

@@ -11,8 +11,8 @@ import regex
 from varkit.corpus.tokens import MAX_WORD_LENGTH, fold
 from varkit.engine.variants.letters import is_vowel
 from varkit.errors import InputError
+from varkit.formats.tables.rows import read_table
 from varkit.storage.files import PathLike, given_or_packaged
-from varkit.storage.tables import read_table
 
 NOTHING = "∅"
 FINAL = "_#"

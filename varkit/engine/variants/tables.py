@@ -10,7 +10,7 @@ from varkit.corpus.stream import WordStream
 from varkit.engine.variants.corpus_rules import CorpusRules, RuleUse, is_lemmatised
 from varkit.engine.variants.lists import VariantList, Variation, varying
 from varkit.engine.variants.rules import NOTHING, Rule, read_rules
-from varkit.errors import InputError, counted, require_choice, some
+from varkit.errors import InputError, brief_repr, counted, require_choice, some
 from varkit.formats.arguments import report_read
 from varkit.progress import notes, tracked
 from varkit.storage.files import PathLike
@@ -26,6 +26,7 @@ class VariantReport:
     lists: list[VariantList]
     summary: dict[str, Variation]
     by_lemma: bool
+    __repr__ = brief_repr
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,7 @@ class RuleTable:
     uses: list[RuleUse]
     by: str | None
     by_lemma: bool
+    __repr__ = brief_repr
 
     def rules(self) -> list[Rule]:
         return list(dict.fromkeys(use.rule for use in self.uses))

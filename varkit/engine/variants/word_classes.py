@@ -4,15 +4,18 @@ import re
 from collections.abc import Callable, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from varkit.arrays import Array, Mask, group_numbers, picked
-from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.engine.variants.keys import spelling_keys
+from varkit.formats.tables.rows import read_table
 from varkit.storage.files import DATA
-from varkit.storage.tables import read_table
+
+if TYPE_CHECKING:  # it brings SciPy, which tagging does without
+    from varkit.corpus.stream import WordStream
 
 _ROMAN = re.compile(r"\.?(?=.)m{0,3}\.?(?:cm|cd|d?c{0,5})\.?(?:xc|xl|l?x{0,4})\.?(?:[ij]x|i[vu]|[vu]?[ij]{0,4})\.?")
 _MIXED_ROMAN = re.compile(
@@ -67,7 +70,7 @@ def are_numerals(forms: Sequence[str]) -> list[bool]:
     ]
 
 
-def word_classes(stream: WordStream, wanted: Mask) -> Array:
+def word_classes(stream: "WordStream", wanted: Mask) -> Array:
     """`numeral`, `name` or `word` for each wanted type, else "". A name is mostly capitalised, in all its spellings."""
     numbers = np.flatnonzero(wanted)
     forms = picked(stream.types, numbers)
@@ -83,7 +86,7 @@ def word_classes(stream: WordStream, wanted: Mask) -> Array:
     return classes
 
 
-def excluded_by_tags(stream: WordStream, name_tags: Sequence[str]) -> Mask:
+def excluded_by_tags(stream: "WordStream", name_tags: Sequence[str]) -> Mask:
     """The types that are mostly tagged as names, numerals or foreign words."""
     word_class = tag_classifier(name_tags)
     balance: dict[str, int] = {}

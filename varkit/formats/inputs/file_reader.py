@@ -11,9 +11,9 @@ from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, forma
 from varkit.formats.input_file import PAIRED, InputFile
 from varkit.formats.inputs.page_folders import DocumentsByFile, with_pages_joined
 from varkit.formats.inputs.paths import sources_of
-from varkit.formats.table import ListedFile
+from varkit.formats.tables.corpus import ListedFile
+from varkit.formats.tables.rows import NoHeaderError
 from varkit.progress import notes, tracked
-from varkit.storage.tables import NoHeaderError
 
 
 @dataclass(frozen=True)

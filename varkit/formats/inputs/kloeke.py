@@ -10,8 +10,8 @@ from typing import NamedTuple
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, is_unknown
 from varkit.errors import InputError, counted, some
+from varkit.formats.tables.rows import Row, read_table
 from varkit.progress import notes
-from varkit.storage.tables import Row, read_table
 
 REGION_OFFSET = 500
 CHARTER_CODE = re.compile(r"(?P<kloeke>[A-Z]\d{3}[a-z])(?P<year>\d{3})\d{1,3}[a-z]?")

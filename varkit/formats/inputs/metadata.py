@@ -8,9 +8,9 @@ from varkit.corpus.dates import parse_date
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError
+from varkit.formats.tables.rows import Row, read_table
 from varkit.progress import notes
 from varkit.storage.files import STANDARD_INPUT, PathLike
-from varkit.storage.tables import Row, read_table
 
 FILE_NAMES = ("metadata.csv", "metadata.tsv", "metadata.xlsx", "metadata.ods")
 _KEYS = ("file", "id", "name")

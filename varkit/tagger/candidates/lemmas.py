@@ -244,7 +244,7 @@ class LemmaSources:
         rescored = np.flatnonzero(novel[rows])
         if len(rescored):
             words = [word[:40] for word in picked(found.words, rescored)]
-            _, forward, backward = self.speller.judge(code_points(picked(forms, rows[rescored])), code_points(words))
+            _, forward, backward = self.speller.score(code_points(picked(forms, rows[rescored])), code_points(words))
             both, scale = forward + backward, own_sizes[rescored] + 1
             best = -grouped_max(-both, rows[rescored])
             features[COLUMN["forward cost"], rescored] = np.minimum(forward / scale, 8) - 2

@@ -13,10 +13,10 @@ from typing import Any, NamedTuple
 
 from varkit.composing import composed
 from varkit.errors import InputError, some
+from varkit.formats.archive import is_office_file
+from varkit.formats.tables.spreadsheets import TEXT_COLUMN, read_sheets
 from varkit.progress import notes
-from varkit.storage.archive import is_office_file
-from varkit.storage.files import decoded, read_bytes, split_lines
-from varkit.storage.spreadsheets import TEXT_COLUMN, read_sheets
+from varkit.storage.files import decode_text, read_bytes, split_lines
 
 SEPARATORS = "\t;,|"
 ROWS_TO_HEADER = 30
@@ -114,7 +114,7 @@ def read_entries(path: Path, encoding: str = "utf-8", option: str = "") -> list[
 
 def _content(path: Path, encoding: str, option: str) -> bytes | str:
     raw = read_bytes(path)
-    return raw if is_office_file(raw) else decoded(raw, path, encoding, option)
+    return raw if is_office_file(raw) else decode_text(raw, path, encoding, option)
 
 
 def _split_line(line: str, separator: str) -> list[str]:

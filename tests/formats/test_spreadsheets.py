@@ -2,8 +2,8 @@ import pytest
 
 from tests.made_up_office import unzipped
 from varkit import InputError
-from varkit.storage import spreadsheets
-from varkit.storage.spreadsheets import format_xlsx, read_sheets
+from varkit.formats.tables import spreadsheets
+from varkit.formats.tables.spreadsheets import format_xlsx, read_sheets
 
 
 def test_text_stays_text_in_xlsx(tmp_path):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from varkit.errors import InputError
-from varkit.storage.archive import Archive
+from varkit.formats.archive import Archive
 
 EXCEL_ROWS, EXCEL_COLUMNS, EXCEL_CELL_LENGTH = 1_048_576, 16_384, 32_767
 TEXT_COLUMN = "text"  # which may hold whole texts
@@ -30,7 +30,7 @@ def read_sheets(raw: bytes, path: Path) -> dict[str, Sheet]:
     """The sheets that are not hidden, by name."""
     import python_calamine as calamine
 
-    from varkit.storage.sheet_bounds import checked_copy
+    from varkit.formats.tables.sheet_bounds import checked_copy
 
     archive = Archive(raw, path)
     if not archive.is_spreadsheet:

@@ -12,7 +12,8 @@ from functools import lru_cache
 from xml.parsers import expat
 
 from varkit.errors import InputError
-from varkit.storage.archive import MAX_UNPACKED_BYTES, Archive
+from varkit.formats.archive import MAX_UNPACKED_BYTES, Archive
+from varkit.formats.markup import local_name
 
 MAX_CELLS = 20_000_000
 
@@ -72,7 +73,7 @@ class _SizeCheck:
         self._add_text(sum(sizes[number] * times for number, times in uses if number < len(sizes)))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
-        tag = _local_name(name)
+        tag = local_name(name)
         if tag == "c":
             place = attributes.get("r", "")
             letters = place.rstrip("0123456789")
@@ -95,11 +96,11 @@ class _SizeCheck:
             self.string_uses["".join(self.value).strip()] += 1
             self.value.clear()
             self.parser.CharacterDataHandler = None
-        elif _local_name(name) == "si":
+        elif local_name(name) == "si":
             self.string_sizes.append(self.parser.CurrentByteIndex - self.began)
 
     def _start_ods(self, name: str, attributes: dict[str, str]) -> None:
-        tag, given = _local_name(name), {_local_name(key): value for key, value in attributes.items()}
+        tag, given = local_name(name), {local_name(key): value for key, value in attributes.items()}
         if tag == "table-row":
             self.rows_repeated, self.column = _count(given.get("number-rows-repeated", 1)), 0
             self.row += self.rows_repeated
@@ -115,10 +116,10 @@ class _SizeCheck:
 
     def _end_ods(self, name: str) -> None:
         # The empty rows and columns that pad a sheet to its greatest size cost nothing.
-        if _local_name(name) in _ODS_CELLS and self.is_filled:
+        if local_name(name) in _ODS_CELLS and self.is_filled:
             self._reach(self.row, self.column)
             self._add_text((self.parser.CurrentByteIndex - self.began) * self.rows_repeated * self.columns_repeated)
-        elif _local_name(name) == "table":
+        elif local_name(name) == "table":
             self._end_sheet()
 
     def _reach(self, row: int, column: int) -> None:
@@ -139,11 +140,6 @@ class _SizeCheck:
     def _end_sheet(self) -> None:
         self.cells += self.height * self.width
         self.height = self.width = self.row = self.column = 0
-
-
-@lru_cache(256)
-def _local_name(name: str) -> str:
-    return name.rpartition(":")[2]
 
 
 @lru_cache(1024)

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, counted, some
+from varkit.formats.archive import Archive, is_office_file
 from varkit.formats.input_file import InputFile
+from varkit.formats.tables.rows import SEPARATORS, parse_table
+from varkit.formats.tables.spreadsheets import continuation_column
 from varkit.progress import notes
-from varkit.storage.archive import Archive, is_office_file
 from varkit.storage.files import split_lines
-from varkit.storage.spreadsheets import continuation_column
-from varkit.storage.tables import SEPARATORS, parse_table
 
 _LABELS = {"id", "file", "name", "title", "place", "kloeke", "date", "year", "scribe", "author"}
 _OF_TOKENS = {"form", "tag", "lemma"}

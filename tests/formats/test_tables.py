@@ -2,7 +2,7 @@ import pytest
 
 from tests.made_up_office import xlsx
 from varkit import InputError
-from varkit.storage.tables import format_table, read_table
+from varkit.formats.tables.rows import format_table, read_table
 
 HEADER, DEFAULT = [{"form", "norm"}], ("form", "norm", "count")
 ROWS = [{"form": "haue", "norm": "have"}, {"form": "vp", "norm": "up"}]
