@@ -26,7 +26,7 @@ from varkit.cli import (
     tagging,
     variation,
 )
-from varkit.cli.source import with_reading_options
+from varkit.cli.options import with_groups_expanded
 from varkit.cli.terminal import reporting
 from varkit.corpus.labels import printable
 from varkit.errors import UsageError, VarkitError
@@ -68,7 +68,7 @@ def application(names: Iterable[str] = COMMANDS) -> typer.Typer:
     groups = {name: _group(description) for name, description in GROUPS.items()}
     for name in names:
         group, _, last = name.rpartition(" ")
-        command = with_reading_options(COMMANDS[name])
+        command = with_groups_expanded(COMMANDS[name])
         groups[group].command(last)(command)
         if "normalise" in last:
             groups[group].command(last.replace("normalise", "normalize"), hidden=True)(command)

@@ -6,9 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import varkit
-from varkit.cli import options
-from varkit.cli.output import Output, readable_table
-from varkit.cli.reports import FigureFormat, Figures, Page, Reports
+from varkit.cli.output import ReportOutput, readable_table
 from varkit.cli.source import ReadingOptions
 from varkit.progress import notes
 
@@ -18,6 +16,8 @@ PASSAGE = "WRITER=FROM-TO"
 
 def breaks(
     file: Annotated[Path, Argument(metavar="FILE", help="One long text, or - for standard input.")],
+    out: ReportOutput,
+    source: ReadingOptions,
     known: Annotated[
         list[str] | None, Option(metavar=PASSAGE, help="Words whose writer is known: A=500-8500, B=45000-. Repeatable.")
     ] = None,
@@ -26,30 +26,21 @@ def breaks(
     tagger: Annotated[
         str | None, Option(metavar="MODEL", help="Compare known writers on lemmas and tags, and not on spelling.")
     ] = None,
-    report: Page = None,
-    figures: Figures = None,
-    figure_format: FigureFormat = None,
-    output: options.OutputFile = None,
-    format: options.Format = None,
-    force: options.Force = False,
-    *,
-    source: ReadingOptions,
 ) -> None:
     """Find where the hand or the author changes in one long text."""
-    reports = Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = source.read([file])
-    reports.protect([*corpus.files, tagger])
+    out.protect([*corpus.files, tagger])
     result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
     found = result.breaks
-    if not found and out.format != "table":
+    if not found and out.kind != "table":
         notes.info("No break found.")
     out.write(
         HEADER,
         map(_row, found),
-        (one.to_dict() for one in found),
         lambda: "\n".join(map(_readable, found)) or "No break found.\n",
+        (one.to_dict() for one in found),
     )
-    reports.write(result)
+    out.draw(result)
 
 
 def _row(found: "varkit.Break") -> list[object]:

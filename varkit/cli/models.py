@@ -6,15 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 import varkit
-from varkit.cli import options
 from varkit.cli.output import Output, readable_table
 
 
-def list_models(output: options.OutputFile = None, format: options.Format = None, force: options.Force = False) -> None:
+def list_models(out: Output) -> None:
     """List the models that are ready to use, and those that `varkit models get` makes."""
     from varkit.models.catalogue import recipes
 
-    out = Output(output, format, force)
     out.protect([])
     header, ready = ["name", "kind", "description", "licence", "status"], varkit.list_models()
     every = ready | {name: vars(recipe) for name, recipe in recipes().items() if name not in ready}
@@ -22,8 +20,7 @@ def list_models(output: options.OutputFile = None, format: options.Format = None
         [name, *(about[key] for key in header[1:-1]), "ready" if name in ready else "to get"]
         for name, about in every.items()
     ]
-    records = (dict(zip(header, row, strict=True)) for row in rows)
-    out.write(header, rows, records, lambda: readable_table(header, rows))
+    out.write(header, rows, lambda: readable_table(header, rows))
 
 
 def get(

@@ -12,12 +12,12 @@ from varkit.cli.source import ReadingOptions
 def normalise(
     inputs: o.Files,
     model: o.Model,
+    lists: o.UserLists,
+    batch: o.BatchOptions,
+    source: ReadingOptions,
     threshold: Annotated[
         float, Option(min=0, max=1, metavar="P", help="Change a word only if its best reading is this likely.")
     ] = 0.7,
-    keep: o.Keep = None,
-    variants: o.Variants = None,
-    rules: o.NormalisingRules = None,
     decisions: o.Decisions = None,
     tokenised: o.Tokenised = False,
     modernise: Annotated[
@@ -27,37 +27,13 @@ def normalise(
     modern: Annotated[
         str | None, Option(metavar="PIPELINE", help="A spaCy pipeline, whose tags your contextual rules then test.")
     ] = None,
-    output: o.FileOrFolder = None,
     format: Annotated[
         str | None,
         Option("--format", metavar="FORMAT", help="text, tsv, jsonl, vard, tei, folia, conllu, vertical or xlsx."),
     ] = None,
-    force: o.Force = False,
-    jobs: o.Jobs = 1,
-    scheduler: o.Scheduler = None,
     overwrite: o.Overwrite = False,
-    *,
-    source: ReadingOptions,
 ) -> None:
     """Put old spelling into modern spelling."""
-    varkit.run_batch(
-        "normalise",
-        inputs,
-        output,
-        model=model,
-        threshold=threshold,
-        keep=keep or (),
-        variants=variants,
-        rules=rules or (),
-        decisions=decisions,
-        tokenised=tokenised,
-        modernise=modernise,
-        capitals=capitals,
-        modern=modern,
-        overwrite=overwrite,
-        format=format,
-        jobs=jobs,
-        scheduler=scheduler,
-        force=force,
-        **source.settings,
-    )
+    options = o.given(batch, lists, threshold=threshold, modernise=modernise, capitals=capitals, modern=modern)
+    options |= o.given(decisions=decisions, tokenised=tokenised, format=format, overwrite=overwrite)
+    varkit.run_batch("normalise", inputs, model=model, **options, **source.settings)

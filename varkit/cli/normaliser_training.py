@@ -1,7 +1,7 @@
 """`varkit align`, `varkit train normaliser` and `varkit evaluate normaliser`."""
 
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from typer import Argument, Option
 
@@ -11,13 +11,16 @@ from varkit.cli.output import Output, more, readable_table
 from varkit.cli.source import Encoding, ReadingOptions
 from varkit.cli.spellings import Phonetic
 from varkit.errors import UsageError
-from varkit.formats.endings import TABLES
 from varkit.progress import notes
 
 Lexicon = Annotated[
     list[Path] | None, Option("--lexicon", metavar="WORDS", help="Modern words, with or without counts. Repeatable.")
 ]
 Parallel = Annotated[bool, Option("--parallel", help="The files hold old and modern lines, not words.")]
+
+
+class _PairsOutput(Output):
+    endings: ClassVar = {".tsv": "tsv"}
 
 
 def align(
@@ -36,7 +39,7 @@ def align(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Learn a lexicon of old and modern words, or training pairs, from parallel text."""
-    out = Output(output, format, force, {".tsv": "tsv"} if pairs else TABLES)
+    out = (_PairsOutput if pairs else Output)(output=output, format=format, force=force)
     if pairs and method == "k-vec":
         raise UsageError("K-vec links no tokens, so it makes a lexicon only. Leave out --pairs, or --method.")
     out.protect(inputs)
@@ -46,19 +49,16 @@ def align(
         return
     header = ["form", "norm", "count"]
     ranked = sorted(result.lexicon.items(), key=lambda item: (-item[1], item[0]))
-    every = [(form, norm, count) for (form, norm), count in ranked if form != norm or out.format != "table"]
+    every = [(form, norm, count) for (form, norm), count in ranked if form != norm or out.kind != "table"]
     rows = every[: out.limit(top)]
-    out.write(
-        header,
-        rows,
-        (dict(zip(header, row, strict=True)) for row in rows),
-        lambda: readable_table(header, rows, right=[2]) + more(len(rows), len(every), "pairs that differ"),
-    )
+    note = more(len(rows), len(every), "pairs that differ")
+    out.write(header, rows, lambda: readable_table(header, rows, right=[2]) + note)
 
 
 def train(
     inputs: Annotated[list[Path], Argument(metavar="PAIRS...", help="Word pairs, parallel text, or old text alone.")],
-    output: o.ModelFile,
+    saved: o.ModelOutput,
+    source: ReadingOptions,
     lexicon: Lexicon = None,
     parallel: Parallel = False,
     base: Annotated[str | None, Option(metavar="MODEL", help="Adapt this model to the pairs.")] = None,
@@ -72,72 +72,36 @@ def train(
     ] = None,
     capitals: o.Capitals = None,
     phonetic: Phonetic = None,
-    description: o.Description = "",
-    credit: o.Credit = "",
-    licence: o.Licence = "",
-    force: o.Force = False,
-    *,
-    source: ReadingOptions,
 ) -> None:
     """Learn to normalise, or adapt a model to your corrections."""
-    model = varkit.train_normaliser(
-        _pairs(inputs, source, parallel=parallel),
-        output,
-        lexicon=lexicon or (),
-        parallel=parallel,
-        base=base,
-        variants=variants,
-        rules=rules or (),
-        archaic=archaic,
-        foreign=foreign,
-        capitals=capitals,
-        phonetic=phonetic,
-        description=description,
-        credit=credit,
-        licence=licence,
-        force=force,
-        encoding=source.encoding,
-    )
+    options = o.given(saved, base=base, capitals=capitals, phonetic=phonetic, encoding=source.encoding)
+    options |= o.given(lexicon=lexicon, variants=variants, rules=rules, archaic=archaic, foreign=foreign)
+    model = varkit.train_normaliser(_pairs(inputs, source, parallel=parallel), parallel=parallel, **options)
     shares = model.manifest["quality"].items()
     quality = " and ".join(f"{share:.0%} of {name.removesuffix('_accuracy')} forms" for name, share in shares)
-    notes.info(f"Wrote {output}." + f" On held-out words, before context, it got right {quality}." * bool(quality))
+    notes.info(
+        f"Wrote {saved.output}." + f" On held-out words, before context, it got right {quality}." * bool(quality)
+    )
 
 
 def evaluate(
     inputs: Annotated[list[Path], Argument(metavar="GOLD...", help="Word pairs, or parallel text.")],
+    lists: o.UserLists,
+    out: Output,
+    source: ReadingOptions,
     model: o.ModelToScore = None,
     parallel: Parallel = False,
     lexicon: Lexicon = None,
     folds: Annotated[int | None, Option(min=2, metavar="N", help="Parts for cross-validation.  [default: 5]")] = None,
     phonetic: Phonetic = None,
-    keep: o.Keep = None,
-    variants: o.Variants = None,
-    rules: o.NormalisingRules = None,
-    output: o.OutputFile = None,
-    format: o.Format = None,
-    force: o.Force = False,
-    *,
-    source: ReadingOptions,
 ) -> None:
     """Score a normaliser on gold words, or cross-validate one, beside leaving the text unchanged."""
-    out = Output(output, format, force)
     within = [file for folder in inputs if folder.is_dir() for file in folder.rglob("*")]
-    out.protect([*inputs, *within, model, keep, variants, *(lexicon or ()), *(rules or ())])
-    result = varkit.evaluate_normaliser(
-        _pairs(inputs, source, parallel=parallel),
-        model,
-        parallel=parallel,
-        lexicon=lexicon or (),
-        folds=folds,
-        phonetic=phonetic,
-        keep=keep or (),
-        variants=variants,
-        rules=rules or (),
-        encoding=source.encoding,
-    )
+    out.protect([*inputs, *within, model, lists.keep, lists.variants, *(lexicon or ()), *(lists.rules or ())])
+    options = o.given(lists, lexicon=lexicon, folds=folds, phonetic=phonetic, encoding=source.encoding)
+    result = varkit.evaluate_normaliser(_pairs(inputs, source, parallel=parallel), model, parallel=parallel, **options)
     sections: dict[str, list[Any]] = {"score": result.scores, "threshold": result.thresholds, "error": result.mistakes}
-    records = {name: [item._asdict() for item in items] for name, items in sections.items()}
-    out.write_sections(records, lambda: _readable(result))
+    out.write_sections(sections, lambda: _readable(result))
 
 
 def _pairs(inputs: list[Path], source: ReadingOptions, *, parallel: bool) -> "varkit.Corpus | list[Path]":

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, TypeAlias
 from typer import Argument, Option
 
 import varkit
-from varkit.cli.options import Force, Format, Inputs, OutputFile, Top
+from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
 from varkit.cli.source import ReadingOptions
 from varkit.corpus.labels import one_line
@@ -21,7 +21,9 @@ SHOWN_SPELLINGS = 4
 
 def search(
     query: Annotated[str, Argument(metavar="QUERY", help="A lemma, a modern word or a spelling; or several, quoted.")],
-    inputs: Inputs,
+    inputs: o.Inputs,
+    out: Output,
+    source: ReadingOptions,
     model: Annotated[
         str | None,
         Option("--model", "-m", metavar="MODEL", help="A tagger, to find a lemma; or a normaliser, a modern word."),
@@ -37,18 +39,12 @@ def search(
     period_years: Annotated[int | None, Option(min=1, metavar="N", help="The length of a period, if not 25.")] = None,
     context: Annotated[int, Option(min=0, max=1000, metavar="N", help="Words on either side of a hit.")] = 5,
     thorough: Annotated[bool, Option("--thorough", help="Let the model read every doubtful word, slowly.")] = False,
-    top: Top = None,
-    output: OutputFile = None,
-    format: Format = None,
-    force: Force = False,
-    *,
-    source: ReadingOptions,
+    top: o.Top = None,
 ) -> None:
     """Find a word in all its spellings, and count them by place and period."""
     from varkit.search.query import READ_AS
     from varkit.search.results import Hit
 
-    out = Output(output, format, force)
     require_choice("--as", read_as, READ_AS)
     corpus = source.read(inputs, labelled=True, batch=True)
     out.protect([model, *corpus.files])
@@ -60,7 +56,7 @@ def search(
         counts = {name: _counts(found, name, period_years) for name in by}
         if missing := [name for name, rows in counts.items() if _are_unlabelled(rows)]:
             raise InputError(f"No document has a {missing[0]}. Put a metadata.csv beside the texts, or change --by.")
-        sections = {name: [_record(row, out.format) for row in rows[:top]] for name, rows in counts.items()}
+        sections = {name: [_record(row, out.kind) for row in rows[:top]] for name, rows in counts.items()}
         out.write_sections(sections, lambda: _readable_counts(counts, top))
         return
     rows = found.rows(limit)
@@ -72,7 +68,7 @@ def search(
         labelled = {name: own for name, own in counts.items() if not _are_unlabelled(own)}
         return _readable_hits(hits) + more(len(hits), len(found), "hits") + "\n" + _readable_counts(labelled, limit)
 
-    out.write(Hit._fields, rows, (dict(zip(Hit._fields, row, strict=True)) for row in rows), readable)
+    out.write(Hit._fields, rows, readable)
 
 
 Counts: TypeAlias = "Sequence[SpellingCount] | Sequence[GroupCount]"

@@ -1,47 +1,36 @@
-"""The reading options, which every command that reads texts takes as one `ReadingOptions`."""
+"""The reading options, which every command that reads texts takes."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
-from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
+import varkit
 from varkit.errors import UsageError
 
-if TYPE_CHECKING:
-    from varkit.formats.reading import Corpus
-
-InputFormat = Annotated[
-    str | None,
-    Option(
-        metavar="FORMAT",
-        help="text, docx, table, tsv, jsonl, conllu, tei, folia, page, alto, cora, fromdb, charter, charter-lines, "
-        "vard, vertical or adelheid.",
-    ),
-]
+Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts, such as cp1252.")]
 EditionReading = Annotated[
     str, Option(metavar="WHICH", help="Of an edition: expanded, diplomatic (as abbreviated) or regularised.")
 ]
-Encoding = Annotated[str, Option(metavar="NAME", help="Of the texts, such as cp1252.")]
 Metadata = Annotated[Path | None, Option(metavar="TABLE", help="Labels, instead of a metadata.csv beside the texts.")]
-MetadataEncoding = Annotated[str, Option(metavar="NAME", help="Of the metadata table.")]
-Kloeke = Annotated[Path | None, Option(metavar="TABLE", help="The places and coordinates of Kloeke codes.")]
 Where = Annotated[list[str] | None, Option(metavar="FIELD=VALUE", help="Keep only these documents. Repeatable.")]
+_FORMATS = (
+    "text, docx, table, tsv, jsonl, conllu, tei, folia, page, alto, cora, fromdb, charter, charter-lines, "
+    "vard, vertical or adelheid."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
 class ReadingOptions:
     where: Where = None
-    input_format: InputFormat = None
+    input_format: Annotated[str | None, Option(metavar="FORMAT", help=_FORMATS)] = None
     reading: EditionReading = "expanded"
     encoding: Encoding = "utf-8"
     metadata: Metadata = None
-    metadata_encoding: MetadataEncoding = "utf-8"
-    kloeke: Kloeke = None
+    metadata_encoding: Annotated[str, Option(metavar="NAME", help="Of the metadata table.")] = "utf-8"
+    kloeke: Annotated[Path | None, Option(metavar="TABLE", help="The places and coordinates of Kloeke codes.")] = None
 
     @property
     def settings(self) -> dict[str, Any]:
@@ -54,24 +43,8 @@ class ReadingOptions:
             values[field].append(value)
         return vars(self) | {"where": dict(values)}
 
-    def read(self, inputs: list[Path], *, labelled: bool = False, **further: Any) -> "Corpus":
+    def read(self, inputs: list[Path], *, labelled: bool = False, **further: Any) -> "varkit.Corpus":
         """A command that needs no labels is not held up by a faulty metadata table."""
-        from varkit.formats.reading import read_corpus
-
         settings = self.settings | further
         settings["metadata"] = self.metadata or (labelled or bool(self.where))
-        return read_corpus(inputs, **settings)
-
-
-def with_reading_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows Typer the fields of `ReadingOptions` in the place of the parameter `source`."""
-    own, fields = dict(signature(command).parameters), signature(ReadingOptions).parameters
-    if not own.pop("source", None):
-        return command
-
-    @wraps(command)
-    def wrapper(**given: Any) -> None:
-        command(source=ReadingOptions(**{name: given.pop(name) for name in fields}), **given)
-
-    vars(wrapper)["__signature__"] = signature(command).replace(parameters=[*own.values(), *fields.values()])
-    return wrapper
+        return varkit.read_corpus(inputs, **settings)

@@ -6,19 +6,18 @@ from typing import Annotated, Any
 from typer import Option
 
 import varkit
-from varkit.cli import options
-from varkit.cli.output import Output, more, readable_table
-from varkit.cli.reports import FigureFormat, Figures, Page, Reports
+from varkit.cli import options as o
+from varkit.cli.output import ReportOutput, more, readable_table
 from varkit.cli.source import ReadingOptions
 
 SHOWN_FEATURES = 3
 
 
 def dialects(
-    inputs: options.Inputs,
-    report: Page = None,
-    figures: Figures = None,
-    figure_format: FigureFormat = None,
+    inputs: o.Inputs,
+    grouping: o.GroupingOptions,
+    out: ReportOutput,
+    source: ReadingOptions,
     rules: Annotated[
         list[str] | None, Option("--rule", metavar="RULE", help="Trace a rule, such as 'a>ae'. Repeatable.")
     ] = None,
@@ -32,34 +31,14 @@ def dialects(
     ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Telling features of each kind, by each method.")] = 5,
     min_documents: Annotated[int, Option(min=1, metavar="N", help="Leave out places with fewer texts.")] = 5,
-    groups: options.Groups = "auto",
-    name_tags: options.NameTags = None,
-    tagger: options.Tagger = None,
-    output: options.OutputFile = None,
-    format: options.Format = None,
-    force: options.Force = False,
-    *,
-    source: ReadingOptions,
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
-    reports = Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = source.read(inputs, labelled=True)
-    reports.protect([*corpus.files, tagger])
-    result = varkit.dialects(
-        corpus,
-        label=label,
-        compare=compare,
-        clusters=clusters,
-        rules=rules or (),
-        words=words or (),
-        top=top,
-        min_documents=min_documents,
-        groups=groups,
-        name_tags=name_tags or (),
-        tagger=tagger,
-    )
+    out.protect([*corpus.files, grouping.tagger])
+    options = o.given(grouping, compare=compare, clusters=clusters, rules=rules, words=words, top=top)
+    result = varkit.dialects(corpus, label=label, min_documents=min_documents, **options)
     out.write_sections(_sections(result), lambda: _readable(result))
-    reports.write(result)
+    out.draw(result)
 
 
 def _sections(result: "varkit.Dialects") -> dict[str, list[dict[str, Any]]]:
@@ -97,27 +76,20 @@ def _readable(result: "varkit.Dialects") -> str:
 
 
 def writers(
-    inputs: options.Inputs,
-    report: Page = None,
-    figures: Figures = None,
-    figure_format: FigureFormat = None,
+    inputs: o.Inputs,
+    out: ReportOutput,
+    source: ReadingOptions,
     label: Annotated[str | None, Option(metavar="FIELD", help="The writer. By default scribe or author.")] = None,
-    group_by: options.GroupBy = None,
+    group_by: o.GroupBy = None,
     frequent: Annotated[int, Option(min=2, metavar="N", help="Compare on so many frequent words.")] = 300,
     sample: Annotated[
         int | None, Option(min=20, metavar="N", help="Richness of the first N words. By default the shortest text's.")
     ] = None,
-    top: options.Top = None,
-    output: options.OutputFile = None,
-    format: options.Format = None,
-    force: options.Force = False,
-    *,
-    source: ReadingOptions,
+    top: o.Top = None,
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
-    reports = Reports(out := Output(output, format, force), report, figures, figure_format)
     corpus = source.read(inputs, labelled=True)
-    reports.protect(corpus.files)
+    out.protect(corpus.files)
     result = varkit.writers(corpus, label=label, group_by=group_by, frequent=frequent, sample=sample)
     records: list[dict[str, Any]] = [
         {"id": t.id, "writer": t.writer, "words": t.words, "nearest": t.nearest, "delta": t.deltas.get(t.nearest or "")}
@@ -129,8 +101,8 @@ def writers(
     def readable() -> str:
         header = ["id", "writer", "words", "nearest", "delta", "type_token", "yule_k"]
         shown = sorted(records, key=lambda record: record["writer"] is not None)[: out.limit(top)]
-        rows = [["" if record[key] is None else record[key] for key in header] for record in shown]
+        rows = [[record[key] for key in header] for record in shown]
         return readable_table(header, rows, right=[2, 4, 5, 6]) + more(len(shown), len(records), "texts")
 
-    out.write(list(records[0]), [list(record.values()) for record in records[:top]], records[:top], readable)
-    reports.write(result)
+    out.write(list(records[0]), [list(record.values()) for record in records[:top]], readable)
+    out.draw(result)

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Option
 
 import varkit
-from varkit.cli import options
+from varkit.cli import options as o
 from varkit.cli.output import Output, more, readable_table
 from varkit.cli.source import ReadingOptions
 from varkit.progress import notes
@@ -16,26 +16,18 @@ SHOWN_ALTERNATIVES = 6
 
 
 def variants(
-    inputs: options.Inputs,
-    names: Annotated[bool, Option("--names", help="List the names instead of the other words.")] = False,
-    groups: options.Groups = "auto",
-    tagger: options.Tagger = None,
-    name_tags: options.NameTags = None,
-    min_count: options.MinCount = 2,
-    top: options.Top = None,
-    output: options.OutputFile = None,
-    format: options.Format = None,
-    force: options.Force = False,
-    *,
+    inputs: o.Inputs,
+    grouping: o.GroupingOptions,
+    out: Output,
     source: ReadingOptions,
+    names: Annotated[bool, Option("--names", help="List the names instead of the other words.")] = False,
+    min_count: o.MinCount = 2,
+    top: o.Top = None,
 ) -> None:
     """List each word's spellings, and how much it varies."""
-    out = Output(output, format, force)
     corpus = source.read(inputs)
-    out.protect([*corpus.files, tagger])
-    report = varkit.variants(
-        corpus, groups=groups, name_tags=name_tags or (), min_count=min_count, names=names, tagger=tagger
-    )
+    out.protect([*corpus.files, grouping.tagger])
+    report = varkit.variants(corpus, min_count=min_count, names=names, **o.given(grouping))
     lists = report.lists[: out.limit(top)]
     header = ["lemma", "tag", "tokens", "spellings", "entropy", "commonest_share", "forms"]
     rows = [[v.lemma, v.tag, v.tokens, len(v.forms), round(v.entropy, 3), round(v.commonest_share, 3)] for v in lists]
@@ -60,49 +52,34 @@ def variants(
     out.write(
         header,
         ([*row, spelled] for row, spelled in zip(rows, forms, strict=True)),
-        (dict(zip(header, [*row, v.forms], strict=True)) for row, v in zip(rows, lists, strict=True)),
         readable,
+        (dict(zip(header, [*row, v.forms], strict=True)) for row, v in zip(rows, lists, strict=True)),
     )
-    if out.format != "table":
+    if out.kind != "table":
         notes.info(summary.rstrip())
 
 
 def rules(
-    inputs: options.Inputs,
+    inputs: o.Inputs,
+    grouping: o.GroupingOptions,
+    out: Output,
+    source: ReadingOptions,
     by: Annotated[
         str | None, Option(metavar="FIELD", help="Count by place, period, decade, century or any field.")
     ] = None,
     period_years: Annotated[
         int | None, Option(min=1, metavar="N", help="The length of a period.  [default: 25]")
     ] = None,
-    table: options.Rules = None,
-    groups: options.Groups = "auto",
-    tagger: options.Tagger = None,
-    name_tags: options.NameTags = None,
-    min_count: options.MinCount = 2,
+    table: o.Rules = None,
+    min_count: o.MinCount = 2,
     min_words: Annotated[int, Option(min=1, metavar="N", help="Leave out rules that hold in fewer words.")] = 1,
-    top: options.Top = None,
-    output: options.OutputFile = None,
-    format: options.Format = None,
-    force: options.Force = False,
-    *,
-    source: ReadingOptions,
+    top: o.Top = None,
 ) -> None:
     """Derive spelling rules, with counts and example words."""
-    out = Output(output, format, force)
     corpus = source.read(inputs, labelled=by is not None)
-    out.protect([*corpus.files, table, tagger])
-    found = varkit.rules(
-        corpus,
-        by=by,
-        period_years=period_years,
-        table=table,
-        groups=groups,
-        name_tags=name_tags or (),
-        min_count=min_count,
-        min_words=min_words,
-        tagger=tagger,
-    )
+    out.protect([*corpus.files, table, grouping.tagger])
+    options = o.given(grouping, table=table, min_count=min_count, min_words=min_words)
+    found = varkit.rules(corpus, by=by, period_years=period_years, **options)
     parts = {group: list(islice(uses, out.limit(top))) for group, uses in groupby(found.uses, lambda use: use.group)}
     shown = replace(found, uses=[use for uses in parts.values() for use in uses])
 
@@ -113,7 +90,7 @@ def rules(
         )
         return "\n".join(tables) + more(len(shown.uses), len(found.uses), "rows")
 
-    out.write(shown.header(), shown.rows(), (_record(use, found.by) for use in shown.uses), readable)
+    out.write(shown.header(), shown.rows(), readable, (_record(use, found.by) for use in shown.uses))
 
 
 def _cells(use: "varkit.RuleUse") -> list[object]:
