@@ -52,7 +52,7 @@ def brief_repr(result: Any) -> str:
     parts = []
     for name, value in ((one.name, getattr(result, one.name)) for one in fields(result) if one.repr):
         if isinstance(value, str | int | float):
-            parts.append(f"{name}={value!r:.40}")
+            parts.append(f"{name}: {round(value, 4) if isinstance(value, float) else value!r:.40}")
         elif isinstance(value, list | dict):
-            parts.append(f"{name}=[{len(value):,}]")
-    return f"<{type(result).__name__} {' '.join(parts)}>"
+            parts.append(f"{name}: {len(value):,}")
+    return f"<{type(result).__name__} {', '.join(parts)}>"
