@@ -18,7 +18,7 @@ from tests import made_up_language
 from tests.conftest import ROOT
 from tests.made_up_tei import tei
 from varkit.batch import tasks
-from varkit.batch.journal import NAME
+from varkit.batch.checkpoints import JOURNAL_NAME
 from varkit.formats.markup import Markup
 from varkit.progress import heard_by
 
@@ -45,7 +45,7 @@ def tree(folder):
 
 
 def outputs(folder):
-    return {name: content for name, content in tree(folder).items() if name != NAME}
+    return {name: content for name, content in tree(folder).items() if name != JOURNAL_NAME}
 
 
 def streamed(*arguments, **options):
@@ -128,7 +128,7 @@ def test_an_interrupted_batch_goes_on_and_leaves_finished_files_alone(library, i
     varkit.run_batch("convert", library, whole := tmp_path / "whole", format="tei")
     interrupted("convert", library, out := tmp_path / "out", format="tei", force=force, after=2)
     finished = {file: file.stat().st_ino for file in out.rglob("*.xml")}
-    with (out / NAME).open("ab") as journal:
+    with (out / JOURNAL_NAME).open("ab") as journal:
         journal.write(b'{"job": "cut sho')
     (out / "b").mkdir()
     (out / "b" / ".5.xml.4242.partial").write_bytes(b"<TEI")

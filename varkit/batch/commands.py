@@ -1,23 +1,18 @@
 """The four commands that run in batches, and a job: one of them with all its settings."""
 
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from varkit.batch import layouts
 from varkit.batch.layouts import Layout
 from varkit.batch.verdict_layouts import VERDICTS
-from varkit.corpus.document import Document
-from varkit.corpus.tokens import count_words
 from varkit.formats.endings import ANNOTATED, CONVERTED, TABLES
 from varkit.formats.input_file import UNTAGGED
 from varkit.formats.reading import ReadingSettings
-from varkit.progress import Tally
 
-Annotator = Callable[[Sequence[Document], Tally], Sequence[Any]]
 FILE_OPTIONS = ("model", "keep", "variants", "rules", "decisions", "semantic", "tagger", "modern")
 
 
@@ -40,11 +35,8 @@ class Command(NamedTuple):
     gathers: bool = False
     hands_back: bool = True
 
-
-def _count_documents(documents: Sequence[Document], tally: Tally) -> Sequence[Document]:
-    tally.counts.update(documents=len(documents), words=sum(count_words(document.text) for document in documents))
-    tally.names["formats"] += dict.fromkeys(document.format for document in documents)
-    return documents
+    def knows_ending(self, path: Path) -> bool:
+        return path.name.lower().endswith(tuple(self.endings))
 
 
 _TEXT_ONLY = {"metadata": False, "columns": UNTAGGED}
@@ -116,9 +108,6 @@ class BatchJob:
         values = [self.options.get(name) for name in FILE_OPTIONS]
         items = [item for value in values for item in (value if isinstance(value, list | tuple) else [value])]
         return [Path(item) for item in items if isinstance(item, str | os.PathLike) and str(item)]
-
-    def load_annotator(self) -> Annotator:
-        return resolve_name(self.command.annotator)(**self.options) if self.command.annotator else _count_documents
 
     def layout(self, format: str) -> Layout:
         return self.command.layouts.get(format) or layouts.conversion_layout(format, overwrite=self.overwrite)

@@ -7,11 +7,10 @@ from itertools import count, takewhile
 from pathlib import Path
 from typing import BinaryIO
 
+from varkit.batch.checkpoints import Journal, fingerprint_of
 from varkit.batch.commands import BatchJob
-from varkit.batch.fingerprints import fingerprint_of
 from varkit.batch.inputs import BatchInputs
-from varkit.batch.joining import Pieces
-from varkit.batch.journal import Journal
+from varkit.batch.layouts import Pieces
 from varkit.batch.tasks import Task, TaskOutput, TaskResult
 from varkit.corpus.labels import printable
 from varkit.errors import InputError, UsageError, VarkitError, counted, some

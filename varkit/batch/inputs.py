@@ -1,5 +1,6 @@
-"""The inputs of a batch. A few files, or one, are read at once, and any more by the tasks."""
+"""The inputs of a batch, and the output that they call for. A few files are read at once, and more by the tasks."""
 
+import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -7,15 +8,17 @@ from functools import cached_property
 from pathlib import Path
 
 from varkit.arrays import batches_up_to
-from varkit.batch import naming, tasks
+from varkit.batch import tasks
+from varkit.batch.checkpoints import MetadataRows, file_state, fingerprint_of, metadata_rows_of
 from varkit.batch.commands import BatchJob
-from varkit.batch.fingerprints import MetadataRows, metadata_rows_of, unit_fingerprint
 from varkit.batch.tasks import Task, TaskPart
-from varkit.batch.units import files_of, size_of, units_of
+from varkit.batch.units import units_of
+from varkit.errors import UsageError
+from varkit.formats.endings import format_named
 from varkit.formats.inputs.file_reader import ReadingUnit
 from varkit.formats.reading import Corpus, CorpusReader
 from varkit.progress import Tally, held_back, notes
-from varkit.storage.files import PathLike
+from varkit.storage.files import STANDARD_INPUT, PathLike
 
 BYTES_A_FILE = 2_000  # as much work as opening one
 
@@ -25,14 +28,16 @@ def pack_tasks(parts: Iterable[TaskPart]) -> list[Task]:
 
 
 def _work(content: ReadingUnit | Corpus) -> int:
-    return size_of(content) + BYTES_A_FILE if isinstance(content, ReadingUnit) else 0
+    if isinstance(content, Corpus):
+        return 0
+    return BYTES_A_FILE + sum(file.stat().st_size for file in content.files if file.is_file())
 
 
 class BatchInputs:
     def __init__(self, paths: Sequence[PathLike], job: BatchJob, output: Path | None) -> None:
         self.job, self.reader = job, CorpusReader(job.reading)
         self.named, self.whole = job.reading.found_at(paths)
-        self._corpus: Corpus | None = None
+        self.corpus: Corpus | None = None  # once all the texts have been read here
         if output and output.is_dir() and any(path.resolve() in output.resolve().parents for path in self.named):
             inside = output.resolve()
             if left_out := self.leave_out(file for file in self.whole.sources if inside in file.resolve().parents):
@@ -59,13 +64,15 @@ class BatchInputs:
     def is_large(self) -> bool:
         return sum(map(_work, self.units)) > tasks.TASK_SIZE
 
-    @property
-    def is_read(self) -> bool:
-        return self._corpus is not None
-
     @cached_property
     def root(self) -> Path:
-        return naming.common_folder([file for unit in self.units for file in files_of(unit)] or self.whole.sources)
+        """The folder that holds them all."""
+        files = [file for unit in self.units for file in unit.files] or self.whole.sources
+        parents = {Path() if file == STANDARD_INPUT else file.parent for file in files}
+        try:
+            return Path(os.path.commonpath([parent.resolve() for parent in parents]))
+        except ValueError:
+            raise UsageError("The inputs are on several drives. Give those of one drive at a time.") from None
 
     @cached_property
     def tables(self) -> list[Path]:
@@ -78,26 +85,51 @@ class BatchInputs:
         return metadata_rows_of(self.units, self.tables, self.reader.tables)
 
     def fingerprint(self, unit: ReadingUnit, job: str) -> str:
-        return unit_fingerprint(unit, job, self.root, self.metadata_rows)
+        """Texts count by their size and the time of their last change, since there may be many gigabytes of them."""
+        root, own_rows = self.root, self.metadata_rows.own
+        files = [(file_state(file, root), own_rows.get(file)) for file in unit.files]
+        return fingerprint_of(job, [(row.id, row.metadata) for row in unit.rows], files)
 
     def read(self) -> Corpus:
-        if self._corpus is None:
-            self._corpus = self.reader.read(self.whole, tally := Tally())
+        if self.corpus is None:
+            self.corpus = self.reader.read(self.whole, tally := Tally())
             self.reader.report(tally, self.named)
-        return self._corpus
+        return self.corpus
 
     def corpus_if_small(self) -> Corpus | None:
         """All the texts, unless reading them is better left to the tasks."""
         return self.read() if len(self.units) == 1 or not self.is_large else None
 
     def goes_to_folder(self, path: Path) -> bool:
-        command, format = self.job.command, self.job.format
-        is_open = naming.has_ending(path, command) or not (len(self.named) > 1 or self.named[0].is_dir())
-        return naming.is_folder(
-            path, command, format, self.named, self.corpus_if_small() if is_open and not path.is_dir() else None
-        )
+        command, named = self.job.command, self.named
+        if path.is_dir():
+            return command.hands_back
+        has_ending, is_many = command.knows_ending(path), len(named) > 1 or named[0].is_dir()
+        corpus = self.corpus_if_small() if has_ending or not is_many else None
+        if not command.hands_back:
+            return False
+        if has_ending:
+            # A table that lists files is one input, and so are the pages of one text: each may go to one file.
+            is_one_text = corpus and _is_one_file(corpus) and (len(named) == 1 or corpus[0].file not in named)
+            if command.gathers or (len(named) == 1 and named[0].is_file()) or is_one_text:
+                return False
+        if is_many or corpus is None:
+            return True
+        return len({document.file for document in corpus}) > 1 or (self.job.format == "folia" and len(corpus) > 1)
 
-    def are_tokens(self) -> bool:
+    def output_format(self, path: Path | None, *, is_terminal: bool) -> str:
+        """Of one file, or without a `path` of a stream."""
+        command, corpus = self.job.command, self.corpus_if_small()
+        own = corpus[0].format if corpus and command.hands_back and _is_one_file(corpus) else ""
+        if path:
+            return format_named(path, command.endings, own)
+        if not is_terminal and own in ("tei", "folia") and not command.gathers:
+            return own
+        if command.for_tokens and self._are_tokens():
+            return command.for_tokens
+        return (is_terminal and command.on_terminal) or command.usual
+
+    def _are_tokens(self) -> bool:
         """Of a large library, only the first files are asked."""
         if corpus := self.corpus_if_small():
             return all(document.words for document in corpus)
@@ -107,14 +139,8 @@ class BatchInputs:
 
     def parts(self, job: str | None) -> list[TaskPart]:
         """`job` is the job's fingerprint. Without one, theirs hold only for this run."""
-        units = [self.whole] if self._corpus and len(self.units) > 1 else self.units
-        return [TaskPart(self.fingerprint(u, job) if job else str(n), self._corpus or u) for n, u in enumerate(units)]
-
-    def report(self, tally: Tally) -> dict[Path, str]:
-        """Returns the files that failed before any task saw them."""
-        if self._corpus is None:
-            self.reader.report(tally, self.named)
-        return self._corpus.failed if self._corpus else {}
+        units = [self.whole] if self.corpus and len(self.units) > 1 else self.units
+        return [TaskPart(self.fingerprint(u, job) if job else str(n), self.corpus or u) for n, u in enumerate(units)]
 
     def same_file(self, path: Path) -> list[Path]:
         """The input that this is, under whatever name, if any."""
@@ -123,7 +149,7 @@ class BatchInputs:
     @cached_property
     def _identities(self) -> dict[tuple[int, int], Path]:
         listed = (file for unit in self.units for file in unit.listed)
-        read = self._corpus.files if self._corpus else ()
+        read = self.corpus.files if self.corpus else ()
         identities = {}
         for file in [*self.whole.sources, *listed, *read, *self.tables, *self.job.option_files]:
             with suppress(OSError, ValueError):
@@ -134,3 +160,7 @@ class BatchInputs:
 def _identity(file: Path) -> tuple[int, int]:
     status = file.stat()
     return status.st_dev, status.st_ino
+
+
+def _is_one_file(corpus: Corpus) -> bool:
+    return len({document.file for document in corpus}) == 1 and not corpus.failed

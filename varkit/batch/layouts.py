@@ -1,12 +1,12 @@
-"""How the results of `normalise`, `tag` and `convert` are written."""
+"""How the results of `normalise`, `tag` and `convert` are written: in pieces, each a whole file, which are made into
+one as they arrive."""
 
 import json
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from varkit.batch import joining
 from varkit.corpus.document import Document
 from varkit.corpus.labels import one_line, printable
 from varkit.corpus.tokens import count_words
@@ -17,17 +17,62 @@ from varkit.formats.tables.rows import json_lines
 if TYPE_CHECKING:
     from varkit import Normalised, Tagged
 
+Pieces = Iterator[bytes]
+Join = Callable[[Pieces], Pieces]
+
+_VERTICAL_ID = re.compile(rb'^(<text\b[^>\n]*? id=")([^"]*)', re.MULTILINE)
 WORTH_SHOWING = 0.1  # a second reading
 WIDEST_COLUMN, BEGINNING = 44, 50  # characters
+
+
+def concatenated(pieces: Pieces) -> Pieces:
+    return pieces
+
+
+def with_empty_lines(pieces: Pieces) -> Pieces:
+    for number, piece in enumerate(pieces):
+        yield b"\n" * bool(number) + piece
+
+
+def _if_several(join: Join) -> Join:
+    def joined(pieces: Pieces) -> Pieces:
+        first = list(islice(pieces, 2))
+        yield from first if len(first) < 2 else join(chain(first, pieces))
+
+    return joined
+
+
+def ended_by(end: bytes, surplus: bytes = b"") -> Join:
+    return _if_several(lambda pieces: (piece.removesuffix(end).rstrip(surplus) + end for piece in pieces))
+
+
+def within(opening: str, closing: str) -> Join:
+    """Elements in one root, which a piece may have of its own."""
+    head, tail = opening.encode(), closing.encode()
+    return _if_several(lambda pieces: chain([head], (p.removeprefix(head).removesuffix(tail) for p in pieces), [tail]))
+
+
+def with_distinct_ids(pieces: Pieces) -> Pieces:
+    """For the vertical format."""
+    taken = set[bytes]()
+
+    def distinct(found: re.Match[bytes]) -> bytes:
+        id = found[2]
+        while id in taken:
+            id += b"_%d" % (len(taken) + 1)
+        taken.add(id)
+        return found[1] + id
+
+    return (_VERTICAL_ID.sub(distinct, piece) for piece in pieces)
 
 
 class Layout(NamedTuple):
     """`write` makes a piece of some results, and `join` a file of pieces. Without that, there can be only one piece."""
 
     write: Callable[[Sequence[Any]], str | bytes]
-    join: joining.Join | None
+    join: Join | None
 
-    def whole(self, pieces: Iterable[bytes]) -> joining.Pieces:
+    def whole(self, pieces: Iterable[bytes]) -> Pieces:
         return (self.join or iter)(iter(pieces))
 
     def piece(self, results: Sequence[Any]) -> bytes:
@@ -37,16 +82,16 @@ class Layout(NamedTuple):
 
 def conversion_layout(format: str, *, overwrite: bool) -> Layout:
     """Any format of `varkit.convert`."""
-    return Layout(partial(_convert, format=format, overwrite=overwrite), _CONVERTED_JOINS.get(format))
+
+    def convert(results: Sequence[Any]) -> bytes:
+        from varkit.formats.conversion import convert_texts  # with all the writers, which are slow to import
+
+        return convert_texts(results, None, format, overwrite=overwrite)
+
+    return Layout(convert, _CONVERTED_JOINS.get(format))
 
 
-def _convert(results: Sequence[Any], format: str, overwrite: bool) -> bytes:
-    from varkit.formats.conversion import convert_texts  # with all the writers, which are slow to import
-
-    return convert_texts(results, None, format, overwrite=overwrite)
-
-
-def rows_in(pieces: joining.Pieces) -> Iterator[Any]:
+def rows_in(pieces: Iterable[bytes]) -> Iterator[Any]:
     """A table that can be laid out only as a whole travels as lines of JSON."""
     return (json.loads(line) for piece in pieces for line in piece.splitlines())
 
@@ -99,29 +144,36 @@ def _document_row(document: Document) -> list[str]:
     return [document.id, document.format, f"{count_words(document.text):5,}", *labels, annotation, beginning]
 
 
-def _document_table(pieces: joining.Pieces) -> joining.Pieces:
-    yield _align_columns(
-        [["id", "format", "words", "place", "date", "annotation", "begins"], *rows_in(pieces)]
-    ).encode()
+def _document_table(pieces: Pieces) -> Pieces:
+    header = ["id", "format", "words", "place", "date", "annotation", "begins"]
+    yield _align_columns([header, *rows_in(pieces)]).encode()
 
 
 _CONVERTED_JOINS = {
-    "text": joining.with_empty_lines,
-    "jsonl": joining.concatenated,
-    "conllu": joining.ended_by(b"\n\n", surplus=b"\r\n"),
-    "vertical": joining.with_distinct_ids,
+    "text": with_empty_lines,
+    "jsonl": concatenated,
+    "conllu": ended_by(b"\n\n", surplus=b"\r\n"),
+    "vertical": with_distinct_ids,
 }
-RECORDS = Layout(lambda results: json_lines(result.to_dict() for result in results), joining.concatenated)
+
+
+RECORDS = Layout(lambda results: json_lines(result.to_dict() for result in results), concatenated)
+
+
 NORMALISED = {
-    "text": Layout(_normalised_text, joining.ended_by(b"\n")),
-    "tsv": Layout(_normalised_rows, joining.with_empty_lines),
-    "jsonl": Layout(_normalised_records, joining.concatenated),
-    "vard": Layout(_vard, joining.within("<corpus>\n", "</corpus>\n")),
+    "text": Layout(_normalised_text, ended_by(b"\n")),
+    "tsv": Layout(_normalised_rows, with_empty_lines),
+    "jsonl": Layout(_normalised_records, concatenated),
+    "vard": Layout(_vard, within("<corpus>\n", "</corpus>\n")),
 }
+
+
 TAGGED = {
-    "tsv": Layout(token_rows.write, joining.with_empty_lines),
-    "table": Layout(_tagged_table, joining.with_empty_lines),
+    "tsv": Layout(token_rows.write, with_empty_lines),
+    "table": Layout(_tagged_table, with_empty_lines),
     "jsonl": RECORDS,
-    "adelheid": Layout(adelheid.write, joining.within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
+    "adelheid": Layout(adelheid.write, within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
 }
+
+
 READ = {"table": Layout(lambda documents: json_lines(map(_document_row, documents)), _document_table)}

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
 from varkit.formats.arguments import in_batches
-from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
+from varkit.models.normaliser import ModelSource, load_normaliser
 from varkit.normaliser.batch import NormalisedBatch
-from varkit.normaliser.options import NormaliserOptions, read_options
+from varkit.normaliser.options import read_options
 from varkit.normaliser.results import Normalised
 from varkit.progress import Tally, notes, tracked
 from varkit.review.decisions import read_log
@@ -35,9 +35,14 @@ class Normalising:
     ) -> None:
         options, self.model, self.tokenised = read_options(**arguments), load_normaliser(model), tokenised
         self.log = None if decisions is None else read_log(decisions)
-        self.apply = (
-            partial(self.model.apply, options=options) if modern is None else _with_tags(self.model, modern, options)
-        )
+        self.apply: Callable[[list[Split]], NormalisedBatch] = partial(self.model.apply, options=options)
+        if modern is not None:
+            from varkit.historical.tagger import HistoricalTagger
+
+            tagger = HistoricalTagger.load(self.model, modern, options)
+            if not tagger.rules_test_tags:
+                notes.warning("No rule tests tags, so --modern changes nothing. Give such rules with --rules.")
+            self.apply = tagger.normalise
         self.needs_tags = modern is None and any(rule.tests_tags for rule in options.word_rules)
 
     def __call__(self, corpus: Sequence[Document], tally: Tally) -> list[Normalised]:
@@ -56,14 +61,3 @@ class Normalising:
         from varkit.review.decision_logs import replay_on_norms
 
         return replay_on_norms(results, self.log, self.model, tally, tokenised=self.tokenised)
-
-
-def _with_tags(
-    model: NormaliserModel, modern: "PipelineSource", options: NormaliserOptions
-) -> Callable[[list[Split]], NormalisedBatch]:
-    from varkit.historical.tagger import HistoricalTagger
-
-    tagger = HistoricalTagger.load(model, modern, options)
-    if not tagger.rules_test_tags:
-        notes.warning("No rule tests tags, so --modern changes nothing. Give such rules with --rules.")
-    return tagger.normalise

@@ -7,16 +7,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO
 
-from varkit.batch import naming
+from varkit.batch.checkpoints import Journal, fingerprint_of, job_fingerprint
 from varkit.batch.commands import COMMANDS, FILE_OPTIONS, BatchJob
 from varkit.batch.destinations import FileDestination, FolderDestination, to_stream
-from varkit.batch.fingerprints import fingerprint_of, job_fingerprint
 from varkit.batch.inputs import BatchInputs, pack_tasks
-from varkit.batch.journal import Journal
 from varkit.batch.tasks import Task, TaskPart, TaskResult, Worker, runs_of
-from varkit.errors import UsageError, require_choice
+from varkit.errors import InputError, UsageError, require_choice
 from varkit.formats.arguments import report
 from varkit.formats.endings import refuse_binary
 from varkit.formats.reading import Corpus, ReadingSettings
@@ -84,12 +82,17 @@ class BatchRun:
         return BatchSummary(self.tally.counts["documents"], self.tally.counts["words"], self.failed)
 
     def _to_folder(self, path: Path, force: bool) -> None:
-        naming.check_folder(path, self.job.command)
+        if path.is_file() or (self.job.command.knows_ending(path) and not path.is_dir()):
+            raise UsageError(
+                f"With several inputs, -o is a folder; got {path}. For one file, use --format and > {path}."
+            )
+        if not path.absolute().parent.is_dir():
+            raise InputError(f"cannot make {path}: the folder {path.parent} does not exist.")
         inputs = self.inputs
         self.job = replace(self.job, root=inputs.root)
         # A batch that is soon done again leaves nothing but its outputs.
         journal = Journal(path, job_fingerprint(self.job, inputs.metadata_rows)) if inputs.is_large else None
-        if journal and not inputs.is_read:
+        if journal and inputs.corpus is None:
             inputs.leave_out(path / name for sizes in journal.finished.values() for name in sizes)
         folder = FolderDestination(path, self.job, journal, inputs, force=force)
         parts = inputs.parts(journal.job if journal else None)
@@ -101,9 +104,7 @@ class BatchRun:
     def _to_one(self, output: Path | BinaryIO, force: bool) -> None:
         inputs, path = self.inputs, output if isinstance(output, Path) else None
         is_terminal = not isinstance(output, Path) and output.isatty()
-        format = self.job.format or naming.format_of_one(
-            path, self.job.command, inputs.corpus_if_small(), is_terminal, inputs.are_tokens
-        )
+        format = self.job.format or inputs.output_format(path, is_terminal=is_terminal)
         refuse_binary(format, is_terminal=is_terminal)
         if path:
             check_output(path, inputs.same_file(path), force=force)
@@ -146,7 +147,10 @@ class BatchRun:
             self.failed |= result.failed
             yield result
         next(results, None)  # lets the workers go
-        self.failed |= self.inputs.report(self.tally)
+        if self.inputs.corpus is None:
+            self.inputs.reader.report(self.tally, self.inputs.named)
+        elif self.inputs.corpus:  # its files failed before any task saw them
+            self.failed |= self.inputs.corpus.failed
         if self.tally.counts["documents"]:
             report(self.tally)
 
@@ -156,14 +160,11 @@ class BatchRun:
             from varkit.batch import workers
 
             client = self.scheduler and self.stack.enter_context(workers.dask_client(self.scheduler))
-            if is_part or not self.inputs.is_read:
+            if is_part or self.inputs.corpus is None:
                 self._require_files()
-                remote = (
-                    workers.on_cluster(self.job, tasks, client)
-                    if client
-                    else workers.in_processes(self.job, tasks, count)
-                )
-                return self.stack.enter_context(closing(cast(Any, remote)))
+                if client:
+                    return self.stack.enter_context(closing(workers.on_cluster(self.job, tasks, client)))
+                return self.stack.enter_context(closing(workers.in_processes(self.job, tasks, count)))
         elif len(tasks) >= WORTH_MORE_CORES and self.jobs == 1 and (os.cpu_count() or 1) > 1:
             notes.info("This batch runs on one core. With --jobs 0 it would use them all.")
         return map(Worker(self.job, is_part=is_part), tasks)

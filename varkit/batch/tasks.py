@@ -1,25 +1,27 @@
 """A task is a second or so of work. It reads, annotates and lays out, but writes no file, so it can be done twice."""
 
 import gc
-import threading
-from collections.abc import Iterator, Sequence
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
-from varkit import __version__
-from varkit.batch.commands import Annotator, BatchJob
-from varkit.batch.naming import outputs_in_folder
+from varkit.batch.commands import BatchJob
 from varkit.corpus.document import Document
+from varkit.corpus.tokens import count_words
 from varkit.errors import InputError
 from varkit.formats.arguments import in_batches
 from varkit.formats.endings import HANDED_BACK
 from varkit.formats.inputs.file_reader import ReadingUnit
 from varkit.formats.reading import Corpus, CorpusReader
 from varkit.progress import Tally, heard_by, held_back, notes, tracked
+from varkit.storage.files import STANDARD_INPUT
 
 TASK_SIZE = 400_000  # bytes of files, or characters of texts
 
@@ -74,8 +76,9 @@ class Worker:
         self.job, self.is_part, self.reader = job, is_part, CorpusReader(job.reading)
 
     @cached_property
-    def annotate(self) -> Annotator:
-        return self.job.load_annotator()
+    def annotate(self) -> Callable[[Sequence[Document], Tally], Sequence[Any]]:
+        name = self.job.command.annotator
+        return resolve_name(name)(**self.job.options) if name else _count_documents
 
     def __call__(self, task: Task) -> TaskResult:
         result = TaskResult(Tally(is_part=self.is_part))
@@ -105,9 +108,8 @@ class Worker:
             result.unfinished |= {fingerprint} if corpus.failed else set()
             if job.root is None:
                 gathered += corpus.documents
-                continue
-            for (name, format, source), own in outputs_in_folder(corpus, job.root, job.command, job.format).items():
-                outputs.append(TaskOutput(format, own, name, source, fingerprint))
+            else:
+                outputs += _outputs_in_folder(corpus, job, job.root, fingerprint)
         return [TaskOutput(job.format, gathered)] if gathered and job.format else outputs
 
     def _make(self, outputs: list[TaskOutput], result: TaskResult) -> None:
@@ -141,16 +143,33 @@ class Worker:
             yield from self.annotate(batch, tally)
 
 
-BUSY = threading.Lock()  # a worker of Dask's may have several threads, and a model's caches allow only one
-_workers: dict[bytes, Worker] = {}
+def _outputs_in_folder(documents: Sequence[Document], job: BatchJob, root: Path, fingerprint: str) -> list[TaskOutput]:
+    """An output's place in the folder is that of its file under `root`."""
+    command, outputs = job.command, dict[tuple[Path, str, Path], list[Document]]()
+    sizes = Counter(document.file for document in documents)
+    files = {file: _absolute_file(file) for file in sizes}
+    plain = {document.file for document in documents if not document.words}
+    for document in documents:
+        file, usual = files[document.file], (document.file not in plain and command.for_tokens) or command.usual
+        chosen = job.format or (document.format if document.format in HANDED_BACK else usual)
+        if chosen == document.format and chosen in HANDED_BACK and document.file != STANDARD_INPUT:
+            name = file.name
+        else:
+            stem = file.stem if file.suffix[1:].isalpha() and not file.is_dir() else file.name
+            is_one_of_many = chosen == "folia" and sizes[document.file] > 1  # a FoLiA file holds one text
+            own = "." + re.sub(r"[^\w.-]", "_", document.id)[:100] if is_one_of_many else ""
+            name = stem + own + next(ending for ending, named in command.endings.items() if named == chosen)
+        # A book is named after its folder, which may be the root itself.
+        place = file.parent.relative_to(root) if file.parent.is_relative_to(root) else Path()
+        outputs.setdefault((place / name, chosen, file), []).append(document)
+    return [TaskOutput(format, own, name, file, fingerprint) for (name, format, file), own in outputs.items()]
 
 
-def perform(job: BatchJob, task: Task, version: str) -> TaskResult:
-    """In another process."""
-    if version != __version__:
-        raise InputError(f"A worker has varkit {__version__}, and this is {version}. Install the same on all machines.")
-    with BUSY:
-        if job.run not in _workers:
-            _workers.clear()
-            _workers[job.run] = Worker(job, is_part=True)
-        return _workers[job.run](task)
+def _absolute_file(file: Path | None) -> Path:
+    return Path.cwd() / "stdin" if file is None or file == STANDARD_INPUT else file.parent.resolve() / file.name
+
+
+def _count_documents(documents: Sequence[Document], tally: Tally) -> Sequence[Document]:
+    tally.counts.update(documents=len(documents), words=sum(count_words(document.text) for document in documents))
+    tally.names["formats"] += dict.fromkeys(document.format for document in documents)
+    return documents

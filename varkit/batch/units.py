@@ -39,14 +39,6 @@ def units_of(whole: ReadingUnit, settings: ReadingSettings) -> list[ReadingUnit]
     return [unit for run in runs for unit in (len(run) == 1 and rows.get(run[0])) or [_part(whole, run)]] or [whole]
 
 
-def files_of(unit: ReadingUnit) -> list[Path]:
-    return [*unit.listed] if unit.rows else [*unit.sources, *unit.listed]
-
-
-def size_of(unit: ReadingUnit) -> int:
-    return sum(file.stat().st_size for file in files_of(unit) if file.is_file())
-
-
 def _is_pipe(source: Path) -> bool:
     return not source.is_file() and source.exists()
 

@@ -6,8 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from varkit.batch.joining import Pieces, with_empty_lines
-from varkit.batch.layouts import RECORDS, Layout, rows_in
+from varkit.batch.layouts import RECORDS, Layout, Pieces, rows_in, with_empty_lines
 from varkit.corpus.labels import printable
 from varkit.formats.tables.rows import format_table, json_lines
 from varkit.formats.tables.spreadsheets import format_xlsx
@@ -66,7 +65,7 @@ def _rows(verdicts: "Sequence[Verdict]") -> str:
 
 def _delimited(pieces: Pieces, separator: str, mark: str = "") -> Pieces:
     for number, piece in enumerate(pieces):
-        rows = list(rows_in(iter([piece])))
+        rows = list(rows_in([piece]))
         header, _, lines = format_table(list(rows[0]), [list(row.values()) for row in rows], separator).partition("\n")
         yield (f"{mark}{header}\n" * (not number) + lines).encode()
 

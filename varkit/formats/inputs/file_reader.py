@@ -30,6 +30,10 @@ class ReadingUnit:
     rows: Sequence[Document] = ()
     listed: Mapping[Path, str] = field(default_factory=dict)
 
+    @property
+    def files(self) -> list[Path]:
+        return [*self.listed] if self.rows else [*self.sources, *self.listed]
+
 
 @dataclass
 class FileReader:

@@ -1,21 +1,27 @@
-"""Hashes of all that an output depends on, so that finished work can be told from stale."""
+"""Checkpoints, by which finished work is told from stale: fingerprints, which are hashes of all that an output depends
+on, and an output folder's journal, a hidden file with a line of JSON for each finished part of a job."""
 
 import hashlib
 import json
 import os
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from varkit import __version__
 from varkit.batch.commands import FILE_OPTIONS, BatchJob
-from varkit.batch.units import files_of
+from varkit.errors import InputError
 from varkit.formats.input_file import file_id
 from varkit.formats.inputs.file_reader import ReadingUnit
 from varkit.formats.inputs.metadata import MetadataTables
-from varkit.storage.files import DATA, STANDARD_INPUT
+from varkit.storage.files import DATA, STANDARD_INPUT, write_atomically
+
+JOURNAL_NAME = ".varkit-journal"
+_BEGUN = "begun"  # in the place of a part's fingerprint, until the job has reached its end
+Sizes = Mapping[str, int]  # of outputs, by their place in the folder
 
 
 def fingerprint_of(*values: object) -> str:
@@ -52,7 +58,7 @@ def _digest(file: Path | None) -> str:
     if file is None:
         return ""
     if file.is_dir():  # a spaCy pipeline
-        return fingerprint_of([_state(part, file) for part in sorted(file.rglob("*")) if part.is_file()])
+        return fingerprint_of([file_state(part, file) for part in sorted(file.rglob("*")) if part.is_file()])
     return hashlib.sha256(file.read_bytes() if file.is_file() else os.urandom(16)).hexdigest()
 
 
@@ -68,7 +74,7 @@ def metadata_rows_of(units: Iterable[ReadingUnit], paths: Iterable[Path], tables
     own, used = dict[Path, object](), defaultdict[Path, list[str]](list)
     for unit in units:
         for source, root in unit.sources.items():
-            for file in files_of(unit) if unit.listed else [source]:
+            for file in unit.files if unit.listed else [source]:
                 if (table := tables.of(file, source, root)) and (row := table.row_name(file_id(file), file)):
                     own[file] = table.cells(row)
                     used[table.path].append(row)
@@ -78,14 +84,55 @@ def metadata_rows_of(units: Iterable[ReadingUnit], paths: Iterable[Path], tables
     return MetadataRows(own, [others[path] if path in others else _digest(path) for path in paths])
 
 
-def unit_fingerprint(unit: ReadingUnit, job: str, root: Path, metadata: MetadataRows) -> str:
-    """Texts count by their size and the time of their last change, since there may be many gigabytes of them."""
-    rows = [(row.id, row.metadata) for row in unit.rows]
-    return fingerprint_of(job, rows, [(_state(file, root), metadata.own.get(file)) for file in files_of(unit)])
-
-
-def _state(file: Path, root: Path) -> object:
+def file_state(file: Path, root: Path) -> object:
     if file == STANDARD_INPUT or not file.is_file():
         return os.urandom(16).hex()
     status = file.stat()
     return Path(os.path.relpath(file, root)).as_posix(), status.st_size, status.st_mtime_ns
+
+
+class Journal:
+    """It only saves work: without a line, a part is done again, and an output with the same content is left alone."""
+
+    def __init__(self, folder: Path, job: str) -> None:
+        self.path, self.job = folder / JOURNAL_NAME, job
+        self.finished = self._own()
+        self.was_interrupted = (job, _BEGUN) in self._entries()
+
+    def begin(self, *, anew: bool) -> None:
+        self.finished = {} if anew else self.finished
+        self._rewrite({**self.finished, _BEGUN: {}})
+
+    def add(self, parts: Mapping[str, Sizes]) -> None:
+        try:
+            with self.path.open("ab") as file:
+                file.write(_lines(((self.job, part), sizes) for part, sizes in parts.items()))
+        except OSError as error:
+            raise InputError(f"cannot write {self.path}: {error.strerror}.") from None
+
+    def end(self, *, is_complete: bool) -> None:
+        self._rewrite(self._own() | ({} if is_complete else {_BEGUN: {}}))
+
+    def _own(self) -> dict[str, Sizes]:
+        return {part: sizes for (job, part), sizes in self._entries().items() if job == self.job and part != _BEGUN}
+
+    def _rewrite(self, own: Mapping[str, Sizes]) -> None:
+        entries = {key: sizes for key, sizes in self._entries().items() if key[0] != self.job}
+        entries |= {(self.job, part): sizes for part, sizes in own.items()}
+        write_atomically(self.path, [_lines(sorted(entries.items()))])
+
+    def _entries(self) -> dict[tuple[str, str], Sizes]:
+        """An output belongs to the part that wrote it last. A line that was cut short is passed over."""
+        entries, writers = {}, dict[str, tuple[str, str]]()
+        for line in self.path.read_bytes().splitlines() if self.path.is_file() else ():
+            with suppress(ValueError, LookupError, TypeError, AttributeError, RecursionError):
+                entry: Any = json.loads(line)
+                key = str(entry["job"]), str(entry["part"])
+                entries[key] = {name: int(size) for name, size in entry["outputs"].items()}
+                writers |= dict.fromkeys(entries[key], key)
+        return {key: sizes for key, sizes in entries.items() if all(writers[name] == key for name in sizes)}
+
+
+def _lines(entries: Iterable[tuple[tuple[str, str], Sizes]]) -> bytes:
+    lines = (json.dumps({"job": job, "part": part, "outputs": sizes}) + "\n" for (job, part), sizes in entries)
+    return "".join(lines).encode()
