@@ -22,3 +22,14 @@ def test_a_number_may_be_a_form_but_row_numbers_are_refused(write):
     assert [variant.form for variant in read_variants(write("a.csv", "2,two,1\nvp,up,1\nvs,us,1"))] == ["2", "vp", "vs"]
     with pytest.raises(InputError, match="line 2: the first column holds numbers"):
         read_variants(write("a.csv", "form,norm\n1,haue,have\n2,vp,up"))
+
+
+def test_a_count_may_have_decimals_or_commas_between_its_thousands(write):
+    variants = read_variants(write("a.tsv", "haue\thave\t3.0\nvp\tup\t1,200\nvs\tus\t1,000,000.5\nye\tthe\t16th c.\n"))
+    assert [variant.times for variant in variants] == [3, 1200, 1_000_000.5, 1]
+    assert read_words(write("a.txt", "haue\t3.0\nvp\t1,200\nvs,7\n")) == {"haue": 3, "vp": 1200, "vs": 7}
+
+
+def test_a_count_that_cannot_be_read_gets_a_warning(write, caplog):
+    assert read_variants(write("a.csv", "haue;have;1.200.000\nvp;up;2,5\n"))[0].times == 1
+    assert "line 1: cannot read the count '1.200.000'. Rows with such counts (2) count once" in caplog.text

@@ -10,10 +10,14 @@ from varkit.corpus.tokens import fold, is_word
 from varkit.errors import InputError
 from varkit.formats.tables.rows import read_entries, read_table
 from varkit.formats.token_rows import pair_column
+from varkit.progress import notes
 from varkit.storage.files import PathLike, given_or_packaged
 
 MAX_COUNT = 1e15  # sums of counts must fit in 64 bits
-_COUNTED = re.compile(r"(.*?[^\s,;])[\s,;]+(\d{1,30}(?:\.\d+)?)")
+_THOUSANDS = r"[1-9]\d{0,2}(?:,\d{3}){1,9}"
+_COUNTED = re.compile(rf"(.*?[^\s,;])[\s,;]+((?:\d{{1,30}}|{_THOUSANDS})(?:\.\d+)?)")
+_COUNT = re.compile(rf"(?:\d+|{_THOUSANDS})(?:\.\d+)?(?:[eE]\+?\d+)?")  # 3, 3.0, 1,200, or a spreadsheet's 1e+16
+_NUMERIC = re.compile(r"\d[\d.,' ]*")
 _COUNT_NAMES = {"count", "frequency", "freq", ""}
 
 
@@ -44,7 +48,7 @@ def read_words(path: Path) -> Counter[str]:
         if line.isalpha():
             words[line] += 1
         elif counted := _COUNTED.fullmatch(line):
-            words[counted[1].strip('"')] += round(min(float(counted[2]), MAX_COUNT))
+            words[counted[1].strip('"')] += round(min(float(counted[2].replace(",", "")), MAX_COUNT))
         else:
             words.update(clean(word).strip('"') for word in re.split("[,;]", line.split("\t")[0]) if word.strip())
     if not words:
@@ -58,16 +62,21 @@ def read_variants(path: Path) -> list[Variant]:
     numbered = sum(len(cells) > 2 and next(iter(cells)) == "form" and cells["form"].isdecimal() for _, cells in rows)
     if numbered and 2 * numbered >= len(rows):
         raise InputError(f"{rows[0].origin}: the first column holds numbers. Name two columns form and norm.")
-    variants = []
+    variants, unread = [], []
     for origin, cells in rows:
         form, norm, count = clean(cells.get("form", "")), clean(cells.get("norm", "")), cells.get("count", "")
         if not (is_word(form) and norm):
             raise InputError(
                 f"{origin}: a row needs an old form and its modern word, with a tab, comma or semicolon between."
             )
-        times = min(max(float(count), 1), MAX_COUNT) if count.isdecimal() else 1
+        is_count = count.isdecimal() or _COUNT.fullmatch(count)  # or else a note
+        if count and not is_count and _NUMERIC.fullmatch(count):
+            unread.append(f"{origin}: cannot read the count {count[:30]!r}")
+        times = min(max(float(count.replace(",", "")), 1), MAX_COUNT) if is_count else 1
         # In `Haue, Have` the capital is the sentence's, and in `iohn, John` the word's.
         variants.append(Variant(fold(form), norm if form.islower() else norm.lower(), times, origin))
+    if unread:
+        notes.warning(f"{unread[0]}. Rows with such counts ({len(unread):,}) count once. Write them like 1200 or 3.5.")
     if not variants:
         raise InputError(f"{path} holds no variants. Put an old form and its modern word on each line.")
     return variants
