@@ -76,12 +76,10 @@ def metadata_rows_of(units: Iterable[ReadingUnit], paths: Iterable[Path], tables
         for source, root in unit.sources.items():
             for file in unit.files if unit.listed else [source]:
                 if (table := tables.of(file, source, root)) and (row := table.row_name(file_id(file), file)):
-                    own[file] = table.cells(row)
+                    own[file] = table.rows[row].cells
                     used[table.path].append(row)
-    others = {
-        path: list(map(table.cells, table.other_than(used[path]))) for path, table in tables.read.items() if used[path]
-    }
-    return MetadataRows(own, [others[path] if path in others else _digest(path) for path in paths])
+    others = {path: table.other_than(used[path]) for path, table in tables.read.items() if used[path]}
+    return MetadataRows(own, [list(others[path].values()) if path in others else _digest(path) for path in paths])
 
 
 def file_state(file: Path, root: Path) -> object:

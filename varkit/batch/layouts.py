@@ -25,7 +25,7 @@ WORTH_SHOWING = 0.1  # a second reading
 WIDEST_COLUMN, BEGINNING = 44, 50  # characters
 
 
-def concatenated(pieces: Pieces) -> Pieces:
+def _concatenated(pieces: Pieces) -> Pieces:
     return pieces
 
 
@@ -42,17 +42,17 @@ def _if_several(join: Join) -> Join:
     return joined
 
 
-def ended_by(end: bytes, surplus: bytes = b"") -> Join:
+def _ended_by(end: bytes, surplus: bytes = b"") -> Join:
     return _if_several(lambda pieces: (piece.removesuffix(end).rstrip(surplus) + end for piece in pieces))
 
 
-def within(opening: str, closing: str) -> Join:
+def _within(opening: str, closing: str) -> Join:
     """Elements in one root, which a piece may have of its own."""
     head, tail = opening.encode(), closing.encode()
     return _if_several(lambda pieces: chain([head], (p.removeprefix(head).removesuffix(tail) for p in pieces), [tail]))
 
 
-def with_distinct_ids(pieces: Pieces) -> Pieces:
+def _with_distinct_ids(pieces: Pieces) -> Pieces:
     """For the vertical format."""
     taken = set[bytes]()
 
@@ -151,20 +151,20 @@ def _document_table(pieces: Pieces) -> Pieces:
 
 _CONVERTED_JOINS = {
     "text": with_empty_lines,
-    "jsonl": concatenated,
-    "conllu": ended_by(b"\n\n", surplus=b"\r\n"),
-    "vertical": with_distinct_ids,
+    "jsonl": _concatenated,
+    "conllu": _ended_by(b"\n\n", surplus=b"\r\n"),
+    "vertical": _with_distinct_ids,
 }
 
 
-RECORDS = Layout(lambda results: json_lines(result.to_dict() for result in results), concatenated)
+RECORDS = Layout(lambda results: json_lines(result.to_dict() for result in results), _concatenated)
 
 
 NORMALISED = {
-    "text": Layout(_normalised_text, ended_by(b"\n")),
+    "text": Layout(_normalised_text, _ended_by(b"\n")),
     "tsv": Layout(_normalised_rows, with_empty_lines),
-    "jsonl": Layout(_normalised_records, concatenated),
-    "vard": Layout(_vard, within("<corpus>\n", "</corpus>\n")),
+    "jsonl": Layout(_normalised_records, _concatenated),
+    "vard": Layout(_vard, _within("<corpus>\n", "</corpus>\n")),
 }
 
 
@@ -172,7 +172,7 @@ TAGGED = {
     "tsv": Layout(token_rows.write, with_empty_lines),
     "table": Layout(_tagged_table, with_empty_lines),
     "jsonl": RECORDS,
-    "adelheid": Layout(adelheid.write, within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
+    "adelheid": Layout(adelheid.write, _within(DECLARATION + "<adelheid>\n", "</adelheid>\n")),
 }
 
 

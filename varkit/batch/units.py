@@ -10,9 +10,8 @@ from varkit.corpus.document import Document
 from varkit.errors import InputError
 from varkit.formats.catalogue import ENDINGS, FORMATS
 from varkit.formats.input_file import InputFile
-from varkit.formats.inputs.file_reader import ReadingUnit
+from varkit.formats.inputs.file_reader import ReadingUnit, sources_of
 from varkit.formats.inputs.page_folders import folder_of
-from varkit.formats.inputs.paths import sources_of
 from varkit.formats.reading import ReadingSettings
 from varkit.formats.tables.corpus import ListedFile
 from varkit.progress import held_back, notes, tracked
@@ -81,9 +80,7 @@ def _by_row(table: ReadingUnit, settings: ReadingSettings, listed: dict[Path, st
 
 def _listed_files(row: Document, table: Path) -> list[Path]:
     with suppress(InputError), held_back():
-        if isinstance(row.original, ListedFile) and (
-            path := row.original.path(row.origin, table.parent, list(ENDINGS))
-        ):
+        if isinstance(row.original, ListedFile) and (path := row.original.path(row.origin, table.parent)):
             return [file.resolve() for file in sources_of([path], any_ending=False)]
     return []
 

@@ -14,16 +14,19 @@ class Format(NamedTuple):
     """A file with one of the `endings` is taken from a folder. Where its content says nothing, the ending decides.
 
     The `module` has `read` and `recognises`, with a `suffix` if it holds two formats. One that `is_xml` is imported
-    only for XML, so that a plain text does not wait for them all.
+    only for XML, so that a plain text does not wait for them all. Some are known by a pattern for their `root` element.
     """
 
     module: str
     endings: tuple[str, ...]
     is_xml: bool = False
     suffix: str = ""
+    root: str = ""
 
     def recognises(self, file: InputFile) -> bool:
-        return (not self.is_xml or bool(file.opening)) and self.function("recognises")(file)
+        if self.root:
+            return bool(re.fullmatch(self.root, file.root))
+        return bool(self.module and (not self.is_xml or file.opening)) and self.function("recognises")(file)
 
     def function(self, name: str) -> Any:
         return getattr(import_module(f"varkit.formats.{self.module}"), name + self.suffix)
@@ -34,8 +37,8 @@ FORMATS = {
     "docx": Format("docx", (".docx",)),
     "fromdb": Format("fromdb", (".fromdb",)),
     "table": Format("tables.corpus", (".csv", ".xlsx", ".ods")),
-    "page": Format("pages.page_xml", (".xml",), is_xml=True),
-    "alto": Format("pages.alto", (".xml",), is_xml=True),
+    "page": Format("pages.page_xml", (".xml",), root="PcGts"),
+    "alto": Format("pages.alto", (".xml",), root="(?i)alto"),
     "cora": Format("cora", (".xml",), is_xml=True),
     "charter": Format("charters", (".xml",), is_xml=True, suffix="_xml"),
     "charter-lines": Format("charters", (), suffix="_lines"),
@@ -45,9 +48,9 @@ FORMATS = {
     "jsonl": Format("jsonl", (".jsonl", ".ndjson")),
     "vard": Format("vard", (".xml",)),  # its tags may stand in TEI, or in plain text
     "tei": Format("tei.reading", (".xml", ".tei"), is_xml=True),
-    "folia": Format("folia.reading", (".xml",), is_xml=True),
+    "folia": Format("folia.reading", (".xml",), root="FoLiA"),
     "tsv": Format("token_rows", (".tsv",)),
-    "text": Format("plain", (".txt",)),
+    "text": Format("", (".txt",)),  # it has no signature, and is what is left
 }
 ENDINGS = {ending: name for name, format in FORMATS.items() for ending in format.endings}
 _OTHER_MARKUP = re.compile(r"\s*(<\?xml|<!doctype|<html\b|\{\\rtf|%pdf)", re.IGNORECASE)
@@ -74,4 +77,6 @@ def format_of(file: InputFile) -> str:
 
 
 def read_file(file: InputFile, format: str) -> list[Document]:
+    if format == "text":
+        return [Document(file.id, file.text, origin=str(file.path), file=file.path, format=format)]
     return [replace(document, file=file.path, format=format) for document in FORMATS[format].function("read")(file)]

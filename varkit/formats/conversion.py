@@ -30,7 +30,12 @@ def convert_texts(
     overwrite: bool,
     force: bool = False,
 ) -> bytes:
-    annotated, inputs = _annotated_texts(texts)
+    items = [texts] if isinstance(texts, str | os.PathLike | Document | Result) else list(texts)
+    sources = [item for item in items if not isinstance(item, Result)]
+    if not items or 0 < len(sources) < len(items):
+        raise UsageError("Give one or more texts, or one or more results, but not both.")
+    corpus = texts if isinstance(texts, Corpus) else as_corpus(sources) if sources else Corpus([], [])
+    annotated = [item.annotated() for item in items if isinstance(item, Result)] or list(map(Annotated, corpus))
     formats = {text.document.format for text in annotated}
     own = formats.pop() if len(formats) == 1 else ""
     if format is None and output is None and own not in HANDED_BACK:
@@ -38,20 +43,9 @@ def convert_texts(
     format = format or (own if output is None else format_named(output, CONVERTED, own))
     require_choice("format", format, WRITERS)
     if output is not None:
+        inputs = [*corpus.files, *(text.document.file for text in annotated if text.document.file)]
         check_output(output, inputs, force=force)
     content = written(annotated, format, overwrite=overwrite)
     if output is not None:
         write_atomically(output, [content])
     return content
-
-
-def _annotated_texts(texts: Source | Result | Iterable[Result]) -> tuple[list[Annotated], list[Path]]:
-    """With the files that they came from."""
-    items = [texts] if isinstance(texts, str | os.PathLike | Document | Result) else list(texts)
-    results = [item.annotated() for item in items if isinstance(item, Result)]
-    if not items or 0 < len(results) < len(items):
-        raise UsageError("Give one or more texts, or one or more results, but not both.")
-    sources = [item for item in items if not isinstance(item, Result)]
-    corpus = texts if isinstance(texts, Corpus) else as_corpus(sources) if sources else Corpus([], [])
-    annotated = results or list(map(Annotated, corpus))
-    return annotated, [*corpus.files, *(text.document.file for text in annotated if text.document.file)]

@@ -98,14 +98,11 @@ class Markup:
                 cure = f'Add <!ENTITY {name} "..."> to its DOCTYPE'
                 self.refuse(parser, f"&{name}; is not declared in this file, and no other file is read. {cure}")
 
-        def begin(_name: str, address: str | None, *_: object) -> None:
-            doctypes.append(address)
-
         parser.SetParamEntityParsing(expat.XML_PARAM_ENTITY_PARSING_ALWAYS)
         parser.UseForeignDTD(b"<!DOCTYPE" in self.content[:100_000])
-        parser.StartDoctypeDeclHandler, parser.EntityDeclHandler = begin, declare
+        parser.StartDoctypeDeclHandler = lambda _name, address, *_: doctypes.append(address)
         parser.ExternalEntityRefHandler, parser.SkippedEntityHandler = resolve_external, undeclared
-        parser.AttlistDeclHandler = declare_default
+        parser.EntityDeclHandler, parser.AttlistDeclHandler = declare, declare_default
         parser.EndDoctypeDeclHandler = lambda: self._check_growth(parser, defaults)
         return parser
 
@@ -138,9 +135,8 @@ class Markup:
                 depths[name] = 1 + max((depths[other] for other in uses[name]), default=0)
                 if depths[name] > MAX_ENTITY_DEPTH:
                     self.refuse(parser, f"entities use other entities over {MAX_ENTITY_DEPTH} deep. Spell them out")
-                sizes[name] = (
-                    len(entities[name]) + implied(entities[name].encode()) + sum(sizes[other] for other in uses[name])
-                )
+                own = len(entities[name]) + implied(entities[name].encode())
+                sizes[name] = own + sum(sizes[other] for other in uses[name])
         except CycleError:
             self.refuse(parser, "an entity is defined by itself. Mend the DOCTYPE")
         added = implied(self.content) + (sum(sizes[name] for name in used(self.content)) if sizes else 0)

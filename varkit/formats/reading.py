@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import overload
 
@@ -11,11 +12,10 @@ from varkit.corpus.texts import require_paths
 from varkit.errors import InputError, UsageError, brief_repr, counted, require_choice, some
 from varkit.formats.catalogue import FORMATS
 from varkit.formats.input_file import EXPANDED, READINGS, TAGGED, InputFile
-from varkit.formats.inputs.file_reader import FileReader, ReadingUnit
+from varkit.formats.inputs.file_reader import FileReader, ReadingUnit, expand_wildcards, sources_of
 from varkit.formats.inputs.kloeke import with_kloeke_places
 from varkit.formats.inputs.metadata import MetadataTables, tables_in
 from varkit.formats.inputs.page_folders import PAGED, folder_of, with_pages_joined
-from varkit.formats.inputs.paths import expand_wildcards, sources_of
 from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike
 
@@ -140,12 +140,8 @@ class CorpusReader:
 
     def read(self, unit: ReadingUnit, tally: Tally) -> Corpus:
         settings, reader = self.settings, self.settings.file_reader()
-        found = with_pages_joined(
-            reader.read(unit, settings.input_format),
-            unit.asked,
-            reader.failed,
-            lambda text, page, folder: self.tables.lists(text, page, unit.sources[page], folder),
-        )
+        found = reader.read(unit, settings.input_format)
+        found = with_pages_joined(found, unit.asked, reader.failed, partial(self.tables.lists, unit.sources))
         documents = [document for own in found.values() for document in own]
         tally.counts.update(found=len(documents), failed=len(reader.failed))
         tally.names["unknown"] += reader.unknown
@@ -153,9 +149,8 @@ class CorpusReader:
             documents = [
                 self._with_labels(d, source, unit, len(own) == 1, tally) for source, own in found.items() for d in own
             ]
-        documents = with_kloeke_places(
-            documents, Path(settings.kloeke) if settings.kloeke else None, settings.metadata_encoding
-        )
+        kloeke = Path(settings.kloeke) if settings.kloeke else None
+        documents = with_kloeke_places(documents, kloeke, settings.metadata_encoding)
         for name, values in settings.selection.items():
             tally.names["values", name] += {document.value(name) for document in documents}
             documents = [document for document in documents if document.value(name).casefold() in values]

@@ -88,14 +88,14 @@ class _Lines:
             return _SENTENCE_TEXTS.get(key, _BLANK) if value else _BLANK, 0, 0, value
         return _FIELD if equals else _BLANK, 0, 0, (field_name(key), value)
 
-    def of_kind(self, kind: int) -> list[Any]:
-        return self.values[self.ids[self.kinds == kind]].tolist()
+    def of_kind(self, kind: int) -> NDArray[np.object_]:
+        return self.values[self.ids[self.kinds == kind]]
 
     def sentences(self) -> list[str]:
         """Each is its `# written`, or its `# text`, or its forms."""
         texts = np.full(self.begins.sum() + 1, "", object)
         for kind in (_TEXT, _WRITTEN):
-            texts[self.sentence[self.kinds == kind]] = self.values[self.ids[self.kinds == kind]]
+            texts[self.sentence[self.kinds == kind]] = self.of_kind(kind)
         rows = np.flatnonzero((self.kinds <= _MULTIWORD) & (texts == "")[self.sentence])
         for sentence, text in self._texts_from_forms(rows) if len(rows) else ():
             texts[sentence] = text
@@ -130,7 +130,7 @@ def recognises(file: InputFile) -> bool:
 
 def read(file: InputFile) -> list[Document]:
     lines = _Lines(file)
-    words, sentences, headings = lines.of_kind(_WORD), lines.sentences(), _headings(lines, file.id)
+    words, sentences, headings = lines.of_kind(_WORD).tolist(), lines.sentences(), _headings(lines, file.id)
     documents = [
         Document(
             own.id,

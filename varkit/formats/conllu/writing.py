@@ -15,7 +15,6 @@ from varkit.formats.splicing import Precedence
 _COLUMNS = {"lemma": 2, "upos": 3, "tag": 4}
 _MISC = {"norm": "Norm", "semantic": "Sem"}
 _ABOUT_OURS = {"confidence": "Confidence", "part": "PartOf", "written": "Written"}
-_LAYERS = (*_COLUMNS, *_MISC, *_ABOUT_OURS, "decided")
 _WORD_ROW = re.compile(r"(?<![^\r\n]) *\d+ *\t[^\r\n]*")
 
 
@@ -26,17 +25,12 @@ def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
     for text in [text for text in texts if text.layers]:
         first = cast(ConlluSource, text.document.original).first_word
         own = islice(rows, first - passed, first - passed + len(text.forms))
-        for row, values in zip(own, _values(text), strict=True):
-            parts += [source[done : row.start()], _merge_row(row[0], values, precedence)]
+        for row, *values in zip(own, *text.layers.values(), strict=True):
+            ours = dict(zip(text.layers, values, strict=True))
+            parts += [source[done : row.start()], _merge_row(row[0], ours, precedence)]
             done = row.end()
         passed = first + len(text.forms)
     return "".join([*parts, source[done:]]).encode()
-
-
-def _values(text: Annotated) -> Iterator[dict[str, str]]:
-    names = [name for name in _LAYERS if name in text.layers]
-    for _, *row in zip(text.forms, *(text.layers[name] for name in names), strict=True):
-        yield dict(zip(names, row, strict=True))
 
 
 def _merge_row(row: str, ours: Mapping[str, str], precedence: Precedence) -> str:

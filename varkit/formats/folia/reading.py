@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from varkit.corpus.annotated import Spans, with_loose_tokens
 from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import GAP
 from varkit.errors import InputError
-from varkit.formats.flow import BLANKS, BLOCK, BROKEN, LINE, Flow
+from varkit.formats.flow import BLANKS, BLOCK, BROKEN, LINE, Flow, starts_of
 from varkit.formats.input_file import InputFile
 from varkit.formats.markup import Element, Markup
 
@@ -47,31 +47,21 @@ class FoliaTranscript:
     spans: Spans
 
 
-def recognises(file: InputFile) -> bool:
-    return file.root == "FoLiA"
-
-
 def read(file: InputFile) -> list[Document]:
     root = file.markup.tree()
     if root.tag != "FoLiA":
         raise InputError(f"{file.path}, line {root.line}: FoLiA begins with <FoLiA>. Give another --input-format.")
     pieces = list(_pieces(root))
-    ends = list(accumulate(len(text) for text, _ in pieces))
-    units = [
-        TextElement(element, end - len(text), end)
-        for (text, element), end in zip(pieces, ends, strict=True)
-        if element is not None
-    ]
-    flow = Flow(characters := "".join(text for text, _ in pieces))
+    texts = [text for text, _ in pieces]
+    bounds = pairwise(starts_of(texts).tolist())
+    units = [TextElement(one, *span) for (_, one), span in zip(pieces, bounds, strict=True) if one is not None]
+    flow = Flow(characters := "".join(texts))
     spans = flow.text_offsets(np.array([unit[1:] for unit in units], np.int64).reshape(-1, 2))
     transcript = FoliaTranscript(file.markup, root, characters, flow, units, spans)
     metadata = (meta for own in root.children()[:1] for meta in own.children("meta"))
     fields = {meta.get("id", ""): meta.all_text() for meta in metadata}
-    id = fields.pop("id", "") or root.get("xml:id") or file.id
-    fences = flow.fences()
-    document = Document(
-        id, flow.text, fields, _words(transcript), f"{file.path}, line 1", original=transcript, fences=fences
-    )
+    id, origin = fields.pop("id", "") or root.get("xml:id") or file.id, f"{file.path}, line 1"
+    document = Document(id, flow.text, fields, _words(transcript), origin, original=transcript, fences=flow.fences())
     return [document] if document.text else []
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from itertools import count, groupby
 from operator import itemgetter
 from typing import cast
@@ -13,14 +14,86 @@ from varkit.corpus.labels import one_line
 from varkit.corpus.tokens import GAP
 from varkit.errors import InputError, UsageError, counted
 from varkit.formats.flow import BLOCK, BROKEN, LINE
-from varkit.formats.folia.declarations import NAME, Declarations, element
 from varkit.formats.folia.reading import CONTINUED, NORMALISED, FoliaTranscript, annotations, own_text, value_of
 from varkit.formats.markup import DECLARATION, Element, content, identifiers
-from varkit.formats.splicing import Edit, Precedence, attributes, spliced
+from varkit.formats.splicing import Edit, Precedence, attributes, spliced, with_attributes
 from varkit.progress import notes
 
+NAME = "varkit"
+_PREFIX = re.compile(rb"[^\s<>]*:")
+_KINDS = {"w": "token", "t": "text"}
 NAMESPACE = "http://ilk.uvt.nl/folia"
 _ELEMENTS = {"norm": "t", "tag": "pos", "lemma": "lemma", "semantic": "sense"}
+
+
+def _element(name: str, given: str, inner: str = "") -> str:
+    return f"<{name}{given}>{inner}</{name}>" if inner else f"<{name}{given}/>"
+
+
+class _Declarations:
+    """FoLiA wants each kind of annotation declared, with its set and with who made it. Ours goes in the file's own set:
+    a second would make the user's annotation ambiguous, where that names none."""
+
+    def __init__(self, transcript: FoliaTranscript) -> None:
+        self.markup, self.root = transcript.markup, transcript.root
+        self.prefix = (_PREFIX.match(self.markup.content, self.root.start + 1) or [b""])[0].decode()
+        self.list = next(self.root.every("annotations"), None)
+        self.used: dict[tuple[str, str], str] = {}
+        self._declared, self._declaration = cache(self._find_all), cache(self._find)
+
+    def credit(self, name: str, own_set: str = "") -> str:
+        """The attributes for one of our elements, which may replace one of `own_set`."""
+        if (name, own_set) not in self.used:
+            declared, own = self._declared(name), self._declaration(name, own_set)
+            given = [("set", own.get("set", "") if own is not None and len(declared) > 1 else own_set)]
+            if self._needs_processor(name, own):
+                given.append(("processor", NAME))
+            elif name not in _KINDS:
+                given += [("annotator", NAME), ("annotatortype", "auto")]
+            self.used[name, own_set] = attributes(given)
+        return self.used[name, own_set]
+
+    def edits(self) -> Iterator[Edit]:
+        """What the elements that were credited call for."""
+        missing = {name: None for name, _ in self.used if name != "t" and not self._declared(name)}
+        tags = [(f"{_KINDS.get(name, name)}-annotation", f' set="{NAME}"' * (name not in _KINDS)) for name in missing]
+        if tags and self.list is not None:
+            yield self._within(self.list, "".join(_element(self.prefix + tag, given) for tag, given in tags))
+        found = {self._declaration(name, own_set): name for name, own_set in self.used}
+        joined = {own: name for own, name in found.items() if own is not None and self._needs_processor(name, own)}
+        for declaration, name in joined.items():
+            makers = [child.get("processor", "") for child in declaration.every("annotator")]
+            if NAME not in makers:
+                yield self._within(declaration, _element(f"{self.prefix}annotator", f' processor="{NAME}"'))
+                yield from self._processor_edits(name, declaration, makers[0]) if len(makers) == 1 else ()
+        provenance = next(self.root.every("provenance"), None)
+        if joined and provenance is not None and all(one.get("xml:id") != NAME for one in provenance.iter()):
+            yield self._within(provenance, _element(f"{self.prefix}processor", f' xml:id="{NAME}" name="{NAME}"'))
+
+    def _find_all(self, name: str) -> list[Element]:
+        return [] if self.list is None else list(self.list.every(f"{_KINDS.get(name, name)}-annotation"))
+
+    def _find(self, name: str, own_set: str) -> Element | None:
+        declared = self._declared(name)
+        named = [own for own in declared if own_set and own_set in (own.get("set"), own.get("alias"))]
+        return next(iter(named or declared), None)
+
+    def _needs_processor(self, name: str, declaration: Element | None) -> bool:
+        """Words and their text may pass for those of the file's only tokeniser."""
+        return declaration is not None and len(list(declaration.every("annotator"))) > (name in _KINDS)
+
+    def _processor_edits(self, name: str, declaration: Element, maker: str) -> Iterator[Edit]:
+        """Beside a second processor, the first is no longer understood."""
+        for own in self.root.every(name):
+            if "processor" not in own.attrib and self._declaration(name, own.get("set", "")) is declaration:
+                end = self.markup.tag_end(own.start)
+                yield own.start, end, with_attributes(self.markup.content[own.start : end], (("processor", maker),))
+
+    def _within(self, parent: Element, new: str) -> Edit:
+        end = self.markup.tag_end(parent.start)
+        if self.markup.content[end - 2 : end] == b"/>":
+            return end - 2, end, f">{new}</{self.prefix}{parent.tag}>".encode()
+        return parent.close, parent.close, new.encode()
 
 
 def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
@@ -41,7 +114,7 @@ def merge(texts: Sequence[Annotated], precedence: Precedence) -> bytes:
 
 class _Merger:
     def __init__(self, transcript: FoliaTranscript, precedence: Precedence) -> None:
-        self.transcript, self.precedence, self.declarations = transcript, precedence, Declarations(transcript)
+        self.transcript, self.precedence, self.declarations = transcript, precedence, _Declarations(transcript)
         self.prefix, root = self.declarations.prefix, transcript.root
         above = (one for one in root.iter() if one.tag != "w" and one.find(f"t[@class='{NORMALISED}']") is not None)
         self.regularised = {unit for one in above for unit in one.iter()}
@@ -50,7 +123,7 @@ class _Merger:
 
     def edits(self, text: Annotated) -> Iterator[Edit]:
         transcript, rows, decided = self.transcript, _rows(text), text.layer("decided")
-        spaced = [*map(bool, text.gaps()), True]
+        spaced, gap = [*map(bool, text.gaps()), True], _element(f"{self.prefix}gap", "")
         for unit, own in groupby(self._pieces(text), itemgetter(0)):
             parent, words = transcript.units[unit].element, []
             above, has_gaps = own_text(parent), parent.find(".//t-gap") is not None
@@ -63,7 +136,6 @@ class _Merger:
                     break
                 written = transcript.characters[start:end]
                 is_gap = written == GAP and has_gaps
-                gap = element(f"{self.prefix}gap", "")
                 is_spaced = spaced[n] if is_last else transcript.spans[unit, 1] < transcript.spans[unit + 1, 0]
                 words.append(gap if is_gap else self._word(above, written, ours, is_spaced, is_first))
             if words:
@@ -86,12 +158,12 @@ class _Merger:
         """FoLiA wants the words to spell the text above them, hyphens and line breaks and all."""
         parts = re.split(f"([{LINE}{BLOCK}{BROKEN}])", written)
         parts[::2] = map(content, parts[::2])
-        parts[1::2] = [element(self.prefix + ("t-hbr" if marker == BROKEN else "br"), "") for marker in parts[1::2]]
+        parts[1::2] = [_element(self.prefix + ("t-hbr" if marker == BROKEN else "br"), "") for marker in parts[1::2]]
         text_class = attributes([("class", "" if above is None else above.get("class", ""))])
-        inner = [element(f"{self.prefix}t", text_class + self.declarations.credit("t"), "".join(parts))]
+        inner = [_element(f"{self.prefix}t", text_class + self.declarations.credit("t"), "".join(parts))]
         inner += [self._annotation(layer, value, {}) for layer, value in ours.items()]
         given = attributes([("xml:id", next(self.ids) + CONTINUED * (not is_first)), ("space", "no" * (not is_spaced))])
-        return element(f"{self.prefix}w", given + self.declarations.credit("w"), "".join(inner))
+        return _element(f"{self.prefix}w", given + self.declarations.credit("w"), "".join(inner))
 
     def _word_edits(self, word: Element, ours: Mapping[str, str], decided: str) -> Iterator[Edit]:
         found, markup = annotations(word), self.transcript.markup
@@ -119,9 +191,9 @@ def _rows(text: Annotated) -> list[dict[str, str]]:
 def _annotation(layer: str, value: str, prefix: str = "", credit: str = "", text_class: str = NORMALISED) -> str:
     name = prefix + _ELEMENTS[layer]
     if layer == "norm":
-        return element(name, attributes([("class", text_class)]) + credit, content(value))
+        return _element(name, attributes([("class", text_class)]) + credit, content(value))
     values = value.split() if layer == "semantic" else [value]
-    return "".join(element(name, attributes([("class", one)]) + credit) for one in values)
+    return "".join(_element(name, attributes([("class", one)]) + credit) for one in values)
 
 
 def write(texts: Sequence[Annotated]) -> str:

@@ -1,19 +1,24 @@
-"""The documents in some files, and in the files that their tables list."""
+"""From the paths that were named to files, and to the documents in those and in the files that their tables list."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import glob
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from varkit.corpus.document import Document
-from varkit.errors import InputError
+from varkit.corpus.labels import clean
+from varkit.errors import InputError, counted, some
 from varkit.formats.catalogue import ENDINGS, FORMATS, UnknownFormatError, format_of, read_file
 from varkit.formats.input_file import PAIRED, InputFile
+from varkit.formats.inputs.metadata import ABOUT_TEXTS, tables_in
 from varkit.formats.inputs.page_folders import DocumentsByFile, with_pages_joined
-from varkit.formats.inputs.paths import sources_of
 from varkit.formats.tables.corpus import ListedFile
 from varkit.formats.tables.rows import NoHeaderError
 from varkit.progress import notes, tracked
+
+_NOT_TEXTS = re.compile(r"(readme|licen[cs]e|metadata)(\..*)?|mets\.xml|~\$.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -92,7 +97,7 @@ class FileReader:
             return [row]
         documents: list[Document] = []
         with self._skipping_failures(table.parent / listed.name, True, is_one_of_many=True):
-            path = listed.path(row.origin, table.parent, list(ENDINGS))
+            path = listed.path(row.origin, table.parent)
             if path is None and listed.is_required and is_wanted:
                 raise InputError(f"{row.origin}: there is no {listed.name} beside the table. Add it, or mend its name.")
             documents = self._read_listed(path, row.origin) if path else []
@@ -120,3 +125,56 @@ def _is_blank(file: InputFile) -> bool:
         return not file.text or file.text.isspace()
     except InputError:
         return False  # its format may know better how to decode it, or what to advise
+
+
+def expand_wildcards(named: list[Path]) -> list[Path]:
+    """Windows shells leave wildcards to the program."""
+    return [
+        path
+        for given in named
+        for path in ([] if given.exists() else sorted(map(Path, glob.glob(str(given))))) or [given]  # noqa: PTH207
+    ]
+
+
+def sources_of(named: list[Path], *, any_ending: bool, tables: Iterable[Path] = ()) -> dict[Path, Path]:
+    """Each file once, with the folder that bounds the search for its metadata.
+
+    Metadata, and the `tables` that options name, are no texts, unless there is nothing else.
+    """
+    sources: dict[Path, tuple[Path, Path]] = {}
+    for path in [path for path in named if path.name.lower() not in ABOUT_TEXTS] or named:
+        for file in _folder(path, any_ending) if path.is_dir() else [path]:
+            sources.setdefault(file.resolve(), (file, path if file != path else path.parent))
+    if not sources:
+        raise InputError("No texts to read. Give the files of text or their folder.")
+    aside = {table.resolve() for table in tables}
+    return dict([source for file, source in sources.items() if file not in aside] or sources.values())
+
+
+def _folder(folder: Path, any_ending: bool) -> list[Path]:
+    files = [file for file in _visible_files(folder) if not _NOT_TEXTS.fullmatch(file.name)]
+    # The ending of `H072.1` is a serial number, and says nothing about the format.
+    texts = [
+        file for file in files if any_ending or file.suffix.lower() in ENDINGS or not re.search("[A-Za-z]", file.suffix)
+    ]
+    others = sorted(file.name for file in {*files} - {*texts})
+    if not (texts := texts or tables_in(folder)):
+        only = f", only {some(others)}" * bool(others)
+        raise InputError(f"{folder} holds no {', '.join(ENDINGS)} files{only}. For other endings, give --input-format.")
+    if others:
+        notes.warning(f"{folder}: left out {counted(len(others), 'file')} of other kinds: {some(others)}.")
+    return texts
+
+
+def _visible_files(folder: Path) -> Iterator[Path]:
+    try:
+        entries = sorted(folder.iterdir(), key=lambda entry: clean(entry.name))
+    except OSError as error:
+        raise InputError(f"{folder}: {error.strerror}.") from None
+    for entry in entries:
+        if entry.name.startswith((".", "__MACOSX")):
+            continue
+        if entry.is_dir() and not entry.is_symlink():
+            yield from _visible_files(entry)
+        elif entry.is_file():
+            yield entry

@@ -13,6 +13,7 @@ from varkit.progress import notes
 from varkit.storage.files import STANDARD_INPUT, PathLike
 
 FILE_NAMES = ("metadata.csv", "metadata.tsv", "metadata.xlsx", "metadata.ods")
+ABOUT_TEXTS = (*FILE_NAMES, "metadata.xml", "mets.xml")
 _KEYS = ("file", "id", "name")
 
 
@@ -23,30 +24,27 @@ class MetadataTable:
         self.path = path
         rows = read_table(path, [{key} for key in _KEYS], field_name, encoding, "--metadata-encoding")
         self._key = next((key for key in _KEYS if rows and key in rows[0].cells), "file")
-        self._rows: dict[str, Row] = {}
+        self.rows: dict[str, Row] = {}
         for row in rows:
             name = clean(row.cells[self._key]).replace("\\", "/").removeprefix("./").removesuffix("/")
             if not name and sum(map(bool, row.cells.values())) > 1:
                 raise InputError(f"{row.origin}: the {self._key} is missing. Fill it in, or remove the row.")
-            earlier = self._rows.setdefault(name, row)
+            earlier = self.rows.setdefault(name, row)
             if name and earlier.cells != row.cells:
                 raise InputError(f"{row.origin}: {name} has other values at {earlier.origin}. Keep one row.")
-        self._rows.pop("", None)
+        self.rows.pop("", None)
         self._loose: dict[str, list[str]] = {}
-        for name in self._rows:
+        for name in self.rows:
             self._loose.setdefault(name.rpartition("/")[2].casefold(), []).append(name)
 
     def with_row(self, document: Document, row_name: str) -> Document:
-        origin, cells = self._rows[row_name]
+        origin, cells = self.rows[row_name]
         return document.with_metadata({k: v for k, v in cells.items() if k not in ("file", "id", "text")}, origin)
-
-    def cells(self, row_name: str) -> Mapping[str, str]:
-        return self._rows[row_name].cells
 
     def row_name(self, id: str, source: Path, *, alone: bool = True) -> str | None:
         """`alone` says that the document fills its file."""
         names = [clean(name) for name in self._names(id, source, alone)]
-        exact = (name for name in names if name in self._rows)
+        exact = (name for name in names if name in self.rows)
         loose = (found[0] for name in names if len(found := self._loose.get(name.casefold(), [])) == 1)
         return next(exact, None) or next((name for name in loose if self._may_mean(name, source)), None)
 
@@ -63,9 +61,9 @@ class MetadataTable:
             yield from (relative.as_posix(), relative.with_suffix("").as_posix())
         yield from (source.name, source.stem, id)
 
-    def other_than(self, row_names: Iterable[str]) -> list[str]:
+    def other_than(self, row_names: Iterable[str]) -> dict[str, dict[str, str]]:
         used = set(row_names)
-        return [name for name in self._rows if name not in used]
+        return {name: row.cells for name, row in self.rows.items() if name not in used}
 
 
 class MetadataTables:
@@ -95,11 +93,11 @@ class MetadataTables:
             self.read[path] = MetadataTable(path, self._encoding)
         return self.read[path]
 
-    def lists(self, text: Path, source: Path, root: Path, folder: Path) -> bool:
+    def lists(self, roots: Mapping[Path, Path], text: Path, page: Path, folder: Path) -> bool:
         """A faulty table lists nothing: it holds up only a command that needs its labels."""
         if folder not in self._faulty:
             with suppress(InputError):
-                table = self.of(text, source, root, folder)
+                table = self.of(text, page, roots[page], folder)
                 return bool(table and table.row_name(text.name, text))
             self._faulty.add(folder)
         return False

@@ -12,7 +12,7 @@ from varkit.corpus.document import Document
 from varkit.errors import InputError, counted, some
 from varkit.formats.catalogue import FORMATS
 from varkit.formats.input_file import InputFile, file_id
-from varkit.formats.inputs.paths import ABOUT_TEXTS
+from varkit.formats.inputs.metadata import ABOUT_TEXTS
 from varkit.formats.pages.blocks import is_page, join_pages
 from varkit.progress import notes
 

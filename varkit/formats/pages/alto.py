@@ -13,10 +13,6 @@ _MAX_REFS = 500  # characters of TAGREFS, which are read anew for each block wit
 _Zone = tuple[Element, list[Element]]  # a block of text, and all that it lies in
 
 
-def recognises(file: InputFile) -> bool:
-    return file.root.lower() == "alto"
-
-
 def read(file: InputFile) -> list[Document]:
     root, page = file.markup.tree(), Page()
     labels = {tag.get("ID", ""): tag.get("LABEL", "") for tags in root.every("Tags") for tag in tags}
@@ -24,10 +20,8 @@ def read(file: InputFile) -> list[Document]:
     ranks = {name: rank for rank, name in enumerate(dict.fromkeys(references))}
 
     def types(*elements: Element) -> list[str]:
-        tagged = [
-            labels.get(name, "") for element in elements for name in element.get("TAGREFS", "")[:_MAX_REFS].split()
-        ]
-        return [*tagged, *(element.get("TYPE", element.tag) for element in elements)]
+        tags = [name for element in elements for name in element.get("TAGREFS", "")[:_MAX_REFS].split()]
+        return [*(labels.get(tag, "") for tag in tags), *(element.get("TYPE", element.tag) for element in elements)]
 
     def rank(*elements: Element) -> int:
         return next((ranks[name] for element in elements if (name := element.get("ID", "")) in ranks), len(ranks))

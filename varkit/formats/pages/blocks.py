@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import BREAK_MARKS
@@ -27,16 +26,11 @@ _ASIDES = {"marginalia", "margintext", "margin", "leftmargin", "rightmargin", "f
 _BARE_NUMBER = re.compile(r"\W*\d{1,4}[rv]?\W*")
 
 
-class Block(NamedTuple):
-    """`characters` are for a Flow. An aside stands outside the running text, as a note in the margin does."""
-
-    characters: str
-    is_aside: bool
-
-
 @dataclass
 class Page:
-    blocks: list[Block] = field(default_factory=list)
+    """A block has its characters, for a Flow, and whether it is an aside: one that stands outside the running text."""
+
+    blocks: list[tuple[str, bool]] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
 
     def leaves_out(self, types: Iterable[str], characters: str) -> bool:
@@ -49,10 +43,10 @@ class Page:
     def add(self, characters: str, types: Sequence[str]) -> None:
         if characters.strip(BLANKS) and not self.leaves_out(types, characters):
             is_aside = not _ASIDES.isdisjoint(map(_kind, types)) or bool(_BARE_NUMBER.fullmatch(characters))
-            self.blocks.append(Block(characters, is_aside))
+            self.blocks.append((characters, is_aside))
 
     def document(self, file: InputFile) -> Document:
-        """It has no text until it is `join_pages`, alone or with the other pages."""
+        """It has no text until `join_pages` has had it, alone or with the other pages."""
         return Document(file.id, "", origin=str(file.path), original=self)
 
 

@@ -25,10 +25,6 @@ class _Replacement(NamedTuple):
     continued: bool
 
 
-def recognises(file: InputFile) -> bool:
-    return file.root == "PcGts"
-
-
 def read(file: InputFile) -> list[Document]:
     page = Page()
     for element in file.markup.tree().outermost("Page"):
@@ -81,13 +77,9 @@ def _region_text(region: Element, reading: str, page: Page) -> str:
     for line in sorted(region.children("TextLine"), key=_index):
         text = _own_text(line)
         replacements = sorted(_replacements(line, reading)) if text else []
-        if (
-            replacements
-            and replacements[0].start == 0
-            and replacements[0].continued
-            and replacements[0].text == carried
-        ):
-            replacements[0] = replacements[0]._replace(text="")
+        first = replacements[0] if replacements else None
+        if first and first.start == 0 and first.continued and first.text == carried:
+            replacements[0] = first._replace(text="")
         carried = replacements[-1].text if replacements and replacements[-1].continued else None
         lines.append((line, _replace_all(text, replacements) if text.strip() else _text_of_parts(line, "Word", " ")))
     if not any(text.strip() for _, text in lines):

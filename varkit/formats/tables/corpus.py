@@ -8,6 +8,7 @@ from varkit.corpus.document import Document
 from varkit.corpus.labels import clean, field_name
 from varkit.errors import InputError, counted, some
 from varkit.formats.archive import Archive, is_office_file
+from varkit.formats.catalogue import ENDINGS
 from varkit.formats.input_file import InputFile
 from varkit.formats.tables.rows import SEPARATORS, parse_table
 from varkit.formats.tables.spreadsheets import continuation_column
@@ -26,9 +27,9 @@ class ListedFile(NamedTuple):
     is_required: bool  # beside a column of texts, a column of files may well name scans
     has_id: bool
 
-    def path(self, origin: str, folder: Path, endings: list[str]) -> Path | None:
+    def path(self, origin: str, folder: Path) -> Path | None:
         """None if there is none. The name may lack its ending."""
-        options = [folder / (self.name + ending) for ending in ("", *endings)]
+        options = [folder / (self.name + ending) for ending in ("", *ENDINGS)]
         try:
             path = next((option for option in options if option.exists()), options[0])
             is_within, exists = folder.resolve() in path.resolve().parents, path.is_file() or path.is_dir()
@@ -36,7 +37,7 @@ class ListedFile(NamedTuple):
             is_within, exists = True, False
         if not is_within:
             raise InputError(f"{origin}: {self.name} lies outside the table's folder. Move it in.")
-        return path if exists and (self.is_required or path.suffix.lower() in endings) else None
+        return path if exists and (self.is_required or path.suffix.lower() in ENDINGS) else None
 
 
 def recognises(file: InputFile) -> bool:

@@ -7,7 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from contextlib import suppress
-from itertools import dropwhile, groupby, islice
+from itertools import dropwhile, groupby, islice, zip_longest
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -174,17 +174,16 @@ def _named_rows(table: _HeadedRows) -> list[Row]:
     filled = list(rows)
     if sum(max(len(names) - len(cells), 0) for _, cells in filled) > MAX_MISSING_CELLS:
         raise InputError(f"{where} {line}: {len(names):,} columns, of which the rows have far fewer. Mend the header.")
-    return [_named_row(f"{where} {line}", names, cells) for line, cells in filled]
-
-
-def _named_row(origin: str, names: list[str], cells: list[str]) -> Row:
-    if any(cells[len(names) :]):
-        raise InputError(
-            f"{origin}: {len(cells)} cells under {len(names)} column names. "
-            "Put quotation marks around a value that holds the separator."
-        )
-    padded = cells + [""] * len(names)
-    return Row(origin, {name: cell for name, cell in zip(names, padded, strict=False) if name})
+    named = []
+    for number, cells in filled:
+        if any(cells[len(names) :]):
+            raise InputError(
+                f"{where} {number}: {len(cells)} cells under {len(names)} column names. "
+                "Put quotation marks around a value that holds the separator."
+            )
+        pairs = zip_longest(names, cells, fillvalue="")
+        named.append(Row(f"{where} {number}", {name: cell for name, cell in pairs if name}))
+    return named
 
 
 def json_lines(records: Iterable[object]) -> str:

@@ -72,9 +72,7 @@ def _date(elements: list[Element]) -> str:
         return bounds[0]
     if bounds or not elements:
         return _span(bounds) or " to ".join(bounds)
-    limits = [
-        f"{word} {elements[0].get(name, '')[:4]}" for word, name in (("after", "notBefore"), ("before", "notAfter"))
-    ]
+    limits = [f"after {elements[0].get('notBefore', '')[:4]}", f"before {elements[0].get('notAfter', '')[:4]}"]
     return next((limit for limit in limits if limit[-1].isdigit()), _text(elements[0]))
 
 

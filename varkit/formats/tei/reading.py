@@ -16,12 +16,10 @@ from varkit.formats.input_file import InputFile
 from varkit.formats.inputs.metadata import with_readable_date
 from varkit.formats.markup import Markup
 from varkit.formats.tei import elements as tei
-from varkit.formats.tei.flat_tree import FlatTree, TokenAttributes
+from varkit.formats.tei.flat_tree import FlatTree, TokenAttributes, join_parts
 from varkit.formats.tei.scanning import UNKNOWN_GLYPH, Scanner
-from varkit.formats.tei.tokens import join_parts
 from varkit.progress import notes
 
-NAMESPACE = "http://www.tei-c.org/ns/1.0"
 FILLED = re.compile(f"[^{BLANKS}]")
 
 
@@ -48,10 +46,8 @@ class TeiTranscript:
     def _spans(self, firsts: list[int], lasts: list[int]) -> Spans:
         """From some elements to others, in the running text and without any space at either end."""
         starts, ends = (np.frombuffer(pieces, np.int64) for pieces in (self.tree.firsts, self.tree.ends))
-        spans, text = (
-            self.flow.text_offsets(self.starts[np.column_stack([starts[firsts], ends[lasts]])]),
-            self.flow.text,
-        )
+        spans = self.flow.text_offsets(self.starts[np.column_stack([starts[firsts], ends[lasts]])])
+        text = self.flow.text
         if not len(spans):
             return spans
         edges = np.frombuffer(f"{text} ".encode("ascii", "replace"), np.uint8)[spans - TO_LAST]

@@ -9,9 +9,8 @@ from varkit.formats.flow import BLOCK, BROKEN, JOIN, LINE
 from varkit.formats.input_file import DIPLOMATIC
 from varkit.formats.markup import MAX_DEPTH, Markup, local_name
 from varkit.formats.tei import elements as tei
-from varkit.formats.tei.flat_tree import FlatTree
+from varkit.formats.tei.flat_tree import FlatTree, TokenTracker
 from varkit.formats.tei.header import glyphs_of, metadata_of
-from varkit.formats.tei.tokens import TokenTracker
 
 UNKNOWN_GLYPH = "ʼ"  # a letter, so that its word stays whole
 MAX_HEADER_DEPTH = 32  # deeper tags are dropped: each level is searched anew for each level above it
