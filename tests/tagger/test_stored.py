@@ -12,9 +12,9 @@ from tests.conftest import ROOT
 from tests.made_up_office import zipped
 from varkit.engine.matching.key_index import KeyRules
 from varkit.engine.variants import keys, letters
+from varkit.models.tagger import FORMAT_3_RULES, key_checksum
 from varkit.search.tagger_reader import TaggerReader
 from varkit.storage import files
-from varkit.tagger.migration import FORMAT_3_RULES, key_checksum
 
 STORED = sorted(ROOT.glob("tests/stored/tagger-*.varkit"))
 FORMAT_3 = ROOT / "tests/stored/tagger-format-3.varkit"

@@ -11,9 +11,9 @@ from tests.plug_in.u_for_v import EveryWordANoun
 from varkit.corpus.split import Split
 from varkit.engine.matching.key_index import KeyRules
 from varkit.tagger.context import gru
-from varkit.tagger.parts.groups import groups_in
+from varkit.tagger.linking import groups_in
 from varkit.tagger.separation.pieces import written_pieces
-from varkit.tagger.separation.recurrence import recurrences
+from varkit.tagger.separation.separator import recurrences
 
 NOUN, VERB = grammar.NOUNS[0], grammar.VERBS[0]
 

@@ -1,7 +1,8 @@
 """A modern spaCy pipeline. Outside `varkit.spacy` and the server, only this module calls spaCy."""
 
 import os
-from collections.abc import Iterator, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, pairwise
 from sys import intern
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -12,7 +13,6 @@ from typing_extensions import Self
 from varkit.arrays import Array
 from varkit.corpus.tokens import is_word
 from varkit.errors import InputError, UsageError, some
-from varkit.historical.spans import overlaps
 from varkit.learn.softmax import softmax
 from varkit.storage.files import PathLike
 
@@ -27,6 +27,8 @@ UNNEEDED = {"parser", "senter", "sentencizer", "ner", "entity_ruler", "entity_li
 UNNEEDED |= {"spancat", "spancat_singlelabel", "textcat", "textcat_multilabel"}
 PASSAGES_AT_ONCE = 16
 MAX_LETTERS = 100  # of a word: the tokeniser's patterns are slow on more
+
+Span = tuple[int, int]
 
 
 class ModernToken(NamedTuple):
@@ -177,3 +179,11 @@ def _probabilities(scores: Array) -> Array:
     if scores.min() >= 0 and np.allclose(scores.sum(axis=1), 1, atol=1e-3):
         return scores
     return softmax(scores)
+
+
+def overlaps(spans: Iterable[Span], others: Sequence[Span]) -> list[slice]:
+    """For each span, the others that share a character with it. Those are in order, and do not overlap.
+
+    `corpus.split.overlapping` only says whether there is any, but takes stretches in any order, and nested ones."""
+    starts, ends = [start for start, _ in others], [end for _, end in others]
+    return [slice(bisect_right(ends, start), bisect_left(starts, end)) for start, end in spans]

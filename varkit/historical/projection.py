@@ -9,8 +9,7 @@ from typing import NamedTuple
 from varkit.corpus.document import Reading
 from varkit.corpus.tagged import TaggedWord
 from varkit.corpus.tokens import GAP
-from varkit.historical.pipeline import ModernToken
-from varkit.historical.spans import Span, overlaps
+from varkit.historical.pipeline import ModernToken, Span, overlaps
 
 # A pipeline reads a passage whole, so it must be short enough for any; but each cut costs some context.
 LONG_ENOUGH, TOO_LONG = 200, 400

@@ -11,11 +11,9 @@ from varkit.arrays import picked
 from varkit.corpus.split import Split
 from varkit.errors import InputError, UsageError
 from varkit.formats.senses import Sense
-from varkit.historical.pipeline import ModernPipeline, TaggedPassage
+from varkit.historical.pipeline import ModernPipeline, TaggedPassage, overlaps
 from varkit.historical.projection import Projected, passages
-from varkit.historical.source_tokens import source_tokens
-from varkit.historical.spans import overlaps
-from varkit.historical.substitutes import Substitute, Substitutes, read_substitutes
+from varkit.historical.substitutes import Substitute, Substitutes, read_substitutes, source_tokens
 from varkit.models.catalogue import kind_of
 from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
 from varkit.models.semantic_lexicons import Lexicons, senses_of

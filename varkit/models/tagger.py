@@ -1,5 +1,7 @@
 """A tagger as the API hands it out: from a file, a model's name or a plug-in."""
 
+import re
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -10,6 +12,9 @@ from varkit.corpus.document import Document
 from varkit.corpus.split import Split
 from varkit.corpus.tagged import Tagged
 from varkit.corpus.texts import Texts, one_text
+from varkit.engine.matching.key_index import KeyRules
+from varkit.engine.variants.letters import FORMAT_3_VOWELS
+from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError, UsageError
 from varkit.models.base import Model, piped
 from varkit.models.catalogue import entry_point, find_model, load_plug_in
@@ -19,10 +24,8 @@ from varkit.storage.records import checked, from_tree, to_tree
 from varkit.tagger.analyses import Analyses, Tagger
 from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lexicon import folded
-from varkit.tagger.decisions import TagDecisions, apply_decisions
-from varkit.tagger.migration import add_key_rules, format_3_rules
 from varkit.tagger.model import TrainedTagger
-from varkit.tagger.punctuation import without_punctuation
+from varkit.tagger.overrides import TagDecisions, apply_decisions, without_punctuation
 from varkit.tagger.separation.pieces import Pieces, written_pieces
 from varkit.tagger.separation.separator import Separator
 
@@ -119,21 +122,43 @@ def read_tagger(source: Path | bytes) -> TaggerModel:
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
         method, checksum = checked(manifest["settings"]["method"], str), manifest["settings"]["key_rules"]
-    rules = None
-    if manifest["format_version"] < 4 and not (rules := format_3_rules(checksum)):
-        raise InputError(
-            "This tagger was trained with other rules in rules/spelling-key.tsv or rules/skeleton.tsv. "
-            "Put those tables back, or train it anew."
-        )
+    rules = to_tree(_format_3_rules(checksum)) if manifest["format_version"] < 4 else None
     kind = method_class(method)
     with damage_reported(source):
-        if rules:
-            add_key_rules(state, rules, has_lexicon=kind is TrainedTagger)
+        if rules and kind is TrainedTagger:
+            state["tagger"]["proposer"]["sources"]["lemmas"]["lexicon"]["key_rules"] = rules
+        if rules and state["separator"]:
+            state["separator"]["key_rules"] = rules
         separator = state["separator"] and from_tree(Separator, state["separator"])
         loaded = TaggerModel(from_tree(kind, state["tagger"]), manifest, separator, state["seen"], state["decisions"])
         # Arrays that do not fit each other fail here, where that can be explained.
         loaded.tag(" ".join(state["seen"][:1]), tokenised=True)
     return loaded
+
+
+def key_checksum(rules: KeyRules) -> int:
+    return zlib.crc32(repr([tuple(rule) for rule in rules.spelling + rules.skeleton]).encode())
+
+
+def _parse_rules(text: str) -> list[Rule]:
+    return [Rule(*re.split("[>/]", rule)) for rule in text.split()]
+
+
+# The tables as they were released with format 3. Never edit this copy.
+_KEY = "v>u j>i y>i ꝛ>r þ>th ð>d æ>e œ>ø ȝ>g ß>s z>s q>k x>ks ph>f sch>sk ch>g c>k h>/C_ d>t/_# d>t/_t e>/V_C i>/V_C"
+_SKELETON = "ø>o t>d p>b f>u w>u h> V>a/#_ V>/V_ V>/C_"
+FORMAT_3_RULES = KeyRules(_parse_rules(_KEY), _parse_rules(_SKELETON), FORMAT_3_VOWELS)
+
+
+def _format_3_rules(checksum: int) -> KeyRules:
+    """That format holds only a checksum of its key rules, which are the released ones or else the present tables."""
+    rules = FORMAT_3_RULES if checksum == key_checksum(FORMAT_3_RULES) else KeyRules.from_tables()
+    if checksum != key_checksum(rules):
+        raise InputError(
+            "This tagger was trained with other rules in rules/spelling-key.tsv or rules/skeleton.tsv. "
+            "Put those tables back, or train it anew."
+        )
+    return rules
 
 
 def is_strange(forms: list[str], seen: set[str]) -> bool:

@@ -9,17 +9,15 @@ from varkit.corpus.tokens import is_word
 from varkit.engine.matching.key_index import KeyRules
 from varkit.errors import InputError, UsageError, counted, require_choice, some
 from varkit.formats.arguments import report_read
-from varkit.models.tagger import COMBINED, DEFAULT_METHOD, KIND, TaggerModel, method_class
+from varkit.models.tagger import COMBINED, DEFAULT_METHOD, KIND, TaggerModel, key_checksum, method_class
 from varkit.progress import notes
-from varkit.tagger.adaptation import WEIGHT, adapt
 from varkit.tagger.candidates.lexicon import folded
-from varkit.tagger.decisions import updated_decisions
 from varkit.tagger.evaluation import TagScorer
-from varkit.tagger.migration import key_checksum
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neural.model import SIZES
+from varkit.tagger.overrides import updated_decisions
 from varkit.tagger.separation.training import adapt_separator, spacing_of, train_separator
-from varkit.tagger.training import TrainingRun, train
+from varkit.tagger.training import CORRECTION_WEIGHT, TrainingRun, adapt, train
 
 MAX_TAGS = 20_000
 MIN_HELD_OUT = 200
@@ -90,7 +88,8 @@ def adapted_tagger(base: TaggerModel, documents: Sequence[Document]) -> TaggerMo
             base.decisions, texts, tagger.analyse([[word.form for word in text] for text in texts])
         ),
         manifest=base.manifest | {"training": summary, "quality": {}},
-        separator=base.separator and adapt_separator(base.separator, _spacing(documents, always=True), WEIGHT),
+        separator=base.separator
+        and adapt_separator(base.separator, _spacing(documents, always=True), CORRECTION_WEIGHT),
         seen=sorted({*(base.seen or ()), *_forms(documents)}),
     )
 

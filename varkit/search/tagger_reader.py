@@ -16,8 +16,8 @@ from varkit.tagger.batch import TaggedBatch
 from varkit.tagger.candidates.lemmas import SOURCES
 from varkit.tagger.candidates.lexicon import folded, folded_lemma
 from varkit.tagger.candidates.proposer import likely_lemmas
-from varkit.tagger.decisions import REACH
 from varkit.tagger.model import TrainedTagger
+from varkit.tagger.overrides import REACH
 from varkit.tagger.separation.pieces import written_pieces
 
 LIKELY = 0.4

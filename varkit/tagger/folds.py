@@ -16,7 +16,7 @@ from varkit.tagger.candidates.lemmas import LEMMA_FEATURES, LemmaBatches
 from varkit.tagger.candidates.lexicon import LexiconEntry, folded, folded_lemma
 from varkit.tagger.candidates.proposer import CandidateSources, likely_lemmas
 from varkit.tagger.candidates.tags import TAG_FEATURES
-from varkit.tagger.parts.groups import PartGroup, groups_in
+from varkit.tagger.linking import PartGroup, groups_in
 
 FOLDS, STRETCHES = 8, 3  # long stretches, as words come in bursts
 MAX_RANKED_FORMS = 12_000

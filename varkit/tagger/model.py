@@ -1,5 +1,6 @@
 """The default tagger: readings from the lexicon and the engine, chosen by a combination of models."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -12,18 +13,54 @@ from varkit.learn.ranker import Ranker
 from varkit.storage.records import stored_as
 from varkit.tagger.analyses import Analyses, TokenLists
 from varkit.tagger.candidates.lemmas import SOURCES
+from varkit.tagger.candidates.lexicon import Lexicon, folded_lemma
 from varkit.tagger.candidates.proposer import Proposer
 from varkit.tagger.combination import EncodedTexts
 from varkit.tagger.context.network import ContextNetwork
 from varkit.tagger.context.ngrams import ContextNGrams
 from varkit.tagger.form_cache import FormCache
+from varkit.tagger.linking import proposed_links, with_links
 from varkit.tagger.neural.model import NeuralTagger
-from varkit.tagger.parts.linking import proposed_links, with_links
-from varkit.tagger.truecasing import Truecaser
 
 MAX_CACHED_FORMS = 200_000  # beyond the forms of one batch; each takes about a kilobyte
 BATCH_WORDS = 40_000  # words that are read at once, which bounds the memory
 _CACHE_LOCK = Lock()  # a form cache grows while it is read
+
+
+@stored_as(name_tags="naming")
+@dataclass(frozen=True)
+class Truecaser:
+    """The models know lemmas in lower case, and the tag tells *Berg* from *berg*. `name_tags` (tags,) marks those
+    whose lemmas mostly have a capital, and the two tables hold the exceptions."""
+
+    name_tags: Array
+    names: dict[str, str]
+    others: dict[str, str]
+
+    @classmethod
+    def of(cls, lexicon: Lexicon) -> "Truecaser":
+        counts = lexicon.counts()
+        votes: Counter[str] = Counter()
+        for entry in counts:
+            votes[entry.tag] += 1 if entry.lemma != entry.lemma.lower() else -1
+        spellings: dict[tuple[str, bool], Counter[str]] = defaultdict(Counter)
+        for entry, count in counts.items():
+            spellings[folded_lemma(entry.lemma), votes[entry.tag] > 0][entry.lemma] += count
+        tables: tuple[dict[str, str], dict[str, str]] = {}, {}
+        for (lemma, is_name), written in spellings.items():
+            if (usual := written.most_common(1)[0][0]) != _by_rule(lemma, is_name):
+                tables[not is_name][lemma] = usual
+        return cls(np.array([votes[tag] > 0 for tag in lexicon.tags]), *tables)
+
+    def truecased(self, lemma: str, is_name: bool) -> str:
+        return (self.names if is_name else self.others).get(lemma) or _by_rule(lemma, is_name)
+
+
+def _by_rule(lemma: str, is_name: bool) -> str:
+    if not is_name:
+        return lemma
+    clitics, plus, name = lemma.rpartition("+")
+    return clitics + plus + name[:1].upper() + name[1:]
 
 
 @stored_as(ngrams="neighbourhoods", truecaser="capitals")

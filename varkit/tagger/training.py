@@ -1,10 +1,6 @@
-"""Training the default tagger.
+"""Training the default tagger, and fine-tuning it."""
 
-The last fold is held out at first. A tagger made of the others reads it, and the ranker that combines
-and calibrates the models is fitted on that. The network then finishes on everything.
-"""
-
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -17,22 +13,21 @@ from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.ranker import Ranker
 from varkit.progress import tracked, working
-from varkit.tagger import combination
-from varkit.tagger.candidates.expansion import ExpandedLexicon
-from varkit.tagger.candidates.lexicon import Lexicon, LexiconEntry
+from varkit.tagger import combination, linking
+from varkit.tagger.candidates.lexicon import ExpandedLexicon, Lexicon, LexiconEntry
 from varkit.tagger.candidates.proposer import CandidateSources, Proposer, spelled_pairs
-from varkit.tagger.context.examples import ContextExamples
 from varkit.tagger.context.ngrams import ContextNGrams
-from varkit.tagger.context.training import LENGTH, SEQUENCES, ContextTrainer
+from varkit.tagger.context.training import LENGTH, SEQUENCES, ContextExamples, ContextTrainer
 from varkit.tagger.folds import TaggerFold, fit_rankers, in_folds
-from varkit.tagger.model import TrainedTagger
+from varkit.tagger.model import TrainedTagger, Truecaser
 from varkit.tagger.neural.model import NeuralTagger
-from varkit.tagger.parts import linking
-from varkit.tagger.truecasing import Truecaser
 
 EPOCHS, EPOCHS_OF_A_LARGE_CORPUS, USUAL_STEPS = 14, 5, 1300
 HELD_OUT_FOR = 0.75  # of the steps
 HIDDEN, COMBINER_STEPS, LINKER_STEPS = 24, 2000, 700
+CORRECTION_WEIGHT = 5  # of a corrected word, against one of the corpus
+OVERRULING_WEIGHT, USUAL_SHARE, FEW_READINGS = 20, 0.2, 3
+TUNING_EPOCHS, MAX_TUNING_STEPS, TUNING_RATE = 8, 800, 0.25
 
 
 class TrainingRun(NamedTuple):
@@ -44,6 +39,8 @@ class TrainingRun(NamedTuple):
 
 
 def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str | None = None) -> TrainingRun:
+    """The last fold is held out at first. A tagger made of the others reads it, and the ranker that combines
+    and calibrates the models is fitted on that. The network then finishes on everything."""
     folds = list(map(TaggerFold, in_folds([word for text in texts for word in text])))
     counts: Counter[LexiconEntry] = sum((fold.entries for fold in folds), Counter())
     with working("Learning how spellings vary"):
@@ -94,3 +91,46 @@ def _fit_combination(trial: TrainedTagger, fold: TaggerFold, *, has_parts: bool)
         right = np.minimum.reduceat(encoded.are_right(words, links.readings[owners], tags, lemmas), starts_of(owners))
         linker = linker.fitted(links.features, links.rows, right, np.ones(len(links.groups)), LINKER_STEPS)
     return trial.with_rankers(combiner, linker)
+
+
+def adapt(base: TrainedTagger, texts: Sequence[Sequence[Word]]) -> TrainedTagger:
+    """Fine-tuning on a user's corrections, without the corpus that `base` was trained on."""
+    corrections, old = TaggerFold(list(texts)), base.proposer
+    with working("Adding to the lexicon"):
+        counts = _merge_counts(old.lexicon.counts(), corrections.entries)
+        lexicon, costs = Lexicon.of(counts, old.lexicon.key_rules, old.lexicon.tags), old.sources.lemmas.speller.costs
+        sources = CandidateSources.fit(lexicon, ExpandedLexicon.of(counts), costs)
+        new = replace(old, sources=sources)
+        # Read with the old lexicon, the text shows what its unknown words are like; with the new, what was corrected.
+        proposals = [proposer.propose(corrections.forms[0]) for proposer in (old, new)]
+        trainer = ContextTrainer(ContextExamples.of([corrections] * 2, proposals, lexicon), base.network)
+    words = 2 * len(corrections.words)
+    steps = min(MAX_TUNING_STEPS, TUNING_EPOCHS * words // (LENGTH * SEQUENCES) + 1)
+    trainer.run(words, np.linspace(TUNING_RATE, 0.02, steps + 1)[1:], "Adapting the network")
+    ngrams = ContextNGrams(base.ngrams.counts.plus(ContextNGrams.of(texts).counts.times(CORRECTION_WEIGHT)))
+    return replace(base, proposer=new, network=trainer.network(), ngrams=ngrams, truecaser=Truecaser.of(lexicon))
+
+
+def _merge_counts(old: Counter[LexiconEntry], corrections: Counter[LexiconEntry]) -> Counter[LexiconEntry]:
+    """Where a user never gives a form its usual lemma, or any reading that it had, hers outweigh the corpus's.
+
+    One token says too little about a form with many readings, such as *dat*, to do that.
+    """
+    readings, own = _by_form(old), _by_form(corrections)
+    merged = old.copy()
+    for form, given in own.items():
+        known = readings.get(form, Counter())
+        usual = {entry.lemma for entry, count in known.items() if count >= USUAL_SHARE * known.total()}
+        differs = not given.keys() & known.keys() or (bool(usual) and usual.isdisjoint(e.lemma for e in given))
+        overrules = differs and (given.total() > 1 or len(known) <= FEW_READINGS)
+        for entry, count in given.items():
+            share = count / given.total() * (overrules and not entry.is_part)
+            merged[entry] += max(CORRECTION_WEIGHT * count, round(OVERRULING_WEIGHT * share * known.total()))
+    return merged
+
+
+def _by_form(counts: Counter[LexiconEntry]) -> dict[str, Counter[LexiconEntry]]:
+    forms: dict[str, Counter[LexiconEntry]] = defaultdict(Counter)
+    for entry, count in counts.items():
+        forms[entry.form][entry] = count
+    return forms

@@ -19,8 +19,7 @@ from varkit.learn.counts import ConditionalCounts, grouped_max
 from varkit.learn.hashing import hashes, joint_hash
 from varkit.storage.records import from_tree, to_tree
 from varkit.tagger.candidates.analogies import Analogies, Stems, stem_lemmas
-from varkit.tagger.candidates.expansion import PER_CENT
-from varkit.tagger.candidates.lexicon import Lexicon
+from varkit.tagger.candidates.lexicon import PER_CENT, Lexicon
 
 SEARCHED_UP_TO = 4  # a form with more tokens has shown its lemmas
 MAX_NEAR, MAX_CANDIDATES = 8, 8

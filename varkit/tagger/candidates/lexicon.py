@@ -1,6 +1,6 @@
-"""The full-form lexicon: the forms of a training corpus, with their tags, lemmas and counts."""
+"""The full-form lexicon: a training corpus's forms with their tags, lemmas and counts, and their other spellings."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
@@ -10,10 +10,20 @@ import numpy as np
 
 from varkit.arrays import Array, distinct, spans, starts_of
 from varkit.corpus.tokens import fold
+from varkit.engine.alignment.letters import EditCosts
+from varkit.engine.generation.generator import Generator
 from varkit.engine.matching.key_index import KeyIndex, KeyRules
+from varkit.engine.matching.matcher import is_matchable
 from varkit.engine.matching.word_index import UNLISTED, WordIndex
+from varkit.engine.variants.lists import VariantList
+from varkit.learn.counts import ConditionalCounts
+from varkit.learn.hashing import hashes, joint_hash
+from varkit.progress import tracked
 
 _CONTROL = dict.fromkeys(range(32))
+MIN_PROBABILITY = 0.1
+MAX_ORIGINS = 4
+PER_CENT = 100
 
 
 class LexiconEntry(NamedTuple):
@@ -108,3 +118,37 @@ class Lexicon(KeyIndex):
     @cached_property
     def key_counts(self) -> Array:
         return np.append(np.bincount(self.by_key.key_numbers, self.form_counts[:-1]), [0])
+
+
+@dataclass(frozen=True)
+class ExpandedLexicon:
+    """Adelheid's: the spellings that the corpus's general rules of variation make of its forms. It is made once for a
+    corpus. Each spelling keeps its origin, so a part of the lexicon can take its own."""
+
+    costs: EditCosts
+    spellings: list[str]
+    origins: list[str]
+    probabilities: list[float]
+
+    @classmethod
+    def of(cls, counts: Mapping[LexiconEntry, int]) -> "ExpandedLexicon":
+        words: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for entry, count in counts.items():
+            if not entry.is_part and is_matchable(entry.form):
+                words[entry.lemma, entry.tag][entry.form] += count
+        generator = Generator.fit([VariantList(*word, forms) for word, forms in words.items()])
+        forms = sorted({form for own in words.values() for form in own})
+        made = [
+            (spelling, form, probability)
+            for form in tracked(forms, "Expanding the lexicon")
+            for spelling, probability in generator.by_rules(form, MIN_PROBABILITY).items()
+            if spelling != form
+        ]
+        return cls(generator.costs, [m[0] for m in made], [m[1] for m in made], [m[2] for m in made])
+
+    def within(self, lexicon: Lexicon) -> ConditionalCounts:
+        """For each spelling, the lexicon's forms that it comes from, and how likely that is, in per cent."""
+        origins = lexicon.forms.find(self.origins)
+        kept = origins >= 0
+        weights = np.array(self.probabilities)[kept] * PER_CENT
+        return ConditionalCounts.of(joint_hash(hashes(self.spellings))[kept], origins[kept], weights, MAX_ORIGINS)

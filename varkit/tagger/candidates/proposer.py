@@ -15,9 +15,8 @@ from varkit.learn.hashing import joint_hash
 from varkit.learn.ranker import Ranker
 from varkit.learn.softmax import NO_NULL, grouped_softmax
 from varkit.tagger.candidates.analogies import Analogies
-from varkit.tagger.candidates.expansion import ExpandedLexicon
 from varkit.tagger.candidates.lemmas import SOURCES, LemmaBatches, LemmaCandidates, LemmaSources, shapes
-from varkit.tagger.candidates.lexicon import Lexicon
+from varkit.tagger.candidates.lexicon import ExpandedLexicon, Lexicon
 from varkit.tagger.candidates.tags import TagSources
 
 MAX_LEMMAS, MIN_LEMMA_ODDS = 6, 0.002  # against the best rival

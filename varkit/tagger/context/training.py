@@ -1,21 +1,25 @@
 """Training the context network on windows of the corpus: Adam for the layers, and AdaGrad for the embeddings."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
 from scipy import sparse
 
-from varkit.arrays import Array, distinct, spans, starts_of
+from varkit.arrays import Array, distinct, numbered, picked, spans, starts_of
 from varkit.learn.counts import HashIndex
 from varkit.learn.matrices import row_sums
 from varkit.learn.optimisers import AdaGrad, Adam
 from varkit.learn.softmax import NO_NULL, exponentiate, grouped_softmax, logistic
 from varkit.progress import tracked
+from varkit.tagger.candidates.lexicon import Lexicon, folded_lemma
+from varkit.tagger.candidates.proposer import Proposals
 from varkit.tagger.context import gru
-from varkit.tagger.context.examples import ContextExamples
-from varkit.tagger.context.features import CASES, LEMMA_WEIGHT, FeatureBags
+from varkit.tagger.context.features import CASES, LEMMA_WEIGHT, FeatureBags, cases, form_bags, lemma_keys, tag_bags
 from varkit.tagger.context.network import ContextLayers, ContextNetwork, EmbeddingTable
-from varkit.tagger.parts.groups import ROLES
+from varkit.tagger.folds import TaggerFold
+from varkit.tagger.linking import ROLES, roles_of
 
 WIDTH, UNITS, STATE = 64, 64, 64
 LENGTH, SEQUENCES = 24, 24
@@ -24,6 +28,53 @@ DROPOUT, STATE_DROPOUT, FEATURE_DROPOUT, WORD_DROPOUT = 0.15, 0.1, 0.2, 0.03
 MIN_FORMS = 3  # that have a feature
 # An auxiliary loss, for naming the tag without candidates, lets a word with a single reading teach something too.
 AUXILIARY_TAGS, AUXILIARY_WEIGHT = 150, 0.5
+
+
+@dataclass
+class ContextExamples:
+    """The folds in a row. `sizes` (forms,) counts each form's candidates, and `tags`, `lemmas` and `priors` are
+    (candidates,). `forms`, `cases` and the gold arrays are (words,), and `roles` is (words, roles)."""
+
+    bags: FeatureBags
+    sizes: Array
+    tags: Array
+    lemmas: Array
+    priors: Array
+    forms: Array
+    cases: Array
+    gold_tags: Array
+    gold_lemmas: Array
+    roles: Array
+    lemma_keys: Array
+    tag_bags: FeatureBags
+
+    @classmethod
+    def of(cls, folds: Sequence[TaggerFold], proposals: Sequence[Proposals], lexicon: Lexicon) -> "ContextExamples":
+        of_tags, tag_numbers = tag_bags(lexicon.tags), {tag: n for n, tag in enumerate(lexicon.tags)}
+        words = [word for fold in folds for word in fold.words]
+        offsets = np.cumsum([0, *(len(fold.forms[0]) for fold in folds)])
+        bags = [
+            form_bags(fold.forms[0], own, of_tags, lexicon.key_rules)
+            for fold, own in zip(folds, proposals, strict=True)
+        ]
+        bags = [own._replace(rows=own.rows + offset) for own, offset in zip(bags, offsets, strict=False)]
+        gold, places = numbered([word.lemma for word in words])
+        offered = [lemma for own in proposals for lemma in picked(own.words, own.lemmas)]
+        names, lemmas = numbered([*map(folded_lemma, gold), *offered])
+        return cls(
+            FeatureBags(*map(np.concatenate, zip(*bags, strict=True))),
+            np.concatenate([np.bincount(own.rows) for own in proposals]),
+            np.concatenate([own.tags for own in proposals]),
+            lemmas[len(gold) :],
+            np.concatenate([own.priors for own in proposals]),
+            np.concatenate([fold.forms[1] + offset for fold, offset in zip(folds, offsets, strict=False)]),
+            cases([word.form for word in words]),
+            np.array([tag_numbers[word.tag] for word in words]),
+            lemmas[places],
+            np.concatenate([roles_of(fold.groups, len(fold.words)) for fold in folds]),
+            lemma_keys(names),
+            of_tags,
+        )
 
 
 class _EmbeddingBag:

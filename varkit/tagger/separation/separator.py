@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from varkit.arrays import Array, cheapest, lengths, numbered, picked
+from varkit.arrays import Array, cheapest, distinct, lengths, numbered, picked
 from varkit.cache import BatchCache
 from varkit.corpus.split import Split
 from varkit.corpus.tokens import MAX_WORD_LENGTH
@@ -14,11 +14,11 @@ from varkit.engine.matching.key_index import KeyRules
 from varkit.learn.counts import HashedCounts
 from varkit.learn.ranker import Ranker
 from varkit.learn.softmax import logistic
+from varkit.tagger.candidates.lexicon import folded
 from varkit.tagger.combination import COLUMN
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.separation.boundaries import SegmentHashes, SplitCandidates, boundary_features
 from varkit.tagger.separation.pieces import Pieces, words_of, written_pieces
-from varkit.tagger.separation.recurrence import recurrences
 
 DOUBT = 0.1  # a place is doubtful if neither answer is less likely than this
 CONTEXT = 2
@@ -28,6 +28,7 @@ _REVISING = "network", "coverage", "form count", "unseen lemma", "tag between ta
 
 Gap = tuple[str, str, int]  # two segments, and whether a space stands between them
 Cut = tuple[int, float]  # the likeliest place in a token, and its probability
+RECURRENCE_REACH = 2000  # pieces to either side
 
 
 @dataclass(frozen=True)
@@ -144,3 +145,26 @@ def revision_features(pieces: Pieces, places: Array, tagger: TrainedTagger) -> A
     basics = [np.log(probabilities / (1 - probabilities)), pieces.written[places], sides.sum(axis=1)]
     recurring = recurrences(pieces, places, tagger.proposer.lexicon.key_rules)
     return np.column_stack([*basics, own, recurring]).astype(np.float32)
+
+
+def recurrences(pieces: Pieces, places: Array, key_rules: KeyRules) -> Array:
+    """(places, 4): log counts of the two pieces elsewhere as one, as two, and each without the other. A scribe mostly
+    writes the same word elsewhere in his text too."""
+    joined = map(str.__add__, picked(pieces.segments, places), picked(pieces.segments, places + 1))
+    written, numbers = numbered([*pieces.segments, *joined])
+    keys = numbered(key_rules.keys(list(map(folded, written))))[1][numbers]
+    own, wholes = np.split(keys, [len(pieces.segments)])
+    following = np.append(np.where(np.diff(pieces.texts) == 0, own[1:] + 1, 0), [0])
+    pairs = distinct(own * (len(written) + 1) + following)[1]
+    texts = pieces.texts[places]
+    starts = np.maximum(places - RECURRENCE_REACH, np.searchsorted(pieces.texts, texts))
+    ends = np.minimum(places + RECURRENCE_REACH + 1, np.searchsorted(pieces.texts, texts, side="right"))
+
+    def nearby(kinds: Array, sought: Array) -> Array:
+        ordered = np.sort(kinds * len(kinds) + np.arange(len(kinds)))
+        first, last = (np.searchsorted(ordered, sought * len(kinds) + bound) for bound in (starts, ends))
+        return last - first
+
+    apart = nearby(pairs, pairs[places])
+    whole, left, right = nearby(own, np.stack([wholes, own[places], own[places + 1]]))
+    return np.log1p(np.column_stack([whole, apart - 1, left - apart, (right - apart).clip(min=0)]))

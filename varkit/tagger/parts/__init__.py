@@ -1,1 +1,0 @@
-"""Words that are written in several parts, next to each other or apart."""
