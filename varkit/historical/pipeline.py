@@ -51,7 +51,7 @@ class TaggedPassage(NamedTuple):
 
 class ModernPipeline:
     def __init__(self, nlp: "Language") -> None:
-        self.nlp, self.name = nlp, f"{nlp.lang}_{nlp.meta['name']}"
+        self.nlp, self.language, self.name = nlp, nlp.lang or "", f"{nlp.lang}_{nlp.meta['name']}"
         factories = {name: nlp.get_pipe_meta(name).factory for name in nlp.pipe_names}
         if not set(factories.values()) - UNNEEDED:
             raise self._no_tagger()
@@ -90,10 +90,6 @@ class ModernPipeline:
         from spacy.util import load_config_from_str, load_model_from_config
 
         return cls(load_model_from_config(load_config_from_str(state["config"])).from_bytes(state["content"]))
-
-    @property
-    def language(self) -> str:
-        return self.nlp.lang or ""
 
     @property
     def stop_words(self) -> set[str]:

@@ -71,9 +71,8 @@ class Substitutes:
         in_use, numbers = distinct(choices.ravel())
         listed = np.array(list(map(self._is_listed, picked(self._modern, in_use))), bool)[numbers]
         probabilities = readings.probabilities[places]
-        best = (probabilities + (listed.reshape(choices.shape) & (probabilities >= MIN_KNOWN_PROBABILITY))).argmax(
-            axis=1
-        )
+        is_known = listed.reshape(choices.shape) & (probabilities >= MIN_KNOWN_PROBABILITY)
+        best = (probabilities + is_known).argmax(axis=1)
         self._chosen[places] = choices[:, 0] + best
         self.probabilities[places] = probabilities[np.arange(len(places)), best]
 

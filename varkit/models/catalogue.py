@@ -2,7 +2,6 @@
 
 import json
 import os
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from varkit.storage.records import from_tree
 
 RECIPES = MODELS / "recipes.json"
 PLUG_INS = {"normaliser": "varkit.normalisers", "tagger": "varkit.taggers"}  # the groups of entry points
+_GROUPS = PLUG_INS | {"matcher": "varkit.matchers"}  # a matcher is no model that can be listed
 
 
 @dataclass(frozen=True)
@@ -90,17 +90,17 @@ def packaged_name(path: Path) -> str | None:
     return path.stem if _packaged_models().get(path.stem) == path else None
 
 
-def plug_in(group: str, name: str) -> Callable[[], object] | None:
+def plug_in(kind: str, name: str) -> Any:
     """What another package offers under this name, unless a file or one of varkit's models has it."""
     if Path(name).is_file() or name in _packaged_models() or name in installed_models():
         return None
-    return entry_point(group, name)
+    return entry_point(_GROUPS[kind], name)
 
 
-def load_plug_in(kind: str, model: object, protocol: type, method: str) -> Any:
-    """What the plug-in of this name makes, or None if that is no plug-in's name."""
-    if not (isinstance(model, str) and (make := plug_in(PLUG_INS[kind], model))):
-        return None
+def resolve_plug_in(kind: str, model: object, protocol: type, method: str) -> Any:
+    """What the plug-in of this name makes. Anything else stays as it is."""
+    if not (isinstance(model, str) and (make := plug_in(kind, model))):
+        return model
     if not isinstance(made := make(), protocol):
         raise InputError(f"The plug-in {model} made no {kind}: that needs a method {method}.")
     return made

@@ -22,7 +22,7 @@ from varkit.engine.variants.rules import read_rules
 from varkit.errors import UsageError
 from varkit.formats.word_lists import Variant, read_variants
 from varkit.models.base import Model, piped
-from varkit.models.catalogue import find_model, load_plug_in, packaged_name
+from varkit.models.catalogue import find_model, packaged_name, resolve_plug_in
 from varkit.normaliser.batch import NormalisedBatch
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.decisions import WordDecisions
@@ -117,12 +117,11 @@ ModelSource = PathLike | NormaliserModel | Normaliser
 
 def load_normaliser(model: ModelSource | bytes) -> NormaliserModel:
     """From a model file or its content, the name of a packaged model or of a plug-in, or a `Normaliser` itself."""
+    model = resolve_plug_in(KIND, model, Normaliser, "read(passage)")
     if isinstance(model, NormaliserModel):
         return model
     if isinstance(model, Normaliser):
         return NormaliserModel(model, {"kind": KIND})
-    if (made := load_plug_in(KIND, model, Normaliser, "read(passage)")) is not None:
-        return load_normaliser(made)
     return read_normaliser(model if isinstance(model, bytes) else find_model(model))
 
 
@@ -133,18 +132,14 @@ def read_normaliser(source: Path | bytes) -> NormaliserModel:
     manifest, state = read_model(source, KIND)
     with damage_reported(source):
         if manifest["format_version"] < 4:
-            _migrate_format_3(state)
+            state["matcher"]["methods"]["vocabulary"]["sounds"] |= {"key": VARD_SOUNDEX, "vowels": FORMAT_3_VOWELS}
+            if state["habits"]:
+                state["habits"]["max_distance"] = None
         trained = from_tree(TrainedNormaliser, state)
         trained.check()
     if isinstance(source, Path) and (name := packaged_name(source)):
         trained = _with_editable_tables(trained, name, manifest)
     return NormaliserModel(trained, manifest)
-
-
-def _migrate_format_3(state: dict[str, Any]) -> None:
-    state["matcher"]["methods"]["vocabulary"]["sounds"] |= {"key": VARD_SOUNDEX, "vowels": FORMAT_3_VOWELS}
-    if state["habits"]:
-        state["habits"]["max_distance"] = None
 
 
 def _with_editable_tables(trained: TrainedNormaliser, name: str, manifest: dict[str, Any]) -> TrainedNormaliser:

@@ -19,11 +19,10 @@ from varkit.engine.variants.lists import VariantList
 from varkit.errors import InputError, UsageError, brief_repr
 from varkit.formats.arguments import Source, as_corpus
 from varkit.formats.input_file import UNTAGGED
-from varkit.models.catalogue import plug_in
+from varkit.models.catalogue import resolve_plug_in
 from varkit.models.normaliser import ModelSource, NormaliserModel, load_normaliser
 from varkit.normaliser.model import is_frequent
 
-PLUG_INS = "varkit.matchers"
 _SPECIAL = re.compile(r'[\\.^$*+?()\[\]{}|"]')
 
 
@@ -35,23 +34,15 @@ class Matcher(Protocol):
 
 
 def match_forms(forms: list[str], model: ModelSource | Matcher, top: int, phonetic: str | None) -> list[list[Match]]:
-    if isinstance(model, str) and (make := plug_in(PLUG_INS, model)):
-        if not isinstance(made := make(), Matcher):
-            raise InputError(f"The plug-in {model} made no matcher: that needs a method rank(forms, most).")
-        model = made
+    model = resolve_plug_in("matcher", model, Matcher, "rank(forms, most)")
     if not isinstance(model, Matcher):
         return load_normaliser(model).trained.matcher.with_phonetic_key(phonetic).match(forms, top)
     if phonetic:
         raise UsageError("A plug-in has its own methods. Leave out --phonetic, or give a varkit model.")
-    return _match_by_plug_in(model, forms, top)
-
-
-def _match_by_plug_in(matcher: Matcher, forms: list[str], top: int) -> list[list[Match]]:
-    """None of varkit's methods has a share."""
-    rankings = [list(ranked) for ranked in matcher.rank(forms, top)]
+    rankings = [list(ranked) for ranked in model.rank(forms, top)]
     if len(rankings) != len(forms) or any(isinstance(one, str) for ranked in rankings for one in ranked):
         raise InputError("A matcher gives a list for each form, of pairs of a word and its probability.")
-    best = (nlargest(top, own, itemgetter(1)) for own in rankings)
+    best = (nlargest(top, own, itemgetter(1)) for own in rankings)  # none of varkit's methods has a share
     return [[Match(word, float(probability), dict.fromkeys(METHODS, 0.0)) for word, probability in own] for own in best]
 
 
@@ -81,9 +72,8 @@ class Expansion:
         """For CQPweb, Sketch Engine and BlackLab. A spelling in two words is a sequence of tokens."""
         forms = [spelling.form for spelling in self.spellings]
         single = [form for form in forms if " " not in form]
-        sequences = [[_either(single)]] * bool(single) + [
-            [_either([w]) for w in form.split()] for form in forms if " " in form
-        ]
+        sequences = [[_either(single)]] if single else []
+        sequences += [[_either([word]) for word in form.split()] for form in forms if " " in form]
         queries = [" ".join(f'[word="(?i)({token})"]' for token in tokens) for tokens in sequences]
         return queries[0] if len(queries) == 1 else " | ".join(f"({query})" for query in queries)
 

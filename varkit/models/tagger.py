@@ -17,7 +17,7 @@ from varkit.engine.variants.letters import FORMAT_3_VOWELS
 from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError, UsageError
 from varkit.models.base import Model, piped
-from varkit.models.catalogue import entry_point, find_model, load_plug_in
+from varkit.models.catalogue import entry_point, find_model, resolve_plug_in
 from varkit.storage.files import PathLike
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model
 from varkit.storage.records import checked, from_tree, to_tree
@@ -109,12 +109,11 @@ def method_class(method: str) -> Any:
 
 def load_tagger(model: TaggerSource | bytes) -> TaggerModel:
     """From a model file or its content, the name of a model or of a plug-in, or a `Tagger` itself."""
+    model = resolve_plug_in(KIND, model, Tagger, "analyse(texts)")
     if isinstance(model, TaggerModel):
         return model
     if isinstance(model, Tagger):
         return TaggerModel(model, {"kind": KIND})
-    if (made := load_plug_in(KIND, model, Tagger, "analyse(texts)")) is not None:
-        return load_tagger(made)
     return read_tagger(model if isinstance(model, bytes) else find_model(model))
 
 

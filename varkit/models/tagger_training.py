@@ -13,11 +13,12 @@ from varkit.models.tagger import COMBINED, DEFAULT_METHOD, KIND, TaggerModel, ke
 from varkit.progress import notes
 from varkit.tagger.candidates.lexicon import folded
 from varkit.tagger.evaluation import TagScorer
+from varkit.tagger.folds import TaggerFold
 from varkit.tagger.model import TrainedTagger
 from varkit.tagger.neural.model import SIZES
 from varkit.tagger.overrides import updated_decisions
 from varkit.tagger.separation.training import adapt_separator, spacing_of, train_separator
-from varkit.tagger.training import CORRECTION_WEIGHT, TrainingRun, adapt, train
+from varkit.tagger.training import adapt, train
 
 MAX_TAGS = 20_000
 MIN_HELD_OUT = 200
@@ -51,8 +52,8 @@ def trained_tagger(documents: Sequence[Document], method: str | None, size: str 
     method, texts, summary = method or DEFAULT_METHOD, [document.words for document in documents], _summary(documents)
     key_rules, trial, quality = KeyRules.from_tables(), None, dict[str, float]()
     if method in (DEFAULT_METHOD, COMBINED):
-        result = train(texts, key_rules, (size or next(iter(SIZES))) if method == COMBINED else None)
-        tagger, trial, quality = result.tagger, result.trial, _quality(result)
+        tagger, trial, held_out = train(texts, key_rules, (size or next(iter(SIZES))) if method == COMBINED else None)
+        quality = _quality(trial, held_out)
     else:
         tagger = method_class(method).fit(texts, **({"size": size} if size else {}))
     separator = train_separator(_spacing(documents), key_rules, trial)
@@ -84,12 +85,9 @@ def adapted_tagger(base: TaggerModel, documents: Sequence[Document]) -> TaggerMo
     return replace(
         base,
         tagger=tagger,
-        decisions=updated_decisions(
-            base.decisions, texts, tagger.analyse([[word.form for word in text] for text in texts])
-        ),
+        decisions=updated_decisions(base.decisions, texts, tagger),
         manifest=base.manifest | {"training": summary, "quality": {}},
-        separator=base.separator
-        and adapt_separator(base.separator, _spacing(documents, always=True), CORRECTION_WEIGHT),
+        separator=base.separator and adapt_separator(base.separator, _spacing(documents, always=True)),
         seen=sorted({*(base.seen or ()), *_forms(documents)}),
     )
 
@@ -115,10 +113,10 @@ def _summary(documents: Sequence[Document]) -> dict[str, Any]:
     }
 
 
-def _quality(result: TrainingRun) -> dict[str, float]:
-    scorer, fold = TagScorer(), result.held_out
+def _quality(trial: TrainedTagger, fold: TaggerFold) -> dict[str, float]:
     if len(fold.words) < MIN_HELD_OUT:
         return {}
-    scorer.add(fold.words, result.trial.analyse([[word.form for word in text] for text in fold.texts]), None)
+    scorer = TagScorer()
+    scorer.add(fold.words, trial.analyse([[word.form for word in text] for text in fold.texts]), None)
     scores = scorer.evaluation().scores
     return {"tag_accuracy": round(scores[0].tag, 4), "lemma_accuracy": round(scores[0].lemma, 4)} if scores else {}

@@ -6,7 +6,7 @@ this leaves in doubt are read in their context.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import Protocol
 
 import numpy as np
 
@@ -24,12 +24,6 @@ REACH = 3  # words of context on either side
 # What a quick search asks of the model at most: new forms, forms to split, and tokens in context.
 MAX_NEW_FORMS, MAX_SPLITS, MAX_IN_CONTEXT = 300, 500, 200
 FORM_WEIGHT = 3  # pseudo-count of a form's probability out of context, as the prior for a sample of it in context
-
-
-class Window(NamedTuple):
-    left: str
-    word: str
-    right: str
 
 
 class ModelReader(Protocol):
@@ -52,7 +46,8 @@ class ModelReader(Protocol):
 
     def read_alone(self, word: QueryWord, forms: Sequence[str]) -> Array: ...
 
-    def read_in_context(self, word: QueryWord, windows: Sequence[Window]) -> Array: ...
+    def read_in_context(self, word: QueryWord, before: list[str], forms: list[str], after: list[str]) -> Array:
+        """Each of the `forms` is as it is written but for spaces, and has some text `before` and `after` it."""
 
     def has_decided(self, forms: Sequence[str]) -> Array:
         """Whether a user's decision about some context may hold for each form."""
@@ -84,9 +79,9 @@ class ModelFinder:
         doubtful = (found.probabilities > DOUBTFUL[0]) & (found.probabilities < DOUBTFUL[1])
         asked = distinct(np.append(self._sample(np.flatnonzero(doubtful), kinds, alone), np.flatnonzero(decided)))[0]
         if len(asked):
-            left, right = index.around(starts[asked], ends[asked], REACH)
-            windows = list(map(Window, left, index.between(starts[asked], ends[asked]), right))
-            read = self.reader.read_in_context(word, windows)
+            before, after = index.around(starts[asked], ends[asked], REACH)
+            unspaced = ["".join(own.split()) for own in index.between(starts[asked], ends[asked])]
+            read = self.reader.read_in_context(word, before, unspaced, after)
             sums, sizes = (np.bincount(kinds[asked], weights, len(forms)) for weights in (read, None))
             found.probabilities[doubtful] = ((sums + FORM_WEIGHT * alone) / (sizes + FORM_WEIGHT))[kinds[doubtful]]
             found.probabilities[asked] = read

@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from varkit.arrays import picked
 from varkit.corpus.document import Word
 from varkit.errors import InputError
-from varkit.models.catalogue import PLUG_INS, kind_of, plug_in
+from varkit.models.catalogue import kind_of, plug_in
 from varkit.progress import notes, tracked
 from varkit.search.by_lemmas import LemmaFinder
 from varkit.search.by_model import ModelFinder
@@ -34,12 +34,15 @@ def finder_for(index: SearchIndex, model: "SearchModel | None", *, thorough: boo
     thorough = thorough or len(index) <= SMALL_CORPUS
     if _model_kind(model) == "tagger":
         return _by_tagger(index, model, thorough)
-    return _by_normaliser(index, model, thorough)
+    from varkit.models.normaliser import load_normaliser
+    from varkit.search.normaliser_reader import NormaliserReader
+
+    return ModelFinder(index, NormaliserReader(load_normaliser(cast("ModelSource", model))), thorough)
 
 
 def _model_kind(model: object) -> str:
     if isinstance(model, str | os.PathLike):  # of an unknown name, loading it will tell
-        kind = kind_of(name := os.fspath(model)) or ("tagger" if plug_in(PLUG_INS["tagger"], name) else "normaliser")
+        kind = kind_of(name := os.fspath(model)) or ("tagger" if plug_in("tagger", name) else "normaliser")
     else:
         by_protocol = "tagger" if hasattr(model, "analyse") else "normaliser" if hasattr(model, "read") else None
         kind = getattr(model, "manifest", {}).get("kind", by_protocol) or type(model).__name__
@@ -62,10 +65,3 @@ def _by_tagger(index: SearchIndex, source: Any, thorough: bool) -> Finder:
     tagged = list(model.pipe(replace(document, words=()) for document in tracked(index.documents, "Tagging")))
     words = (tuple(Word(w.form, w.tag, w.lemma, alternatives=w.alternatives) for w in one.words) for one in tagged)
     return LemmaFinder(SearchIndex([replace(one.source, words=own) for one, own in zip(tagged, words, strict=True)]))
-
-
-def _by_normaliser(index: SearchIndex, source: Any, thorough: bool) -> Finder:
-    from varkit.models.normaliser import load_normaliser
-    from varkit.search.normaliser_reader import NormaliserReader
-
-    return ModelFinder(index, NormaliserReader(load_normaliser(source)), thorough)

@@ -11,7 +11,6 @@ from varkit.corpus.tokens import fold
 from varkit.engine.matching.word_index import UNLISTED
 from varkit.models.normaliser import NormaliserModel
 from varkit.normaliser.readings import CHOICES
-from varkit.search.by_model import Window
 from varkit.search.finds import QueryWord
 from varkit.search.lemma_table import has_headword
 
@@ -91,13 +90,12 @@ class NormaliserReader:
         probabilities[asked] = [sum(p for own, p in one if has_headword(own, word.headwords, " ")) for one in ranked]
         return probabilities
 
-    def read_in_context(self, word: QueryWord, windows: Sequence[Window]) -> Array:
+    def read_in_context(self, word: QueryWord, before: list[str], forms: list[str], after: list[str]) -> Array:
         # As one text, since a few words cannot show whether their spelling is old.
         words, gaps, middles = list[str](), [""], []
-        for window in windows:
-            left, right = Split.of_text(window.left), Split.of_text(window.right)
+        for left, form, right in zip(map(Split.of_text, before), forms, map(Split.of_text, after), strict=True):
             middles.append(len(words) + len(left.words))
-            words += [*left.words, "".join(window.word.split()), *right.words]
+            words += [*left.words, form, *right.words]
             gaps += [*left.gaps[1:], *right.gaps[:-1], "\n"]
         passage = Passage([Split(words, gaps)])
         readings = self.trained.read(passage)

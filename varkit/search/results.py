@@ -83,20 +83,15 @@ class Concordance:
         documents, size = self._index.documents, len(self._documents[:most])
         places, dates = group_labels(documents, "place"), {n: documents[n].date for n in set(self._documents[:most])}
         about = {n: (documents[n].id, places[n], date.year if date else None) for n, date in dates.items()}
-        parts = (
-            self._spans.select(slice(first, min(first + BLOCK_SIZE, size))) for first in range(0, size, BLOCK_SIZE)
-        )
-        return chain.from_iterable(self._rows(part, about) for part in parts)
+        blocks = (slice(first, min(first + BLOCK_SIZE, size)) for first in range(0, size, BLOCK_SIZE))
+        return chain.from_iterable(self._rows(self._spans.select(block), about) for block in blocks)
 
     def _rows(self, spans: ScoredSpans, about: Mapping[int, tuple[object, ...]]) -> Iterator[tuple[Any, ...]]:
         index, (starts, ends, probabilities, reasons) = self._index, spans
         numbers = index.document_at(starts)
         left, right = (map(_on_one_line, side) for side in index.around(starts, ends, self._context))
-        figures = (
-            index.line_at(starts),
-            index.word_at(starts),
-            *(own - index.offsets[numbers] for own in (starts, ends)),
-        )
+        offsets = index.offsets[numbers]
+        figures = index.line_at(starts), index.word_at(starts), starts - offsets, ends - offsets
         return zip(
             *zip(*map(about.__getitem__, numbers.tolist()), strict=True),
             *(column.tolist() for column in figures),

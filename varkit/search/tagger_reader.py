@@ -1,4 +1,4 @@
-"""A tagger as the search's `Reader`: the probability that a form has a lemma, alone and in context."""
+"""A tagger as the search's `ModelReader`: the probability that a form has a lemma, alone and in context."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -9,7 +9,6 @@ from varkit.arrays import Array, distinct, lengths, picked
 from varkit.corpus.split import Split
 from varkit.engine.matching.word_index import UNLISTED
 from varkit.models.tagger import TaggerModel
-from varkit.search.by_model import Window
 from varkit.search.finds import QueryWord
 from varkit.search.lemma_table import LemmaTable, has_headword
 from varkit.tagger.batch import TaggedBatch
@@ -43,9 +42,8 @@ class TaggerReader:
             lemma = self.table.written.get(best, best)
             return QueryWord(form, (best,), f"a new spelling of the lemma “{lemma}” ({probabilities.max():.0%} sure)")
         made = [lemma for lemma in lemmas if lemma not in self.lexicon.lemmas.numbers]
-        return QueryWord(
-            form, tuple(dict.fromkeys([form, *made])), "a word that the model has not learned: expect misses"
-        )
+        headwords = tuple(dict.fromkeys([form, *made]))
+        return QueryWord(form, headwords, "a word that the model has not learned: expect misses")
 
     def spellings(self, word: QueryWord) -> dict[str, tuple[float, float]]:
         decided = {form: (1.0, 1.0) for form, lemma in self._decided if has_headword(lemma, word.headwords)}
@@ -69,9 +67,8 @@ class TaggerReader:
 
     def separate(self, stretches: Sequence[str]) -> Array:
         splits, separator = list(map(Split.of_raw, stretches)), self.model.separator
-        batch = TaggedBatch(
-            stretches, splits, separator.first_estimate(splits) if separator else written_pieces(splits)
-        )
+        pieces = separator.first_estimate(splits) if separator else written_pieces(splits)
+        batch = TaggedBatch(stretches, splits, pieces)
         return np.column_stack([batch.pieces.texts[batch.firsts], batch.spans[:, :2]])
 
     def read_alone(self, word: QueryWord, forms: Sequence[str]) -> Array:
@@ -85,10 +82,9 @@ class TaggerReader:
             probabilities[forms.index(word.typed)] = 1
         return probabilities
 
-    def read_in_context(self, word: QueryWord, windows: Sequence[Window]) -> Array:
-        lefts = [Split.of_raw(window.left).words for window in windows]
-        rights = [Split.of_raw(window.right).words for window in windows]
-        texts = [[*a, "".join(own.word.split()), *b] for a, own, b in zip(lefts, windows, rights, strict=True)]
+    def read_in_context(self, word: QueryWord, before: list[str], forms: list[str], after: list[str]) -> Array:
+        lefts, rights = ([Split.of_raw(text).words for text in side] for side in (before, after))
+        texts = [[*left, form, *right] for left, form, right in zip(lefts, forms, rights, strict=True)]
         middles = np.cumsum(lengths(texts)) - lengths(rights) - 1
         found = self.model.analyse(texts, sources=self._sources(word))
         kept = np.flatnonzero(np.isin(found.rows, middles))

@@ -1,7 +1,6 @@
 """Stacking: what each model says of each reading, as features for the ranker that combines them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
 
@@ -27,20 +26,16 @@ COLUMN = {name: number for number, name in enumerate(STARTING_WEIGHTS)}
 OFFSET = 3.0
 
 
-@dataclass
 class EncodedTexts:
     """Some texts as the context network has encoded them. `words` and `forms` are (words,), `states` (words, units)."""
 
-    cache: FormCache
-    texts: Sequence[Sequence[str]]
-
-    def __post_init__(self) -> None:
-        self.sizes = lengths(self.texts)
-        self.written, self.words = numbered(list(chain.from_iterable(self.texts)))
-        (forms, cases), network = self.cache.look_up(self.written), self.cache.network
+    def __init__(self, cache: FormCache, texts: Sequence[Sequence[str]]) -> None:
+        self.cache, self.texts, self.sizes = cache, texts, lengths(texts)
+        self.written, self.words = numbered(list(chain.from_iterable(texts)))
+        forms, cases = cache.look_up(self.written)
         self.forms = forms[self.words]
-        vectors = self.cache.vectors.rows.take(forms, axis=0) + network.layers.cases.take(cases, axis=0)
-        self.states = network.encode(vectors, self.words, self.sizes)
+        vectors = cache.vectors.rows.take(forms, axis=0) + cache.network.layers.cases.take(cases, axis=0)
+        self.states = cache.network.encode(vectors, self.words, self.sizes)
 
     @cached_property
     def scored(self) -> ScoredReadings:

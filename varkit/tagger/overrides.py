@@ -8,7 +8,7 @@ import numpy as np
 
 from varkit.corpus.document import Word
 from varkit.corpus.tokens import is_word
-from varkit.tagger.analyses import ALONE, Analyses, TokenLists
+from varkit.tagger.analyses import ALONE, Analyses, Tagger, TokenLists
 from varkit.tagger.candidates.lexicon import folded
 
 REACH = 2
@@ -22,11 +22,11 @@ def _contexts(texts: TokenLists) -> Iterator[str]:
         yield from map("\t".join, zip(*(forms[n:] for n in range(2 * REACH + 1)), strict=False))
 
 
-def updated_decisions(old: TagDecisions, texts: Sequence[Sequence[Word]], found: Analyses) -> dict[str, Sequence[str]]:
-    """With the words that `found`, the tagger's own reading of them, has otherwise."""
-    decisions, words = dict(old), [word for text in texts for word in text]
-    contexts = _contexts([[word.form for word in text] for text in texts])
-    for context, word, tag, lemma in zip(contexts, words, *found.chosen, strict=True):
+def updated_decisions(old: TagDecisions, texts: Sequence[Sequence[Word]], tagger: Tagger) -> TagDecisions:
+    """With the words that the tagger reads otherwise."""
+    decisions, forms = dict(old), [[word.form for word in text] for text in texts]
+    words, found = chain.from_iterable(texts), tagger.analyse(forms)
+    for context, word, tag, lemma in zip(_contexts(forms), words, *found.chosen, strict=True):
         if context in old or (word.tag, word.lemma) != (tag, lemma):
             decisions[context] = [word.tag, word.lemma]
     return decisions

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
@@ -30,21 +29,15 @@ OVERRULING_WEIGHT, USUAL_SHARE, FEW_READINGS = 20, 0.2, 3
 TUNING_EPOCHS, MAX_TUNING_STEPS, TUNING_RATE = 8, 800, 0.25
 
 
-class TrainingRun(NamedTuple):
-    """`trial` is a tagger that has not seen the fold `held_out`."""
-
-    tagger: TrainedTagger
-    trial: TrainedTagger
-    held_out: TaggerFold
-
-
-def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str | None = None) -> TrainingRun:
-    """The last fold is held out at first. A tagger made of the others reads it, and the ranker that combines
-    and calibrates the models is fitted on that. The network then finishes on everything."""
+def train(
+    texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str | None
+) -> tuple[TrainedTagger, TrainedTagger, TaggerFold]:
+    """The tagger, a trial tagger, and the last fold, which that has not seen. The ranker that combines and calibrates
+    the models is fitted on the trial's reading of it. The network then finishes on everything."""
     folds = list(map(TaggerFold, in_folds([word for text in texts for word in text])))
     counts: Counter[LexiconEntry] = sum((fold.entries for fold in folds), Counter())
     with working("Learning how spellings vary"):
-        lexicon, expansion = Lexicon.of(counts, key_rules), ExpandedLexicon.of(counts)
+        lexicon, expansion = Lexicon.of(counts, key_rules), ExpandedLexicon(counts)
         costs, truecaser = EditCosts.fit(*spelled_pairs(lexicon)), Truecaser.of(lexicon)
     sources, found = [], []
     for fold in tracked(folds, "Trying the lexicon on unseen text"):
@@ -57,7 +50,7 @@ def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str
         rankers = fit_rankers(folds, sources, found)
         proposers = [Proposer(own, *rankers) for own in sources]
         proposals = [p.with_tags(fold.forms[0], own) for p, fold, own in zip(proposers, folds, found, strict=True)]
-        trainer = ContextTrainer(ContextExamples.of(folds, proposals, lexicon))
+        trainer = ContextTrainer(ContextExamples(folds, proposals, lexicon))
     *others, held_out = folds
     trial_proposer, seen = proposers[-1], [text for fold in others or folds for text in fold.texts]
     del own, sources, found, proposers, proposals
@@ -76,7 +69,7 @@ def train(texts: Sequence[Sequence[Word]], key_rules: KeyRules, neural_size: str
     trainer.run(words, late, "Finishing the network")
     proposer = Proposer(CandidateSources.fit(lexicon, expansion, costs), *rankers)
     tagger = replace(trial, proposer=proposer, network=trainer.network(), ngrams=ContextNGrams.of(texts))
-    return TrainingRun(tagger, trial, held_out)
+    return tagger, trial, held_out
 
 
 def _fit_combination(trial: TrainedTagger, fold: TaggerFold, *, has_parts: bool) -> TrainedTagger:
@@ -99,11 +92,11 @@ def adapt(base: TrainedTagger, texts: Sequence[Sequence[Word]]) -> TrainedTagger
     with working("Adding to the lexicon"):
         counts = _merge_counts(old.lexicon.counts(), corrections.entries)
         lexicon, costs = Lexicon.of(counts, old.lexicon.key_rules, old.lexicon.tags), old.sources.lemmas.speller.costs
-        sources = CandidateSources.fit(lexicon, ExpandedLexicon.of(counts), costs)
+        sources = CandidateSources.fit(lexicon, ExpandedLexicon(counts), costs)
         new = replace(old, sources=sources)
         # Read with the old lexicon, the text shows what its unknown words are like; with the new, what was corrected.
         proposals = [proposer.propose(corrections.forms[0]) for proposer in (old, new)]
-        trainer = ContextTrainer(ContextExamples.of([corrections] * 2, proposals, lexicon), base.network)
+        trainer = ContextTrainer(ContextExamples([corrections] * 2, proposals, lexicon), base.network)
     words = 2 * len(corrections.words)
     steps = min(MAX_TUNING_STEPS, TUNING_EPOCHS * words // (LENGTH * SEQUENCES) + 1)
     trainer.run(words, np.linspace(TUNING_RATE, 0.02, steps + 1)[1:], "Adapting the network")

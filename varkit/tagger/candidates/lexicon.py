@@ -10,7 +10,6 @@ import numpy as np
 
 from varkit.arrays import Array, distinct, spans, starts_of
 from varkit.corpus.tokens import fold
-from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.generation.generator import Generator
 from varkit.engine.matching.key_index import KeyIndex, KeyRules
 from varkit.engine.matching.matcher import is_matchable
@@ -120,31 +119,24 @@ class Lexicon(KeyIndex):
         return np.append(np.bincount(self.by_key.key_numbers, self.form_counts[:-1]), [0])
 
 
-@dataclass(frozen=True)
 class ExpandedLexicon:
     """Adelheid's: the spellings that the corpus's general rules of variation make of its forms. It is made once for a
     corpus. Each spelling keeps its origin, so a part of the lexicon can take its own."""
 
-    costs: EditCosts
-    spellings: list[str]
-    origins: list[str]
-    probabilities: list[float]
-
-    @classmethod
-    def of(cls, counts: Mapping[LexiconEntry, int]) -> "ExpandedLexicon":
+    def __init__(self, counts: Mapping[LexiconEntry, int]) -> None:
         words: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for entry, count in counts.items():
             if not entry.is_part and is_matchable(entry.form):
                 words[entry.lemma, entry.tag][entry.form] += count
         generator = Generator.fit([VariantList(*word, forms) for word, forms in words.items()])
         forms = sorted({form for own in words.values() for form in own})
-        made = [
-            (spelling, form, probability)
-            for form in tracked(forms, "Expanding the lexicon")
-            for spelling, probability in generator.by_rules(form, MIN_PROBABILITY).items()
-            if spelling != form
-        ]
-        return cls(generator.costs, [m[0] for m in made], [m[1] for m in made], [m[2] for m in made])
+        self.costs, self.spellings, self.origins, self.probabilities = generator.costs, [], [], []
+        for form in tracked(forms, "Expanding the lexicon"):
+            for spelling, probability in generator.by_rules(form, MIN_PROBABILITY).items():
+                if spelling != form:
+                    self.spellings.append(spelling)
+                    self.origins.append(form)
+                    self.probabilities.append(probability)
 
     def within(self, lexicon: Lexicon) -> ConditionalCounts:
         """For each spelling, the lexicon's forms that it comes from, and how likely that is, in per cent."""

@@ -1,7 +1,6 @@
 """Training the context network on windows of the corpus: Adam for the layers, and AdaGrad for the embeddings."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import cache, partial
 
 import numpy as np
@@ -30,51 +29,30 @@ MIN_FORMS = 3  # that have a feature
 AUXILIARY_TAGS, AUXILIARY_WEIGHT = 150, 0.5
 
 
-@dataclass
 class ContextExamples:
     """The folds in a row. `sizes` (forms,) counts each form's candidates, and `tags`, `lemmas` and `priors` are
     (candidates,). `forms`, `cases` and the gold arrays are (words,), and `roles` is (words, roles)."""
 
-    bags: FeatureBags
-    sizes: Array
-    tags: Array
-    lemmas: Array
-    priors: Array
-    forms: Array
-    cases: Array
-    gold_tags: Array
-    gold_lemmas: Array
-    roles: Array
-    lemma_keys: Array
-    tag_bags: FeatureBags
-
-    @classmethod
-    def of(cls, folds: Sequence[TaggerFold], proposals: Sequence[Proposals], lexicon: Lexicon) -> "ContextExamples":
-        of_tags, tag_numbers = tag_bags(lexicon.tags), {tag: n for n, tag in enumerate(lexicon.tags)}
+    def __init__(self, folds: Sequence[TaggerFold], proposals: Sequence[Proposals], lexicon: Lexicon) -> None:
+        self.tag_bags, tag_numbers = tag_bags(lexicon.tags), {tag: n for n, tag in enumerate(lexicon.tags)}
         words = [word for fold in folds for word in fold.words]
-        offsets = np.cumsum([0, *(len(fold.forms[0]) for fold in folds)])
-        bags = [
-            form_bags(fold.forms[0], own, of_tags, lexicon.key_rules)
-            for fold, own in zip(folds, proposals, strict=True)
-        ]
-        bags = [own._replace(rows=own.rows + offset) for own, offset in zip(bags, offsets, strict=False)]
+        bags, forms, offset = [], [], 0
+        for fold, own in zip(folds, proposals, strict=True):
+            bag = form_bags(fold.forms[0], own, self.tag_bags, lexicon.key_rules)
+            bags.append(bag._replace(rows=bag.rows + offset))
+            forms.append(fold.forms[1] + offset)
+            offset += len(fold.forms[0])
+        self.bags, self.forms = FeatureBags(*map(np.concatenate, zip(*bags, strict=True))), np.concatenate(forms)
         gold, places = numbered([word.lemma for word in words])
         offered = [lemma for own in proposals for lemma in picked(own.words, own.lemmas)]
         names, lemmas = numbered([*map(folded_lemma, gold), *offered])
-        return cls(
-            FeatureBags(*map(np.concatenate, zip(*bags, strict=True))),
-            np.concatenate([np.bincount(own.rows) for own in proposals]),
-            np.concatenate([own.tags for own in proposals]),
-            lemmas[len(gold) :],
-            np.concatenate([own.priors for own in proposals]),
-            np.concatenate([fold.forms[1] + offset for fold, offset in zip(folds, offsets, strict=False)]),
-            cases([word.form for word in words]),
-            np.array([tag_numbers[word.tag] for word in words]),
-            lemmas[places],
-            np.concatenate([roles_of(fold.groups, len(fold.words)) for fold in folds]),
-            lemma_keys(names),
-            of_tags,
-        )
+        self.sizes = np.concatenate([np.bincount(own.rows) for own in proposals])
+        self.tags = np.concatenate([own.tags for own in proposals])
+        self.lemmas, self.lemma_keys = lemmas[len(gold) :], lemma_keys(names)
+        self.priors = np.concatenate([own.priors for own in proposals])
+        self.cases = cases([word.form for word in words])
+        self.gold_tags, self.gold_lemmas = np.array([tag_numbers[word.tag] for word in words]), lemmas[places]
+        self.roles = np.concatenate([roles_of(fold.groups, len(fold.words)) for fold in folds])
 
 
 class _EmbeddingBag:
@@ -189,9 +167,8 @@ class ContextTrainer:
         words, shape = places.ravel(), places.shape
         forms, own_forms = distinct(examples.forms[words])
         own_cases = examples.cases[words]
-        mask = _dropout_mask(random, (len(words), WIDTH), DROPOUT) * _dropout_mask(
-            random, (len(words), 1), WORD_DROPOUT
-        )
+        unit_mask = _dropout_mask(random, (len(words), WIDTH), DROPOUT)
+        mask = unit_mask * _dropout_mask(random, (len(words), 1), WORD_DROPOUT)
         vectors = (self.inputs.sums(forms, random)[own_forms] + layers.cases[own_cases]) * mask
         both = np.stack([vectors, _reversed(vectors, shape)])
         input_gates = (np.matmul(both, layers.input_gates) + layers.gate_biases).reshape(-1, 2, *shape, UNITS)

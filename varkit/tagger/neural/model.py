@@ -101,11 +101,8 @@ class NeuralTagger:
         from varkit.tagger.neural.layers import encoder
 
         weights = self.weights
-        return encoder(
-            weights.letters,
-            weights.words,
-            [weights.convolution, weights.spelling, weights.left, weights.right, weights.joint],
-        )
+        dense = [weights.convolution, weights.spelling, weights.left, weights.right, weights.joint]
+        return encoder(weights.letters, weights.words, dense)
 
     @cached_property
     def _numbers(self) -> dict[str, int]:

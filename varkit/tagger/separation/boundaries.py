@@ -1,7 +1,6 @@
 """The features of a word boundary between two segments: runs of letters, which may be words or parts of words."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -73,18 +72,11 @@ def _stems(keys: AffixHashes) -> list[Array]:
     return [keys.first(STEM), keys.last(STEM)]
 
 
-@dataclass(frozen=True)
 class SplitCandidates:
-    """Candidate splits, as arrays (splits,): the word's number, the letters before it, and the two segments."""
+    """The places in some words. `rows` (splits,) number the words, and `places` count the letters before each.
+    `left` and `right` (splits,) are numbers among the `segments`."""
 
-    rows: Array
-    places: Array
-    segments: SegmentHashes
-    left: Array
-    right: Array
-
-    @classmethod
-    def inside(cls, words: Sequence[str], key_rules: KeyRules, counts: HashedCounts | None = None) -> "SplitCandidates":
+    def __init__(self, words: Sequence[str], key_rules: KeyRules, counts: HashedCounts | None = None) -> None:
         """Never before a mark that belongs to a letter. With `counts`, only the plausible ones."""
         rows, places = spans(np.ones(len(words), np.int64), lengths(words) - 1)
         if counts is not None and len(rows):
@@ -94,7 +86,8 @@ class SplitCandidates:
         kept = np.array([word[n].isalnum() and word[n - 1] not in "([-" and "\n" not in word for word, n in cuts], bool)
         cuts = picked(cuts, np.flatnonzero(kept))
         segments, numbers = numbered([word[:place] for word, place in cuts] + [word[place:] for word, place in cuts])
-        return cls(rows[kept], places[kept], SegmentHashes(segments, key_rules), *numbers.reshape(2, -1))
+        self.rows, self.places, self.segments = rows[kept], places[kept], SegmentHashes(segments, key_rules)
+        self.left, self.right = numbers.reshape(2, -1)
 
 
 def _are_plausible(words: Sequence[str], rows: Array, places: Array, counts: HashedCounts) -> Array:
@@ -114,7 +107,7 @@ def count_events(
     written, numbers = numbered([*words, *(segment for pair in (*joined, *split) for segment in pair)])
     segments, own = SegmentHashes(written, key_rules), numbers[: len(words)]
     apart, together = (part.reshape(-1, 2).T for part in np.split(numbers[len(words) :], [2 * len(joined)]))
-    cuts = SplitCandidates.inside(picked(written, distinct(own)[0]), key_rules)
+    cuts = SplitCandidates(picked(written, distinct(own)[0]), key_rules)
     keys = [
         *segments.words(own),
         *segments.pairs(NEIGHBOURS, own[:-1], own[1:]),

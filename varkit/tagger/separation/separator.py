@@ -78,7 +78,7 @@ class Separator:
 
     def _likeliest_cuts(self, tokens: list[str]) -> list[Cut]:
         found, short = [(0, 0.0)] * len(tokens), np.flatnonzero(lengths(tokens) <= MAX_WORD_LENGTH)
-        cuts = SplitCandidates.inside(picked(tokens, short), self.key_rules, self.counts)
+        cuts = SplitCandidates(picked(tokens, short), self.key_rules, self.counts)
         if len(cuts.rows):
             features = boundary_features(self.counts, cuts.segments, cuts.left, cuts.right)
             shares = self.splitter.probabilities(features, cuts.rows)

@@ -20,6 +20,7 @@ from varkit.tagger.model import TrainedTagger
 from varkit.tagger.separation.boundaries import SegmentHashes, SplitCandidates, boundary_features, count_events
 from varkit.tagger.separation.pieces import Pieces, unspaced_ends, written_pieces
 from varkit.tagger.separation.separator import DOUBT, Separator, doubtful_places, revision_features
+from varkit.tagger.training import CORRECTION_WEIGHT
 
 MIN_DIFFERENCES, MIN_DOUBTFUL = 10, 50
 ORDINARY_EXAMPLES = 40_000  # of the places where the scribe is right, which are most
@@ -70,7 +71,7 @@ class _SpacedText:
         written, numbers = numbered(self.pieces.segments)
         tokens, split = np.bincount(numbers), numbers[self.split_tokens]
         kept, _, importance = _sample(np.bincount(split, None, len(written)), tokens, share)
-        cuts = SplitCandidates.inside([written[number] for number in kept], self.key_rules, counts)
+        cuts = SplitCandidates([written[number] for number in kept], self.key_rules, counts)
         made = np.sort(split << 16 | self.split_places)
         wanted = kept[cuts.rows] << 16 | cuts.places
         times = np.searchsorted(made, wanted, side="right") - np.searchsorted(made, wanted)
@@ -115,12 +116,12 @@ def train_separator(spacing: Sequence[str], key_rules: KeyRules, trial: TrainedT
     return replace(separator, counts=total, reviser=reviser)
 
 
-def adapt_separator(separator: Separator, spacing: Sequence[str], weight: int) -> Separator:
+def adapt_separator(separator: Separator, spacing: Sequence[str]) -> Separator:
     """What the user does the same way throughout is decided, unless the separator is sure of it by itself."""
     if not any(spacing):
         return separator
     text = _SpacedText(spacing, separator.key_rules)
-    separator = replace(separator, counts=separator.counts.plus(text.counts.times(weight)))
+    separator = replace(separator, counts=separator.counts.plus(text.counts.times(CORRECTION_WEIGHT)))
     pieces, segments = separator.first_estimate([text.split]), text.pieces.segments
     tokens = pieces.tokens()
     unsure = np.abs(pieces.probabilities - text.are_right(pieces)) > DOUBT
