@@ -59,3 +59,4 @@ def test_a_result_is_the_same_to_the_last_bit_in_any_company(stored, monkeypatch
     for _ in ("cold", "warm"):
         assert np.array_equal(np.concatenate([alone.read(Passage([text])).probabilities for text in texts]), expected)
         assert 0 < len(alone._cache) <= 150
+        assert len(alone.style_reranker._cache) <= 150

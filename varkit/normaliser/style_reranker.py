@@ -5,11 +5,13 @@ Unlike in `context_reranker`, a candidate has any number of features, and "none 
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from varkit.arrays import Array, distinct, mixed, picked, spans, starts_of
+from varkit.cache import BatchCache
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.character_model import PIECE_BITS, aligned_units
 from varkit.learn.optimisers import AdaGrad
@@ -21,20 +23,20 @@ from varkit.storage.records import stored_as
 
 BITS = 20
 EPOCHS, BATCH, LEARNING_RATE, DAMPING = 2, 128, 0.1, 1.0
-CHUNK = 20_000  # words
+
+Candidate = tuple[str, str, int]  # a form, a modern word and a style
 
 
 class _Cases(NamedTuple):
     """A case is a form in one style. `numbers` has each word's case, and `places` a word for each case. Every
-    candidate has its case in `rows`, its choice in `columns`, and `sizes` of the `slots`."""
+    one of the `candidates` has its case in `rows`, and its choice in `columns`."""
 
     numbers: Array
     places: Array
     rows: Array
     columns: Array
     probabilities: Array
-    sizes: Array
-    slots: Array
+    candidates: list[Candidate]
 
 
 @stored_as(centres="hands")
@@ -56,30 +58,37 @@ class StyleReranker:
         optimiser = AdaGrad(weights := np.zeros(1 << BITS), DAMPING)
         offered = (right >= 0) & (readings.probabilities[np.arange(len(right)), right] > MIN_PROBABILITY)
         if len(places := _ambiguous(readings, unseen & offered)):
-            cases, random = _cases(costs, readings, styles, places), np.random.default_rng(0)
-            is_right, first_slots = right[cases.places][cases.rows] == cases.columns, cases.sizes.cumsum() - cases.sizes
+            cases, random = _cases(readings, styles, places), np.random.default_rng(0)
+            slots, slot_counts = _features(costs, cases.candidates)
+            is_right, first_slots = right[cases.places][cases.rows] == cases.columns, slot_counts.cumsum() - slot_counts
             starts, sizes = starts_of(cases.rows), np.bincount(cases.rows)
             order = np.concatenate([random.permutation(len(starts)) for _ in range(EPOCHS)])
             for batch in np.array_split(order, len(order) // BATCH + 1):
                 rows, taken = spans(starts[batch], sizes[batch])
-                owners, at = spans(first_slots[taken], cases.sizes[taken])
-                scores = np.log(cases.probabilities[taken]) + np.bincount(owners, weights[cases.slots[at]])
-                used, numbers = distinct(cases.slots[at])
+                owners, at = spans(first_slots[taken], slot_counts[taken])
+                scores = np.log(cases.probabilities[taken]) + np.bincount(owners, weights[slots[at]])
+                used, numbers = distinct(slots[at])
                 gradient = np.bincount(numbers, (grouped_softmax(scores, rows, NO_NULL) - is_right[taken])[owners])
                 optimiser.step(used, gradient, LEARNING_RATE)
         return cls(centres, costs, quantise(weights))
 
     def rerank(self, readings: Readings, styles: Array, distances: Array, unseen: Array) -> None:
         """In place. It must come first, while the words of one type still have equal probabilities."""
-        ambiguous = _ambiguous(readings, unseen & (distances <= (self.max_distance or np.inf)))
-        for start in range(0, len(ambiguous), CHUNK):
-            places = ambiguous[start : start + CHUNK]
-            cases = _cases(self.costs, readings, styles, places)
-            steps = np.add.reduceat(self.weights.take(cases.slots), cases.sizes.cumsum() - cases.sizes, dtype=np.int64)
-            reranked = grouped_softmax(np.log(cases.probabilities) + steps * STEP, cases.rows, NO_NULL)
+        if len(places := _ambiguous(readings, unseen & (distances <= (self.max_distance or np.inf)))):
+            cases = _cases(readings, styles, places)
+            scores = np.array(self._cache.get(cases.candidates, self._scores))
+            reranked = grouped_softmax(np.log(cases.probabilities) + scores, cases.rows, NO_NULL)
             probabilities, mass = readings.probabilities[cases.places], np.bincount(cases.rows, cases.probabilities)
             probabilities[cases.rows, cases.columns] = reranked * mass[cases.rows]
             readings.probabilities[places] = probabilities[cases.numbers]
+
+    @cached_property
+    def _cache(self) -> BatchCache[Candidate, float]:
+        return BatchCache()
+
+    def _scores(self, candidates: list[Candidate]) -> list[float]:
+        slots, counts = _features(self.costs, candidates)
+        return (np.add.reduceat(self.weights.take(slots), counts.cumsum() - counts, dtype=np.int64) * STEP).tolist()
 
 
 def _ambiguous(readings: Readings, among: Array) -> Array:
@@ -87,19 +96,28 @@ def _ambiguous(readings: Readings, among: Array) -> Array:
     return places[(readings.probabilities[places] > MIN_PROBABILITY).sum(axis=1) > 1]
 
 
-def _cases(costs: EditCosts, readings: Readings, styles: Array, words: Array) -> _Cases:
+def _cases(readings: Readings, styles: Array, words: Array) -> _Cases:
     keys = readings.types[words] * (MAX_STYLES + 1) + styles[words]
     _, firsts, numbers = np.unique(keys, return_index=True, return_inverse=True)
     places = words[firsts]
     rows, columns = np.nonzero(readings.probabilities[places] > MIN_PROBABILITY)
     own = readings.types[places][rows] * CHOICES
-    units = aligned_units(costs, picked(readings.choices, own), picked(readings.choices, own + columns))
+    forms, modern = picked(readings.choices, own), picked(readings.choices, own + columns)
+    candidates = list(zip(forms, modern, styles[places][rows].tolist(), strict=True))
+    probabilities = readings.probabilities[places[rows], columns].astype(float)
+    return _Cases(numbers, places, rows, columns, probabilities, candidates)
+
+
+def _features(costs: EditCosts, candidates: list[Candidate]) -> tuple[Array, Array]:
+    """The slots of all the candidates' features in a row, and how many each candidate has."""
+    forms, modern, styles = zip(*candidates, strict=True)
+    units = aligned_units(costs, forms, modern)
     sizes = (units >= 0).sum(axis=1) + 1  # with the end of the word
     owners, at = spans(np.arange(len(units)) * (units.shape[1] + 2), sizes)
     padded = np.pad(units, ((0, 0), (0, 2)), constant_values=-1).view(np.uint64)
     unit, following, after_that = (padded.take(at + offset) for offset in range(3))
     piece, second, third = (one & np.uint64((1 << PIECE_BITS) - 1) for one in (unit, following, after_that))
-    style = styles[places][rows][owners].astype(np.uint64)
+    style = np.array(styles, np.uint64)[owners]
     templates = (
         (piece, second),
         (piece, second, third),
@@ -114,5 +132,4 @@ def _cases(costs: EditCosts, readings: Readings, styles: Array, words: Array) ->
         for part in parts:
             key = mixed(key + part)
         slots[:, number] = key >> np.uint64(64 - BITS)
-    probabilities = readings.probabilities[places[rows], columns].astype(float)
-    return _Cases(numbers, places, rows, columns, probabilities, sizes * len(templates), slots.ravel())
+    return slots.ravel(), sizes * len(templates)

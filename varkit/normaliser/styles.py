@@ -11,7 +11,7 @@ MAX_STYLES, STRETCHES_PER_STYLE = 16, 8
 STRETCH, MIN_WORDS = 125, 30  # a text that is shorter has no style
 ROUNDS = 10
 _SLOTS, _PAIR_WEIGHT = 256, 0.3
-_CHUNK = 500  # stretches
+_CHUNK = 100  # stretches whose arrays fit in the processor's cache
 
 
 def cluster_styles(passage: Passage) -> Array:
