@@ -47,17 +47,10 @@ class Break:
     writers: tuple[str, str] | None = None
 
     @classmethod
-    def at(
-        cls,
-        text: LongText,
-        location: Location,
-        probability: float,
-        features: list[ChangedFeature],
-        writers: tuple[str, str] | None = None,
-    ) -> "Break":
+    def at(cls, text: LongText, location: Location, probability: float, features: list[ChangedFeature]) -> "Break":
         median, first, last = location
         confidence = round(min(probability, MAX_CONFIDENCE), 2)
-        return cls(median + 1, text.line_of(median), (first + 1, last + 1), confidence, features, writers)
+        return cls(median + 1, text.line_of(median), (first + 1, last + 1), confidence, features)
 
     def to_dict(self) -> dict[str, Any]:
         features = [asdict(one) | {"rates": [round(rate, 4) for rate in one.rates]} for one in self.features]

@@ -8,6 +8,7 @@ import numpy as np
 from varkit.arrays import Floats, Indices, cheapest, lengths
 from varkit.breaks.change_model import ChangeModel
 from varkit.breaks.location import ROUNDS, Location, locate
+from varkit.breaks.results import Curve
 from varkit.progress import tracked
 
 MIN_SEGMENT = 100
@@ -68,14 +69,14 @@ def find_changes(model: ChangeModel, allowance: float = ALLOWANCE) -> tuple[list
     return kept, dropped
 
 
-def odds_along(model: ChangeModel, breaks: list[int]) -> tuple[Indices, Floats]:
+def odds_along(model: ChangeModel, breaks: list[int]) -> Curve:
     """The log-odds of a change all along the text, if the nearest break were moved there."""
     positions = np.linspace(MIN_SEGMENT, len(model) - MIN_SEGMENT, CURVE_POINTS).astype(np.intp)
     positions = np.union1d(positions, np.array(breaks, np.intp))
     edges = np.array([0, *breaks, len(model)])
     nearest = np.searchsorted((edges[1:-2] + edges[2:-1]) / 2, positions)
     splits = _clip_splits(edges[nearest], positions, edges[np.minimum(nearest + 2, len(edges) - 1)])
-    return positions, model.log_odds(splits)
+    return Curve("log-odds of a change", (positions + 1).tolist(), model.log_odds(splits).tolist())
 
 
 def _binary_segmentation(

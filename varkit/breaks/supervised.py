@@ -4,15 +4,17 @@ Naive Bayes scores every word with weights that were learned without its fold, a
 scores, and a hidden Markov model joins them. Further rounds are self-training.
 """
 
+from collections import defaultdict
+from dataclasses import replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
-from varkit.arrays import Floats, Indices, group_numbers
+from varkit.arrays import Floats, Indices, numbered
 from varkit.breaks.contrast import deviance
 from varkit.breaks.location import locate
-from varkit.breaks.ngrams import ngram_layers
 from varkit.breaks.results import (
     MIN_ACCURACY,
     RUN,
@@ -27,7 +29,8 @@ from varkit.breaks.results import (
 )
 from varkit.breaks.text import LongText
 from varkit.corpus.stream import count_matrix
-from varkit.learn.matrices import one_hot
+from varkit.corpus.tokens import is_word
+from varkit.learn.matrices import document_frequency, one_hot
 from varkit.progress import notes, tracked
 
 BLOCK = 50
@@ -36,14 +39,16 @@ ROUNDS = 3
 PRIOR_COUNT = 3.0
 TEMPERING = 0.5
 MAX_BLOCK_MARGIN = 4.0  # in log-likelihood: a quotation or a list of names is no other writer
+PARTS, MIN_PARTS = 20, 3  # an n-gram must occur in so many of the text's parts
+MAX_NGRAMS = 1000
 
 
 def supervised_report(text: LongText, passages: list[KnownPassage]) -> BreakReport:
     writers = list(dict.fromkeys(passage.writer for passage in passages))
     given = np.full(len(text), -1)
-    for (_, first, last), writer in zip(passages, group_numbers(p.writer for p in passages), strict=True):
-        given[first - 1 : last] = writer
-    found = ngram_layers(text)
+    for writer, first, last in passages:
+        given[first - 1 : last] = writers.index(writer)
+    found = _ngram_layers(text)
     kinds = [layer.kind for layer in found for _ in layer.names]
     names = [name for layer in found for name in layer.names]
     ngrams = sparse.hstack([one_hot(layer.ids, len(layer.names)) for layer in found], format="csr")
@@ -77,7 +82,9 @@ def supervised_report(text: LongText, passages: list[KnownPassage]) -> BreakRepo
         ]
         # Passages that cannot be told apart still force a break, which then deserves no more trust than they do.
         probability = min(*peaks[number : number + 2], 1 if accuracy >= MIN_ACCURACY else accuracy)
-        breaks.append(Break.at(text, location, float(probability), shown, (writers[old], writers[new])))
+        breaks.append(
+            replace(Break.at(text, location, float(probability), shown), writers=(writers[old], writers[new]))
+        )
     rates = [rate_along(names[n], ngrams[:, [n]].toarray()[:, 0], np.ones(len(text))) for n in interleave(top_features)]
     report = BreakReport(text.document.id, len(text), breaks, rates, scores=curves, known=passages, apart=accuracy)
     (notes.info if accuracy >= MIN_ACCURACY else notes.warning)(report.apart_text())
@@ -117,9 +124,8 @@ def _linear_discriminant(scores: Floats, labels: Indices) -> Floats:
     means = np.array([scores[labels == writer].mean(axis=0) for writer in range(labels.max() + 1)])
     residuals = (scores - means[labels])[labels >= 0]
     runs = np.add.reduceat(residuals, np.arange(0, len(residuals), RUN))
-    slopes = means @ np.linalg.inv(
-        (runs.T @ runs + residuals.T @ residuals / len(runs)) / len(residuals) + 1e-9 * np.eye(len(means) - 1)
-    )
+    covariance = (runs.T @ runs + residuals.T @ residuals / len(runs)) / len(residuals)
+    slopes = means @ np.linalg.inv(covariance + 1e-9 * np.eye(len(means) - 1))
     return scores @ slopes.T - (slopes * means).sum(axis=1) / 2
 
 
@@ -151,3 +157,45 @@ def _balanced_accuracy(scores: Floats, given: Indices) -> float:
         own = scores[given == writer]
         right.append(np.mean(np.add.reduceat(own, np.arange(0, len(own), RUN)).argmax(axis=1) == writer))
     return float(np.mean(right))
+
+
+class _NgramLayer(NamedTuple):
+    """Word `n` begins the n-gram `names[ids[n]]`, or none if that is -1."""
+
+    kind: str
+    names: list[str]
+    ids: Indices
+
+
+def _ngram_layers(text: LongText) -> list[_NgramLayer]:
+    """What writers are compared on: lemmas and tags, since the spelling may be a copyist's, or else written words."""
+    if not text.document.has_lemmas:
+        return [_ngrams(_NgramLayer("word", text.forms, text.ids), size) for size in (1, 2)]
+    lemmas, tags = _annotation(text, "lemma"), _annotation(text, "tag")
+    return [*(_ngrams(lemmas, size) for size in (1, 2)), *(_ngrams(tags, size) for size in (1, 2, 3))]
+
+
+def _ngrams(layer: _NgramLayer, size: int) -> _NgramLayer:
+    """The commonest n-grams. One that occurs only locally belongs to a subject, and is left out."""
+    windows = np.lib.stride_tricks.sliding_window_view(layer.ids, size)
+    _, first, ngram = np.unique(windows @ len(layer.names) ** np.arange(size), return_index=True, return_inverse=True)
+    parts = document_frequency(count_matrix(np.arange(len(ngram)) * PARTS // len(ngram), ngram, (PARTS, len(first))))
+    named = np.array(list(map(bool, layer.names)))[windows[first]].all(axis=1)
+    kept = np.flatnonzero(named & (parts >= MIN_PARTS))
+    kept = kept[np.argsort(-np.bincount(ngram)[kept], kind="stable")[:MAX_NGRAMS]]
+    numbers = np.full(len(first), -1)
+    numbers[kept] = np.arange(len(kept))
+    names = [" ".join(layer.names[item] for item in items) for items in windows[first[kept]].tolist()]
+    return _NgramLayer(layer.kind + "s" * (size > 1), names, np.append(numbers[ngram], np.full(size - 1, -1)))
+
+
+def _annotation(text: LongText, field: str) -> _NgramLayer:
+    """Where the annotation has several words for one that is written, they are joined by +."""
+    document = text.document
+    words = [(word, span[0]) for word, span in zip(document.words, document.word_spans(), strict=True) if span]
+    positions = np.searchsorted(text.offsets, [start for _, start in words], side="right") - 1
+    values = defaultdict(list)
+    for (word, _), position in zip(words, positions.tolist(), strict=True):
+        if getattr(word, field) and is_word(word.form):
+            values[position].append(getattr(word, field))
+    return _NgramLayer(field, *numbered(["+".join(values.get(position, ())) for position in range(len(text))]))

@@ -8,7 +8,7 @@ import numpy as np
 from varkit.arrays import Floats, Indices
 from varkit.breaks.change_model import ChangeModel
 from varkit.breaks.contrast import Statistic, deviances
-from varkit.breaks.results import SHOWN_FEATURES, Break, BreakReport, ChangedFeature, Curve, interleave, rate_along
+from varkit.breaks.results import SHOWN_FEATURES, Break, BreakReport, ChangedFeature, interleave, rate_along
 from varkit.breaks.segmentation import find_changes, odds_along
 from varkit.breaks.text import LongText
 from varkit.learn.softmax import logistic
@@ -31,13 +31,8 @@ def unsupervised_report(text: LongText, *, wording: bool = False) -> BreakReport
     ]
     rates = [rate_along(kind.names[n], *_at_each_word(text.ids, kind, n)) for kind, n in interleave(ranked)]
     # The copy is without the prefix sums of the search, which are large.
-    evidence = partial(_odds_curve, replace(model), [change.location.median for change in changes])
+    evidence = partial(odds_along, replace(model), [change.location.median for change in changes])
     return BreakReport(text.document.id, len(text), breaks, rates, evidence)
-
-
-def _odds_curve(model: ChangeModel, breaks: list[int]) -> Curve:
-    positions, odds = odds_along(model, breaks)
-    return Curve("log-odds of a change", (positions + 1).tolist(), odds.tolist())
 
 
 def _rank_variants(model: ChangeModel, split: Indices) -> list[tuple[Statistic, int]]:

@@ -1,5 +1,6 @@
 """A survey of the spelling of a corpus's places."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,15 +15,17 @@ from varkit.corpus.document import Document, Position
 from varkit.corpus.groups import year_of
 from varkit.corpus.labels import unify
 from varkit.corpus.stream import WordStream
+from varkit.corpus.tokens import fold
 from varkit.dialects.distances import Correlation, classical_mds, complete_linkage, mantel, spelling_distances
 from varkit.dialects.feature_ranking import DistinctiveFeature, rank_features
-from varkit.dialects.traces import rule_variable, word_variable
 from varkit.engine import choices
 from varkit.engine.choices import Variables
-from varkit.engine.variants.keys import skeleton_keys
+from varkit.engine.variants.corpus_rules import CorpusRules
+from varkit.engine.variants.keys import skeleton_keys, spelling_keys
+from varkit.engine.variants.rules import NOTHING, Rule
 from varkit.engine.variants.tables import group_variants
 from varkit.engine.variants.word_classes import excluded_by_tags
-from varkit.errors import InputError, brief_repr, counted, some
+from varkit.errors import InputError, UsageError, brief_repr, counted, some
 from varkit.learn.matrices import one_hot, one_hot_labels, scale_rows
 from varkit.progress import notes, tracked
 
@@ -30,6 +33,7 @@ PROFILED_RULES = 24
 LOCAL_RATIO = 5  # a local word is so many times as common in one place as in the rest
 MAX_RANKING_TEXTS = 4000
 MAX_PLACES = 1000
+_CHANGE = re.compile(r"\s*(?:→|-?>)\s*")
 
 
 class Site(NamedTuple):
@@ -106,8 +110,8 @@ class Survey:
         """`rules` and `words` are those to trace."""
         stream, corpus, shared = self.stream, self.corpus, self._shared_words()
         found, by_rule = choices.rules(stream, corpus)
-        traces = [self._trace(*rule_variable(rule, found, by_rule)) for rule in rules]
-        traces += [self._trace(*word_variable(word, stream.types, corpus)) for word in words]
+        traces = [self._trace(*_rule_variable(rule, found, by_rule)) for rule in rules]
+        traces += [self._trace(*_word_variable(word, stream.types, corpus)) for word in words]
         kinds = {"trigram": choices.trigrams(stream, corpus), "variant": choices.variants(stream, corpus)}
         for kind, variables in (kinds | {"rule": by_rule}).items():
             kinds[kind] = replace(variables, written=scale_rows(variables.written.copy(), shared))
@@ -199,3 +203,31 @@ def select_places(documents: list[Document], field: str, min_documents: int) -> 
     if unknown := labels.count(None):
         notes.info(f"  Left out {counted(unknown, 'text')} with no {field}, a doubtful one or a region.")
     return [name if name in kept else None for name in labels]
+
+
+def _rule_variable(typed: str, rules: list[Rule], by_rule: Variables) -> tuple[str, Variables]:
+    """The title and the variable to trace, for a rule as a user typed it."""
+    sides = ["" if side in (NOTHING, "0") else fold(side) for side in _CHANGE.split(typed.strip())]
+    for number, rule in enumerate(rules):
+        if [rule.source, rule.target] == sides or str(rule) == typed.strip():
+            return str(rule), by_rule.select(np.flatnonzero(by_rule.variable == number))
+    if len(sides) != 2:
+        raise UsageError(f"Write a rule like 'a>ae', in quotes, with 0 for nothing; got {typed!r}.")
+    near = [f"{rule.source or 0}>{rule.target or 0}" for rule in rules if {rule.source, rule.target} & set(sides)]
+    hint = f"It has {some(near, 8)}." if near else "`varkit rules` lists those that it has."
+    raise InputError(f"The corpus does not have the rule {typed}. {hint}")
+
+
+def _word_variable(typed: str, types: list[str], corpus: CorpusRules) -> tuple[str, Variables]:
+    """The spellings of one inflected word: that of which `typed` is a form, or else the lemma, or has the key."""
+    word, known = fold(typed.strip()), corpus.commonest_word
+    lists = sorted(corpus.all_lists, key=lambda found: -found.tokens)
+    found = known.get(word) or next((found for found in lists if found.lemma == word), None)
+    if found is None and word and word not in types:
+        key, *others = spelling_keys([word, *(found.commonest for found in lists)])
+        found = lists[others.index(key)] if key in others else None
+    if found is None and word not in types:
+        raise InputError(f"The corpus does not have the word {typed!r}. Try `varkit search` for its spellings.")
+    # Counts are of forms, so one that is mostly another word would count that word.
+    forms = [form for form in found.forms if known[form].lemma == found.lemma] if found else []
+    return word, choices.spellings(types, [forms or [found.commonest if found else word]])

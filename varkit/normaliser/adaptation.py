@@ -60,9 +60,8 @@ def adapt(
         is_isolated = count == 1 and word != form and {form, word.replace("'", "")} <= in_use
         if form in missed and not (others or is_isolated or _goes_by_context(form, known[form], word)):
             decisions[form] = word
-        known[form] = _interpolate(
-            known[form], readings, BASE_WEIGHT if form in missed and not is_isolated else math.inf
-        )
+        base_weight = BASE_WEIGHT if form in missed and not is_isolated else math.inf
+        known[form] = _interpolate(known[form], readings, base_weight)
     pairs = {(form, norm): count for form, readings in known.items() for norm, count in readings.items()}
     taught = sorted(pairs) + sorted(corrections) * min(MAX_REPEATS, len(pairs) // (len(corrections) + 1) - 1)
     norms = {norm for _, norm in taught}

@@ -18,6 +18,7 @@ PMI_BINS, BINS_PER_NAT = 19, 1.5
 WORD, SUFFIX = 0, 1
 # A view is a word or one of its suffixes. These are counted of the first and of the second word.
 VIEWS = ((WORD, WORD), (WORD, SUFFIX), (SUFFIX, WORD), (SUFFIX, SUFFIX))
+_COUNTS = np.expm1(np.arange(256, dtype=np.float32) / STEPS_PER_NAT)
 
 
 def hash_views(words: list[str]) -> Array:
@@ -39,13 +40,6 @@ def hash_pair(first: Array, second: Array) -> Array:
     return (first * SPREAD + second) * SPREAD
 
 
-def count_bigrams(views: Array, firsts: Array) -> Array:
-    """Of the pairs that start at these places in a text."""
-    slots = [_slot(hash_pair(views[a, firsts], views[b, firsts + 1])) for a, b in VIEWS]
-    slots += [_slot(views[view, firsts]) for view in (WORD, SUFFIX)]
-    return np.bincount(np.concatenate(slots), minlength=1 << BITS).astype(np.int32)
-
-
 @dataclass(frozen=True)
 class BigramSketch:
     """`counts` (rows, slots) are logarithms. There is one row, or in training one for each fold, without its words."""
@@ -54,10 +48,12 @@ class BigramSketch:
     total: int
 
     @classmethod
-    def of(cls, counts: list[Array], total: int) -> "BigramSketch":
-        return cls(
-            np.array([np.rint(np.log1p(row, dtype=np.float32) * STEPS_PER_NAT) for row in counts], np.uint8), total
-        )
+    def fit(cls, views: Array, paired: Array, folds: Array) -> tuple["BigramSketch", "BigramSketch"]:
+        """Of the pairs that start at the `paired` words of a text: the sketch of all, and the one for training."""
+        counts = [_count(views, np.flatnonzero(paired & (folds == fold))) for fold in range(folds.max() + 1)]
+        whole, total = np.sum(counts, axis=0), int(paired.sum())
+        held_out = np.array([_quantise(whole - own) for own in counts])
+        return cls(_quantise(whole)[None], total), cls(held_out, total - total // len(counts))
 
     def pmi_bins(self, words: Sequence[Array], rows: Array) -> Array:
         """Binned pointwise mutual information of each word with the next, in a column for each of VIEWS."""
@@ -73,7 +69,14 @@ class BigramSketch:
         return (np.vstack(pmi).T * BINS_PER_NAT + PMI_BINS / 2).clip(0, PMI_BINS - 1).astype(np.uint64)
 
 
-_COUNTS = np.expm1(np.arange(256, dtype=np.float32) / STEPS_PER_NAT)
+def _count(views: Array, firsts: Array) -> Array:
+    slots = [_slot(hash_pair(views[a, firsts], views[b, firsts + 1])) for a, b in VIEWS]
+    slots += [_slot(views[view, firsts]) for view in (WORD, SUFFIX)]
+    return np.bincount(np.concatenate(slots), minlength=1 << BITS).astype(np.int32)
+
+
+def _quantise(counts: Array) -> Array:
+    return np.rint(np.log1p(counts, dtype=np.float32) * STEPS_PER_NAT).astype(np.uint8)
 
 
 def _slot(keys: Array) -> Array:

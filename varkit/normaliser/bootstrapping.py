@@ -39,10 +39,8 @@ def guess_examples(passage: Passage, vocabulary: ModernVocabulary, rules: Sequen
         search = CandidateSearch.fit(staying, vocabulary, rules, *learn_alignments(taught))
         ranked = dict(zip(unlisted, TrainedMatcher(search, untrained_ranker()).rank(unlisted, 1), strict=True))
         guesses = {form: best[0][0] for form, best in ranked.items() if best}
-        taught = [
-            *staying,
-            *((form, word) for form, word in guesses.items() if word in listed and ranked[form][0][1] > SURE),
-        ]
+        sure = [(form, word) for form, word in guesses.items() if word in listed and ranked[form][0][1] > SURE]
+        taught = [*staying, *sure]
     norms = [form if form in listed else guesses.get(form, "") for form in passage.folded]
     usable = np.array([is_matchable(form) and bool(norm) for form, norm in zip(passage.folded, norms, strict=True)])
     return TrainingWords(passage, norms, norms, passage.ids, usable[passage.ids])

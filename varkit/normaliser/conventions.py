@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from varkit.arrays import picked
 from varkit.corpus.passage import LINE, SPACE
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.variants.lists import Pair
@@ -100,12 +99,10 @@ def learned_capitals(examples: TrainingWords) -> tuple[set[str], set[str]]:
     """The modern words that always, and that mostly, have a capital within a sentence."""
     within = examples.usable & (examples.passage.gaps < LINE)
     counts = np.bincount(examples.answers[within], minlength=len(examples.norms))
-    met = np.flatnonzero(counts)
     capitals, totals = Counter[str](), Counter[str]()
-    for norm, folded, count in zip(
-        picked(examples.norms, met), picked(examples.folded_norms, met), counts[met], strict=True
-    ):
-        totals[folded] += count
-        capitals[folded] += count * norm[0].isupper()
+    for norm, folded, count in zip(examples.norms, examples.folded_norms, counts.tolist(), strict=True):
+        if count:
+            totals[folded] += count
+            capitals[folded] += count * norm[0].isupper()
     always = {word for word, total in totals.items() if total > 2 and capitals[word] >= ALWAYS * total}
     return always, {word for word, total in totals.items() if 2 * capitals[word] > total}

@@ -9,9 +9,8 @@ from varkit.arrays import Array, distinct, picked
 from varkit.corpus.passage import SPACE, Passage
 from varkit.normaliser.capitals import is_shouted, needless_capitals, with_capitals
 from varkit.normaliser.conventions import Conventions
-from varkit.normaliser.entries import find_entries, without_shared_marks
 from varkit.normaliser.options import NormaliserOptions
-from varkit.normaliser.phrases import PhraseIndex
+from varkit.normaliser.phrases import PhraseIndex, find_entries, without_shared_marks
 from varkit.normaliser.readings import CHOICES, Readings
 from varkit.normaliser.word_rules import RuleSites, WordRule
 
@@ -126,13 +125,8 @@ class WordDecisions:
         passage = self.passage
         lowered = self._modern_capitals and needless_capitals(passage, self._common_words())
         # The few things that a surface depends on, so that each is worked out once.
-        keys = (
-            (self.chosen * len(passage.written) + passage.ids) * 8
-            + (self.status == KEPT) * 4
-            + self._is_old * 2
-            + lowered
-        )
-        cases, places = distinct(keys)
+        flags = (self.status == KEPT) * 4 + self._is_old * 2 + lowered
+        cases, places = distinct((self.chosen * len(passage.written) + passage.ids) * 8 + flags)
         modern, written = np.divmod(cases // 8, max(len(passage.written), 1))
         columns = (picked(self.modern, modern), written.tolist(), (cases % 8).tolist())
         return [self._surface(*row) for row in zip(*columns, strict=True)], places

@@ -86,13 +86,10 @@ def evaluate(
     def share(hits: np.ndarray, among: np.ndarray) -> float | None:
         return float(np.average(hits[among], weights=counts[among])) if among.any() else None
 
+    parts = {"accuracy": everywhere, "accuracy on seen forms": seen, "accuracy on unseen forms": unseen}
     scores = [
         Score(name, share(right, among) or 0, share(~needed, among) or 0, int(counts[among].sum()))
-        for name, among in (
-            ("accuracy", everywhere),
-            ("accuracy on seen forms", seen),
-            ("accuracy on unseen forms", unseen),
-        )
+        for name, among in parts.items()
         if among.any()
     ]
     found_rate, unchanged_rate = (counts @ edits / (counts @ [len(word.gold) for word, _ in words])).tolist()

@@ -47,10 +47,8 @@ class TrainingWords:
         forms, lines = set(self.passage.folded), []
         old, new = picked(self.passage.written, self.passage.ids), picked(self.norms, self.answers)
         for form, norm in zip(old, new, strict=True):
-            lines += [
-                [Word(form, norm=norm)],
-                *([Word(word, norm=word)] for word in norm.split() if fold(word) not in forms),
-            ]
+            lines.append([Word(form, norm=norm)])
+            lines += [[Word(word, norm=word)] for word in norm.split() if fold(word) not in forms]
         return TrainingWords.of([Document.of_lines("pairs", lines)])
 
     def pairs(self, among: Array | bool = True) -> Counter[Pair]:

@@ -22,13 +22,11 @@ from varkit.engine.matching.matcher import MAX_LETTERS, Ranked, TrainedMatcher
 from varkit.engine.matching.phonetic import PHONETIC_KEYS
 from varkit.engine.matching.vocabulary import ModernVocabulary
 from varkit.engine.matching.word_index import UNLISTED
-from varkit.normaliser.context_features import ContextFeaturiser, listing_of
-from varkit.normaliser.context_reranker import ContextReranker
+from varkit.normaliser.context_reranker import ContextFeaturiser, ContextReranker, listing_of
 from varkit.normaliser.conventions import Conventions
 from varkit.normaliser.old_spelling import OldSpellingDetector, density_bins
 from varkit.normaliser.readings import CHOICES, Readings, choice_table
-from varkit.normaliser.style_reranker import StyleReranker
-from varkit.normaliser.styles import styles_of
+from varkit.normaliser.style_reranker import StyleReranker, styles_of
 from varkit.storage.records import stored_as
 
 SURE = 0.85
@@ -104,22 +102,17 @@ class TrainedNormaliser:
         seen = np.array([form.seen for form in forms], bool)[passage.ids]
         old = without_names(passage, np.array([form.evidently_old for form in forms], bool)[passage.ids])
         listed, names = self.vocabulary.index.numbers, self.context_reranker.name_set
-        probabilities, old_probability = (
-            probabilities.take(passage.ids, axis=0),
-            self.detector.old_probability(passage, old),
-        )
+        old_probability = self.detector.old_probability(passage, old)
+        probabilities = probabilities.take(passage.ids, axis=0)
         readings, styles = Readings(choices, passage.ids, probabilities, old_probability, listed, names), None
         if self.style_reranker:
             styles, distances = styles_of(passage, self.style_reranker.centres)
             self.style_reranker.rerank(readings, styles, distances, ~seen)
-        listing = listing_of(choices, listed, names)
-        self.context_reranker.rerank(
-            ContextFeaturiser(passage, readings, seen, density_bins(passage, old), listing, styles)
-        )
+        listing, density = listing_of(choices, listed, names), density_bins(passage, old)
+        self.context_reranker.rerank(ContextFeaturiser(passage, readings, seen, density, listing, styles))
         # A known old spelling is one in any company, and so is a word that the user has decided.
-        trust = np.where(old & seen, 1, old_probability) * self.detector.foreign_discount(
-            passage, [f.frequent for f in forms]
-        )
+        trust = np.where(old & seen, 1, old_probability)
+        trust *= self.detector.foreign_discount(passage, [form.frequent for form in forms])
         # A speaker's name is mostly cut short, so that Gon. is no old spelling of gone; but Iohn. is John.
         speakers = passage.speakers()
         read_as = picked(choices, passage.ids[speakers] * CHOICES + readings.probabilities[speakers].argmax(axis=1))

@@ -10,8 +10,7 @@ from pathlib import Path
 
 from varkit.corpus.document import Document, Word
 from varkit.corpus.tokens import cut_at_words, fold
-from varkit.engine.alignment.kvec import kvec
-from varkit.engine.alignment.words import Words, align_words, linked
+from varkit.engine.alignment.words import Words, align_words, kvec, linked
 from varkit.engine.variants.lists import Pair
 from varkit.errors import brief_repr, counted
 from varkit.formats.parallel import ParallelLine, read_parallel

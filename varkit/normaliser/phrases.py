@@ -1,10 +1,13 @@
-"""Finding runs of given words in a text, by a positional inverted index."""
+"""Finding runs of words in a text by a positional inverted index, such as the entries of a user's list."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 import numpy as np
 
 from varkit.arrays import Array, numbered, picked
+from varkit.corpus.passage import Passage
+from varkit.corpus.tokens import cut_at_words
 
 
 class PhraseIndex:
@@ -27,3 +30,33 @@ class PhraseIndex:
         for offset, number in enumerate(rest, 1):
             starts = starts[(self.ids[starts + offset] == number) & self.continues[starts + offset]]
         return starts.tolist()
+
+
+def find_entries(passage: Passage, entries: Iterable[str]) -> Iterator[tuple[str, int, list[int]]]:
+    """Each folded entry with its number of words and where it starts, the shortest first. An entry may hold
+    punctuation, and its *s* is also a long *s*."""
+    plain = [form.replace("ſ", "s") for form in passage.folded]
+    phrases = PhraseIndex(plain, passage.ids, passage.first < np.arange(len(passage)))
+    for entry in sorted(entries, key=lambda entry: (len(entry), "ſ" in entry)):
+        whole = entry.replace("ſ", "s")
+        if whole in phrases.numbers:  # as one token
+            yield entry, 1, phrases.find([whole])
+        parts = [whole] if whole.isalpha() else cut_at_words(whole)
+        if words := parts[1::2] if parts != ["", whole, ""] else []:
+            marks = [gap.strip() for gap in parts[2:-1:2]]
+            starts = [start for start in phrases.find(words) if _marks(passage, start, len(words)) == marks]
+            yield entry, len(words), starts
+
+
+def _marks(passage: Passage, start: int, size: int) -> list[str]:
+    """The punctuation between these words, whether it was given as tokens or not."""
+    tokens, marks = passage.tokens[start : start + size].tolist(), []
+    for first, second in pairwise(tokens):
+        between = [passage.written[number] for number in passage.token_ids[first + 1 : second]]
+        marks.append("".join(between or passage.before[second].split()))
+    return marks
+
+
+def without_shared_marks(entry: str, word: str) -> str:
+    """The text keeps its own stop after *&c.*, so *etc.* must not bring another."""
+    return word.removesuffix(cut_at_words(entry)[-1]) or word

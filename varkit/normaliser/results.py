@@ -46,9 +46,8 @@ def ranked_choices(choices: Sequence[Sequence[str]], probabilities: Array) -> li
     order = np.lexsort((-shown, rows))
     words = [choices[row][column] for row, column in zip(rows.tolist(), columns[order].tolist(), strict=True)]
     readings = list(zip(words, shown[order].tolist(), strict=True))
-    return [
-        readings[start:end] for start, end in pairwise(rows.searchsorted(np.arange(len(probabilities) + 1)).tolist())
-    ]
+    bounds = rows.searchsorted(np.arange(len(probabilities) + 1)).tolist()
+    return [readings[start:end] for start, end in pairwise(bounds)]
 
 
 class Normalised:
@@ -100,20 +99,14 @@ class Normalised:
         """Given tokens that are punctuation have no normal form."""
         batch, number = self._batch, self._number
         own = batch.columns_of(number)
-        layers = {
-            "norm": own.norms,
-            "confidence": picked(_PROBABILITIES, np.rint(own.confidence * 1000).astype(np.int64)),
-        }
+        confidence = picked(_PROBABILITIES, np.rint(own.confidence * 1000).astype(np.int64))
         tokens, places = slice(*batch.bounds[number : number + 2]), batch.word_places(number)
         forms, spans = np.array(batch.originals[tokens], object), batch.passage.texts[number].spans()
-        spread = np.full((len(layers), len(forms)), "", object)
-        spread[:, places], spans[places, 1] = np.array(list(layers.values()), object), own.ends
+        spread = np.full((2, len(forms)), "", object)
+        spread[:, places], spans[places, 1] = np.array([own.norms, confidence], object), own.ends
         kept = forms != ""  # a join leaves empty ones behind
-        return Annotated(
-            self._document,
-            dict(zip(layers, spread[:, kept].tolist(), strict=True)),
-            (forms[kept].tolist(), spans[kept]),
-        )
+        layers = dict(zip(("norm", "confidence"), spread[:, kept].tolist(), strict=True))
+        return Annotated(self._document, layers, (forms[kept].tolist(), spans[kept]))
 
     def _records(self) -> Iterator[dict[str, Any]]:
         names = [field.name for field in fields(NormalisedWord)]

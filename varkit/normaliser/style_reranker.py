@@ -4,25 +4,31 @@ It is a log-linear model over hashed n-grams of the character model's units, whi
 Unlike in `context_reranker`, a candidate has any number of features, and "none of these" keeps its probability.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from varkit.arrays import Array, distinct, mixed, picked, spans, starts_of
+from varkit.arrays import Array, distinct, lengths, letters_of, mixed, picked, spans, starts_of
 from varkit.cache import BatchCache
+from varkit.corpus.passage import Passage
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.character_model import PIECE_BITS, aligned_units
 from varkit.learn.optimisers import AdaGrad
 from varkit.learn.softmax import NO_NULL, grouped_softmax
 from varkit.normaliser.context_reranker import STEP, quantise
 from varkit.normaliser.readings import CHOICES, MIN_PROBABILITY, Readings
-from varkit.normaliser.styles import MAX_STYLES
 from varkit.storage.records import stored_as
 
 BITS = 20
 EPOCHS, BATCH, LEARNING_RATE, DAMPING = 2, 128, 0.1, 1.0
+MAX_STYLES, STRETCHES_PER_STYLE = 16, 8
+STRETCH, MIN_WORDS = 125, 30  # a text that is shorter has no style
+ROUNDS = 10  # of k-means
+_SLOTS, _PAIR_WEIGHT = 256, 0.3
+_CHUNK = 100  # stretches whose arrays fit in the processor's cache
 
 Candidate = tuple[str, str, int]  # a form, a modern word and a style
 
@@ -133,3 +139,51 @@ def _features(costs: EditCosts, candidates: list[Candidate]) -> tuple[Array, Arr
             key = mixed(key + part)
         slots[:, number] = key >> np.uint64(64 - BITS)
     return slots.ravel(), sizes * len(templates)
+
+
+def cluster_styles(passage: Passage) -> Array:
+    """The centres (styles, slots), by k-means on the letters of stretches of text: one scribe's *ew* is another's *ȯ*.
+    scikit-learn's would be slower to import than this is to run."""
+    profiles = np.concatenate([np.zeros((0, 2 * _SLOTS)), *(own for _, _, own in _profiles(passage))])
+    count = min(MAX_STYLES, len(profiles) // STRETCHES_PER_STYLE)
+    centres = profiles[np.linspace(0, len(profiles) - 1, count).astype(int)]
+    for _ in range(ROUNDS if count else 0):
+        nearest = _nearest(profiles, centres)
+        for style in np.unique(nearest):
+            centres[style] = np.rint(profiles[nearest == style].mean(axis=0))
+    return centres.astype(np.uint8)
+
+
+def styles_of(passage: Passage, centres: Array) -> tuple[Array, Array]:
+    """For each word the number of its style, from 1, or else 0; and its stretch's distance from that centre."""
+    styles, distances = np.zeros(len(passage), np.uint8), np.full(len(passage), np.inf)
+    for stretches, places, profiles in _profiles(passage) if len(centres) else ():
+        nearest = _nearest(profiles, centres.astype(float))
+        styles[places] = 1 + nearest[stretches]
+        distances[places] = np.linalg.norm(profiles - centres[nearest], axis=1)[stretches]
+    return styles, distances
+
+
+def _nearest(profiles: Array, centres: Array) -> Array:
+    return (profiles @ centres.T - (centres**2).sum(axis=1) / 2).argmax(axis=1)
+
+
+def _profiles(passage: Passage) -> Iterator[tuple[Array, Array, Array]]:
+    """Some words' stretches and places, and each stretch's shares of letters and pairs of letters. Those are in whole
+    numbers, whose products do not depend on the batch."""
+    bounds = np.searchsorted(passage.tokens, passage.token_bounds)
+    words = np.diff(bounds)
+    counts = np.maximum(words // STRETCH, words >= MIN_WORDS)
+    texts, numbers = spans(np.zeros_like(counts), counts)
+    starts, ends = (bounds[texts] + (numbers + n) * words[texts] // counts[texts] for n in (0, 1))
+    letters, sizes = letters_of(passage.folded).astype(np.uint64), lengths(passage.folded) + 1
+    keys = (letters, letters << np.uint64(21) | np.roll(letters, 1))
+    slots, firsts = [(mixed(own) >> np.uint64(56)).astype(np.uint8) for own in keys], sizes.cumsum() - sizes
+    for first in range(0, len(starts), _CHUNK):
+        own = slice(first, first + _CHUNK)
+        stretches, places = spans(starts[own], ends[own] - starts[own])
+        owners, at = spans(firsts[passage.ids[places]], sizes[passage.ids[places]])
+        rows, size = stretches.take(owners) * _SLOTS, len(starts[own]) * _SLOTS
+        single, pairs = (np.bincount(rows + one.take(at), minlength=size).reshape(-1, _SLOTS) for one in slots)
+        shares = np.hstack([single, _PAIR_WEIGHT * pairs]) / ((1 + _PAIR_WEIGHT) * single.sum(axis=1, keepdims=True))
+        yield stretches, places, np.rint(255 * np.sqrt(shares))

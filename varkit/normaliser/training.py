@@ -3,6 +3,8 @@
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,28 +13,26 @@ from varkit.corpus.passage import Passage
 from varkit.engine.matching.candidates import Candidates, CandidateSearch, untrained_ranker
 from varkit.engine.matching.character_model import learn_alignments
 from varkit.engine.matching.matcher import BATCH, Ranked, TrainedMatcher, best_of, probabilities_of
-from varkit.engine.matching.rule_pairs import synthetic_pairs
 from varkit.engine.matching.vocabulary import ModernVocabulary
 from varkit.engine.variants.lists import Pair
 from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError
 from varkit.learn.folds import blocked_folds
 from varkit.learn.ranker import STEPS, Ranker
-from varkit.normaliser.context_features import ContextFeaturiser, listing_of
-from varkit.normaliser.context_reranker import ContextReranker
+from varkit.normaliser.context_reranker import ContextFeaturiser, ContextReranker, listing_of
 from varkit.normaliser.conventions import parts_of_joined
 from varkit.normaliser.examples import TrainingWords
 from varkit.normaliser.model import TrainedNormaliser, form_readings, without_names
 from varkit.normaliser.old_spelling import OldSpellingDetector, density_bins
 from varkit.normaliser.readings import CHOICES, Readings, choice_table
-from varkit.normaliser.style_reranker import StyleReranker
-from varkit.normaliser.styles import cluster_styles, styles_of
+from varkit.normaliser.style_reranker import StyleReranker, cluster_styles, styles_of
 from varkit.progress import tracked, working
 
 FOLDS = 5
 BLOCKS, MIN_BLOCK = 1000, 200  # runs of words are held out together, so that a text's names are new
 MAX_UNSEEN = 6000  # forms that are searched for in one fold
 GENERAL_STEPS, TYPICAL_QUANTILE = 4 * STEPS, 0.75
+WORDS_PER_RULE, COMMON_WORDS = 40, 10_000  # for synthetic pairs
 
 
 @dataclass(frozen=True)
@@ -46,8 +46,7 @@ class Resources:
     names: Collection[str] = ()
 
 
-@dataclass
-class _Fold:
+class _Fold(NamedTuple):
     """The candidates for the held-out words, from a search that was fitted on the rest."""
 
     held_out: Array
@@ -69,7 +68,7 @@ def train(
     with working("Aligning letters"):
         pairs = examples.pairs()
         known = pairs + Counter(resources.variants) + parts_of_joined(pairs)
-        synthetic = synthetic_pairs(resources.vocabulary, resources.letter_rules)
+        synthetic = _synthetic_pairs(resources.vocabulary, resources.letter_rules)
         taught = sorted({*known, *synthetic})
         vocabulary = resources.vocabulary.including({norm for _, norm in known})
         costs, units = learn_alignments(taught)
@@ -165,3 +164,24 @@ def _held_out_features(
     featuriser = ContextFeaturiser(passage, readings, seen, density_bins(passage, old), listing, styles)
     featuriser.folds = fold_of
     return featuriser, old, tried
+
+
+def _synthetic_pairs(vocabulary: ModernVocabulary, rules: Sequence[Rule]) -> list[Pair]:
+    """Data augmentation, to teach the character model the letter rules also where no real pair does: common words,
+    each with one rule applied backwards, where that makes no other word."""
+    shuffled = np.random.default_rng(0).permutation(len(vocabulary.commonness))
+    common = shuffled[np.argsort(-vocabulary.commonness[shuffled].astype(int), kind="stable")][:COMMON_WORDS]
+    lines = "\n".join(["", *picked(vocabulary.index.words, common), ""])
+    pairs: list[Pair] = []
+    for rule in rules:
+        if rule.source not in ("V", "C"):
+            sites = Rule(rule.target, rule.source, rule.context).pattern(set(lines)).finditer(lines, 1)
+            made = (_reverse_rule(lines, *site.span(), rule.source) for site in sites)
+            unlisted = (pair for pair in made if all(pair) and pair[0] not in vocabulary.index.numbers)
+            pairs += islice(unlisted, WORDS_PER_RULE)
+    return pairs
+
+
+def _reverse_rule(lines: str, start: int, end: int, letters: str) -> Pair:
+    first, last = lines.rfind("\n", 0, start) + 1, max(lines.find("\n", end), end)
+    return lines[first:start] + letters + lines[end:last], lines[first:last]

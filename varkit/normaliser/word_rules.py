@@ -40,9 +40,8 @@ class WordRule(NamedTuple):
         rule = cls(*(re.sub(r" *\| *", "|", " ".join(cells.get(column, "").split())) for column in COLUMNS))
         if not (rule.word and rule.to) or " " in rule.word or rule.word.startswith("!"):
             raise InputError(f"{origin}: a rule needs one word under word, and what it becomes under to.")
-        patterns = [
-            one for part in f"{rule.word} {rule.before} {rule.after}".split() for one in part.lstrip("!").split("|")
-        ]
+        parts = f"{rule.word} {rule.before} {rule.after}".split()
+        patterns = [one for part in parts for one in part.lstrip("!").split("|")]
         if bad := [one for one in patterns if not _PATTERN.fullmatch(one) or one.count("*") > 1]:
             raise InputError(
                 f"{origin}: cannot read {bad[0]!r}. Write words with | between them, with at most one * each for any "
@@ -115,9 +114,8 @@ class RuleSites:
             at_break = outside | (~past_break & (passage.gaps.take(reached + max(step, 0), mode="clip") != SPACE))
             reached = reached + step * ~at_break
             fits = np.where(at_break, fitting[0], fitting[self.written[reached]] | fitting[self.normalised[reached]])
-            places, reached, past_break = (
-                part[fits != pattern.startswith("!")] for part in (places, reached, at_break)
-            )
+            holds = fits != pattern.startswith("!")
+            places, reached, past_break = places[holds], reached[holds], at_break[holds]
         return places
 
     def _tags_fit(self, rule: WordRule, place: int) -> bool:

@@ -4,8 +4,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+import numpy as np
 from rapidfuzz.distance import LCSseq
 
+from varkit.arrays import picked
 from varkit.engine.variants.keys import spelling_keys
 from varkit.engine.variants.lists import Pair
 from varkit.progress import tracked
@@ -18,6 +20,7 @@ MAX_STRETCH = 30  # words on either side between two anchors; more than that is 
 LINK_BONUS, EXTRA_WORD_COST, LEXICON_BONUS = 3.0, 1.5, 8.0
 ALIKE, ALIKE_IF_JOINED = 0.55, 0.75
 MIN_COUNT, MIN_SHARE = 3, 0.3
+SIGNIFICANT = 1.0  # a t-score; two lines in common give at most √2
 
 
 def align_words(lines: Sequence[tuple[Words, Words]]) -> list[list[Link]]:
@@ -42,12 +45,9 @@ def align_words(lines: Sequence[tuple[Words, Words]]) -> list[list[Link]]:
         stretch: [link for link in links if aligner.trusts(*linked(*stretch, link))]
         for stretch, links in solved.items()
     }
-    return [
-        sorted(
-            links + [(i + a, i + b, j + c, j + d) for i, j, *two in between for a, b, c, d in trusted[two[0], two[1]]]
-        )
-        for links, between in anchored
-    ]
+    for links, between in anchored:
+        links += [(i + a, i + b, j + c, j + d) for i, j, old, new in between for a, b, c, d in trusted[old, new]]
+    return [sorted(links) for links, _ in anchored]
 
 
 def linked(old: Sequence[str], new: Sequence[str], link: Link) -> Pair:
@@ -112,3 +112,34 @@ class _Aligner:
         shared, letters = self._overlap(old.split(), new.split())
         alike = shared >= ALIKE * letters or 2 * LCSseq.similarity(old, new) >= ALIKE * (len(old) + len(new))
         return alike or self.lexicon.get((old, new), 0) >= MIN_SHARE
+
+
+def kvec(lines: Sequence[tuple[Words, Words]]) -> Counter[Pair]:
+    """K-vec (Fung and Church 1994) as Tjong Kim Sang uses it: words are translations if they occur in the same lines.
+
+    Returns each old word with the modern word of the highest t-score, and the number of lines that they share.
+    As in the paper, only lines with equally many words on both sides count, and a pair that occurs once is left out.
+    """
+    from scipy import sparse
+
+    equal = [line for line in lines if len(line[0]) == len(line[1])]
+    sides = []
+    for side in range(2):
+        numbers: dict[str, int] = {}
+        cells = [
+            (k, numbers.setdefault(word, len(numbers)))
+            for k, line in enumerate(equal)
+            for word in dict.fromkeys(line[side])
+        ]
+        if not cells:
+            return Counter()
+        sides.append((list(numbers), sparse.csr_array((np.ones(len(cells)), tuple(np.array(cells).T)))))
+    (olds, old_vectors), (news, new_vectors) = sides
+    both = (old_vectors.T @ new_vectors).tocoo()
+    expected = old_vectors.sum(axis=0)[both.row] * new_vectors.sum(axis=0)[both.col] / len(equal)
+    scores = (both.data - expected) / np.sqrt(both.data)
+    fit = np.flatnonzero((both.data > 1) & (scores > SIGNIFICANT))
+    ranks = np.lexsort((-scores[fit], both.row[fit]))
+    best = fit[ranks][np.unique(both.row[fit][ranks], return_index=True)[1]]
+    pairs = zip(picked(olds, both.row[best]), picked(news, both.col[best]), strict=True)
+    return Counter(dict(zip(pairs, both.data[best].astype(int).tolist(), strict=True)))

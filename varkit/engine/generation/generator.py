@@ -75,36 +75,31 @@ class Generator:
         return changes
 
     @cached_property
-    def _runs(self) -> set[str]:
+    def _known_runs(self) -> set[str]:
         return set(self.runs.split("\n"))
 
     def expand(
         self, lists: Sequence[VariantList], min_probability: float = DEFAULT_MIN_PROBABILITY
     ) -> list[list[Spelling]]:
         """Phase 4: each word's spellings, the likeliest first."""
-        return [
-            self._expand_grid(grid, min_probability)
-            for grid in tracked(grids(lists, self.costs), "Generating spellings")
-        ]
+        aligned = grids(lists, self.costs)
+        return [self._expand_grid(grid, min_probability) for grid in tracked(aligned, "Generating spellings")]
 
     def by_rules(self, form: str, min_probability: float = DEFAULT_MIN_PROBABILITY) -> dict[str, float]:
         """Phase 4 for a form on its own: what the general rules make of it, with the probability of each."""
-        return self._filter_by_runs(_combine_changes(form, self._changes_by_place(form, {}), min_probability), set())
+        return self._spellings(form, {}, set(), min_probability)
 
-    def _filter_by_runs(self, made: dict[str, float], own_runs: set[str]) -> dict[str, float]:
-        return {
-            one: probability
-            for one, probability in made.items()
-            if one and own_runs.issuperset(_runs(one) - self._runs)
-        }
+    def _spellings(self, form: str, own: Changes, own_runs: set[str], min_probability: float) -> dict[str, float]:
+        """What the changes make of the form, if each of its runs of letters is known, or is the word's own."""
+        made = _combine_changes(form, self._changes_by_place(form, own), min_probability)
+        return {one: made[one] for one in made if one and own_runs.issuperset(_runs(one) - self._known_runs)}
 
     def _expand_grid(self, grid: Grid, min_probability: float) -> list[Spelling]:
         observed, columns = grid.variants.forms, grid.choices()
         own_runs = {run for form in observed for run in _runs(form)}
         expected = defaultdict(float, {form: float(count) for form, count in observed.items() if form not in grid.rows})
         for form in grid.rows:
-            options = self._changes_by_place(form, _own_changes(grid, columns, form))
-            possible = self._filter_by_runs(_combine_changes(form, options, min_probability), own_runs)
+            possible = self._spellings(form, _own_changes(grid, columns, form), own_runs, min_probability)
             # The better a spelling is attested, the smaller the part of its count that it gives away.
             count, total = observed[form] or UNATTESTED, sum(possible.values())
             given = min(count, math.sqrt(count))

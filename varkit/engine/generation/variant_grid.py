@@ -109,11 +109,7 @@ def general_rules(found: Sequence[Grid], lists: Sequence[VariantList]) -> dict[R
     having: Counter[str] = Counter()
     for variants in lists:
         edged = [f"#{form}#" for form in variants.forms]
-        having.update(
-            {form[n : n + size] for form in edged for size in range(2, 6) for n in range(len(form) - 1)}
-            & general.keys()
-        )
-    probabilities = {rule: words / (having[letters] + 2) for letters, rules in general.items() for rule, words in rules}
-    return {
-        rule: probability for rule, probability in sorted(probabilities.items()) if probability >= MIN_RULE_PROBABILITY
-    }
+        runs = {form[n : n + size] for form in edged for size in range(2, 6) for n in range(len(form) - 1)}
+        having.update(runs & general.keys())
+    shares = {rule: words / (having[letters] + 2) for letters, rules in general.items() for rule, words in rules}
+    return {rule: share for rule, share in sorted(shares.items()) if share >= MIN_RULE_PROBABILITY}

@@ -14,10 +14,9 @@ from varkit.arrays import Array, cheapest, code_points, lengths, picked, starts_
 from varkit.engine.alignment.letters import EditCosts
 from varkit.engine.matching.character_model import CharacterModel
 from varkit.engine.matching.known_variants import KnownVariants
-from varkit.engine.matching.language_models import CharacterLanguageModels
 from varkit.engine.matching.phonetic import PhoneticSearch
 from varkit.engine.matching.trie import ROOT
-from varkit.engine.matching.vocabulary import COMMONEST, ModernVocabulary
+from varkit.engine.matching.vocabulary import COMMONEST, CharacterLanguageModels, ModernVocabulary
 from varkit.engine.matching.word_index import UNLISTED
 from varkit.engine.variants.lists import Pair
 from varkit.engine.variants.rules import Rule
@@ -109,6 +108,26 @@ class Candidates(NamedTuple):
     words: list[str]
     features: Array
     modern_prior: Array
+
+
+class _PairCounts:
+    """A sparse matrix (forms, listed words) of summed amounts."""
+
+    def __init__(self, rows: Array, words: Array, amounts: Array) -> None:
+        self.keys, places = np.unique((rows << 32) | words, return_inverse=True)
+        self.amounts = np.bincount(places, amounts, len(self.keys))
+
+    def best(self, most: int, rarity: Array | None = None) -> tuple[Array, Array]:
+        """For each form, the words with the largest amount, or else the least rare."""
+        rows, words = self.keys >> 32, self.keys & 0xFFFFFFFF
+        kept = cheapest(rows, -np.log(self.amounts) if rarity is None else rarity[words], most)
+        return rows[kept], words[kept]
+
+    def of(self, rows: Array, words: Array) -> Array:
+        keys = (rows << 32) | words
+        places = np.searchsorted(self.keys, keys)
+        present = (np.append(self.keys, [-1])[places] == keys) & (words != UNLISTED)
+        return np.append(self.amounts, [0])[places] * present
 
 
 @stored_as(character_model="speller", language_models="shapes")
@@ -224,11 +243,11 @@ class CandidateSearch:
                 if not found[row] or spelling.strip() == spelling != "":
                     found[row][spelling] = None
         rows, candidates = np.repeat(np.arange(len(forms)), lengths(found)), [word for one in found for word in one]
-        columns = self._features(forms, rows, candidates, seen, votes, ruled, buckets)
+        columns = self._features(forms, rows, candidates, [seen, votes, ruled], buckets)
         features = np.array([columns[name] for name in FEATURES], np.float32).T
         return Candidates(rows, candidates, features, self._modern_prior(forms, known.totals[numbers]))
 
-    def _votes(self, forms: Sequence[str], numbers: Array) -> "_PairCounts":
+    def _votes(self, forms: Sequence[str], numbers: Array) -> _PairCounts:
         """What the known forms that are one edit away were read as."""
         rows, similar, edits = self.known.forms.near(forms)
         rows, similar = rows[edits > 0], similar[edits > 0]
@@ -237,21 +256,15 @@ class CandidateSearch:
         return _PairCounts(numbers[rows[owners]], self.known.norms[entries], shares)
 
     def _features(
-        self,
-        forms: Sequence[str],
-        rows: Array,
-        candidates: list[str],
-        seen: "_PairCounts",
-        votes: "_PairCounts",
-        ruled: "_PairCounts",
-        buckets: Array,
+        self, forms: Sequence[str], rows: Array, candidates: list[str], counted: list[_PairCounts], buckets: Array
     ) -> dict[str, Array]:
+        """`counted` are the times that each pair was seen, its votes, and the rules that made it."""
         index, (commonness, counts, spellings) = self.vocabulary.index, self._usage
         words, own = index.find(candidates), index.find(forms)[rows]
         source, target = code_points(forms)[rows], code_points(candidates)
         size, new_size, starts = lengths(forms)[rows], lengths(candidates), starts_of(rows)
         total = self.known.totals[self.known.forms.find(forms)][rows]
-        times, voted, rules_used = (pairs.of(rows, words) for pairs in (seen, votes, ruled))
+        times, voted, rules_used = (pairs.of(rows, words) for pairs in counted)
         same_keys = (self.vocabulary.phonetic.buckets[:, words] == buckets[:, rows]) & (words != UNLISTED)
         edits = cpdist(picked(forms, rows), candidates, scorer=Levenshtein.distance)
         distance, forwards, backwards = self.character_model.score(source, target)
@@ -308,24 +321,3 @@ class CandidateSearch:
             "form's times as a modern word": np.log1p(counts[own]) / 3,
             "best listed candidate's cost": np.minimum.reduceat(listed_cost, starts)[rows] / 2,
         }
-
-
-class _PairCounts:
-    """A sparse matrix (forms, listed words) of summed amounts."""
-
-    def __init__(self, rows: Array, words: Array, amounts: Array) -> None:
-        self.keys, places = np.unique((rows << 32) | words, return_inverse=True)
-        self.amounts = np.bincount(places, amounts, len(self.keys))
-
-    def best(self, most: int, rarity: Array | None = None) -> tuple[Array, Array]:
-        """For each form, the words with the largest amount, or else the least rare."""
-        rows, words = self.keys >> 32, self.keys & 0xFFFFFFFF
-        kept = cheapest(rows, -np.log(self.amounts) if rarity is None else rarity[words], most)
-        return rows[kept], words[kept]
-
-    def of(self, rows: Array, words: Array) -> Array:
-        keys = (rows << 32) | words
-        places = np.searchsorted(self.keys, keys)
-        return np.append(self.amounts, [0])[places] * (
-            (np.append(self.keys, [-1])[places] == keys) & (words != UNLISTED)
-        )

@@ -53,8 +53,9 @@ class NGrams:
         return Trie(self.symbols, self.child_counts)
 
     @cached_property
-    def _links(self) -> tuple[Array, Array]:
-        """For each n-gram, the one without its first symbol, and the state that it leaves."""
+    def _outcomes(self) -> tuple[Array, Array]:
+        """For each n-gram the state that it leaves and its cost, with a last entry for a symbol that was never seen;
+        and for each state its suffix, without the first symbol, and the cost of backing off. Both are packed moves."""
         trie = self._trie
         suffixes, states = np.zeros(len(trie), np.int64), np.arange(len(trie))
         start, end = 1, 1 + trie.child_counts[ROOT]
@@ -66,7 +67,8 @@ class NGrams:
             start, end = end, end + trie.child_counts[level].sum()
         if suffixes.min() < ROOT or (suffixes[1:] >= np.arange(1, len(trie))).any():  # backing off would never end
             raise ValueError("an n-gram lacks its suffix")
-        return suffixes, states
+        unknown = ROOT << _COST_BITS | UNKNOWN_COST * STEPS_PER_NAT
+        return np.append(states << _COST_BITS | self.costs, unknown), suffixes << _COST_BITS | self.backoffs
 
     @cached_property
     def _beginning(self) -> Array:
@@ -74,14 +76,6 @@ class NGrams:
 
     def begin(self, count: int) -> Array:
         return self._beginning.repeat(count)
-
-    @cached_property
-    def _outcomes(self) -> tuple[Array, Array]:
-        """For each n-gram its state and cost, with a last entry for a symbol that was never seen; and for each state
-        the next shorter one and the cost of backing off to it. Both are packed as a move is."""
-        suffixes, states = self._links
-        unknown = ROOT << _COST_BITS | UNKNOWN_COST * STEPS_PER_NAT
-        return np.append(states << _COST_BITS | self.costs, unknown), suffixes << _COST_BITS | self.backoffs
 
     def _moves(self, states: Array, symbols: Array) -> Array:
         """The next state, above the cost in steps. Whole numbers add up alike in any order."""

@@ -1,22 +1,26 @@
-"""The modern words that a model knows: from a word list, and from its training pairs."""
+"""The modern words that a model knows, from a word list and from its training pairs, and their n-gram models."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from varkit.arrays import Array, cheapest, code_points, picked
+from varkit.arrays import Array, cheapest, code_points, picked, reversed_rows
 from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.matching.ngrams import NGrams
 from varkit.engine.matching.phonetic import VARD_SOUNDEX, PhoneticIndex
 from varkit.engine.matching.word_index import UNLISTED, WordIndex
+from varkit.engine.variants.letters import is_vowel
 from varkit.engine.variants.rules import Rule
 from varkit.storage.records import stored_as
 
 ORDER = 6
-MAX_NGRAMS = 200_000
+MAX_LIST_NGRAMS = 200_000
 MAX_SAMPLE = 100_000
 COMMONEST = 60
+VOWEL_ORDER = 4
+MAX_PAIR_NGRAMS = 120_000
+SEMIVOWELS = "vjy"
 
 
 @stored_as(phonetic="sounds", language_model="shapes")
@@ -38,12 +42,10 @@ class ModernVocabulary:
         ranks = np.searchsorted(np.sort(-counts), -counts, side="right")
         commonness = (1 + (COMMONEST - 1) * (1 - np.log(ranks + 1) / np.log(len(ranks) + 2))).astype(np.uint8)
         sample = listed[:: len(listed) // MAX_SAMPLE + 1]
-        language_model = NGrams.fit(code_points(sample or [""]), ORDER, MAX_NGRAMS)
+        language_model = NGrams.fit(code_points(sample or [""]), ORDER, MAX_LIST_NGRAMS)
         return cls(WordIndex(listed), commonness, PhoneticIndex.of(listed, phonetic), language_model)
 
-    def with_phonetic_key(self, key: str | None) -> "ModernVocabulary":
-        if key is None or key == self.phonetic.key:
-            return self
+    def with_phonetic_key(self, key: str) -> "ModernVocabulary":
         return replace(self, phonetic=self.phonetic.with_key(self.index.words, key))
 
     def including(self, others: Collection[str]) -> "ModernVocabulary":
@@ -83,6 +85,33 @@ class ModernVocabulary:
         return self._with_words(words, self.commonness[kept], self.phonetic.buckets[:, kept])
 
     def _with_words(self, words: list[str], commonness: Array, buckets: Array) -> "ModernVocabulary":
-        return ModernVocabulary(
-            WordIndex(words), commonness, replace(self.phonetic, buckets=buckets), self.language_model
-        )
+        phonetic = replace(self.phonetic, buckets=buckets)
+        return ModernVocabulary(WordIndex(words), commonness, phonetic, self.language_model)
+
+
+@dataclass(frozen=True)
+class CharacterLanguageModels:
+    """Of the modern words in the pairs. `harmony` reads only the `vowels`, and so learns vowel harmony."""
+
+    vowels: str
+    forwards: NGrams
+    backwards: NGrams
+    harmony: NGrams
+
+    @classmethod
+    def fit(cls, words: Sequence[str]) -> "CharacterLanguageModels":
+        vowels = "".join(sorted(letter for letter in set("".join(words)) - set(SEMIVOWELS) if is_vowel(letter)))
+        letters = code_points(words)
+        forwards, backwards = (NGrams.fit(rows, ORDER, MAX_PAIR_NGRAMS) for rows in (letters, reversed_rows(letters)))
+        return cls(vowels, forwards, backwards, NGrams.fit(_only(vowels, letters), VOWEL_ORDER, MAX_PAIR_NGRAMS))
+
+    def costs(self, letters: Array) -> tuple[Array, Array, Array]:
+        by_vowels = self.harmony.cost(_only(self.vowels, letters))
+        return self.forwards.cost(letters), self.backwards.cost(reversed_rows(letters)), by_vowels
+
+
+def _only(wanted: str, letters: Array) -> Array:
+    rows, places = np.nonzero(np.isin(letters, code_points([wanted])[0, :-1]))
+    kept = np.zeros_like(letters)
+    kept[rows, np.arange(len(rows)) - np.searchsorted(rows, rows)] = letters[rows, places]
+    return kept

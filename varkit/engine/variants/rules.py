@@ -48,15 +48,11 @@ class Rule(NamedTuple):
         """Whether one application makes `target` of `source`, which stands in a word between `left` and `right`."""
         for start in range(len(source) - len(self.source) + 1):
             before, after = source[:start], source[start + len(self.source) :]
-            made = (before + self.source + after, before + self.target + after)
-            if made == (source, target) and self.fits(left + before, after + right):
-                return True
+            if (before + self.source + after, before + self.target + after) == (source, target):
+                line = f"\n{left}{source}{right}\n"
+                if not self.context or self.pattern(line).match(line, 1 + len(left) + start):
+                    return True
         return False
-
-    def fits(self, left: str, right: str) -> bool:
-        """Whether the context allows the rule between these two parts of a word."""
-        line = f"\n{left}{self.source}{right}\n"
-        return not self.context or bool(self.pattern(line).match(line, len(left) + 1))
 
 
 @lru_cache(4096)  # each new set of vowels makes new patterns
