@@ -7,15 +7,14 @@ from sklearn.pipeline import make_pipeline
 
 from tests.learn.test_ridge import random_matrix
 from varkit import Dater, Features, InputError, UsageError, Verifier
-from varkit.classify.evaluation.date_classes import sliding_windows
+from varkit.classify.evaluation.scoring import sliding_windows
 from varkit.classify.features.vectoriser import FEATURES
 from varkit.classify.methods.catalogue import METHODS
 from varkit.classify.methods.thesis import NearestNeighbour, profile_scores
-from varkit.classify.threshold import best_threshold
 from varkit.corpus.geography import kilometres, to_vectors
 from varkit.learn import training_set as training
 from varkit.learn.folds import stratified_group_folds
-from varkit.learn.measures import error_rates
+from varkit.learn.measures import best_threshold, error_rates
 
 
 def places(documents):

@@ -105,9 +105,8 @@ class Classifier(Estimator):
         excerpts = partial(_excerpts, stream)
         training = TrainingSet(X, lambda rows: self.features_.transform(excerpts(rows)), groups, targets.strata())
         # Features that the user has narrowed down must stay all that the model reads.
-        stacks = (
-            method == methods.DEFAULT_METHOD and {*names} >= {*DEFAULT_FEATURES} and len(stream) <= MAX_STACKED_TEXTS
-        )
+        is_default = method == methods.DEFAULT_METHOD and {*names} >= {*DEFAULT_FEATURES}
+        stacks = is_default and len(stream) <= MAX_STACKED_TEXTS
         self.views_ = AuxiliaryViews(self.name_tags).fit(stream, training, excerpts) if stacks else None
         bounds, places = self.features_.bounds_, targets.labels.get("place")
         self.verifiers_ = {

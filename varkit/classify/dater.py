@@ -178,9 +178,8 @@ class Dater(Estimator):
 
         # Split conformal prediction: cut as much off the curve's tails as the held-out years allow.
         needed = min(len(years), LEVEL * (len(years) + 1))
-        self.tail_ = float(
-            TAILS[min(bisect_left(TAILS, True, key=lambda tail: covered(tail) >= needed), len(TAILS) - 1)]
-        )
+        enough = bisect_left(TAILS, True, key=lambda tail: covered(tail) >= needed)
+        self.tail_ = TAILS[min(enough, len(TAILS) - 1)]
         error = np.abs(self._years(curves) - years).mean()
         self.quality_ = {"held_out": len(years), "mean_error": round(float(error), 1)}
 

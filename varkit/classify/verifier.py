@@ -15,12 +15,12 @@ from varkit.classify.methods import catalogue as methods
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.sites import Sites
 from varkit.classify.stacking import AuxiliaryRidge
-from varkit.classify.threshold import best_threshold, writer_threshold
 from varkit.errors import InputError, some
 from varkit.learn.calibration import smooth_probabilities, smoothing_rate
 from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, log_lengths
 from varkit.learn.estimator import Estimator, as_matrix, as_targets, default_score, sklearn_tags
 from varkit.learn.matrices import group_maxima, one_hot
+from varkit.learn.measures import best_threshold, writer_threshold
 from varkit.learn.ridge import RelevanceRidge
 from varkit.learn.training_set import ESTABLISHED, FOLDS, TrainingSet, established
 from varkit.progress import tracked
@@ -286,9 +286,8 @@ class Verifier(Estimator):
 
     def _shift_prior(self, unseen_prior: float, posterior: Floats) -> Floats:
         """Prior shift: the logit's probabilities, for another prior of an unseen label than it was fitted with."""
-        shifted = posterior * np.append(
-            np.ones(len(self.sizes_)), _odds(unseen_prior) / _odds(self.fitted_unseen_prior_)
-        )
+        shifted = posterior.copy()
+        shifted[:, -1] *= _odds(unseen_prior) / _odds(self.fitted_unseen_prior_)
         return shifted / shifted.sum(axis=1, keepdims=True)
 
 

@@ -53,9 +53,8 @@ class HashedCounts(HashIndex):
 
     def plus(self, *others: "HashedCounts") -> "HashedCounts":
         every = self, *others
-        return HashedCounts.of(
-            np.concatenate([own.keys for own in every]), np.concatenate([own.counts for own in every])
-        )
+        keys = np.concatenate([own.keys for own in every])
+        return HashedCounts.of(keys, np.concatenate([own.counts for own in every]))
 
     @cached_property
     def _log_counts(self) -> Array:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from varkit.arrays import Array, lengths, letters_of, mixed
+from varkit.arrays import Array, lengths, letters_of, mixed, spans
 
 KEY_BITS = 40  # two of a million keys are then seldom the same, and a key still packs with its place
 
@@ -48,9 +48,6 @@ class AffixHashes:
 
     def parts(self, starts: Array, sizes: Array) -> Array:
         """`starts` are places in `points`."""
-        ends = np.cumsum(sizes + 1)
-        firsts = ends - sizes - 1
-        places = np.arange(len(sizes) + sizes.sum()) - np.repeat(firsts, sizes + 1)
-        points = self.points.take(places + np.repeat(starts, sizes + 1))
-        points[ends - 1] = 0
+        points = self.points.take(spans(starts, sizes + 1)[1])
+        points[np.cumsum(sizes + 1) - 1] = 0
         return hashes_of_letters(points, sizes + 1)

@@ -1,20 +1,25 @@
-"""Measures of verification: false acceptance and rejection rates (FAR, FRR), and an interval for a rate."""
+"""Verification: false acceptance and rejection rates (FAR, FRR), and choosing a decision threshold by them."""
 
 import numpy as np
 
 from varkit.arrays import Floats, Mask
+from varkit.errors import UsageError
 
-
-def false_rate_f(far: Floats | float, frr: Floats | float) -> Floats:
-    """The thesis's FRF: one minus the harmonic mean of 1 − FAR and 1 − FRR. 0 is perfect."""
-    return 1 - 2 * (1 - far) * (1 - frr) / np.maximum(2 - far - frr, 1e-12)
+CANDIDATES = np.arange(-3, 12, 0.1)  # thresholds, on log likelihood ratios
+UNSEEN_REJECTED = 0.79
+AFFORDABLE_FRF = 0.07
+OWN_REJECTED = 0.05
+MAX_WRITER_THRESHOLD = 7.0  # odds raised a thousandfold are always enough
 
 
 def error_rates(accepted: Mask, belongs: Mask) -> tuple[Floats, Floats, Floats]:
-    """FAR, FRR and FRF of each verifier, from arrays of (texts, verifiers)."""
+    """FAR, FRR and FRF of each verifier, from arrays of (texts, verifiers).
+
+    The thesis's FRF is one minus the harmonic mean of 1 − FAR and 1 − FRR. 0 is perfect.
+    """
     far = (accepted & ~belongs).sum(axis=0) / np.maximum((~belongs).sum(axis=0), 1)
     frr = (~accepted & belongs).sum(axis=0) / np.maximum(belongs.sum(axis=0), 1)
-    return far, frr, false_rate_f(far, frr)
+    return far, frr, 1 - 2 * (1 - far) * (1 - frr) / np.maximum(2 - far - frr, 1e-12)
 
 
 def equal_error_rate(scores: Floats, belongs: Mask) -> float:
@@ -35,3 +40,29 @@ def wilson_interval(right: int, count: int, z: float = 1.96) -> tuple[float, flo
     """The Wilson score interval of a proportion, by default at 95%."""
     middle, reach = right + z**2 / 2, z * (right * (count - right) / count + z**2 / 4) ** 0.5
     return (middle - reach) / (count + z**2), (middle + reach) / (count + z**2)
+
+
+def best_threshold(scores: Floats, belongs: Mask, unseen: Floats, reject_unseen: float | None = None) -> float:
+    """The threshold with the lowest FRF, raised until it rejects a share of the texts from unseen labels.
+
+    `unseen` are those texts' best scores. By default the share is `UNSEEN_REJECTED`, if that costs little FRF.
+    Where the labels are too alike for that, it would reject much of what is genuine too, and is not tried.
+    """
+    if reject_unseen is not None and not 0 <= reject_unseen < 1:
+        raise UsageError(f"reject_unseen must be a share from 0 up to 1; got {reject_unseen}.")
+    if not belongs.size:
+        return 0.0
+    frf = [error_rates(scores > threshold, belongs)[2].mean() for threshold in CANDIDATES]
+    # Few held-out texts make the curve jagged, so the threshold is taken where it is low all around.
+    smoothed = np.convolve(np.pad(frf, 5, "edge"), np.ones(11) / 11, "valid")
+    lowest = float(np.median(CANDIDATES[smoothed <= smoothed.min() + 1e-9]))
+    if not len(unseen) or reject_unseen == 0:
+        return lowest
+    strict = max(lowest, float(np.quantile(unseen, reject_unseen or UNSEEN_REJECTED, method="higher")))
+    affordable = np.interp(strict, CANDIDATES, smoothed) <= smoothed.min() + AFFORDABLE_FRF
+    return strict if affordable or reject_unseen else lowest
+
+
+def writer_threshold(own: Floats) -> float:
+    """Keeps most of a writer's own texts. The known writers cannot show how like one of them an unseen one may be."""
+    return float(np.clip(np.quantile(own, OWN_REJECTED, method="lower"), 0, MAX_WRITER_THRESHOLD))

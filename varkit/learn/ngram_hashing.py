@@ -9,15 +9,14 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from varkit.arrays import Indices
+from varkit.arrays import SPREAD, Indices, lengths
 
 Hashes = NDArray[np.uint64]
 MAX_GRAM = 1000
-_MULTIPLIER = np.uint64(0x9E3779B97F4A7C15)
 
 
 def _extend_hashes(hashes: Hashes, items: Hashes) -> Hashes:
-    mixed = (hashes + items) * _MULTIPLIER
+    mixed = (hashes + items) * SPREAD
     return mixed ^ (mixed >> np.uint64(29))
 
 
@@ -28,31 +27,25 @@ def _check_size(size: int) -> int:
     return size
 
 
-def _grams(items: Hashes, owners: Indices, sizes: Iterable[int]) -> tuple[Indices, Hashes]:
-    """Every run of items of these sizes that stays within one owner."""
-    wanted = set(sizes)
+def _letters(words: Sequence[str]) -> tuple[Hashes, Indices]:
+    """The words with a space on both sides, end to end, and the word that each letter belongs to."""
+    text = "  ".join(["", *words, ""])[1:-1].encode("utf-32-le", "replace")
+    return np.frombuffer(text, "<u4").astype(np.uint64), np.repeat(np.arange(len(words)), lengths(words) + 2)
+
+
+def letter_grams(words: Sequence[str], sizes: Iterable[int]) -> tuple[Indices, Hashes]:
+    """Word numbers and their n-grams, which take in the word's edges: ` sc`, `sce`, ..., `ne `."""
+    (letters, owners), wanted = _letters(words), set(sizes)
     found_owners, found = [], []
-    hashes = np.ones(len(items), np.uint64)
+    hashes = np.ones(len(letters), np.uint64)
     for size in range(1, _check_size(max(wanted)) + 1):
-        last = items[size - 1 :]
+        last = letters[size - 1 :]
         hashes = _extend_hashes(hashes[: len(last)], last)
         if size in wanted:
             within = owners[: len(last)] == owners[size - 1 :]
             found_owners.append(owners[: len(last)][within])
             found.append(hashes[within])
     return np.concatenate(found_owners), np.concatenate(found)
-
-
-def _letters(words: Sequence[str]) -> tuple[Hashes, Indices]:
-    """The words with a space on both sides, end to end, and the word that each letter belongs to."""
-    text = "  ".join(["", *words, ""])[1:-1].encode("utf-32-le", "replace")
-    lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2
-    return np.frombuffer(text, "<u4").astype(np.uint64), np.repeat(np.arange(len(words)), lengths)
-
-
-def letter_grams(words: Sequence[str], sizes: Iterable[int]) -> tuple[Indices, Hashes]:
-    """Word numbers and their n-grams, which take in the word's edges: ` sc`, `sce`, ..., `ne `."""
-    return _grams(*_letters(words), sizes)
 
 
 def word_hashes(words: Sequence[str]) -> Hashes:

@@ -1,7 +1,7 @@
 """A training matrix with what all the fits on it share: held-out folds, excerpts, and a kernel."""
 
 from collections.abc import Callable, Hashable, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -20,13 +20,6 @@ ESTABLISHED = 5  # texts of a label
 FOCUS_LABELS = 96
 # A kernel grows with the square of its texts. A larger corpus is dealt into blocks, whose models are averaged.
 BLOCK_TEXTS = 4000
-
-
-class CalibrationSample(NamedTuple):
-    rows: Indices
-    X: sparse.csr_array
-    views: list[sparse.csr_array]
-    sample_weight: Floats
 
 
 class TrainingSet:
@@ -67,13 +60,15 @@ class TrainingSet:
             raise InputError("All the labelled texts are copies of each other, or in one group. Add other texts.")
         return folds
 
-    def calibration_sample(self, held: Indices, labelled: Mask) -> CalibrationSample:
-        """Excerpts of the labelled texts in `held`."""
+    def calibration_sample(
+        self, held: Indices, labelled: Mask
+    ) -> tuple[Indices, sparse.csr_array, list[sparse.csr_array], Floats]:
+        """Excerpts of the labelled texts in `held`: their rows, matrix, views and sample weights."""
         held = _subsample(held, labelled)
         rows = np.resize(held, self._cached_excerpts(held).shape[0])
         wanted = np.flatnonzero(labelled[rows])
         X, *views = (training._cached_excerpts(held)[wanted] for training in (self, *self.views))
-        return CalibrationSample(rows[wanted], X, views, np.where(wanted < len(held), 1, FRAGMENT_WEIGHT))
+        return rows[wanted], X, views, np.where(wanted < len(held), 1, FRAGMENT_WEIGHT)
 
     def normalised(self, rows: Indices) -> sparse.csr_array:
         """At unit length."""

@@ -7,18 +7,19 @@ import numpy as np
 from varkit.arrays import Indices, Mask
 from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier
 from varkit.classify.dater import DatePrediction, Dater
-from varkit.classify.evaluation.date_classes import date_classes
 from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.targets import Targets
 from varkit.classify.verifier import LabelPrediction, Verifier
 from varkit.corpus import geography
-from varkit.corpus.dates import Period
+from varkit.corpus.dates import Period, period
 from varkit.corpus.stream import WordStream
 from varkit.learn.calibration import calibration_error
 from varkit.learn.measures import mean_equal_error_rate
 
 MIN_DOCUMENTS = 10
+WINDOW_TEXTS = 100
+LEAST_TEXTS = 10  # on either side of a period's bounds
 
 
 class Evaluator:
@@ -49,9 +50,8 @@ class Evaluator:
                 self.date.record(classifier.dater_, found.date, batch, judged)
 
     def evaluation(self, method: str = "") -> Evaluation:
-        result = Evaluation(
-            by_length={n: evaluator.evaluation() for n, evaluator in self.shortened.items()}, method=method
-        )
+        by_length = {length: evaluator.evaluation() for length, evaluator in self.shortened.items()}
+        result = Evaluation(by_length=by_length, method=method)
         result.add_mean("texts", "refused", np.array(self.refused))
         for name, evaluator in self.labels.items():
             evaluator.report(result, name, self.ids)
@@ -175,3 +175,28 @@ class _DateEvaluator:
 def _within(years: Indices, classes: list[Period]) -> Mask:
     first, last = np.array([(period.first, period.last) for period in classes]).T
     return (first <= years[:, None]) & (years[:, None] <= last)
+
+
+def sliding_windows(years: Indices, size: int = WINDOW_TEXTS) -> list[Period]:
+    """From each attested year, as many whole years as it takes to hold `size` texts."""
+    ordered = np.sort(years)
+    starts = np.unique(ordered, return_index=True)[1]
+    spans = [(int(ordered[start]), int(ordered[start + size - 1])) for start in starts if start + size <= len(ordered)]
+    return [Period(f"{first}-{last}", first, last) for first, last in spans]
+
+
+def date_classes(years: Indices) -> dict[str, list[Period]]:
+    """The periods of Van Uytvanck (2007, 4.4.1), by kind, that have enough texts inside and outside to be scored."""
+    attested = np.unique(years).tolist()
+    kinds = {
+        "centuries": sorted({period(year, 100) for year in attested}, key=lambda c: c.first),
+        "decades": sorted({period(year, 10) for year in attested}, key=lambda c: c.first),
+        "windows": sliding_windows(years),
+        "halves": [Period(f"up to {year}", 0, year) for year in attested],
+    }
+
+    def can_be_scored(candidate: Period) -> bool:
+        inside = int(_within(years, [candidate]).sum())
+        return min(inside, len(years) - inside) >= LEAST_TEXTS
+
+    return {kind: kept for kind, classes in kinds.items() if (kept := list(filter(can_be_scored, classes)))}

@@ -1,19 +1,22 @@
 """The kinds of feature. Each counts something in a text, and knows which words it counted it in."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from varkit.arrays import Indices
+from varkit.arrays import Floats, Indices, numbered
 from varkit.corpus.stream import WordStream, count_matrix
+from varkit.corpus.tokens import fold, is_word
 from varkit.engine.variants.keys import keys
 from varkit.engine.variants.letters import vowels
+from varkit.errors import InputError, some
 from varkit.learn.estimator import Estimator
-from varkit.learn.matrices import document_frequency
-from varkit.learn.ngram_hashing import Hashes, letter_grams, look_up, word_grams, word_hashes
+from varkit.learn.matrices import document_frequency, inverse_document_frequency
+from varkit.learn.ngram_hashing import Hashes, letter_grams, look_up, runs, word_grams, word_hashes
 from varkit.storage.records import stored_as
 
 MAX_FEATURES = 400_000
@@ -35,6 +38,9 @@ class FeatureSet(Estimator):
     def by_type(self, stream: WordStream) -> sparse.csr_array:
         """(word types, features)"""
         raise NotImplementedError
+
+    def idf(self, counts: sparse.csr_array) -> Floats:
+        return inverse_document_frequency(counts)
 
 
 @dataclass(eq=False, repr=False)
@@ -142,11 +148,10 @@ class FormTable(FeatureSet):
 
     def fill(self, features: Mapping[str, Mapping[Any, float]]) -> "FormTable":
         hashes = word_hashes(list(features))
-        numbers: dict[Hashable, int] = {}
-        columns = [numbers.setdefault(name, len(numbers)) for named in features.values() for name in named]
+        names, columns = numbered(name for named in features.values() for name in named)
         values = np.array([value for named in features.values() for value in named.values()], np.float32)
         starts = np.cumsum([0, *map(len, features.values())], dtype=np.int32)
-        table = sparse.csr_array((values, np.array(columns, np.int32), starts), shape=(len(features), len(numbers)))
+        table = sparse.csr_array((values, columns.astype(np.int32), starts), shape=(len(features), len(names)))
         self.forms_, self.table_ = np.sort(hashes), table[np.argsort(hashes)]
         return self
 
@@ -158,3 +163,46 @@ def known_forms(stream: WordStream, forms: Hashes) -> sparse.csr_array:
     """(word types, sorted forms), with a 1 where they are the same."""
     places = look_up(forms, word_hashes(stream.types))
     return count_matrix(np.flatnonzero(places >= 0), places[places >= 0], (len(stream.types), len(forms)))
+
+
+@dataclass(eq=False, repr=False)
+class AnnotationGrams(WordGrams):
+    """N-grams of lemmas (`l`) and tags (`t`), which a copyist's spelling leaves alone: `ll`, `lt`, `ttt`."""
+
+    patterns: Sequence[str] = ("l",)
+
+    def by_type(self, stream: WordStream) -> sparse.csr_array:
+        """A form holds the lemmas that it has."""
+        if "l" not in self.patterns:
+            return super().by_type(stream)
+        owners, forms, layers = _annotation(stream)
+        number = {form: n for n, form in enumerate(stream.types)}
+        written, which = numbered(forms)
+        types = np.array([number.get(fold(form), -1) for form in written], np.intp)[which]
+        columns = look_up(self.vocabulary_, runs([layers["l"]], owners)[1])
+        known = (types >= 0) & (columns >= 0)
+        return count_matrix(types[known], columns[known], (len(stream.types), len(self.vocabulary_))).sign()
+
+    def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
+        owners, _, layers = _annotation(stream)
+        found = [runs([layers[letter] for letter in pattern], owners) for pattern in self.patterns]
+        return np.concatenate([texts for texts, _ in found]), np.concatenate([hashes for _, hashes in found])
+
+
+def _annotation(stream: WordStream) -> tuple[Indices, list[str], dict[str, Hashes]]:
+    """For each annotated word in the stretches that the stream covers: its text, form, lemma and tag."""
+
+    def hashed(values: list[str], mark: str) -> Hashes:
+        kinds, numbers = numbered(values)
+        return word_hashes([mark + fold(kind) for kind in kinds])[numbers] if kinds else np.zeros(0, np.uint64)
+
+    def read() -> tuple[Indices, list[str], dict[str, Hashes]]:
+        if bare := [d.id for d in compress(stream.documents, stream.lengths) if not d.has_lemmas]:
+            raise InputError(f"The features lemmas and tags need lemmas. Give --tagger, for {some(bare)}.")
+        texts = [[word for word in document.words if is_word(word.form)] for document in stream.documents]
+        texts = [t[round(a * len(t)) : round(b * len(t))] for t, (a, b) in zip(texts, stream.covered, strict=True)]
+        words = [word for text in texts for word in text]
+        layers = {"l": hashed([word.lemma for word in words], "l"), "t": hashed([word.tag for word in words], "t")}
+        return np.repeat(np.arange(len(texts)), list(map(len, texts))), [word.form for word in words], layers
+
+    return stream.cached("annotation", read)

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import sparse
 
-from varkit.arrays import Indices, Mask, group_numbers
+from varkit.arrays import Floats, Indices, Mask, group_numbers
 from varkit.classify.features.sets import FeatureSet, known_forms
 from varkit.corpus.stream import WordStream, count_matrix
 from varkit.engine.variants.keys import skeleton_keys
@@ -67,6 +67,10 @@ class SpellingChoices(FeatureSet):
         forms = known_forms(stream, self.forms_)
         return forms @ self.written_ + forms @ self.words_ @ self.expected_
 
+    def idf(self, counts: sparse.csr_array) -> Floats:
+        """Residuals are no counts, so they are scaled by their root mean square instead."""
+        return (np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -0.25
+
     @staticmethod
     def _sublinear_counts(stream: WordStream) -> sparse.csr_array:
         return with_values(stream.counts, 1 + 2 * np.log(stream.counts.data))
@@ -78,7 +82,6 @@ class SpellingChoices(FeatureSet):
         texts = (stream.counts @ one_hot(np.where(kept, word, -1), word.max(initial=0) + 1)).sign()
         place = group_numbers(document.label("place") for document in stream.documents)
         places = document_frequency((one_hot(place, place.max() + 1).T @ texts).tocsr())
-        widespread = (document_frequency(texts) >= MIN_SHARE_OF_TEXTS * len(stream)) & (
-            places >= min(MIN_PLACES, place.max() + 1)
-        )
+        is_common = document_frequency(texts) >= MIN_SHARE_OF_TEXTS * len(stream)
+        widespread = is_common & (places >= min(MIN_PLACES, place.max() + 1))
         return kept & widespread[word]

@@ -12,8 +12,15 @@ from scipy import sparse
 from typing_extensions import Self
 
 from varkit.arrays import Floats, Indices
-from varkit.classify.features.annotation import AnnotationGrams
-from varkit.classify.features.sets import FeatureSet, FormTable, KeyGrams, LetterGrams, WholeWords, WordGrams
+from varkit.classify.features.sets import (
+    AnnotationGrams,
+    FeatureSet,
+    FormTable,
+    KeyGrams,
+    LetterGrams,
+    WholeWords,
+    WordGrams,
+)
 from varkit.classify.features.spelling import SpellingChoices
 from varkit.corpus.stream import WordStream
 from varkit.corpus.texts import Texts, as_documents
@@ -22,14 +29,7 @@ from varkit.engine.variants.keys import key_rules, skeleton_rules
 from varkit.engine.variants.rules import Rule
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.learn.estimator import Estimator, sklearn_tags
-from varkit.learn.matrices import (
-    half_precision,
-    in_threads,
-    inverse_document_frequency,
-    scale_rows,
-    tf_idf,
-    with_values,
-)
+from varkit.learn.matrices import half_precision, in_threads, scale_rows, tf_idf, with_values
 from varkit.progress import tracked, working
 from varkit.storage.records import stored_as
 
@@ -90,7 +90,7 @@ class Features(Estimator):
             raise InputError(
                 f"The texts share no features of the kind {self.names}. Add texts, or choose other --features."
             )
-        idf = [self._idf(kind, matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
+        idf = [kind.idf(matrix) for kind, matrix in zip(self.sets_, counts, strict=True)]
         self.idf_ = half_precision(np.concatenate(idf))
         return self._apply_weights(counts)
 
@@ -99,9 +99,8 @@ class Features(Estimator):
         stream = as_stream(X)
         if len(stream) > TEXTS_AT_ONCE:
             batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
-            return sparse.vstack(
-                [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
-            )
+            parts = [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
+            return sparse.vstack(parts)
         return self._apply_weights(in_threads(lambda kind: kind.counts(stream), self.sets_, stream.lengths.sum()))
 
     def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
@@ -158,11 +157,6 @@ class Features(Estimator):
             "tags": lambda: [AnnotationGrams(0.5, patterns=["tt", "ttt", "lt", "tl"])],
         }
         return [kind for name in names for kind in sets[name]()]
-
-    def _idf(self, kind: FeatureSet, counts: sparse.csr_array) -> Floats:
-        if isinstance(kind, SpellingChoices):
-            return (np.sqrt((counts**2).mean(axis=0)) + 0.02) ** -0.25
-        return inverse_document_frequency(counts)
 
     def _apply_weights(self, counts: list[sparse.csr_array]) -> sparse.csr_array:
         parts = []

@@ -41,10 +41,8 @@ class GoodnessOfFit(Estimator):
         rows = np.random.default_rng(0).permutation(rows if len(rows) else len(groups))[:MOST_TEXTS]
         found, lengths, groups = common[rows].toarray(), lengths[rows], groups[rows]
         own = _squared_residuals(found, lengths, self.counts_[groups] - found, self.sizes_[groups] - lengths)
-        within = own.mean(axis=0) + 1e-6
-        overall = _squared_residuals(found, lengths, self.counts_.sum(axis=0), self.sizes_.sum(keepdims=True)).mean(
-            axis=0
-        )
+        pooled = _squared_residuals(found, lengths, self.counts_.sum(axis=0), self.sizes_.sum(keepdims=True))
+        within, overall = own.mean(axis=0) + 1e-6, pooled.mean(axis=0)
         # A feature counts by how much more it varies between hands than within one.
         self.weights_ = np.sqrt(np.maximum(overall / within - 1, 1e-6)) / within
         misfits, sizes = np.log(own @ self.weights_ + 1e-9), np.bincount(groups, minlength=count)
@@ -56,9 +54,8 @@ class GoodnessOfFit(Estimator):
 
     def misfit(self, texts: sparse.csr_array, groups: Indices) -> Floats:
         """Of each text to its group, in standard deviations above the group's own texts."""
-        residuals = _squared_residuals(
-            texts[:, self.columns_].toarray(), texts.sum(axis=1), self.counts_[groups], self.sizes_[groups]
-        )
+        found = texts[:, self.columns_].toarray()
+        residuals = _squared_residuals(found, texts.sum(axis=1), self.counts_[groups], self.sizes_[groups])
         mean, spread = self.own_misfit_[:, groups]
         return (np.log(residuals @ self.weights_ + 1e-9) - mean) / spread
 

@@ -94,11 +94,12 @@ class NearestNeighbour(Scorer):
         self.support_, self.groups_, self.count_ = scaled.tocsc(), groups, count
 
     def _scores(self, scaled: sparse.csr_array) -> Floats:
-        return group_maxima(self._cosines(scaled, slice(None)), self.groups_, self.count_, -1)
+        return self._nearest(scaled, slice(None))
 
-    def _cosines(self, scaled: sparse.csr_array, columns: slice) -> Floats:
+    def _nearest(self, scaled: sparse.csr_array, columns: slice) -> Floats:
         sides, shift = (scaled[:, columns].tocsc(), self.support_[:, columns]), self.shift_[columns]
-        return z_products(*sides, shift) / np.outer(*(np.sqrt(z_squares(side, shift)) for side in sides))
+        cosines = z_products(*sides, shift) / np.outer(*(np.sqrt(z_squares(side, shift)) for side in sides))
+        return group_maxima(cosines, self.groups_, self.count_, -1)
 
 
 def z_products(left: sparse.csc_array, right: sparse.csc_array, shift: Floats) -> Floats:
@@ -118,10 +119,7 @@ class MajorityVote(NearestNeighbour):
     bounds: tuple[int, ...] = ()
 
     def _scores(self, scaled: sparse.csr_array) -> Floats:
-        voters = [
-            group_maxima(self._cosines(scaled, slice(*ends)), self.groups_, self.count_, -1)
-            for ends in pairwise(self.bounds)
-        ]
+        voters = [self._nearest(scaled, slice(*ends)) for ends in pairwise(self.bounds)]
         votes = sum(np.arange(self.count_) == voter.argmax(axis=1)[:, None] for voter in voters)
         return votes + 0.49 * np.mean(voters, axis=0)
 

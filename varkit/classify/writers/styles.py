@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from varkit.arrays import Floats
 from varkit.classify.domain import MIN_WORDS
 from varkit.classify.methods.catalogue import AUTHORS, SCRIBES
 from varkit.classify.methods.stylometry import delta_distances
 from varkit.classify.training import groups_of
-from varkit.classify.writers.richness import Richness, richness
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
@@ -18,6 +18,44 @@ from varkit.errors import InputError, UsageError, brief_repr, some
 from varkit.formats.arguments import report_read
 from varkit.learn.matrices import one_hot_labels, scale_rows
 from varkit.progress import notes
+
+BRUNET_A = 0.172
+
+
+class Richness(NamedTuple):
+    """After Tweedie and Baayen, as Van Halteren's slides have them. A measure is None where it is undefined, as
+    Honoré's is for a text that repeats no word."""
+
+    type_token: float | None
+    yule_k: float | None
+    guiraud_r: float | None
+    herdan_c: float | None
+    honore_h: float | None
+    sichel_s: float | None
+    dugast_k: float | None
+    tuldava_ln: float | None
+    entropy: float | None
+    brunet_w: float | None
+
+
+def richness(counts: Floats) -> Richness:
+    """From the frequency of each of a text's types. Logarithms are natural."""
+    counts = counts.astype(float)
+    tokens, types, once, twice = counts.sum(), np.float64(len(counts)), (counts == 1).sum(), (counts == 2).sum()
+    with np.errstate(all="ignore"):
+        values = (
+            types / tokens,
+            1e4 * (counts @ counts - tokens) / tokens**2,
+            types / np.sqrt(tokens),
+            np.log(types) / np.log(tokens),
+            100 * np.log(tokens) / (1 - once / types),
+            twice / types,
+            np.log(types) / np.log(np.log(tokens)),
+            (1 - types**2) / (types**2 * np.log(tokens)),
+            -100 * (counts / tokens) @ np.log(counts / tokens),
+            tokens**types**-BRUNET_A,
+        )
+    return Richness(*(round(float(value), 4) if np.isfinite(value) and tokens else None for value in values))
 
 
 class Style(NamedTuple):
