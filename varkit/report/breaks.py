@@ -1,12 +1,14 @@
 """The page of `varkit breaks --report`."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from varkit.breaks.results import BreakReport, Curve
 from varkit.errors import counted
-from varkit.report.chart import BLUE, GREY, INK, Chart, ChartData, legend_below, percent_axis, series_style, short
+from varkit.report.chart import BLUE, GREY, INK, Chart, ChartData
+from varkit.report.drawing import legend_below, percent_axis, series_style, short
 from varkit.report.page import Listing, Report, Section
 
 if TYPE_CHECKING:
@@ -26,8 +28,8 @@ def report(result: BreakReport) -> Report:
     ]
     header = ["break", "word", "line", "from", "to", "confidence", *["writers"] * bool(result.known)]
     caption = "Words are counted at spaces. If the change is real, it lies in the interval nine times in ten."
-    sections = [Section("Along the text", (), [*charts, Listing("breaks", "Breaks", caption, ChartData(header, rows))])]
-    sections += [Section("What changes", (), _features(result))] if result.breaks else []
+    sections = [Section("Along the text", [*charts, Listing("breaks", "Breaks", caption, ChartData(header, rows))])]
+    sections += [Section("What changes", list(_features(result)))] if result.breaks else []
     if result.known:
         doubt = f"Known passages of two writers always have a break between them. {result.apart_text()}"
     else:
@@ -72,9 +74,8 @@ def _scores(result: BreakReport) -> Chart:
                 window = np.ones(max(len(curve.values) // SMOOTHED_POINTS, 1))
                 total, count = (np.convolve(v, window, "same") for v in (curve.values, np.ones(len(curve.values))))
                 axes.scatter(curve.words, curve.values, 3, colour, alpha=0.3, lw=0, rasterized=True)
-                axes.plot(
-                    curve.words, total / count, color=colour, lw=1.4, ls=DASHES[number % 4], label=short(curve.name)
-                )
+                dashes = DASHES[number % len(DASHES)]
+                axes.plot(curve.words, total / count, color=colour, lw=1.4, ls=dashes, label=short(curve.name))
             for n, passage in enumerate(p for p in result.known if p.writer == curve.name):
                 label = "" if n else f"known: {short(curve.name)}"
                 axes.axvspan(passage.first, passage.last, 0, 0.04, color=colour, lw=0, label=label)
@@ -110,21 +111,13 @@ def _rates(result: BreakReport) -> Chart:
     return Chart("rates", "The features that change most", caption, _table(result.rates, "feature", "rate"), draw, size)
 
 
-def _features(result: BreakReport) -> list[Listing]:
+def _features(result: BreakReport) -> Iterator[Listing]:
     def read(times: int, occasions: int) -> str:
         return f"{times / max(occasions, 1):.1%} ({times:,} of {occasions:,})"
 
     header = ["kind", "feature", "times before", "occasions before", "times after", "occasions after"]
-    return [
-        Listing(
-            f"break-{number}",
-            f"Break {number}, at line {found.line:,}",
-            "",
-            ChartData(header, [(f.kind, f.name, *f.before, *f.after) for f in found.features]),
-            ChartData(
-                [*header[:2], "before", "after"],
-                [(f.kind, f.name, read(*f.before), read(*f.after)) for f in found.features],
-            ),
-        )
-        for number, found in enumerate(result.breaks, 1)
-    ]
+    for number, found in enumerate(result.breaks, 1):
+        table = ChartData(header, [(f.kind, f.name, *f.before, *f.after) for f in found.features])
+        rows = [(f.kind, f.name, read(*f.before), read(*f.after)) for f in found.features]
+        shown = ChartData(["kind", "feature", "before", "after"], rows)
+        yield Listing(f"break-{number}", f"Break {number}, at line {found.line:,}", "", table, shown)

@@ -1,4 +1,4 @@
-"""A figure with the numbers behind it, and the look that all figures share."""
+"""A figure with the numbers behind it, and how it is rendered."""
 
 import io
 import logging
@@ -20,13 +20,11 @@ if TYPE_CHECKING:
 
 ASSETS = Path(__file__).parent / "assets"
 FORMATS = ("svg", "png", "pdf")
-# Okabe and Ito's colours, which the colour-blind can tell apart. Shapes differ with them, for print.
+# Okabe and Ito's colours, which the colour-blind can tell apart.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#e69f00", "#56b4e9", "#cc79a7", "#f0e442")
 BLUE, VERMILION = COLOURS[:2]
-MARKERS = "os^DvPX"
 INK, GREY = "#222222", "#999999"
 WIDTH = 4.8  # inches: a column of a page, and still legible on a phone
-LONGEST_LABEL = 28
 
 _STYLE: dict[Any, Any] = {
     "font.family": ["DejaVu Sans", "Junicode Two Beta"],
@@ -94,7 +92,7 @@ class Chart:
         """SVG for a page, whose letters are text in the page's fonts."""
         svg = self._render("svg", {"svg.fonttype": "none", "svg.hashsalt": self.name}).decode()
         # Groups are numbered alike in every figure, and nothing refers to them.
-        svg = re.sub(r'<g id="[^"]*"|(?s:<metadata>.*?</metadata>|<style.*?</style>)', _strip_id, svg)
+        svg = re.sub(r'(<g) id="[^"]*"|(?s:<metadata>.*?</metadata>|<style.*?</style>)', r"\1", svg)
         svg = re.sub(r' d="[^"<>]*"(?=[^<>]*/>)', lambda path: re.sub(r"(\.\d\d)\d+| \n", r"\1", path[0]), svg)
         return svg[svg.index("<svg") :]
 
@@ -111,10 +109,6 @@ def lay_out(figure: "Figure") -> None:
     """Puts the axes where they will be drawn."""
     if engine := figure.get_layout_engine():
         engine.execute(figure)
-
-
-def _strip_id(found: re.Match[str]) -> str:
-    return "<g" if found[0].startswith("<g") else ""
 
 
 @contextmanager
@@ -134,22 +128,3 @@ def _register_font() -> None:
     from matplotlib.font_manager import fontManager
 
     fontManager.addfont(ASSETS / "junicode.otf")
-
-
-def short(label: str) -> str:
-    """Fit for an axis or a legend, which hides a label that starts with `_`."""
-    label = "".join(letter for letter in label if letter >= " ").replace("_", "\u200b_", label.startswith("_"))
-    return label if len(label) <= LONGEST_LABEL else label[: LONGEST_LABEL - 1] + "…"
-
-
-def series_style(number: int) -> dict[str, Any]:
-    """A colour and a shape, in 49 different pairs."""
-    return {"color": COLOURS[number % 7], "marker": MARKERS[(number + number // 7) % 7]}
-
-
-def percent_axis(axis: Any) -> None:
-    axis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
-
-
-def legend_below(axes: "Axes", columns: int = 2) -> None:
-    axes.figure.legend(loc="outside lower center", ncols=columns)

@@ -7,8 +7,8 @@ import numpy as np
 from varkit.arrays import Floats
 from varkit.corpus.document import Position
 from varkit.dialects.survey import Site, VariantCount
-from varkit.report.chart import INK, Chart, ChartData, series_style, short
-from varkit.report.labels import name_points
+from varkit.report.chart import INK, Chart, ChartData
+from varkit.report.drawing import name_points, series_style, short
 from varkit.report.maps import POINTS_PER_INCH, Map
 
 if TYPE_CHECKING:
@@ -88,13 +88,11 @@ class DialectMaps:
             radii = np.where(totals > 0, self.radius * (0.6 + 1.6 * np.sqrt(totals / max(totals.max(), 1))), 1.5)
             scale = self.area.span[0] / self.area.size[0] / POINTS_PER_INCH
             for n in np.argsort(-radii):
-                x, y = self.points[n]
+                (x, y), radius = self.points[n], radii[n] * scale
                 angles = 90 + 360 * np.append([0], counts[n].cumsum()) / (totals[n] or 1)
                 for start, end, colour in zip(angles, angles[1:], colours.values(), strict=False):
                     if end > start:
-                        axes.add_artist(
-                            Wedge((x, y), radii[n] * scale, start, end, fc=colour, ec=INK, lw=0.3, zorder=3)
-                        )
+                        axes.add_artist(Wedge((x, y), radius, start, end, fc=colour, ec=INK, lw=0.3, zorder=3))
                 if not totals[n]:
                     axes.plot(x, y, "x", color=INK, ms=3, mew=0.6)
             name_points(axes, list(self.positions), self.points, radii)

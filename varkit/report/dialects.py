@@ -10,22 +10,9 @@ import numpy as np
 from varkit.dialects.feature_ranking import DistinctiveFeature
 from varkit.dialects.survey import Dialects, SpellingTrace, VariantCount
 from varkit.engine.choices import OTHERWISE
-from varkit.report.chart import (
-    BLUE,
-    COLOURS,
-    GREY,
-    INK,
-    WIDTH,
-    Chart,
-    ChartData,
-    legend_below,
-    percent_axis,
-    series_style,
-    short,
-)
+from varkit.report.chart import BLUE, COLOURS, GREY, INK, WIDTH, Chart, ChartData
 from varkit.report.dialect_maps import DialectMaps, plane_colours
-from varkit.report.labels import name_points
-from varkit.report.matrices import grid_size, shade
+from varkit.report.drawing import heat_map, legend_below, name_points, percent_axis, series_style, short
 from varkit.report.page import Listing, Report, Section, file_name
 
 if TYPE_CHECKING:
@@ -40,28 +27,24 @@ def report(result: Dialects) -> Report:
     field, places = result.field, result.places
     maps = DialectMaps(places) if field == "place" and any(place.position for place in places) else None
     sections = [
-        Section(trace.name, (), list(_trace_charts(n, trace, field, maps))) for n, trace in enumerate(result.traces, 1)
+        Section(trace.name, list(_trace_charts(n, trace, field, maps))) for n, trace in enumerate(result.traces, 1)
     ]
     unplaced = [place.name for place in places if not place.position]
     missing = [f"Without coordinates, and so on no map: {', '.join(unplaced)}."] if maps and unplaced else []
+    continuum = [*([maps.continuum()] if maps else []), _mds_plot(result), _geographic_distances(result)]
     sections += [
-        Section(
-            "Continuum",
-            missing,
-            [*([maps.continuum()] if maps else []), _mds_plot(result), *_geographic_distances(result)],
-        ),
-        Section("Clusters", (), [_dendrogram(result), *([maps.clusters()] if maps else []), _places(result)]),
-        *([Section("Rules by " + field, (), [_profiles(result)])] if result.profiles else []),
-        Section("Telling features", [_FEATURES_CAPTION], list(_feature_listings(result))),
+        Section("Continuum", continuum, missing),
+        Section("Clusters", [_dendrogram(result), *([maps.clusters()] if maps else []), _places(result)]),
+        *([Section("Rules by " + field, [_profiles(result)])] if result.profiles else []),
+        Section("Telling features", list(_feature_listings(result)), [_FEATURES_CAPTION]),
     ]
     summary = (
         f"{len(places)} {field}s with {sum(place.texts for place in places):,} texts. Two are compared on the "
         f"{result.compared}s that they choose for words that both use: 0 is the same choices in the same proportions, "
         "and 1 is never the same. Time is not held constant, so places whose texts are of different ages differ more."
     )
-    return Report(
-        f"Spelling by {field}", [summary, *([str(result.correlation)] if result.correlation else [])], sections
-    )
+    text = [summary, str(result.correlation)] if result.correlation else [summary]
+    return Report(f"Spelling by {field}", text, sections)
 
 
 _FEATURES_CAPTION = (
@@ -103,17 +86,15 @@ def _dendrogram(result: Dialects) -> Chart:
     ]
     caption = "Complete linkage: two groups join at the distance between their two most different members."
     size = (WIDTH, max(2, min(0.7 + (0.19 if len(places) < 40 else 0.125) * len(places), 60)))
-    return Chart(
-        "dendrogram", "Dendrogram", caption, ChartData(["node", "joins", "with", "distance"], rows), draw, size
-    )
+    table = ChartData(["node", "joins", "with", "distance"], rows)
+    return Chart("dendrogram", "Dendrogram", caption, table, draw, size)
 
 
 def _places(result: Dialects) -> Listing:
     rows = [(p.name, p.cluster, p.texts, p.words) for p in map(result.places.__getitem__, _leaves(result))]
+    table = ChartData([result.field, "cluster", "texts", "words"], rows)
     caption = "The fewer the words, the less certain the position in the tree."
-    return Listing(
-        "places", "Sizes", caption, ChartData([result.field, "cluster", "texts", "words"], rows), folded=True
-    )
+    return Listing("places", "Sizes", caption, table, folded=True)
 
 
 def _mds_plot(result: Dialects) -> Chart:
@@ -132,7 +113,7 @@ def _mds_plot(result: Dialects) -> Chart:
     return Chart("plane", "The two main dimensions", caption, table, draw, (WIDTH, 3.6))
 
 
-def _geographic_distances(result: Dialects) -> Iterator[Chart | Listing]:
+def _geographic_distances(result: Dialects) -> Chart | Listing:
     names = [place.name for place in result.places]
     kilometres = np.where(np.isnan(result.kilometres), np.array(None), result.kilometres)
     pairs = [
@@ -142,8 +123,7 @@ def _geographic_distances(result: Dialects) -> Iterator[Chart | Listing]:
     table = ChartData([result.field, "other", "distance in spelling", "km"], pairs)
     if not result.correlation:
         nearest = [(a, b, round(distance, 3)) for a, b, distance, _ in sorted(pairs, key=lambda pair: pair[2])[:30]]
-        yield Listing("distances", "Nearest pairs", "", table, ChartData(table.header[:3], nearest), folded=True)
-        return
+        return Listing("distances", "Nearest pairs", "", table, ChartData(table.header[:3], nearest), folded=True)
 
     def draw(axes: "Axes") -> None:
         spelling, km = np.array([pair[2:] for pair in pairs if pair[3] is not None]).T
@@ -153,9 +133,8 @@ def _geographic_distances(result: Dialects) -> Iterator[Chart | Listing]:
         axes.plot(ends, np.polyval(np.polyfit(km, spelling, 1), ends), color=INK, lw=1)
         axes.set(xlabel="kilometres", ylabel="distance in spelling", xlim=(0, None))
 
-    yield Chart(
-        "distances", "Spelling and distance", f"Each dot is a pair of places. {result.correlation}", table, draw
-    )
+    caption = f"Each dot is a pair of places. {result.correlation}"
+    return Chart("distances", "Spelling and distance", caption, table, draw)
 
 
 def _count_table(field: str, uses: list[VariantCount]) -> ChartData:
@@ -166,18 +145,13 @@ def _profiles(result: Dialects) -> Chart:
     rules = list(dict.fromkeys(use.option for use in result.profiles))
     places = [result.places[n].name for n in _leaves(result)]
     shares = {(use.group, use.option): use.share for use in result.profiles if use.occasions >= MIN_OCCASIONS}
-
-    def draw(axes: "Axes") -> None:
-        grid = np.array([[shares.get((place, rule), np.nan) for rule in rules] for place in places], float)
-        shade(axes, grid, places, rules, "share of its chances")
-
+    grid = np.array([[shares.get((place, rule), np.nan) for rule in rules] for place in places], float)
+    draw, size = heat_map(grid, places, rules, "share of its chances")
     caption = (
         "The rules that differ most, and how often each is used in the words where it could be. Hatched cells had "
         f"under {MIN_OCCASIONS} chances. Rows are in the order of the dendrogram."
     )
-    return Chart(
-        "profiles", "Profiles", caption, _count_table(result.field, result.profiles), draw, grid_size(places, rules)
-    )
+    return Chart("profiles", "Profiles", caption, _count_table(result.field, result.profiles), draw, size)
 
 
 def _feature_listings(result: Dialects) -> Iterator[Listing]:
@@ -185,12 +159,8 @@ def _feature_listings(result: Dialects) -> Iterator[Listing]:
     for number, (place, group) in enumerate(groupby(result.telling, key=lambda item: item.place), 1):
         found = list(group)
         ranks = {(item.kind, item.feature, item.method): item.rank for item in found}
-        shown = [
-            (kind, feature, *(ranks.get((kind, feature, method)) for method in ("relief", "model")), *rest)
-            for (kind, feature), rest in {
-                (i.kind, i.feature): (f"{i.here:.0%}", f"{i.elsewhere:.0%}", ", ".join(i.examples)) for i in found
-            }.items()
-        ]
+        uses = {(i.kind, i.feature): (f"{i.here:.0%}", f"{i.elsewhere:.0%}", ", ".join(i.examples)) for i in found}
+        shown = [(*key, ranks.get((*key, "relief")), ranks.get((*key, "model")), *use) for key, use in uses.items()]
         yield Listing(
             file_name("telling", number, place),
             place,
@@ -226,18 +196,16 @@ def _stacked_bars(name: str, title: str, uses: list[VariantCount], colours: dict
     occasions = {use.group: use.occasions for use in uses}
 
     def draw(axes: "Axes") -> None:
-        below = np.zeros(len(occasions))
+        positions, below = range(len(occasions)), np.zeros(len(occasions))
+        widths = [0.85 if count >= MIN_OCCASIONS else 0.15 for count in occasions.values()]
         # A rule on its own needs no bar for the rest, which would dwarf it.
         shown = dict(list(colours.items())[:1]) if list(colours)[1:] == [OTHERWISE] else colours
         for option, colour in shown.items():
             shares = np.array([use.share or 0 for use in uses if use.option == option])
-            widths = [0.85 if count >= MIN_OCCASIONS else 0.15 for count in occasions.values()]
-            axes.bar(
-                range(len(occasions)), shares, widths, below, color=colour, ec="white", lw=0.6, label=short(option)
-            )
+            axes.bar(positions, shares, widths, below, color=colour, ec="white", lw=0.6, label=short(option))
             below += shares
         labels = [f"{short(group)} ({count:,.0f})" for group, count in occasions.items()]
-        axes.set_xticks(range(len(occasions)), labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
+        axes.set_xticks(positions, labels, rotation=40 if len(labels) < 15 else 90, ha="right", size=8)
         axes.set(ylim=(0, 1 if len(shown) > 1 else None), ylabel="share")
         percent_axis(axes.yaxis)
         legend_below(axes, min(len(colours), 3))

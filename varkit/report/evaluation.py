@@ -11,8 +11,8 @@ from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluatio
 from varkit.classify.verdicts import percent
 from varkit.learn.calibration import CALIBRATION_BINS
 from varkit.learn.measures import wilson_interval
-from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData, legend_below, percent_axis
-from varkit.report.matrices import grid_size, shade, shade_cells
+from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData
+from varkit.report.drawing import heat_map, legend_below, percent_axis, shade_cells
 from varkit.report.page import Listing, Report, Section, file_name
 
 if TYPE_CHECKING:
@@ -23,14 +23,14 @@ LEVELS = np.arange(1, 20) / 20
 
 
 def report(result: Evaluation) -> Report:
-    sections = [Section(name.capitalize(), (), list(_label_items(result, name))) for name in result.labels]
-    sections += [Section("Date", (), list(_date_items(result)))] if result.dates else []
+    sections = [Section(name.capitalize(), list(_label_items(result, name))) for name in result.labels]
+    sections += [Section("Date", list(_date_items(result)))] if result.dates else []
     rows = [(part, m.name, m.value, m.baseline, m.documents) for part, found in result.measures.items() for m in found]
     header = ["section", "measure", "value", "baseline", "texts"]
     shown = [[round(c, 1 if c > 1 else 3) if isinstance(c, float) else c for c in row] for row in rows]
     caption = "The baseline always answers the commonest label, the median year, or the middle of the map."
     measures = Listing("measures", "All measures", caption, ChartData(header, rows), ChartData(header, shown))
-    sections = [section for section in sections if section.items] + [Section("Measures", (), [measures])]
+    sections = [section for section in sections if section.items] + [Section("Measures", [measures])]
     return Report("How well it classifies", [result.method, " ".join(_headlines(result))], sections)
 
 
@@ -69,26 +69,20 @@ def _doubt_caption(count: int, which: str) -> str:
     )
 
 
-def _cells(found: Acceptance, rows: str, columns: str) -> ChartData:
-    cells = zip(found.rows, found.texts, found.shares, strict=True)
-    return ChartData(
-        [rows, "texts", *(f"{columns} {name}" for name in found.columns)], [[r, n, *s] for r, n, s in cells]
-    )
+def _cells(found: Acceptance, field: str) -> ChartData:
+    rows = [[row, texts, *shares] for row, texts, shares in zip(found.rows, found.texts, found.shares, strict=True)]
+    return ChartData([field, "texts", *(f"accepted by {name}" for name in found.columns)], rows)
 
 
 def _acceptance(name: str, field: str, found: Acceptance) -> Chart:
     rows = [f"{row} ({texts})" for row, texts in zip(found.rows, found.texts, strict=True)]
-
-    def draw(axes: "Axes") -> None:
-        shade(axes, np.array(found.shares), rows, found.columns, "accepted")
-        axes.set(xlabel="verifier", ylabel=f"given {field} (texts)")
-
+    given = f"given {field} (texts)"
+    draw, size = heat_map(np.array(found.shares), rows, found.columns, "accepted", xlabel="verifier", ylabel=given)
     caption = (
         f"Of each {field}'s texts, the percentage that each verifier accepts. A text can be accepted by several, or by "
         "none, so a row need not make 100."
     )
-    table = _cells(found, field, "accepted by")
-    return Chart(name, "Who accepts whose texts", caption, table, draw, grid_size(rows, found.columns))
+    return Chart(name, "Who accepts whose texts", caption, _cells(found, field), draw, size)
 
 
 def _by_class_size(name: str, field: str, answers: list[LabelAnswer]) -> Chart:
@@ -170,16 +164,12 @@ def _date_items(result: Evaluation) -> Iterator[Chart | Listing]:
     yield from _by_length("date-by-length", result, "date", "mean error in years")
     yield _coverage(result)
     doubted = result.doubted_dates()
+    header = ["text", "given year", "estimate"]
+    table = ChartData([*header, "from", "to", "share of the curve before the given year"], doubted)
     shown = [(a.id, a.given, a.year, f"{a.first}–{a.last}") for a in doubted[:SHOWN_DOUBTS]]
-    yield Listing(
-        "date-doubted",
-        "Texts whose date is most in doubt",
-        _doubt_caption(len(doubted), "whose given year lies outside their interval, as one in ten should"),
-        ChartData(
-            ["text", "given year", "estimate", "from", "to", "share of the curve before the given year"], doubted
-        ),
-        ChartData(["text", "given year", "estimate", "interval"], shown),
-    )
+    caption = _doubt_caption(len(doubted), "whose given year lies outside their interval, as one in ten should")
+    title = "Texts whose date is most in doubt"
+    yield Listing("date-doubted", title, caption, table, ChartData([*header, "interval"], shown))
 
 
 def _windows(found: Acceptance, kind: str) -> Chart:
@@ -203,7 +193,7 @@ def _windows(found: Acceptance, kind: str) -> Chart:
         f"Of each year's texts, the share that each period's verifier accepts. {which} A perfect model is dark between "
         "the lines and white outside. Grey years have no texts."
     )
-    return Chart(f"date-{kind}", f"Years by {kind}", caption, _cells(found, "year", "accepted by"), draw, (WIDTH, 4))
+    return Chart(f"date-{kind}", f"Years by {kind}", caption, _cells(found, "year"), draw, (WIDTH, 4))
 
 
 def _halves(result: Evaluation) -> Chart:

@@ -31,8 +31,8 @@ class Listing:
 @dataclass(frozen=True)
 class Section:
     title: str
+    items: Sequence[Chart | Listing]
     text: Sequence[str] = ()
-    items: Sequence[Chart | Listing] = ()
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from varkit.classify.writers.richness import Richness
-from varkit.classify.writers.styles import Style, Styles
+from varkit.classify.writers.styles import Richness, Style, Styles
 from varkit.errors import some
-from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, ChartData, legend_below, series_style, short
-from varkit.report.labels import name_points
-from varkit.report.matrices import grid_size, shade
+from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, ChartData
+from varkit.report.drawing import heat_map, legend_below, name_points, series_style, short
 from varkit.report.page import Listing, Report, Section
 
 if TYPE_CHECKING:
@@ -24,10 +22,10 @@ def report(result: Styles) -> Report:
     groups: dict[str | None, list[Style]] = {}
     for text in sorted(result.texts, key=lambda text: (text.writer is None, text.writer or "")):
         groups.setdefault(text.writer, []).append(text)
-    sections = [Section("Frequent words", (), [_components(result, groups), _loadings(result)])]
+    sections = [Section("Frequent words", [_components(result, groups), _loadings(result)])]
     if any(text.deltas for text in result.texts):
-        sections.append(Section("Burrows's Delta", (), [*_nearest(result, groups), _deltas(result)]))
-    sections.append(Section("Vocabulary richness", (), [_richness_chart(result, groups), _richness(result, groups)]))
+        sections.append(Section("Burrows's Delta", [*_nearest(result, groups), _deltas(result)]))
+    sections.append(Section("Vocabulary richness", [_richness_chart(result, groups), _richness(result, groups)]))
     summary = (
         f"{len(result.texts):,} texts, on the rates of their {len(result.loadings):,} most frequent words, as they are "
         "spelled. These are a first look: genre, copyist and editor show in them as much as the writer does."
@@ -55,9 +53,8 @@ def _components(result: Styles, groups: dict[str | None, list[Style]]) -> Chart:
         axes.set(**_axes_names(result))
         _scatter(axes, {writer: [(t.id, *t.components) for t in texts] for writer, texts in groups.items()})
 
-    table = ChartData(
-        ["text", result.field, "first", "second"], [(t.id, t.writer, *t.components) for t in result.texts]
-    )
+    rows = [(text.id, text.writer, *text.components) for text in result.texts]
+    table = ChartData(["text", result.field, "first", "second"], rows)
     caption = "Principal components of the words' z-scores, with the share of the variance that each explains."
     return Chart("components", "Texts", caption, table, draw, (WIDTH, 4.4))
 
@@ -84,16 +81,13 @@ def _nearest(result: Styles, groups: dict[str | None, list[Style]]) -> list[Char
         return []
     rows = [f"{writer} ({len(texts)})" for writer, texts in tested.items()]
     shares = [[float(np.mean([t.nearest == other for t in texts])) for other in writers] for texts in tested.values()]
-
-    def draw(axes: "Axes") -> None:
-        shade(axes, np.array(shares), rows, writers, "of the texts")
-        axes.set(xlabel="nearest", ylabel=f"given {result.field} (texts)")
-
+    given = f"given {result.field} (texts)"
+    draw, size = heat_map(np.array(shares), rows, writers, "of the texts", xlabel="nearest", ylabel=given)
     table = ChartData([result.field, *writers], [(writer, *row) for writer, row in zip(tested, shares, strict=True)])
     caption = "Each text against each writer's mean, without the text itself or others of its group."
     if alone := [writer for writer in writers if writer not in tested]:
         caption += f" That leaves nothing to test {some(alone)} on."
-    return [Chart("delta-nearest", "Nearest by Delta", caption, table, draw, grid_size(rows, writers))]
+    return [Chart("delta-nearest", "Nearest by Delta", caption, table, draw, size)]
 
 
 def _deltas(result: Styles) -> Listing:

@@ -10,8 +10,8 @@ from varkit.classify.verdicts import Verdict, percent
 from varkit.corpus.document import Position
 from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import counted, some
-from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData, percent_axis, short
-from varkit.report.labels import name_points
+from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData
+from varkit.report.drawing import name_points, percent_axis, short
 from varkit.report.maps import Map
 from varkit.report.page import Listing, Report, Section, file_name
 
@@ -27,7 +27,7 @@ def report(explanation: Explanation) -> Report:
     sites = explanation.sites
     area = Map(sites.values()) if sites else None
     sections = [
-        Section(case.verdict.id, (), list(_items(number, case, explanation, area)))
+        Section(case.verdict.id, list(_items(number, case, explanation, area)))
         for number, case in enumerate(explanation.cases, 1)
     ]
     texts = [list(_pieces(case)) for case in explanation.cases]
