@@ -1,15 +1,17 @@
-"""The texts and models that a review project holds."""
+"""The texts and models that a review project holds, and a reviewed document as a file."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 
-from varkit.corpus.annotated import rows_of
+from varkit.corpus.annotated import Annotated, rows_of
 from varkit.corpus.document import Document
 from varkit.corpus.split import Split
-from varkit.errors import InputError, VarkitError, some
+from varkit.errors import InputError, VarkitError, require_choice, some
 from varkit.formats.arguments import in_batches
-from varkit.formats.uploads import Upload, documents_of
+from varkit.formats.endings import CONVERTED, HANDED_BACK
+from varkit.formats.uploads import Upload, documents_of, label
+from varkit.formats.writing import WRITERS, written
 from varkit.progress import tracked
 from varkit.review.edits import ConflictError
 from varkit.review.models import ModelChoice, ProjectModels, SpansAndLayers
@@ -32,13 +34,12 @@ class ProjectFiles:
         return ProjectModels(choice, dict(self.store.rows(query, choice.normaliser, choice.tagger)))
 
     def initial_state(self) -> ReviewState:
-        strings = StringTable()
-        return ReviewState(strings, self._tables(strings), self.suggest, set(self.store.setting("capitalised", [])))
-
-    def _tables(self, strings: StringTable) -> Iterator[TokenTable]:
+        strings, tables = StringTable(), []
         query = "SELECT name, text, strings, words, is_tokenised, file FROM documents ORDER BY file, number"
         for name, text, texts, words, is_tokenised, file in tracked(self.store.rows(query), "Opening"):
-            yield TokenTable(name, text, unpack_rows(texts, words, strings, len(text)), bool(is_tokenised), file)
+            rows = unpack_rows(texts, words, strings, len(text))
+            tables.append(TokenTable(name, text, rows, bool(is_tokenised), file))
+        return ReviewState(strings, tables, self.suggest, set(self.store.setting("capitalised", [])))
 
     def documents(self, file: int) -> dict[str, Document]:
         """Read anew from the file that was added, by their names in the project."""
@@ -117,3 +118,27 @@ def with_words_in_text(document: Document) -> Document:
     split = Split.of(document)
     forms = ("\n" * ("\n" in gap) + form for gap, form in zip(split.gaps, split.words, strict=False))
     return replace(document, text=" ".join(forms))
+
+
+def export_document(
+    documents: Mapping[str, Document], name: str, format: str | None, annotated: Callable[[str], Annotated]
+) -> tuple[str, bytes]:
+    """`documents` are those of one file. It is handed back with all of them."""
+    own = documents[name]
+    format = format or (own.format if own.format in HANDED_BACK else "normalised")
+    require_choice("format", format, ["normalised", *WRITERS])
+    if format == "normalised":
+        return f"{label(name)}.normalised.txt", annotated(name).normalised_text().encode()
+    if format == own.format and format in HANDED_BACK:
+        return str(own.file), written([_without_own(annotated(one)) for one in documents], format)
+    ending = next(ending for ending, named in CONVERTED.items() if named == format)
+    return label(name) + ending, written([annotated(name)], format)
+
+
+def _without_own(text: Annotated) -> Annotated:
+    """The file has those values already, perhaps in another column or attribute than they would be written to."""
+    layers = dict(text.layers)
+    for name in {"norm", "tag", "lemma"} & layers.keys() if text.document.words else ():
+        pairs = zip(text.document.words, layers[name], strict=True)
+        layers[name] = [value * (value != getattr(word, name)) for word, value in pairs]
+    return replace(text, layers=layers)

@@ -18,7 +18,7 @@ from varkit.errors import UsageError
 from varkit.models.normaliser import NormaliserModel, load_normaliser
 from varkit.models.tagger import TaggerModel, load_tagger
 from varkit.normaliser.options import NormaliserOptions
-from varkit.review.token_table import IS_MODERN, OWN_NORM, OWN_TAG, Layers
+from varkit.review.token_table import Flag, Layers
 
 BEST_READING = NormaliserOptions(threshold=0)
 ALTERNATIVES = 6
@@ -127,7 +127,7 @@ class ProjectModels:
             norms[places] = own.norms
             numbers[:, places] = own.confidence, own.probabilities[:, 0], [is_modern[form] for form in own.originals]
             layers = {"norm": norms, "norm_chance": numbers[0], "as_written": numbers[1]}
-            layers |= _tag_layers(text) | {"flags": numbers[2].astype(int) * IS_MODERN}
+            layers |= _tag_layers(text) | {"flags": numbers[2].astype(int) * Flag.IS_MODERN}
             found.append(_with_own(text.document, spans, layers))
         return found
 
@@ -169,7 +169,7 @@ def _with_own(document: Document, spans: Array, layers: dict[str, Any]) -> Spans
     """The file's own annotation replaces the models', with probability 1."""
     flags = np.zeros(len(spans), int) + layers.get("flags", 0)
     for name in ("norm", "tag", "lemma"):
-        flag, probabilities = (OWN_NORM, "norm_chance") if name == "norm" else (OWN_TAG, "tag_chance")
+        flag, probabilities = (Flag.OWN_NORM, "norm_chance") if name == "norm" else (Flag.OWN_TAG, "tag_chance")
         own = np.array([getattr(word, name) for word in document.words], object)
         if (is_given := own != "").any():
             layers[name] = np.where(is_given, own, np.array(layers.get(name, [""] * len(own)), object))

@@ -4,6 +4,7 @@ import json
 import os
 import secrets
 from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from datetime import datetime, timezone
 from functools import wraps
@@ -12,20 +13,18 @@ from threading import RLock
 from typing import Any, TypeVar, cast
 
 import numpy as np
-from typing_extensions import Self
 
 from varkit.errors import InputError, UsageError, counted
 from varkit.formats.uploads import Upload, label, read_uploads
 from varkit.normaliser.options import check_threshold
 from varkit.progress import quietly, tracked
-from varkit.review import edits, groups, learning, results, summaries
+from varkit.review import edits, groups, learning, results
 from varkit.review.anchors import with_ambiguity
 from varkit.review.decisions import SET, Decision, Step, log_lines, parse_log, read_log
 from varkit.review.edits import ConflictError, Edit
-from varkit.review.exports import export_document
-from varkit.review.files import ProjectFiles, apply_models, with_words_in_text
+from varkit.review.files import ProjectFiles, apply_models, export_document, with_words_in_text
 from varkit.review.models import ModelChoice, ProjectModels
-from varkit.review.search import Query, find_words
+from varkit.review.search import Query, document_counts, find_words, threshold_curve, values_in_use
 from varkit.review.state import UndoRecord
 from varkit.review.store import ProjectStore
 from varkit.review.token_table import TokenTable
@@ -46,7 +45,7 @@ def _locked(method: Method) -> Method:
     return cast(Method, locked)
 
 
-class Project:
+class Project(AbstractContextManager["Project"]):
     """Opens the file, or makes it. A change is on the disk when its call returns. Threads may share a project."""
 
     def __init__(self, path: PathLike) -> None:
@@ -58,9 +57,6 @@ class Project:
         with self._store.reporting_damage():
             self._files = ProjectFiles(self._store)
             self._replay()
-
-    def __enter__(self) -> Self:
-        return self
 
     def __exit__(self, *_: object) -> None:
         self.close()
@@ -116,19 +112,16 @@ class Project:
         """All the files or none; returns their documents' names. With `replace`, a file takes the place of the one of
         its name, and the decisions are replayed on it."""
         given = [files] if isinstance(files, str | os.PathLike | Upload) else files
-        found = read_uploads(
-            [one if isinstance(one, Upload) else Upload(Path(one).name, read_bytes(Path(one))) for one in given]
-        )
-        found = [(upload, list(map(with_words_in_text, own))) for upload, own in found]
+        uploads = [one if isinstance(one, Upload) else Upload(Path(one).name, read_bytes(Path(one))) for one in given]
+        found = [(upload, list(map(with_words_in_text, own))) for upload, own in read_uploads(uploads)]
         if len({upload.name for upload, _ in found}) < len(found):
             raise InputError("Two of the files have one name. Rename one.")
         with self._models_lock:
             if not replace:
                 with self._lock:
                     self._files.check_new([upload for upload, _ in found], self._state.removed)
-            words = iter(
-                apply_models(self._updated_models(), [document for _, documents in found for document in documents])
-            )
+            documents = [document for _, own in found for document in own]
+            words = iter(apply_models(self._updated_models(), documents))
             with self._lock:
                 with self._store.transaction():
                     if replace or self._state.removed:
@@ -176,7 +169,7 @@ class Project:
     def documents(self) -> list[results.DocumentSummary]:
         query = "SELECT d.name, f.name, f.format, d.metadata FROM documents d JOIN files f ON d.file = f.id"
         about, view, documents = {name: rest for name, *rest in self._store.rows(query)}, self._view(), []
-        for table, counts in zip(view.tables, summaries.document_counts(view), strict=True):
+        for table, counts in zip(view.tables, document_counts(view), strict=True):
             file, format, metadata = about[table.name]
             source = table.name, file, format, json.loads(metadata), table.is_tokenised
             documents.append(results.DocumentSummary(*source, *counts))
@@ -278,11 +271,11 @@ class Project:
     @_locked
     def values(self, layer: str, limit: int = 2000) -> list[str]:
         """Those in use, the commonest first."""
-        return summaries.values_in_use(self._view(), layer, limit)
+        return values_in_use(self._view(), layer, limit)
 
     @_locked
     def threshold_curve(self) -> results.ThresholdCurve:
-        return results.ThresholdCurve(self._state.threshold, *summaries.threshold_curve(self._view()))
+        return results.ThresholdCurve(self._state.threshold, *threshold_curve(self._view()))
 
     @_locked
     def set_threshold(self, threshold: float) -> results.ProjectState:

@@ -19,7 +19,7 @@ from varkit.normaliser.capitals import with_capitals
 from varkit.normaliser.options import DEFAULT_THRESHOLD
 from varkit.review.anchors import Anchors, Span
 from varkit.review.decisions import DICTIONARY, IGNORE, SET, Decision, Step
-from varkit.review.token_table import IS_MODERN, KEPT, NOTHING, Column, Layers, StringTable, TokenTable, rows_for
+from varkit.review.token_table import KEPT, NOTHING, Column, Flag, Layers, StringTable, TokenTable, rows_for
 
 # The columns of `ReviewState.forms`. For each folded form: the four values that hold for all its words, the step that
 # set them, and the normal form that was last chosen for one of them, with its probability.
@@ -154,7 +154,8 @@ class ReviewState:
         last = {contents[number]: number for number, place in enumerate(firsts) if place >= 0}
         for number in sorted(last.values()):
             if (decision := decisions[number]).action == SET and decision.norm and is_word(decision.form):
-                self._learn(record, decision, is_modern=bool(table.rows[firsts[number], Column.FLAGS] & IS_MODERN))
+                flags = table.rows[firsts[number], Column.FLAGS]
+                self._learn(record, decision, is_modern=bool(flags & Flag.IS_MODERN))
 
     def _words_at(self, record: UndoRecord, table: TokenTable, spans: Array) -> Array:
         """Their rows, or -1. What was decided as a word is one, however a later model cuts the text."""

@@ -13,11 +13,16 @@ from varkit.corpus.tokens import fold, is_word
 from varkit.storage.records import parsed_json
 
 NOTHING, KEPT = -1, -2  # among the chosen values: no choice, and the form as it is written
-IS_WORD, IS_MODERN, OWN_NORM, OWN_TAG = 1, 2, 4, 8  # flags; the last two for what the file itself has
 SURE = 1000  # probabilities are in thousandths
 NUMERIC_LAYERS = ("norm_chance", "as_written", "tag_chance")  # the probabilities, as a project file names them
 
 Layers = Mapping[str, Sequence[Any] | Array]
+
+
+class Flag:
+    """The bits of `Column.FLAGS`. The last two are for what the file itself has."""
+
+    IS_WORD, IS_MODERN, OWN_NORM, OWN_TAG = 1, 2, 4, 8
 
 
 class Column:

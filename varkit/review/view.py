@@ -15,18 +15,7 @@ from varkit.corpus.document import Document
 from varkit.errors import require_choice
 from varkit.review.decisions import CONTEXT, LAYERS
 from varkit.review.state import AGREED, FOR_ALL, FORM_STEP, LEARNED_NORM, LEARNED_PROBABILITY, ReviewState, UndoRecord
-from varkit.review.token_table import (
-    IS_MODERN,
-    IS_WORD,
-    KEPT,
-    NOTHING,
-    OWN_NORM,
-    OWN_TAG,
-    SURE,
-    Column,
-    StringTable,
-    TokenTable,
-)
+from varkit.review.token_table import KEPT, NOTHING, SURE, Column, Flag, StringTable, TokenTable
 
 # The last two are settled. A tag is never doubtful, changed or learned: its confidence says how sure it is.
 STATUSES = ("none", "unchanged", "changed", "doubtful", "learned", "model", "own", "decided")
@@ -97,7 +86,7 @@ class TokenView(NamedTuple):
         forms, flags, values = (rows[:, column].copy() for column in (Column.FORM, Column.FLAGS, Column.VALUES))
         folds, is_chosen = state.strings.folds[forms], np.zeros(values.shape, bool)
         status, probability, proposed = _by_model(state, rows, folds, flags, values[:, 0])
-        tag_status = np.where(flags & OWN_TAG, OWN, np.where(values[:, 1] | values[:, 2], MODEL, NONE))
+        tag_status = np.where(flags & Flag.OWN_TAG, OWN, np.where(values[:, 1] | values[:, 2], MODEL, NONE))
         tag_probability, versions = rows[:, Column.TAG_PROBABILITY].copy(), rows[:, Column.STEP].copy()
         # Only the words that a decision may touch are looked at again.
         has_decisions = (state.forms[:, FORM_STEP] > 0) | (state.forms[:, LEARNED_NORM] != NOTHING)
@@ -111,9 +100,9 @@ class TokenView(NamedTuple):
         tag_status[tagged], tag_probability[tagged[is_settled]] = DECIDED, SURE
         versions[touched] = np.maximum(versions[touched], by_form[:, FORM_STEP])
         proposed[status >= LEARNED] = -1
-        owners = np.repeat(np.arange(len(parts)), sizes)
+        owners, is_word = np.repeat(np.arange(len(parts)), sizes), (flags & Flag.IS_WORD) > 0
         found = (status, probability, tag_status, tag_probability, proposed, versions)
-        return cls(state, tables, owners, indices, rows, folds, (flags & IS_WORD) > 0, values, is_chosen, *found)
+        return cls(state, tables, owners, indices, rows, folds, is_word, values, is_chosen, *found)
 
     def refresh(self, records: Sequence[UndoRecord]) -> bool:
         """Updates a view of whole tables after these steps or their undoing, if they only set values."""
@@ -174,7 +163,7 @@ def is_open(status: Array) -> Array:
 
 def _by_model(state: ReviewState, rows: Array, folds: Array, flags: Array, norms: Array) -> tuple[Array, Array, Array]:
     """Status, probability and `proposed`. A change that is under the threshold is taken out of `norms`."""
-    probability, is_own = rows[:, Column.NORM_PROBABILITY].copy(), (flags & OWN_NORM) > 0
+    probability, is_own = rows[:, Column.NORM_PROBABILITY].copy(), (flags & Flag.OWN_NORM) > 0
     differs = (state.strings.folds[norms] != folds) & (norms > 0) & ~is_own
     status = np.where(is_own, OWN, np.where(differs, CHANGED, np.where(norms > 0, UNCHANGED, NONE))).astype(np.int8)
     proposed = np.where(differs, probability, -1)
@@ -190,7 +179,7 @@ def _by_editor(
     """Values, whether each was chosen, and the status and probability of the normal form."""
     forms, chosen, for_all = rows[:, Column.FORM], rows[:, Column.CHOSEN].copy(), by_form[:, FOR_ALL].copy()
     learned = _in_case_of(state, by_form[:, LEARNED_NORM], forms)
-    has_learned, is_modern = (learned != NOTHING) & (status < OWN), (rows[:, Column.FLAGS] & IS_MODERN) > 0
+    has_learned, is_modern = (learned != NOTHING) & (status < OWN), (rows[:, Column.FLAGS] & Flag.IS_MODERN) > 0
     agrees = state.strings.folds[learned] == state.strings.folds[values[:, 0]]
     follows, least = has_learned & ~is_modern, by_form[:, LEARNED_PROBABILITY]
     probability = np.where(follows, np.maximum(probability * (agrees & (least == AGREED)), least), probability)
