@@ -28,7 +28,7 @@ from .classify.explanation import Explanation
 from .classify.features.vectoriser import Features
 from .classify.verdicts import DateVerdict, LabelVerdict, Verdict
 from .classify.verifier import Verifier
-from .classify.writers.styles import Styles
+from .classify.writers import Styles
 from .corpus.dates import Date, parse_date
 from .corpus.document import Document, Reading, Word
 from .corpus.passage import Passage

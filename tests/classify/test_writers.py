@@ -9,7 +9,7 @@ import pytest
 import varkit
 from benchmarks import writers as benchmark
 from varkit.classify.methods.stylometry import delta_distances
-from varkit.classify.writers.styles import richness
+from varkit.classify.writers import richness
 
 VOCABULARY = [
     first + second

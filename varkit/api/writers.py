@@ -2,7 +2,7 @@
 
 from varkit.classify.domain import MIN_WORDS
 from varkit.classify.methods.stylometry import FREQUENT_WORDS
-from varkit.classify.writers.styles import Styles, compare_writers
+from varkit.classify.writers import Styles, compare_writers
 from varkit.errors import require_range
 from varkit.formats.arguments import Source, as_corpus
 

@@ -48,8 +48,7 @@ class Tagging:
             loaded = load_tagger(cast(TaggerSource, model))
             self.apply, self.seen = partial(_tag_in_batches, model=loaded), set(loaded.seen or ())
         else:
-            from varkit.historical.tagger import HistoricalTagger
-            from varkit.historical.tagging import default_year, tag_documents
+            from varkit.historical.tagger import HistoricalTagger, default_year, tag_documents
 
             year = default_year(date, has_lexicons=bool(semantic))
             tagger = HistoricalTagger.with_options(cast("ModelSource", model), modern, semantic, threshold, **options)

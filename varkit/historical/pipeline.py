@@ -86,7 +86,7 @@ class ModernPipeline:
         return {"config": self.nlp.config.to_str(), "content": self.nlp.to_bytes()}
 
     @classmethod
-    def restored(cls, state: dict[str, Any]) -> Self:
+    def from_state(cls, state: dict[str, Any]) -> Self:
         from spacy.util import load_config_from_str, load_model_from_config
 
         return cls(load_model_from_config(load_config_from_str(state["config"])).from_bytes(state["content"]))

@@ -59,7 +59,7 @@ def _with_lemma(parts: list[ModernToken], lemma: str) -> list[ModernToken]:
     return [part._replace(lemma=own) for part, own in zip(parts, lemmas, strict=True)]
 
 
-def joined(parts: Sequence[ModernToken]) -> ModernToken:
+def merge_tokens(parts: Sequence[ModernToken]) -> ModernToken:
     """Several words in one token. Its one class and its fields are those of the first word with content."""
     if len(parts) == 1:
         return parts[0]
@@ -90,7 +90,7 @@ class Projected:
 
     @cached_property
     def analyses(self) -> list[ModernToken]:
-        return list(map(joined, self.parts))
+        return list(map(merge_tokens, self.parts))
 
     def plain(self, text: int) -> tuple[list[str], list[str], list[str]]:
         found = self.analyses

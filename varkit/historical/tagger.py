@@ -8,8 +8,12 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 import numpy as np
 
 from varkit.arrays import picked
+from varkit.corpus.dates import parse_date
+from varkit.corpus.document import Document
 from varkit.corpus.split import Split
-from varkit.errors import InputError, UsageError
+from varkit.corpus.tagged import Tagged
+from varkit.errors import InputError, UsageError, some
+from varkit.formats.arguments import in_batches
 from varkit.formats.senses import Sense
 from varkit.historical.pipeline import ModernPipeline, TaggedPassage, overlaps
 from varkit.historical.projection import Projected, passages
@@ -19,7 +23,7 @@ from varkit.models.normaliser import ModelSource, NormaliserModel, load_normalis
 from varkit.models.semantic_lexicons import Lexicons, senses_of
 from varkit.normaliser.batch import NormalisedBatch
 from varkit.normaliser.options import DEFAULT_THRESHOLD, NormaliserOptions, read_options
-from varkit.progress import tracked, working
+from varkit.progress import notes, tracked, working
 from varkit.storage.files import DATA, PathLike
 from varkit.storage.records import from_tree, to_tree
 
@@ -32,6 +36,7 @@ PassageCache = dict[tuple[str, ...], TaggedPassage]  # by the words that the pip
 PASSAGES_IN_A_STEP = 64
 # Most of a language's commonest words are among its stop words, and hardly any of another's.
 COMMONEST, FEW_SHARED, MIN_STOP_WORDS, MIN_VOCABULARY = 50, 0.25, 100, 2000
+BATCH_CHARACTERS = 2_000_000
 
 
 @dataclass
@@ -134,8 +139,8 @@ class HistoricalTagger:
         return {"model": model, "pipeline": self.pipeline.state(), **others}
 
     @classmethod
-    def restored(cls, state: dict[str, Any], plug_in: str) -> "HistoricalTagger":
-        normaliser, pipeline = load_normaliser(state["model"] or plug_in), ModernPipeline.restored(state["pipeline"])
+    def from_state(cls, state: dict[str, Any], plug_in: str) -> "HistoricalTagger":
+        normaliser, pipeline = load_normaliser(state["model"] or plug_in), ModernPipeline.from_state(state["pipeline"])
         senses = [Sense(*sense) for sense in state["senses"]]
         return cls(normaliser, pipeline, from_tree(NormaliserOptions, state["wishes"]), state["guess"], senses)
 
@@ -162,3 +167,31 @@ def _check_language(normaliser: NormaliserModel, pipeline: ModernPipeline) -> No
             f"The pipeline {pipeline.name} is for another language ({pipeline.language}) than the normaliser, whose "
             f"commonest words are {', '.join(words[:4])}. Give --modern a pipeline for the normaliser's language."
         )
+
+
+def default_year(date: str | int | None, *, has_lexicons: bool) -> int | None:
+    if date is None:
+        return None
+    if not has_lexicons:
+        raise UsageError("--date chooses among the periods of semantic lexicons. Give --semantic, or leave it out.")
+    try:
+        parsed = parse_date(str(date))
+    except InputError as error:
+        raise UsageError(f"--date: {error}") from None
+    return parsed.year if parsed else None
+
+
+def tag_documents(
+    documents: Sequence[Document], tagger: HistoricalTagger, year: int | None, *, tokenised: bool, separate: bool
+) -> list[Tagged]:
+    """`year` is that of the documents without a date. A date that spans years counts as its middle."""
+    has_periods = any(sense.first is not None for sense in tagger.senses)
+    if undated := [one.id for one in documents if has_periods and not one.date and year is None]:
+        notes.warning(f"No date for {some(undated)}, so no senses of a period apply. Give --date, or metadata.")
+    results, batches = [], list(in_batches(documents, BATCH_CHARACTERS))
+    for batch in tracked(batches, "Texts") if len(batches) > 1 else batches:
+        splits = [Split.of(document, tokenised=tokenised) for document in batch]
+        years = [document.date.year if has_periods and document.date else year for document in batch]
+        texts = tagger.tag(splits if separate else [split._replace(joinable=False) for split in splits], years)
+        results += [Tagged(document, text, 0) for document, text in zip(batch, texts, strict=True)]
+    return results

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from varkit.classify.writers.styles import Richness, Style, Styles
+from varkit.classify.writers import Richness, Style, Styles
 from varkit.errors import some
 from varkit.report.chart import BLUE, GREY, INK, WIDTH, Chart, ChartData
 from varkit.report.drawing import heat_map, legend_below, name_points, series_style, short

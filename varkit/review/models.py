@@ -67,8 +67,7 @@ class ProjectModels:
             return lambda documents, alone: tagger.apply(documents, separate=not alone)
         if not (self.choice.modern and self.normaliser):
             return None
-        from varkit.historical.tagger import HistoricalTagger
-        from varkit.historical.tagging import tag_documents
+        from varkit.historical.tagger import HistoricalTagger, tag_documents
 
         lexicons = [self.choice.semantic] * bool(self.choice.semantic)
         historical = HistoricalTagger.load(self.normaliser, self.choice.modern, NormaliserOptions(), lexicons)

@@ -32,9 +32,8 @@ def _word(token: Token, key: Any = RECORD) -> tuple[Any, int | None]:
     if record is None:
         return None, None
     number = bisect_right(record["ends"], token.idx)
-    return record, number if number < len(record["ends"]) and record["starts"][number] < token.idx + len(
-        token
-    ) else None
+    overlaps = number < len(record["ends"]) and record["starts"][number] < token.idx + len(token)
+    return record, number if overlaps else None
 
 
 def norm(token: Token) -> str | None:

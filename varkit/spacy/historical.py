@@ -8,9 +8,8 @@ from typing import Any
 from spacy.tokens import Doc
 
 from varkit.corpus.split import Split
-from varkit.historical.projection import Projected, joined, project_onto
-from varkit.historical.tagger import HistoricalTagger
-from varkit.historical.tagging import default_year
+from varkit.historical.projection import Projected, merge_tokens, project_onto
+from varkit.historical.tagger import HistoricalTagger, default_year
 from varkit.spacy.component import Component, texts_of
 from varkit.spacy.extensions import FIELDS
 
@@ -33,7 +32,7 @@ class HistoricalComponent(Component):
         return self.loaded.state()
 
     def restore(self, state: dict[str, Any]) -> None:
-        self.loaded = HistoricalTagger.restored(state, self.name_or_path)
+        self.loaded = HistoricalTagger.from_state(state, self.name_or_path)
 
 
 def _annotate(doc: Doc, text: Projected) -> None:
@@ -42,7 +41,7 @@ def _annotate(doc: Doc, text: Projected) -> None:
     record: dict[str, list[Any]] = {"starts": [], "ends": [], "fields": []}
     for token, (start, end), parts in zip(tokens, spans, project_onto(text, spans), strict=True):
         if parts and not token.is_space:
-            found = joined(parts)
+            found = merge_tokens(parts)
             token.tag_, token.lemma_, token.pos_ = found.tag, found.lemma, found.upos
             for column, value in zip(record.values(), (start, end, found.semantic), strict=True):
                 column.append(value)

@@ -1,1 +1,0 @@
-"""Comparing writers without a model: vocabulary richness, principal components and Burrows's Delta."""
