@@ -5,6 +5,7 @@ from dataclasses import fields, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 from varkit.corpus.document import Document
+from varkit.corpus.texts import KeyedId
 from varkit.errors import UsageError
 
 if TYPE_CHECKING:
@@ -43,9 +44,15 @@ def to_dataframe(results: object, table: str | None = None) -> "pd.DataFrame":
         raise UsageError("A DataFrame needs pandas. Install it: pip install pandas") from None
     rows = list(_rows(results, table))
     columns = {name: [row.get(name) for row in rows] for name in {name: None for row in rows for name in row}}
+    keyed = any(isinstance(id, KeyedId) for id in columns.get("id", ()))
+    if keyed:
+        columns["id"] = [getattr(id, "key", id) for id in columns["id"]]
     # Years and offsets stay whole numbers where some are missing.
     gappy = [name for name, values in columns.items() if set(map(type, values)) == {int, type(None)}]
-    return pd.DataFrame(columns).astype(dict.fromkeys(gappy, "Int64"))
+    frame = pd.DataFrame(columns, columns["id"] if keyed and "in_domain" in columns else None)  # verdicts line up
+    nested = {name.rpartition("_")[0] for name in columns}  # such as a position, which only some verdicts have
+    empty = [name for name in nested & columns.keys() if frame[name].isna().all()]
+    return frame.astype(dict.fromkeys(gappy, "Int64")).drop(columns=empty)
 
 
 def _rows(result: Any, table: str | None) -> Iterator[Row]:

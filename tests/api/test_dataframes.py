@@ -31,9 +31,18 @@ def test_the_layers_of_a_modern_pipeline_are_columns(english):
 def test_a_verdict_is_a_row_and_its_year_stays_whole(model, unknowns):
     verdicts = list(model.pipe([unknowns[0].text, None]))
     frame = varkit.to_dataframe(verdicts)
+    assert "place_position_lat" in frame and "place_position" not in frame
     assert frame["in_domain"].tolist() == [True, False]
     assert (frame["place_best"][0], frame["date_year"][0]) == (verdicts[0].place.best, verdicts[0].date.year)
     assert frame["date_year"].dtype == "Int64" and frame["date_year"][1] is pd.NA
+
+
+def test_results_join_back_on_a_shuffled_index(english, model, unknowns):
+    table = varkit.to_dataframe(unknowns[:8]).sample(frac=1, random_state=0)
+    table["found"] = varkit.to_dataframe(model.pipe(table["text"]))["place_best"]
+    assert table["found"].tolist() == [verdict.place.best for verdict in model.pipe(table["text"].tolist())]
+    words = varkit.to_dataframe(english.pipe(pd.Series(["I haue", "loue"], index=[7, 3])))
+    assert words.groupby("id").size().to_dict() == {3: 1, 7: 2}
 
 
 def test_other_results_have_their_main_table_or_a_named_one(english, model, charters, unknowns):

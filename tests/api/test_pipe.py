@@ -84,8 +84,9 @@ def test_what_is_no_texts_is_refused(any_model, texts, message):
         "",
         pd.Series([np.nan, "I haue"]),
         "so / and so",
+        pd.DataFrame({"text": TEXTS}),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_text_where_a_path_is_wanted_points_to_pipe(english, tagger, model, texts):
     for function, own in ((varkit.normalise, english), (varkit.tag, tagger), (varkit.classify, model)):
@@ -97,6 +98,11 @@ def test_several_texts_where_one_is_wanted_point_to_pipe(english, tagger):
     for method in (english.normalise, tagger.tag):
         with pytest.raises(varkit.UsageError, match=r"pipe\(texts\)"):
             method(TEXTS)
+
+
+def test_a_misspelt_option_gets_the_list_of_options(english):
+    with pytest.raises(varkit.UsageError, match=r"one of tokenised, threshold, .*, capitals; got 'treshold'"):
+        english.pipe(TEXTS, treshold=0)
 
 
 def test_a_missing_file_is_still_called_one(english):

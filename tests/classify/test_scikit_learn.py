@@ -5,11 +5,12 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone, is_classifier, is_regressor
-from sklearn.compose import ColumnTransformer
+from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.exceptions import DataConversionWarning, NotFittedError
 from sklearn.metrics import r2_score
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import MinMaxScaler
 from sklearn.svm import LinearSVC
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import check_estimator
@@ -137,3 +138,17 @@ def test_a_repr_is_one_short_line(model, unknowns):
     for shown in map(repr, [*long, *results, varkit.writers(unknowns[:3])]):
         assert len(shown) <= 100
         assert "\n" not in shown
+
+
+def test_scaled_years_are_learned_as_well_as_years(charters):
+    X, years = Features("words").fit_transform(charters), np.array([text.date.year for text in charters])
+    scaled = TransformedTargetRegressor(Dater(), transformer=MinMaxScaler())
+    plain, scaled = (
+        abs(dater.fit(X[20:], years[20:]).predict(X[:20]) - years[:20]).mean() for dater in (Dater(), scaled)
+    )
+    assert scaled < 1.3 * plain
+
+
+def test_an_empty_label_is_a_missing_one(charters):
+    labels = ["", "", *(text.label("place") for text in charters[2:])]
+    assert "" not in small().fit(charters, labels).classes_.tolist()

@@ -9,6 +9,7 @@ import varkit
 from tests import made_up_language
 from tests.conftest import ROOT
 from varkit.engine.matching.phonetic import PhoneticIndex
+from varkit.engine.variants import letters
 from varkit.normaliser.evaluation import TokenOutcome, bleu, evaluate
 
 LEXICON = dict.fromkeys(made_up_language.WORDS, 1)
@@ -183,3 +184,14 @@ def test_a_trained_model_keeps_its_archaic_and_foreign_words_and_expands_whole(r
         ("the", "the"),
         ("up", "vp"),
     ]
+
+
+def test_an_adapted_model_keeps_the_vowels_of_its_base(normaliser_path, monkeypatch, request):
+    def adapted():
+        return varkit.train_normaliser([("cabane", "kaban"), ("tho", "do")], base=normaliser_path).to_bytes()
+
+    before = adapted()
+    request.addfinalizer(letters.is_vowel.cache_clear)
+    letters.is_vowel.cache_clear()
+    monkeypatch.setattr(letters, "vowels", lambda: "ab")
+    assert adapted() == before

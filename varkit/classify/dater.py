@@ -28,6 +28,7 @@ from varkit.storage.records import stored_as
 LEVEL = 0.9
 MIN_DATED_TEXTS = 10
 MAX_YEAR = 10_000
+SCALED_SPAN, SCALED_STEPS = 20, 200  # fractions within so small a span are scaled years, which get a finer grid
 MARGIN_YEARS = 25  # how far an answer can lie outside the training texts' years
 SHARPNESS = 0.6
 FOCUS_YEARS = 15
@@ -63,6 +64,7 @@ class Dater(Estimator):
     tail_: float = field(init=False)
     quality_: dict[str, float] = field(init=False)
     auxiliary_: AuxiliaryDateRidge | None = field(init=False)
+    _step = 1  # of the grid, in units of `y`: a year, unless the years were scaled
 
     def fit(self, X: Any, y: Any, *, places: Sequence[str | None] | None = None) -> Self:
         """X is a matrix, or a `TrainingSet`, whose views can also learn from `places`. A year may be None."""
@@ -71,7 +73,10 @@ class Dater(Estimator):
         if odd := [n for n in given if n is not None and not (isinstance(n, Real) and abs(float(n)) < MAX_YEAR)]:
             raise InputError(f"y must hold years, as numbers; got {odd[0]!r}.")
         dated = np.array([year is not None for year in given])
-        years = np.array([round(year or 0) for year in given])
+        exact = np.array([year or 0 for year in given], float)
+        span: Any = np.ptp(exact[dated]) if dated.any() else 0
+        self._step = span / SCALED_STEPS if 0 < span < SCALED_SPAN and (exact % 1).any() else 1
+        years = np.rint(exact / self._step).astype(int)
         if dated.sum() < MIN_DATED_TEXTS or not np.ptp(years[dated]):
             raise InputError(
                 f"Dating takes at least {MIN_DATED_TEXTS} dated texts, from different years; "
@@ -100,7 +105,9 @@ class Dater(Estimator):
         """`views` are like those of the `TrainingSet`, if it had any."""
         self._require_fitted()
         curves = self.logit_.probabilities(self._choice_features(as_matrix(X, self), views))
-        return DatePrediction(self._years(curves), self._intervals(curves, self.tail_), curves)
+        return DatePrediction(
+            self._years(curves) * self._step, self._intervals(curves, self.tail_) * self._step, curves
+        )
 
     def predict(self, X: Any) -> Indices:
         return self.infer(X).years
@@ -118,7 +125,7 @@ class Dater(Estimator):
         return laplacian_kernel(self.periods_, self.grid_ if years is None else years, bandwidth)
 
     def __sklearn_tags__(self) -> Any:
-        return sklearn_tags("regressor", poor_score=self._period_years() > 1)  # its test data span under a decade
+        return sklearn_tags("regressor", poor_score=self._period_years() > 1)  # a decade is too coarse a class for it
 
     def _period_years(self) -> int:
         return 1 if methods.method_name(self.method) in (methods.DEFAULT_METHOD, "nearest", "vote") else 10

@@ -15,6 +15,12 @@ MAX_PATH = 1000  # characters
 _FILE_NAME = re.compile(r"\S*[/\\]\S*|.*\S\.[A-Za-z]\w{1,7}")
 
 
+class KeyedId(str):
+    """An id that still has the key or label that it was made of, so that a DataFrame can be joined on that."""
+
+    key: object
+
+
 def as_documents(texts: Texts) -> Iterator[Document]:
     """A string's id is its key, its label in the column, or its position from 0. A missing value is an empty text."""
     if isinstance(texts, str | Document):
@@ -29,7 +35,7 @@ def as_documents(texts: Texts) -> Iterator[Document]:
 def one_text(text: str) -> Document:
     if not isinstance(text, str):
         raise UsageError(
-            f"text must be a string; got {_described(text)} For several texts, use the model's pipe(texts)."
+            f"text must be a string; got {_described(text)} For several, or gaps, use the model's pipe(texts)."
         )
     return Document("text", text)
 
@@ -58,7 +64,9 @@ def _document(key: object, text: object) -> Document:
     if isinstance(text, Document):
         return text
     if isinstance(text, str) or _is_missing(text):
-        return Document(str(key), str(text) if isinstance(text, str) else "")
+        id = KeyedId(key)
+        id.key = key
+        return Document(id, str(text) if isinstance(text, str) else "")
     raise UsageError(f"Text {key} must be a string; got {_described(text)}")
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from varkit.arrays import batches_up_to
 from varkit.corpus.document import Document
-from varkit.errors import counted, some
+from varkit.errors import InputError, counted, some
 from varkit.formats.reading import Corpus, read_corpus
 from varkit.progress import Tally, notes
 from varkit.storage.files import PathLike
@@ -20,6 +20,8 @@ def as_corpus(source: Source, **reading: Any) -> Corpus:
     """A string is always a path. A text in memory is a `Document`. `reading` goes to `read_corpus`."""
     if isinstance(source, Corpus):
         return source
+    if hasattr(source, "columns"):  # iterating over a DataFrame would give the names of its columns
+        raise InputError('A table in memory is no corpus. Give one column to the model\'s pipe(texts): table["text"].')
     items = [source] if isinstance(source, str | os.PathLike | Document) else list(source)
     paths = [item for item in items if not isinstance(item, Document)]
     if len(paths) == len(items):

@@ -77,7 +77,7 @@ def as_matrix(X: Any, fitted: Any = None) -> sparse.csr_array:
 
 
 def as_targets(y: Any, count: int, *, warn: bool = True) -> list[Any]:
-    """A value for each of `count` texts, by position and not by a pandas index. A missing one is None."""
+    """A value for each of `count` texts, by position and not by a pandas index. A missing or empty one is None."""
     values = np.asarray(list(y) if isinstance(y, Iterator) else y, object)
     if values.ndim == 2 and values.shape[1] == 1:
         from sklearn.exceptions import DataConversionWarning
@@ -90,7 +90,7 @@ def as_targets(y: Any, count: int, *, warn: bool = True) -> list[Any]:
         raise InputError(f"y should be a 1d array, with a value for each text; got {got}.")
     if len(values) != count:
         raise InputError(f"X has {count} rows, but y has {len(values)} values.")
-    return [None if type(value).__name__ == "NAType" or value != value else value for value in values]
+    return [None if type(value).__name__ == "NAType" or value != value or value == "" else value for value in values]
 
 
 def default_score(predicted: Any, y: Any, *, regression: bool) -> float:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from inspect import signature
 from pathlib import Path
 
 from varkit.corpus.labels import clean
@@ -41,7 +42,10 @@ def read_options(
     rules: Rules = (),
     modernise: bool = False,
     capitals: str | None = None,
+    **unknown: object,
 ) -> NormaliserOptions:
+    for name in unknown:
+        require_choice("An option", name, ["tokenised", *signature(read_options).parameters][:-1])
     check_threshold(threshold)
     if capitals is not None:
         require_choice("capitals", capitals, CAPITALS)

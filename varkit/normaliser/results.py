@@ -59,7 +59,7 @@ class Normalised:
         self.is_tokens = batch.passage.texts[number].given_spans is not None
 
     def __repr__(self) -> str:
-        return f"Normalised({self.id!r}, {self.text[:60]!r})"
+        return f"Normalised({self.id!r}, {self.text[:60] + '…' * (len(self.text) > 60)!r})"
 
     @property
     def text(self) -> str:

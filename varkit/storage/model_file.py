@@ -40,7 +40,7 @@ _MANIFEST = {
 Method = TypeVar("Method", bound=Callable[..., Any])
 
 
-class _Refusal(InputError):
+class UnsuitableModelError(InputError):
     """A sound model that is not for this use."""
 
 
@@ -108,7 +108,7 @@ def read_model(path: Path | bytes, kind: str) -> tuple[dict[str, Any], dict[str,
     """The manifest and the state, from a file or its content."""
     with _opened(path) as (archive, manifest):
         if manifest["kind"] != kind:
-            raise _Refusal(f"{_named(path)} is a {manifest['kind']}, not a {kind}. Choose a {kind}.")
+            raise UnsuitableModelError(f"{_named(path)} is a {manifest['kind']}, not a {kind}. Choose a {kind}.")
         loaded: dict[str, Any] = {}
 
         def resolve(node: dict[str, Any]) -> Any:
@@ -165,7 +165,7 @@ def _named(path: Path | bytes) -> str:
 def damage_reported(path: Path | bytes) -> Iterator[None]:
     try:
         yield
-    except _Refusal:
+    except UnsuitableModelError:
         raise
     except _DAMAGE as error:
         raise InputError(
@@ -198,17 +198,21 @@ def _opened(path: Path | bytes) -> Iterator[tuple[zipfile.ZipFile, dict[str, Any
         json_bytes = sum(size for name, size in sizes.items() if name.endswith(".json"))
         room = ALWAYS_ALLOWED_BYTES + MAX_GROWTH * (len(path) if isinstance(path, bytes) else path.stat().st_size)
         if sum(sizes.values()) > min(room, MAX_UNPACKED_BYTES) or json_bytes > MAX_JSON_BYTES:
-            raise _Refusal(f"{_named(path)} unpacks to more than a model may hold. Train on a smaller corpus.")
+            raise UnsuitableModelError(
+                f"{_named(path)} unpacks to more than a model may hold. Train on a smaller corpus."
+            )
         manifest = parsed_json(_member(archive, "manifest.json").decode(), dict)
         if manifest["format"] != FORMAT:
             raise ValueError("its manifest is another program's")
         if manifest["format_version"] > FORMAT_VERSION:
-            raise _Refusal(
+            raise UnsuitableModelError(
                 f"{_named(path)} has model format {manifest['format_version']}, and this varkit reads up to "
                 f"{FORMAT_VERSION}. Upgrade varkit, or train the model again with this version."
             )
         if manifest["format_version"] < OLDEST_FORMAT:
-            raise _Refusal(f"{_named(path)} has a model format from before varkit was released. Train it again.")
+            raise UnsuitableModelError(
+                f"{_named(path)} has a model format from before varkit was released. Train it again."
+            )
         for name in {"kind", *manifest} & _MANIFEST.keys():
             checked(manifest[name], _MANIFEST[name])
         yield archive, manifest

@@ -149,7 +149,7 @@ class CandidateSearch:
         units: Array,
     ) -> "CandidateSearch":
         """`vocabulary` must hold the pairs' modern words, and `units` are the alignments to learn spelling from."""
-        language_models = CharacterLanguageModels.fit(sorted({norm for _, norm in pairs}))
+        language_models = CharacterLanguageModels.fit(sorted({norm for _, norm in pairs}), vocabulary.phonetic.vowels)
         known = KnownVariants.of(pairs, vocabulary.index)
         return cls(vocabulary, known, list(rules), CharacterModel.fit(costs, units), language_models)
 

@@ -99,8 +99,8 @@ class CharacterLanguageModels:
     harmony: NGrams
 
     @classmethod
-    def fit(cls, words: Sequence[str]) -> "CharacterLanguageModels":
-        vowels = "".join(sorted(letter for letter in set("".join(words)) - set(SEMIVOWELS) if is_vowel(letter)))
+    def fit(cls, words: Sequence[str], all_vowels: str) -> "CharacterLanguageModels":
+        vowels = "".join(sorted(one for one in set("".join(words)) - set(SEMIVOWELS) if is_vowel(one, all_vowels)))
         letters = code_points(words)
         forwards, backwards = (NGrams.fit(rows, ORDER, MAX_PAIR_NGRAMS) for rows in (letters, reversed_rows(letters)))
         return cls(vowels, forwards, backwards, NGrams.fit(_only(vowels, letters), VOWEL_ORDER, MAX_PAIR_NGRAMS))
