@@ -41,7 +41,7 @@ def tree_in_and_out(path, out):
 
 def main(sizes):
     print("| TEI | MB | Words | In and out | `convert` | `normalise` | Its memory | lxml |")
-    with tempfile.TemporaryDirectory() as folder, get_context("spawn").ConditionalLogit(1, maxtasksperchild=1) as apart:
+    with tempfile.TemporaryDirectory() as folder, get_context("spawn").Pool(1, maxtasksperchild=1) as apart:
         path, out = Path(folder, "in.xml"), Path(folder, "out.xml")
         for kind, sample in SAMPLES.items():
             for megabytes in sizes:
