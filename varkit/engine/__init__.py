@@ -1,1 +1,1 @@
-"""The variant engine: variant lists, normal forms and rewrite rules."""
+"""The variant engine: variant lists, normal forms and rewrite rules; alignment, matching and generation."""

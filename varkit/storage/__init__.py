@@ -1,1 +1,1 @@
-"""Files on disk: text, tables and the model file. Knows no learner."""
+"""The model file, its serialiser, and reading and writing plain files. Knows no learner."""
