@@ -254,7 +254,7 @@ def test_the_component_is_saved_whole_and_works_in_several_processes(saved, writ
 
 @pytest.mark.pipelines
 def test_a_trained_pipeline(tag):
-    restored = ModernPipeline.restored(ModernPipeline.load("en_core_web_sm").state())
+    restored = ModernPipeline.from_state(ModernPipeline.load("en_core_web_sm").state())
     result = tag("Thou louest her Maiesties horse, and it shalbe thine.", modern=restored.nlp)
     assert " ".join(result.lemmas).lower() == "thou love her majesty+'s horse , and it shall+be thine ."
     assert result.layers["upos"][:2] == ["PRON", "VERB"]
