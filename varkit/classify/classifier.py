@@ -15,7 +15,7 @@ from varkit.classify import sites
 from varkit.classify.attestations import AttestationIndex
 from varkit.classify.dater import FOCUS_YEARS, LEVEL, DatePrediction, Dater
 from varkit.classify.domain import MIN_WORDS, Domain
-from varkit.classify.features.vectoriser import DEFAULT_FEATURES, Features, as_stream
+from varkit.classify.features.vectoriser import DEFAULT_FEATURES, Features
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.stacking import MAX_STACKED_TEXTS, AuxiliaryViews
 from varkit.classify.targets import Targets, target_fields
@@ -73,7 +73,7 @@ class Classifier(Estimator):
 
     def fit(self, X: Texts, y: Any = None, *, groups: Sequence[Hashable] | None = None) -> Self:
         """Texts with the same value in `groups` are held out together for calibration."""
-        stream, fields = as_stream(X), target_fields(self.labels)
+        stream, fields = WordStream.of(X), target_fields(self.labels)
         groups = None if groups is None else as_targets(groups, len(stream))
         if y is None:
             if not any(document.metadata for document in stream.documents):

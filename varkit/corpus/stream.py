@@ -1,7 +1,7 @@
 """Numbered text without its offsets, for those who count words: its document-term matrix, subsets and excerpts."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -13,6 +13,7 @@ from scipy import sparse
 from varkit.arrays import Indices, spans
 from varkit.corpus.document import Document
 from varkit.corpus.numbered_text import NumberedText
+from varkit.corpus.texts import Texts, as_documents
 
 Result = TypeVar("Result")
 
@@ -33,10 +34,10 @@ class WordStream:
     _cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def of(cls, texts: "Iterable[Document | str] | WordStream") -> "WordStream":
+    def of(cls, texts: "Texts | WordStream") -> "WordStream":
         if isinstance(texts, WordStream):
             return texts
-        documents = [Document(str(n), t) if isinstance(t, str) else t for n, t in enumerate(texts, 1)]
+        documents = list(as_documents(texts))
         text = NumberedText([document.text for document in documents])
         capitalised = np.array([word[0].isupper() for word in text.words], bool).take(text.word_of)
         return cls(documents, text.forms, text.ids, text.bounds, capitalised, np.tile([0.0, 1.0], (len(documents), 1)))

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import starmap
+from numbers import Number
 from typing import Any
 
 from varkit.corpus.document import Document
@@ -63,16 +64,18 @@ def _may_be_path(name: str) -> bool:
 def _document(key: object, text: object) -> Document:
     if isinstance(text, Document):
         return text
-    if isinstance(text, str) or _is_missing(text):
+    if isinstance(text, str) or is_missing(text):
         id = KeyedId(key)
         id.key = key
         return Document(id, str(text) if isinstance(text, str) else "")
     raise UsageError(f"Text {key} must be a string; got {_described(text)}")
 
 
-def _is_missing(value: object) -> bool:
+def is_missing(value: object) -> bool:
     """None, NaN, or pandas's NA and NaT, which are told by name so that pandas need not be there."""
-    return value is None or type(value).__name__ in ("NAType", "NaTType") or str(value) == "nan"
+    return (
+        value is None or type(value).__name__ in ("NAType", "NaTType") or (isinstance(value, Number) and value != value)
+    )
 
 
 def _described(value: object) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy import sparse
 from typing_extensions import Self
 
+from varkit.corpus.texts import is_missing
 from varkit.errors import InputError, UsageError
 from varkit.storage.records import Polymorphic
 
@@ -90,7 +91,7 @@ def as_targets(y: Any, count: int, *, warn: bool = True) -> list[Any]:
         raise InputError(f"y should be a 1d array, with a value for each text; got {got}.")
     if len(values) != count:
         raise InputError(f"X has {count} rows, but y has {len(values)} values.")
-    return [None if type(value).__name__ == "NAType" or value != value or value == "" else value for value in values]
+    return [None if is_missing(value) or value == "" else value for value in values]
 
 
 def default_score(predicted: Any, y: Any, *, regression: bool) -> float:

@@ -23,7 +23,7 @@ from varkit.classify.features.sets import (
 )
 from varkit.classify.features.spelling import SpellingChoices
 from varkit.corpus.stream import WordStream
-from varkit.corpus.texts import Texts, as_documents
+from varkit.corpus.texts import Texts
 from varkit.engine.variants.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.variants.keys import key_rules, skeleton_rules
 from varkit.engine.variants.rules import Rule
@@ -39,10 +39,6 @@ MIXES = {"default": DEFAULT_FEATURES, "exact": ("ngrams", "words")}
 WEIGHTINGS = ("tf-idf", "thesis", "counts", "root")
 MOST_FITTED_TEXTS = 6000  # a larger corpus chooses its features on a sample
 TEXTS_AT_ONCE = 4000
-
-
-def as_stream(texts: Texts | WordStream) -> WordStream:
-    return texts if isinstance(texts, WordStream) else WordStream.of(list(as_documents(texts)))
 
 
 def feature_names(names: str | Sequence[str]) -> list[str]:
@@ -78,7 +74,7 @@ class Features(Estimator):
 
     def fit_transform(self, X: Texts | WordStream, y: Any = None) -> sparse.csr_array:
         require_choice("weighting", self.weighting, WEIGHTINGS)
-        stream = as_stream(X)
+        stream = WordStream.of(X)
         if len(stream) > MOST_FITTED_TEXTS:
             sample = np.random.default_rng(0).choice(len(stream), MOST_FITTED_TEXTS, replace=False)
             return self.fit(stream.select(np.sort(sample))).transform(stream)
@@ -96,7 +92,7 @@ class Features(Estimator):
 
     def transform(self, X: Texts | WordStream) -> sparse.csr_array:
         self._require_fitted()
-        stream = as_stream(X)
+        stream = WordStream.of(X)
         if len(stream) > TEXTS_AT_ONCE:
             batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
             parts = [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
