@@ -5,7 +5,7 @@ import sys
 import varkit
 from benchmarks import corpora
 from benchmarks.baselines import baseline_scores, scored_places, split
-from varkit.classify.evaluation.cross_validation import without_ending
+from varkit.classify.shifts import without_ending
 from varkit.classify.targets import Targets
 from varkit.learn.folds import stratified_group_folds
 

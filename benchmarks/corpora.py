@@ -28,6 +28,10 @@ def norway(part="train"):
     return read(f"charters/norway.{part}.jsonl")
 
 
+def letters():
+    return read("writers/english-letters.jsonl")
+
+
 # The files, the language of the modern word list, and the best test accuracy in Bollmann (2018, 2019).
 NORMALISING = {
     "Anselm": ("german-anselm", "de", "89.78"),

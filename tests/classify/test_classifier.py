@@ -21,6 +21,11 @@ def relabelled(documents, **fields):
     ]
 
 
+def width_within_the_corpus(verdict):
+    (first, last), (start, end) = verdict.date.interval, verdict.date.corpus_years
+    return (last or end) - (first or start)
+
+
 def test_verdicts(model, unknowns):
     verdicts = model.classify(unknowns)
     assert [verdict.place.best for verdict in verdicts] == [document.label("place") for document in unknowns]
@@ -48,7 +53,7 @@ def test_a_verdict_does_not_depend_on_its_neighbours(model, unknowns):
 def test_short_texts_get_wider_intervals(model, unknowns):
     def width(words):
         verdicts = model.classify([replace(d, text=" ".join(d.text.split()[:words])) for d in unknowns])
-        return np.mean([np.ptp(verdict.date.interval) for verdict in verdicts if verdict.in_domain])
+        return np.mean([width_within_the_corpus(verdict) for verdict in verdicts if verdict.in_domain])
 
     assert width(25) > width(200)
 
@@ -70,12 +75,8 @@ def test_no_verdict(model, text, reason):
 
 
 def test_unseen_towns_can_be_rejected(charters):
-    def rejected(share):
-        result = varkit.evaluate_classifier(charters, labels="place", group_by="place", reject_unseen=share)
-        return result.value("place", "unseen label: none accepted")
-
-    # These towns differ so much that the lowest FRF already rejects 95% of the unseen texts that calibration sees.
-    assert rejected(0.99) > rejected(0) + 0.05
+    result = varkit.evaluate_classifier(charters, labels="place", group_by="place", shifts=False)
+    assert result.value("place", "unseen label: none accepted") >= 0.75
 
 
 def test_stray_coordinates_do_not_move_a_town(charters, unknowns):
@@ -92,8 +93,9 @@ def test_intervals_reach_into_a_gap_in_the_corpus():
 
 
 def test_auxiliary_views_read_nothing_that_the_user_has_left_out(model, charters):
-    assert model.classifier.views_.openings_ == [30, None]
-    assert varkit.train_classifier(charters[:12], features="spelling").classifier.views_ is None
+    assert list(model.classifier.views_.features_) == ["opening", "spelling"]  # these texts have no names
+    assert varkit.train_classifier(charters[:12], features="spelling").classifier.views_.features_ == {}
+    assert varkit.train_classifier(charters[:12], features="trigrams").classifier.views_ is None
 
 
 def test_labels_that_mean_nothing_get_no_confidence(unknowns):
@@ -101,7 +103,7 @@ def test_labels_that_mean_nothing_get_no_confidence(unknowns):
     shuffled = relabelled(made_up(120), place=lambda _: rng.choice("ABCD"), year=lambda _: rng.randint(1300, 1400))
     verdicts = varkit.train_classifier(shuffled).classify(unknowns)
     assert np.mean([verdict.place.probability for verdict in verdicts]) < 0.45
-    assert np.mean([np.ptp(verdict.date.interval) for verdict in verdicts]) > 75
+    assert np.mean([width_within_the_corpus(verdict) for verdict in verdicts]) > 75
 
 
 def test_copies_do_not_vouch_for_each_other():

@@ -41,7 +41,11 @@ def as_scribes(documents):
 def test_a_scribe_is_known_and_a_stranger_is_none_of_these(charters, unknowns, tmp_path):
     known = [d for d in as_scribes(charters) if d.value("scribe") != "Westhaven"]
     trained = varkit.train_classifier(known, tmp_path / "hands", labels="scribe")
-    assert trained.manifest["settings"] == {"method": "likelihood", "features": ["ngrams", "words"]}
+    assert trained.manifest["settings"] == {
+        "method": "likelihood",
+        "features": ["ngrams", "words"],
+        "mask": ["names", "numerals"],
+    }
     answers = [
         (d.value("place"), v) for d, v in zip(unknowns, varkit.classify(unknowns, tmp_path / "hands"), strict=True)
     ]

@@ -24,14 +24,15 @@ def explanation(model, unknowns):
 
 @pytest.fixture(scope="module")
 def evaluation(charters, unknowns, model):
-    misfiled = [replace(unknowns[0], metadata={"place": "Oosterbrink", "year": "1150"}), *unknowns[1:]]
+    misfiled = [replace(unknowns[0], metadata={"place": "Oosterbrink", "year": "1420"}), *unknowns[1:]]
     return varkit.evaluate_classifier(misfiled, model, by_length=True)
 
 
 def test_the_evidence_is_what_the_training_texts_hold(explanation, charters, model, unknowns):
     case, scrap = explanation.cases
     assert case.verdict == model.classify(case.document)[0]
-    assert (sum(case.curve.values()), scrap.curve, scrap.nearest) == (pytest.approx(1), {}, [])
+    outside = case.verdict.date.before + case.verdict.date.after
+    assert (sum(case.curve.values()) + outside, scrap.curve, scrap.nearest) == (pytest.approx(1, abs=1e-3), {}, [])
     for place, count in explanation.spreads["place"].spellings["zonder"].items():
         assert count == sum("zonder" in d.text.split() for d in charters if d.value("place") == place)
     assert case.nearest[0].labels == {"place": unknowns[0].value("place")}

@@ -1,7 +1,7 @@
 """A first look at who wrote what, with no model."""
 
-from varkit.classify.domain import MIN_WORDS
 from varkit.classify.methods.stylometry import FREQUENT_WORDS
+from varkit.classify.shifts import MIN_WORDS
 from varkit.classify.writers import Styles, compare_writers
 from varkit.errors import require_range
 from varkit.formats.arguments import Source, as_corpus

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from varkit.batch.tagging import Tagging, lemmatised, with_lemmas
+from varkit.classify.classifier import Question
 from varkit.classify.explanation import Explanation, explain_texts
 from varkit.classify.verdicts import Verdict
 from varkit.corpus.document import Document
@@ -20,20 +21,31 @@ from varkit.storage.files import PathLike
 class Classifying:
     """`classify` with its models loaded, for one run of texts after another."""
 
-    def __init__(self, model: PathLike | ClassifierModel, *, tagger: TaggerSource | None = None) -> None:
-        self.model = load_classifier(model)
+    def __init__(
+        self,
+        model: PathLike | ClassifierModel,
+        *,
+        tagger: TaggerSource | None = None,
+        mask: str | Sequence[str] = (),
+        cut: int = 0,
+        prior: str | None = None,
+        anyway: bool = False,
+    ) -> None:
+        self.model, self.question = load_classifier(model), Question(mask, cut, prior, anyway)
         self.tagging = None if tagger is None else Tagging(tagger)
 
     def __call__(self, corpus: Sequence[Document], tally: Tally) -> list[Verdict]:
         documents = lemmatised(corpus, self.tagging, tally) if self.tagging else corpus
-        verdicts = self.model.verdicts(documents)
+        verdicts = self.model.verdicts(documents, self.question)
         tally.counts.update(documents=len(verdicts), words=sum(verdict.words for verdict in verdicts))
         tally.names["ids"] += [verdict.id for verdict in verdicts]
         return list(map(_with_glosses, verdicts, documents)) if self.tagging else verdicts
 
 
-def explain_corpus(corpus: Corpus, model: ClassifierModel, tagger: TaggerSource | None) -> Explanation:
-    found = explain_texts(model.classifier, with_lemmas(corpus, tagger), model.manifest)
+def explain_corpus(
+    corpus: Corpus, model: ClassifierModel, tagger: TaggerSource | None, question: Question
+) -> Explanation:
+    found = explain_texts(model.classifier, with_lemmas(corpus, tagger), model.manifest, question)
     report_read(len(corpus), sum(verdict.words for verdict in found.verdicts))
     if tagger is None:
         return found

@@ -33,19 +33,36 @@ def _columns(verdict: "Verdict") -> dict[str, object]:
         first, last = date.interval or (None, None)
         evidence = " ".join(_spellings(date.evidence, verdict))
         columns |= {"year": date.year, "year_from": first, "year_to": last, "date_evidence": evidence}
-    return columns | {"reason": verdict.reason}
+    # Columns are added at the end, for programs that go by their place.
+    columns |= {"reason": verdict.reason, "overridden": str(verdict.overridden).lower()}
+    columns["doubts"] = " ".join(dict.fromkeys(doubt.kind for doubt in verdict.doubts))
+    for name, label in verdict.labels.items():
+        columns[f"{name}_by_spelling"] = label.spelling and label.spelling.best
+        columns[f"{name}_by_spelling_probability"] = label.spelling and label.spelling.probability
+    if date:
+        columns |= {
+            "year_by_spelling": date.spelling and date.spelling.year,
+            "before": date.before,
+            "after": date.after,
+        }
+        columns |= dict(zip(("corpus_from", "corpus_to"), date.corpus_years or (None, None), strict=True))
+    return columns
 
 
 def _readable(verdict: "Verdict") -> str:
-    lines = [("no verdict", verdict.reason)] if verdict.reason else []
-    for name, label in verdict.labels.items() if verdict.in_domain else ():
+    lines = [] if verdict.is_answered else [("no verdict", f"{verdict.reason}. To see its figures, give --anyway.")]
+    lines += [("REFUSED", "but answered on request")] * verdict.overridden
+    for name, label in verdict.labels.items() if verdict.is_answered else ():
         lines += [(name, label.probabilities_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
+        lines += [("  spelling", text)] if (text := label.spelling_text()) else []
         if at := label.position:
             lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
         lines.append(("  evidence", ", ".join(_spellings(label.evidence, verdict))))
     if (date := verdict.date) and date.interval:
-        lines.append(("date", f"{date.year}, between {date.interval[0]} and {date.interval[1]} ({date.level:.0%})"))
+        lines += [("date", str(date)), ("  corpus", date.corpus_text())]
+        lines += [("  spelling", f"alone, {date.spelling}")] if date.spelling else []
         lines.append(("  evidence", ", ".join(_spellings(date.evidence, verdict))))
+    lines += [("doubt", doubt.text) for doubt in verdict.doubts]
     wrapped = (
         textwrap.fill(text or "none", LINE_WIDTH, initial_indent=f"  {head:<11} ", subsequent_indent=" " * 14)
         for head, text in lines

@@ -1,49 +1,68 @@
-"""From texts to verdicts: a vectoriser, the out-of-domain check, a verifier for each label, and a dater."""
+"""From texts to verdicts: a vectoriser, the checks on unlike text, a verifier for each label, and a dater."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from typing_extensions import Self
 
-from varkit.arrays import Floats, Indices, group_numbers
-from varkit.classify import sites
+from varkit.arrays import Floats, Indices, Mask, group_numbers
+from varkit.classify import inference, shifts
 from varkit.classify.attestations import AttestationIndex
-from varkit.classify.dater import FOCUS_YEARS, LEVEL, DatePrediction, Dater
-from varkit.classify.domain import MIN_WORDS, Domain
+from varkit.classify.dater import PRIORS, UNIFORM, Dater
+from varkit.classify.domain import Domain
+from varkit.classify.encoding import Encoded, EncodedCorpus
 from varkit.classify.features.vectoriser import DEFAULT_FEATURES, Features
+from varkit.classify.grouping import Grouping, grouping
+from varkit.classify.inference import Inference
+from varkit.classify.masking import MASKS, Masker
 from varkit.classify.methods import catalogue as methods
-from varkit.classify.stacking import MAX_STACKED_TEXTS, AuxiliaryViews
+from varkit.classify.misreadings import Mended, Misreadings
+from varkit.classify.shifts import MIN_WORDS
 from varkit.classify.targets import Targets, target_fields
-from varkit.classify.verdicts import DateVerdict, EstimatedPosition, Evidence, LabelVerdict, Ranked, Verdict
-from varkit.classify.verifier import LabelPrediction, Verifier
+from varkit.classify.typicality import Novelty, Typicality
+from varkit.classify.verdicts import Verdict
+from varkit.classify.verifier import Verifier
+from varkit.classify.views import FORMS, NAMES, OPENING, SIGNS, SPELLING, AuxiliaryViews
+from varkit.classify.word_keys import WordKeys
 from varkit.corpus.document import Document, Word
 from varkit.corpus.stream import WordStream
 from varkit.corpus.texts import Texts, as_documents
-from varkit.errors import InputError, UsageError
+from varkit.engine.variants.transcription import Transcription
+from varkit.errors import InputError, UsageError, require_choice, require_range
 from varkit.learn.estimator import Estimator, as_targets, default_score, sklearn_tags
-from varkit.learn.matrices import in_threads
-from varkit.learn.training_set import TrainingSet
 from varkit.progress import tracked
 from varkit.storage.records import stored_as
 
 TEXTS_AT_ONCE = 1000
-RANKED = 20
-EVIDENCE = 10
-DATING_CLAUSE_WORDS = 40
+MOST_TEXTS_FOR_OPENINGS = 1500  # a larger corpus gains next to nothing by that view
+MOST_TEXTS_FOR_ENDS = 2000
 
 
-class Inference(NamedTuple):
-    """The numbers behind the verdicts on some texts. `refusals` say why a text is out of domain, if it is."""
+@dataclass(frozen=True)
+class Question:
+    """How unknown texts are read and answered: see `varkit.classify`."""
 
-    X: sparse.csr_array
-    refusals: list[str | None]
-    labels: dict[str, LabelPrediction]
-    date: DatePrediction | None
+    mask: str | Sequence[str] = ()
+    cut: int = 0
+    prior: str | None = None
+    anyway: bool = False
+
+    def __post_init__(self) -> None:
+        mask_names(self.mask)
+        require_range("cut", self.cut, 0)
+        if self.prior is not None:
+            require_choice("prior", self.prior, PRIORS)
+
+
+def mask_names(given: str | Sequence[str]) -> list[str]:
+    names = (given if isinstance(given, str) else ",".join(given)).replace(",", " ").split()
+    for name in names:
+        require_choice("mask", name, (*MASKS, "none"))
+    return [name for name in MASKS if name in names]
 
 
 @stored_as(attestations_="atlas_")
@@ -52,7 +71,8 @@ class Classifier(Estimator):
     """A text pipeline. `fit(texts, y)` learns the labels in `y`, or with `labels="date"` its years.
 
     `fit(documents)` learns the fields in `labels` from the metadata, by default place and date, and `predict` then
-    gives verdicts. See `Features` and `Verifier` for the other parameters.
+    gives verdicts. `mask` names what is never read: by default nothing, but names and numerals for a writer.
+    See `Features` and `Verifier` for the other parameters.
     """
 
     labels: Sequence[str] = ()
@@ -61,8 +81,13 @@ class Classifier(Estimator):
     rules: Sequence[Sequence[str]] | None = None
     name_tags: Sequence[str] = ()
     reject_unseen: float | None = None
+    transcription: Any = None
+    mask: str | Sequence[str] | None = None
     features_: Features = field(init=False)
     domain_: Domain = field(init=False)
+    masker_: Masker | None = field(init=False)
+    misreadings_: Misreadings | None = field(init=False)
+    typicality_: Typicality | None = field(init=False)
     verifiers_: dict[str, Verifier] = field(init=False)
     dater_: Dater | None = field(init=False)
     attestations_: AttestationIndex | None = field(init=False)
@@ -72,22 +97,22 @@ class Classifier(Estimator):
     _has_y = False  # no field, since a model file holds only what was learned from metadata
 
     def fit(self, X: Texts, y: Any = None, *, groups: Sequence[Hashable] | None = None) -> Self:
-        """Texts with the same value in `groups` are held out together for calibration."""
+        """Texts with the same value in `groups` are held out together for calibration: see `grouping`."""
         stream, fields = WordStream.of(X), target_fields(self.labels)
-        groups = None if groups is None else as_targets(groups, len(stream))
+        given = None if groups is None else Grouping(group_numbers(as_targets(groups, len(stream))), "group")
         if y is None:
             if not any(document.metadata for document in stream.documents):
                 raise UsageError("The texts have no metadata to learn from. Give their labels: fit(texts, y).")
-            return self.fit_targets(stream, Targets.of(stream.documents, fields), groups)
+            return self.fit_targets(stream, Targets.of(stream.documents, fields), given)
         if len(fields) > 1:
             raise UsageError(f"y holds one label, but labels names {' and '.join(fields)}. Leave out y, or labels.")
         name, values = next(iter(fields), "label"), as_targets(y, len(stream))
-        self._fit(stream, Targets({}, values, None) if name == "date" else Targets({name: values}, None, None), groups)
+        self._fit(stream, Targets({}, values, None) if name == "date" else Targets({name: values}, None, None), given)
         self._has_y, self.attestations_ = True, None
         return self
 
     def fit_targets(
-        self, stream: WordStream, targets: Targets, groups: Sequence[Hashable] | None, *, explainable: bool = True
+        self, stream: WordStream, targets: Targets, groups: Grouping | None, *, explainable: bool = True
     ) -> Self:
         if (stream.lengths >= MIN_WORDS).sum() < 2:
             raise InputError(f"The texts are too short to learn from: they need {MIN_WORDS} words or more.")
@@ -95,34 +120,68 @@ class Classifier(Estimator):
         self._has_y, self.attestations_ = False, AttestationIndex().fit(stream, targets) if explainable else None
         return self
 
-    def _fit(self, stream: WordStream, targets: Targets, groups: Sequence[Hashable] | None) -> None:
+    def _fit(self, stream: WordStream, targets: Targets, groups: Grouping | None) -> None:
         method, names, weighting = self.settings()
-        self.features_ = Features(names, weighting, self.rules, self.name_tags)
-        X, self.fingerprints_ = self.features_.fit_transform(stream), stream.fingerprints()
-        # A text that is there twice would vouch for itself if the copies fell in different folds.
-        groups = groups or self.fingerprints_
-        self.domain_ = Domain().fit(stream, group_numbers(groups))
-        excerpts = partial(_excerpts, stream)
-        training = TrainingSet(X, lambda rows: self.features_.transform(excerpts(rows)), groups, targets.strata())
-        # Features that the user has narrowed down must stay all that the model reads.
-        is_default = method == methods.DEFAULT_METHOD and {*names} >= {*DEFAULT_FEATURES}
-        stacks = is_default and len(stream) <= MAX_STACKED_TEXTS
-        self.views_ = AuxiliaryViews(self.name_tags).fit(stream, training, excerpts) if stacks else None
+        # A text that is there twice, or its writer's other texts, would vouch for it from another fold.
+        groups, self.fingerprints_ = groups or grouping(stream, targets.labels), stream.fingerprints()
+        word_keys = WordKeys.from_tables(Transcription.read(self.transcription))
+        self.domain_ = Domain(word_keys).fit(stream, groups.numbers)
+        self.masker_ = Masker(word_keys, self.name_tags).fit(stream)
+        self.misreadings_ = Misreadings(word_keys).fit(stream, groups.numbers)
+        self.typicality_ = Typicality(word_keys).fit(stream, groups.numbers)
+        read = self.masker_.masked(stream, self.masks())
+        self.features_ = Features(
+            names, weighting, self.rules, self.name_tags, transcription=word_keys.transcription.rules
+        )
+        corpus = EncodedCorpus(
+            self.features_.fit_transform(read),
+            groups.numbers.tolist(),
+            targets.strata(),
+            partial(self._excerpts, stream),
+            partial(_novelty_without, word_keys, stream, groups.numbers),
+        )
+        views = self._views(len(stream))
+        self.views_ = AuxiliaryViews().fit(views, read, self.features_, self.masker_, corpus) if views else None
         bounds, places = self.features_.bounds_, targets.labels.get("place")
         self.verifiers_ = {
             name: Verifier(method, bounds, self.reject_unseen).fit(
-                training, values, positions=targets.positions if name == "place" else None
+                corpus, values, positions=targets.positions if name == "place" else None
             )
             for name, values in targets.labels.items()
         }
-        self.dater_ = Dater(method, bounds).fit(training, targets.years, places=places) if targets.years else None
+        self.dater_ = (
+            Dater(method, bounds, UNIFORM).fit(corpus, targets.years, places=places) if targets.years else None
+        )
         years = [year for year in targets.years or () if year is not None]
         self.summary_ = {
             "documents": len(stream),
             "words": len(stream.ids),
             "labels": {name: verifier.by_label(verifier.sizes_) for name, verifier in self.verifiers_.items()},
             "years": [min(years), max(years)] if years else None,
+            "held_out_by": groups.field,
         }
+
+    def _views(self, texts: int) -> list[str]:
+        """A method or features that the user has chosen must stay all that the model reads."""
+        method, names, _ = self.settings()
+        usual = methods.settings(target_fields(self.labels), None, None)
+        if names == ["spelling"] and method == methods.DEFAULT_METHOD:
+            return [FORMS, SIGNS]
+        if method == methods.DEFAULT_METHOD and {*names} >= {*DEFAULT_FEATURES}:
+            content = [OPENING] * (texts <= MOST_TEXTS_FOR_OPENINGS) + [NAMES] * ("names" not in self.masks())
+            return [*content, SPELLING, FORMS, SIGNS]
+        return [FORMS, SIGNS] if method == usual.method and {*names} >= {*usual.features} else []
+
+    def _excerpts(self, stream: WordStream, rows: Indices) -> Encoded:
+        """For calibration, texts as unknown ones come: without their dating clause; then as fragments; and then in
+        turn with misread letters and with masked names."""
+        assert self.masker_
+        bodies, is_odd = stream.select(rows, lengths=shifts.body_lengths(stream)[rows]), np.arange(len(rows)) % 2 == 1
+        misread = shifts.misread(bodies, shifts.MISREAD_LETTERS * is_odd)
+        mended = self._mend(bodies.followed_by(shifts.fragments(bodies)).followed_by(misread))
+        masked = np.append(np.zeros(2 * len(rows), bool), ~is_odd)[mended.stream.rows]
+        hidden = masked & (self.masker_.names(mended.stream) | self.masker_.numerals(mended.stream))
+        return self._encode(mended, self.masker_.masked(mended.stream.only(~hidden), self.masks()), held_out=True)
 
     @property
     def classes_(self) -> NDArray[Any]:
@@ -136,14 +195,14 @@ class Classifier(Estimator):
     def predict_proba(self, X: Texts) -> Floats:
         """(texts, classes)"""
         verifier = self._verifier()
-        return np.concatenate([verifier.infer(*self._transform(batch)).closed_set for batch in self._batches(X)])
+        return np.concatenate([verifier.infer(self._read(batch)[2]).closed_set for batch in self._batches(X)])
 
     def score(self, X: Texts, y: Any) -> float:
         """Accuracy, or R² for years."""
         return default_score(self._predict(X), y, regression=not self.verifiers_)
 
-    def verdicts(self, X: Texts) -> list[Verdict]:
-        return [v for batch in self._batches(X) if len(batch) for v in self.verdicts_of(batch, self.infer(batch))]
+    def verdicts(self, X: Texts, question: Question | None = None) -> list[Verdict]:
+        return [v for batch in self._batches(X) if len(batch) for v in self.verdicts_of(self.infer(batch, question))]
 
     def __sklearn_tags__(self) -> Any:
         return sklearn_tags("regressor" if target_fields(self.labels) == ["date"] else "classifier", on_texts=True)
@@ -157,7 +216,7 @@ class Classifier(Estimator):
     def _predict(self, X: Texts) -> NDArray[Any]:
         self._require_fitted()
         if self.dater_ and not self.verifiers_:
-            return np.concatenate([self.dater_.infer(*self._transform(batch)).years for batch in self._batches(X)])
+            return np.concatenate([self.dater_.infer(self._read(batch)[2]).years for batch in self._batches(X)])
         return self.classes_[self.predict_proba(X).argmax(axis=1)]
 
     def _batches(self, X: Texts) -> Iterator[WordStream]:
@@ -166,8 +225,26 @@ class Classifier(Estimator):
         for start in tracked(range(0, len(documents) or 1, TEXTS_AT_ONCE), "Classifying"):
             yield WordStream.of(documents[start : start + TEXTS_AT_ONCE])
 
-    def _transform(self, stream: WordStream) -> tuple[sparse.csr_array, list[sparse.csr_array]]:
-        return self.features_.transform(stream), self.views_.transform(stream) if self.views_ else []
+    def _mend(self, stream: WordStream) -> Mended:
+        return self.misreadings_.mend(stream) if self.misreadings_ else Mended(stream, np.zeros(len(stream)))
+
+    def _read(self, stream: WordStream, mask: Sequence[str] = ()) -> tuple[Mended, WordStream, Encoded]:
+        mended, masks = self._mend(stream), {*self.masks(), *mask}
+        if masks and not self.masker_:
+            raise UsageError("This model is from varkit 0.1, and does not know its corpus's names. Train it again.")
+        read = self.masker_.masked(mended.stream, masks) if self.masker_ else mended.stream
+        return mended, read, self._encode(mended, read)
+
+    def _encode(self, mended: Mended, read: WordStream, *, held_out: bool = False) -> Encoded:
+        """How typical a text is goes by all its words, also those that are not `read`."""
+        novelty = self.typicality_.novelty(*mended, held_out=held_out) if self.typicality_ else None
+        views = self.views_.transform(read, self.masker_) if self.views_ else ({}, {})
+        return Encoded(self.features_.transform(read), *views, novelty)
+
+    def masks(self) -> list[str]:
+        if self.mask is not None:
+            return mask_names(self.mask)
+        return list(MASKS) if {*target_fields(self.labels)} & (methods.SCRIBES | methods.AUTHORS) else []
 
     def settings(self) -> methods.MethodSettings:
         return methods.settings(target_fields(self.labels), self.method, self.features)
@@ -181,70 +258,26 @@ class Classifier(Estimator):
         """Raises if the parts of a loaded model do not fit together."""
         self.infer(WordStream.of([Document.of_lines("", [[Word("text", "noun", "text")]])]))
 
-    def infer(self, stream: WordStream) -> Inference:
-        X, views = self._transform(stream)
+    def infer(self, stream: WordStream, question: Question | None = None) -> Inference:
+        question = question or Question()
+        stream = shifts.without_endings(stream, question.cut)
+        mended, read, texts = self._read(stream, mask_names(question.mask))
+        has_features = (np.diff(texts.X.indptr) > 0).tolist()
         refusals = [
-            refusal or (None if features else "none of the features that the model reads occurs in it")
-            for refusal, features in zip(self.domain_.refusals(stream), np.diff(X.indptr), strict=True)
+            refusal or (None if any_read else "without any of the features that the model reads")
+            for refusal, any_read in zip(self.domain_.refusals(*mended), has_features, strict=True)
         ]
-        labels = {name: verifier.infer(X, views) for name, verifier in self.verifiers_.items()}
-        return Inference(X, refusals, labels, self.dater_.infer(X, views) if self.dater_ else None)
+        answered = has_features if question.anyway else [refusal is None for refusal in refusals]
+        labels = {name: verifier.infer(texts) for name, verifier in self.verifiers_.items()}
+        date = self.dater_.infer(texts, question.prior) if self.dater_ else None
+        return Inference(read, stream.lengths, texts, refusals, answered, labels, date)
 
-    def verdicts_of(self, stream: WordStream, found: Inference) -> Iterator[Verdict]:
-        evidence = self._evidence(stream, found)
-        for row, (document, refusal) in enumerate(zip(stream.documents, found.refusals, strict=True)):
-            labels = {
-                name: LabelVerdict() if refusal else _label_verdict(v, found.labels[name], row, evidence[name][row])
-                for name, v in self.verifiers_.items()
-            }
-            date = DateVerdict() if found.date else None
-            if found.date and not refusal:
-                first, last = found.date.intervals[row].tolist()
-                date = DateVerdict(int(found.date.years[row]), (first, last), LEVEL, evidence["date"][row])
-            yield Verdict(document.id, int(stream.lengths[row]), refusal, labels, date)
-
-    def _evidence(self, stream: WordStream, found: Inference) -> dict[str, list[list[Evidence]]]:
-        """Feature attribution: the words that did most for the best label, and for the years around the estimate."""
-        jobs: dict[str, Any] = {
-            name: (verifier.scorer_, np.eye(len(verifier.classes_)), found.labels[name].probabilities.argmax(axis=1))
-            for name, verifier in self.verifiers_.items()
-        }
-        if self.dater_ and found.date:
-            decades, chosen = np.unique(found.date.years // 10 * 10 + 5, return_inverse=True)
-            jobs["date"] = self.dater_.scorer_, self.dater_.kernel(FOCUS_YEARS, decades), chosen
-        credits = in_threads(lambda job: job[0].credit(found.X, *job[1:]), [*jobs.values()], stream.lengths.sum())
-        by_word = zip(jobs, self.features_.credit_words(stream, credits), strict=True)
-        return {name: [_top_words(stream, words, row) for row in range(len(stream))] for name, words in by_word}
+    def verdicts_of(self, found: Inference) -> Iterator[Verdict]:
+        return inference.verdicts(found, self.features_, self.verifiers_, self.dater_)
 
 
-def _excerpts(stream: WordStream, rows: Indices) -> WordStream:
-    """For calibration, texts as unknown ones come: without their dating clause, and then again as a mere fragment."""
-    lengths = stream.lengths[rows]
-    body = lengths - np.minimum(DATING_CLAUSE_WORDS, lengths // 8)
-    random = np.random.default_rng(0)
-    least = np.clip(body, 1, MIN_WORDS)
-    fragment = np.minimum(least * np.maximum(body / 2 / least, 1) ** random.random(len(rows)), body).astype(np.intp)
-    starts = np.append(np.zeros_like(body), random.integers(0, body - fragment + 1))
-    return stream.select(np.tile(rows, 2), starts, np.append(body, fragment))
-
-
-def _label_verdict(verifier: Verifier, found: LabelPrediction, row: int, evidence: list[Evidence]) -> LabelVerdict:
-    probabilities, accepted = found.probabilities[row], found.accepted[row]
-    order = np.argsort(-probabilities, kind="stable")
-    shown = order[(np.arange(len(order)) < RANKED) | accepted[order]]
-    columns = (verifier.classes_[shown], probabilities[shown].round(4), accepted[shown])
-    ranking = list(map(Ranked, *(column.tolist() for column in columns)))
-    position = None
-    if found.positions is not None and not np.isnan(found.positions[row, 0]):
-        lat, lon, radius = found.positions[row].tolist()
-        position = EstimatedPosition(round(lat, 2), round(lon, 2), round(radius), sites.LEVEL)
-    elsewhere = round(float(found.elsewhere[row]), 4) if verifier.unseen_prior_ else None
-    names = [ranked.label for ranked in ranking if ranked.accepted]
-    return LabelVerdict(ranking[0].label, ranking[0].probability, names, ranking, elsewhere, position, evidence)
-
-
-def _top_words(stream: WordStream, credit: sparse.csr_array, row: int) -> list[Evidence]:
-    start, end = credit.indptr[row : row + 2]
-    best = start + np.argsort(-credit.data[start:end], kind="stable")[:EVIDENCE]
-    found = zip(*(column[best].tolist() for column in (credit.indices, stream.counts.data, credit.data)), strict=True)
-    return [Evidence(stream.types[n], int(count), round(weight, 4)) for n, count, weight in found if weight >= 1e-4]
+def _novelty_without(keys: WordKeys, stream: WordStream, groups: Indices, kept: Mask) -> Callable[[Indices], Novelty]:
+    rows = np.flatnonzero(kept)
+    rows = rows[:: -(-len(rows) // MOST_TEXTS_FOR_ENDS)]
+    typicality = Typicality(keys).fit(stream.select(rows), groups[rows])
+    return lambda others: typicality.novelty(stream.select(others), np.zeros(len(others)))

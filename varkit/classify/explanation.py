@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from varkit.classify.attestations import AttestationIndex
-from varkit.classify.classifier import Classifier
+from varkit.classify.classifier import Classifier, Question
 from varkit.classify.verdicts import Verdict
 from varkit.corpus import geography
 from varkit.corpus.dates import periods_of
@@ -66,18 +66,20 @@ class Explanation:
         return [case.verdict for case in self.cases]
 
 
-def explain_texts(classifier: Classifier, documents: Sequence[Document], manifest: dict[str, Any]) -> Explanation:
+def explain_texts(
+    classifier: Classifier, documents: Sequence[Document], manifest: dict[str, Any], question: Question
+) -> Explanation:
     stream, index = WordStream.of(documents), classifier.attestations_
     if index is None:
         raise InputError("This classifier holds no attestations. Train it with train_classifier.")
-    found, attested, cases = classifier.infer(stream), index.attestations(stream), []
-    columns = documents, classifier.verdicts_of(stream, found), _nearest(index, stream, attested)
+    found, attested, cases = classifier.infer(stream, question), index.attestations(stream), []
+    columns = documents, classifier.verdicts_of(found), _nearest(index, stream, attested)
     for row, (document, verdict, nearest) in enumerate(zip(*columns, strict=True)):
         labels = {name: v.by_label(found.labels[name].probabilities[row]) for name, v in classifier.verifiers_.items()}
         curve = {}
         if classifier.dater_ and found.date:
             curve = dict(zip(classifier.dater_.grid_.tolist(), found.date.curves[row].tolist(), strict=True))
-        cases.append(Case(document, verdict, *((labels, curve, nearest) if verdict.in_domain else ({}, {}, []))))
+        cases.append(Case(document, verdict, *((labels, curve, nearest) if verdict.is_answered else ({}, {}, []))))
     spreads = dict(_spreads(index, stream, attested))
     return Explanation(cases, _sites(classifier), spreads, manifest, classifier.trained_on(stream))
 

@@ -10,6 +10,7 @@ from varkit.learn.estimator import Estimator
 from varkit.storage.records import stored_as
 
 LEVEL = 0.9
+ANYWHERE = 0.6  # the probability that a wholly atypical text's scores say nothing of its position
 LEAST_RADIUS_KM = 5  # a town has an extent
 BANDWIDTHS = (0.03, 0.1, 0.3)  # as shares of the median distance between two texts
 
@@ -52,13 +53,14 @@ class Sites(Estimator):
             features += [scores @ kernel, np.log(sizes / sizes.sum() @ kernel + 1e-4)]
         return features
 
-    def locate(self, probabilities: Floats, scores: Floats) -> Floats:
+    def locate(self, probabilities: Floats, scores: Floats, atypicality: Floats) -> Floats:
         """Latitude, longitude and radius: the middle of all possibilities, and what holds nine tenths of them.
 
         The last column of `probabilities` is for a place that is not among the sites. A text that may well be from
-        a known place without coordinates gets NaN.
+        a known place without coordinates gets NaN. An atypical text may as well be from any of the sites.
         """
-        known = probabilities[:, :-1] * self.vectors_.any(axis=1)
+        located, weight = self.vectors_.any(axis=1), ANYWHERE * atypicality[:, None]
+        known = ((1 - weight) * probabilities[:, :-1] + weight / located.sum()) * located
         unknown = np.maximum(1 - known.sum(axis=1, keepdims=True), 1e-12)
         dialect = self._interpolate(scores)
         middle = geography.on_surface(known @ self.vectors_ + unknown * dialect)

@@ -1,13 +1,11 @@
-"""Stacking, for a small corpus: auxiliary ridge regressions, each on another view (feature set) of the texts.
+"""Stacking: auxiliary ridge regressions, each on another view (feature set) of the texts.
 
-With few texts, the main regression's choice of features is partly luck. Regressions on other views err in other ways,
-and the conditional logit learns from their held-out scores how far to trust each. A large corpus gains next to nothing.
+The main regression's choice of features is partly luck. Regressions on other views err in other ways, and the
+conditional logit learns from their held-out scores how far to trust each.
 """
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,9 +13,6 @@ from scipy import sparse
 from typing_extensions import Self
 
 from varkit.arrays import Floats, Indices, Mask
-from varkit.classify.features.vectoriser import Features
-from varkit.corpus.stream import WordStream
-from varkit.errors import InputError
 from varkit.learn.estimator import Estimator
 from varkit.learn.matrices import laplacian_kernel, one_hot, row_norms
 from varkit.learn.ridge import kernel_ridge
@@ -25,46 +20,10 @@ from varkit.learn.softmax import softmax
 from varkit.learn.training_set import TrainingSet, established
 from varkit.storage.records import stored_as
 
-MAX_STACKED_TEXTS = 1500
-OPENING_WORDS = 30  # where a charter's issuers name themselves, in their chancery's formula
 BANDWIDTH_YEARS = 15
 STEP_YEARS = 10  # the regressions are for every tenth year, and the years between are interpolated
 PLACE_BANDWIDTH_YEARS = 1.5
 PLACE_SHARPNESS = 16
-
-
-@stored_as("Views")
-@dataclass(eq=False, repr=False)
-class AuxiliaryViews(Estimator):
-    """Two further vectorisers: of the opening words, and of the choice among spellings."""
-
-    name_tags: Sequence[str] = ()
-    features_: list[Features] = field(init=False)
-    openings_: list[int | None] = field(init=False)  # how many words each of those reads, if not all
-
-    def fit(self, stream: WordStream, training: TrainingSet, excerpts: Callable[[Indices], WordStream]) -> Self:
-        """Also adds the views to `training`."""
-        self.features_, self.openings_ = [], []
-
-        def of_excerpts(features: Features, words: int | None, rows: Indices) -> sparse.csr_array:
-            return features.transform(_opening(excerpts(rows), words))
-
-        for names, words in (("exact", OPENING_WORDS), ("spelling", None)):
-            features = Features(names, name_tags=self.name_tags)
-            with suppress(InputError):  # the texts have nothing of this kind in common
-                X = features.fit_transform(_opening(stream, words))
-                training.views.append(TrainingSet(X, partial(of_excerpts, features, words)))
-                self.features_.append(features)
-                self.openings_.append(words)
-        return self
-
-    def transform(self, stream: WordStream) -> list[sparse.csr_array]:
-        own = zip(self.features_, self.openings_, strict=True)
-        return [features.transform(_opening(stream, words)) for features, words in own]
-
-
-def _opening(stream: WordStream, words: int | None) -> WordStream:
-    return stream.openings(words) if words else stream
 
 
 @stored_as("Opinions", scales_="units_")
@@ -77,13 +36,15 @@ class AuxiliaryRidge(Estimator):
     offsets_: Floats = field(init=False)  # (views, targets)
 
     def fit(self, views: Sequence[TrainingSet], used: Mask, targets: Floats) -> Self:
-        """`targets` is (used texts, targets)."""
-        centred = targets - targets.mean(axis=0)
-        duals, offsets = zip(*(kernel_ridge(view.cosines(0, used), centred)[:2] for view in views), strict=True)
-        exact = [view.normalised(np.flatnonzero(used)).T @ dual for view, dual in zip(views, duals, strict=True)]
+        """`targets` is (texts, targets). Of a corpus in several blocks, one is enough for a second opinion."""
+        block = int(np.argmax([used[rows].sum() for rows in views[0].blocks]))
+        rows = views[0].blocks[block][used[views[0].blocks[block]]]
+        centred = targets[rows] - targets[rows].mean(axis=0)
+        fits = [kernel_ridge(view.cosines(block, used), centred) for view in views]
+        exact = [view.normalised(rows).T @ fit.duals for view, fit in zip(views, fits, strict=True)]
         self.scales_ = np.array([np.abs(weights).max(axis=0) / 127 + 1e-12 for weights in exact])
         self.weights_ = [np.round(w / scales).astype(np.int8) for w, scales in zip(exact, self.scales_, strict=True)]
-        self.offsets_ = np.array(offsets)
+        self.offsets_ = np.array([fit.offsets for fit in fits])
         return self
 
     def scores(self, views: Sequence[sparse.csr_array]) -> Floats:
@@ -104,12 +65,12 @@ class AuxiliaryDateRidge(Estimator):
 
     def fit(self, views: Sequence[TrainingSet], used: Mask, years: Indices, places: Indices, grid: Indices) -> Self:
         """A text without a place has -1."""
-        years, places = years[used], places[used]
-        steps = np.arange(grid[0], grid[-1] + STEP_YEARS, STEP_YEARS)
+        steps, places = np.arange(grid[0], grid[-1] + STEP_YEARS, STEP_YEARS), np.where(used, places, -1)
         sizes = np.bincount(places[places >= 0])
         members = one_hot(places, len(sizes))[:, established(sizes)].toarray()
-        targets = [(years - years.mean()) / len(grid), laplacian_kernel(years, steps, BANDWIDTH_YEARS), members]
+        targets = [(years - years[used].mean()) / len(grid), laplacian_kernel(years, steps, BANDWIDTH_YEARS), members]
         self.ridge_ = AuxiliaryRidge().fit(views, used, np.column_stack(targets))
+        years, members = years[used], members[used]
         self.centred_years_ = (grid - years.mean()).astype(np.float32)
         between = np.maximum(1 - np.abs(steps[:, None] - grid) / STEP_YEARS, 0).astype(np.float32)
         self.by_step_ = between / np.sqrt(laplacian_kernel(years, grid, BANDWIDTH_YEARS).mean(axis=0) + 0.01)
@@ -117,10 +78,10 @@ class AuxiliaryDateRidge(Estimator):
         self.by_place_ = attested / (members.sum(axis=0)[:, None] + 1)
         return self
 
-    def choice_features(self, views: Sequence[sparse.csr_array]) -> list[Floats]:
-        """Each is (texts, years)."""
+    def choice_features(self, views: Sequence[sparse.csr_array]) -> tuple[list[Floats], list[Floats]]:
+        """Each is (texts, years). The second list has those that follow the corpus's sampling."""
         year, periods, places = np.split(self.ridge_.scores(views), [1, 1 + len(self.by_step_)], axis=2)
-        features = [*(year * self.centred_years_), *(periods @ self.by_step_)]
-        if len(self.by_place_) > 1:
-            features.append(np.log(softmax(PLACE_SHARPNESS * places.mean(axis=0)) @ self.by_place_ + 3e-3))
-        return features
+        direct = [*(year * self.centred_years_), *(periods @ self.by_step_)]
+        if len(self.by_place_) < 2:
+            return direct, []
+        return direct, [np.log(softmax(PLACE_SHARPNESS * places.mean(axis=0)) @ self.by_place_ + 3e-3)]

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from varkit.arrays import Floats, Indices, group_numbers
-from varkit.classify.dater import MIN_DATED_TEXTS
+from varkit.classify.trend import MIN_DATED_TEXTS
 from varkit.corpus.document import Document
 from varkit.corpus.geography import given_positions
 from varkit.corpus.groups import WIDEST_DATE, year_of
@@ -17,7 +17,7 @@ from varkit.progress import notes
 
 STRAY_YEARS = 400
 APART_DEGREES = 0.5
-_RESERVED = ("id", "in_domain", "reason", "words", "text")
+_RESERVED = ("id", "in_domain", "reason", "words", "text", "doubts", "overridden")
 
 
 def target_fields(labels: str | Sequence[str]) -> list[str]:

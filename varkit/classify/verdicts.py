@@ -1,5 +1,7 @@
 """What a classifier says about one text."""
 
+import math
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -34,6 +36,24 @@ class EstimatedPosition:
 
 
 @dataclass(frozen=True)
+class Doubt:
+    """`kind` is misread, words, phrases, disputed, years, lenient or overridden; `text` explains it to a reader."""
+
+    kind: str
+    text: str
+
+
+@dataclass(frozen=True)
+class SpellingLabel:
+    """What spelling alone makes of the probability that is not `elsewhere`. `overall` goes to the verdict's `best`."""
+
+    best: str
+    probability: float
+    overall: float
+    agrees: bool
+
+
+@dataclass(frozen=True)
 class LabelVerdict:
     """An empty `accepted` means "none of these". `elsewhere` is the probability of a label that the model never saw."""
 
@@ -44,6 +64,7 @@ class LabelVerdict:
     elsewhere: float | None = None
     position: EstimatedPosition | None = None
     evidence: list[Evidence] = field(default_factory=list)
+    spelling: SpellingLabel | None = None
 
     def probabilities_text(self) -> str:
         pairs = [(ranked.label, ranked.probability) for ranked in self.ranking[:SHOWN_LABELS]]
@@ -52,18 +73,78 @@ class LabelVerdict:
         shown = [f"{text} {percent(p)}" for n, (text, p) in enumerate(pairs) if n < 2 or p >= 0.005]
         return ", ".join(shown + ["if it is one of these at all"] * (self.elsewhere is None))
 
+    def spelling_text(self) -> str | None:
+        if not (alone := self.spelling) or self.probability is None:
+            return None
+        other = f", {self.best} {percent(alone.overall)}" * (alone.best != self.best)
+        added = f"with names and wording, {self.best} {percent(self.probability)}"
+        return f"alone, {alone.best} {percent(alone.probability)}{other}; {added}"
+
+
+Interval = tuple[int | None, int | None]
+
+
+@dataclass(frozen=True)
+class SpellingDate:
+    """What spelling alone concludes."""
+
+    year: int | None
+    interval: Interval
+
+    def __str__(self) -> str:
+        return date_text(self.year, self.interval)
+
 
 @dataclass(frozen=True)
 class DateVerdict:
+    """An end of the `interval` is None where the text may lie beyond the `corpus_years`, and the `year` if it probably
+    does. `before` and `after` are the probabilities of that."""
+
     year: int | None = None
-    interval: tuple[int, int] | None = None
+    interval: Interval | None = None
     level: float = 0.9
     evidence: list[Evidence] = field(default_factory=list)
+    corpus_years: tuple[int, int] | None = None
+    before: float | None = None
+    after: float | None = None
+    prior: str | None = None
+    spelling: SpellingDate | None = None
+
+    def __str__(self) -> str:
+        return date_text(self.year, self.interval, f" ({self.level:.0%})") if self.interval else "no date"
+
+    def corpus_text(self) -> str:
+        prior = "all years equally likely beforehand" if self.prior == "uniform" else "years with more texts favoured"
+        return f"texts of {' to '.join(map(str, self.corpus_years or ()))}; {prior}"
+
+
+def interval_of(ends: Iterable[float]) -> Interval:
+    first, last = (None if math.isinf(end) else int(end) for end in ends)
+    return first, last
+
+
+def span_text(interval: Interval) -> str:
+    first, last = interval
+    if first is None:
+        return "of any year" if last is None else f"before about {last}"
+    return f"after about {first}" if last is None else f"between {first} and {last}"
+
+
+def date_text(year: int | None, interval: Interval, level: str = "") -> str:
+    span = span_text(interval) + level
+    if year is None:
+        return span
+    if None in interval:
+        return f"{span}, at a guess {year}"
+    return f"{year}, {span}"
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """`labels` has a verdict for each field that the model learned, such as `place`."""
+    """`labels` has a verdict for each field that the model learned, such as `place`.
+
+    A `reason` says why the text is out of domain. It then has no answers, unless the refusal was `overridden`.
+    """
 
     id: str
     words: int
@@ -71,15 +152,21 @@ class Verdict:
     labels: dict[str, LabelVerdict]
     date: DateVerdict | None
     lemmas: dict[str, str] | None = None  # of the telling spellings, if a tagger was asked
+    doubts: list[Doubt] = field(default_factory=list)
+    overridden: bool = False
 
     def __repr__(self) -> str:
         answers = [f"{name} {a.best} ({percent(a.probability or 0)})" for name, a in self.labels.items()]
-        answers += [f"date {self.date.year}"] if self.date else []
-        return f"<Verdict {self.id!r}: {', '.join(answers) if self.in_domain else 'out of domain'}>"
+        answers += [f"date {self.date.year or self.date}"] if self.date else []
+        return f"<Verdict {self.id!r}: {', '.join(answers) if self.is_answered else 'out of domain'}>"
 
     @property
     def in_domain(self) -> bool:
         return self.reason is None
+
+    @property
+    def is_answered(self) -> bool:
+        return self.in_domain or self.overridden
 
     @property
     def place(self) -> LabelVerdict | None:
@@ -95,7 +182,8 @@ class Verdict:
         """As `varkit classify --format jsonl` writes it."""
         date = {"date": asdict(self.date)} if self.date else {}
         lemmas = {} if self.lemmas is None else {"lemmas": self.lemmas}
-        head = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
+        head: dict[str, Any] = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
+        head |= {"overridden": self.overridden, "doubts": list(map(asdict, self.doubts))}
         return head | {name: asdict(label) for name, label in self.labels.items()} | date | lemmas
 
 

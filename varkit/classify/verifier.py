@@ -11,18 +11,22 @@ from scipy import sparse
 from typing_extensions import Self
 
 from varkit.arrays import Floats, Indices, Mask, group_numbers
+from varkit.classify.encoding import Encoded, EncodedCorpus
 from varkit.classify.methods import catalogue as methods
+from varkit.classify.methods.choices import ChoiceLikelihood
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.sites import Sites
 from varkit.classify.stacking import AuxiliaryRidge
+from varkit.classify.typicality import Novelty
+from varkit.classify.views import FORMS, SPELLING
 from varkit.errors import InputError, some
 from varkit.learn.calibration import smooth_probabilities, smoothing_rate
 from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, log_lengths
 from varkit.learn.estimator import Estimator, as_matrix, as_targets, default_score, sklearn_tags
-from varkit.learn.matrices import group_maxima, one_hot
+from varkit.learn.matrices import group_maxima
 from varkit.learn.measures import best_threshold, writer_threshold
 from varkit.learn.ridge import RelevanceRidge
-from varkit.learn.training_set import ESTABLISHED, FOLDS, TrainingSet, established
+from varkit.learn.training_set import ESTABLISHED, FOLDS, established
 from varkit.progress import tracked
 from varkit.storage.records import stored_as
 
@@ -34,6 +38,14 @@ LEAST_UNSEEN_PRIOR = 0.05
 WARY_UNSEEN_PRIOR = 0.3
 POSITION_UNSEEN_PRIOR = 0.5
 ENOUGH_UNSEEN = 50
+# For a wholly atypical text, the log probabilities keep this share, and the log odds of an unseen label gain so much.
+ATYPICAL_SHARPNESS, ATYPICAL_UNSEEN = 0.4, 2.0
+ATYPICAL_DOUBT = 0.45  # and this share of what is left goes to an unseen label too, however clear the scores
+PHRASE_ALLOWANCE = 0.4  # standard deviations more than for a date, whose interval merely widens
+STRONG_SCORE, STRONG_ALLOWANCE = 0.8, 6  # and more for each unit by which its score exceeds this share of the usual
+LOOSE_SCORES = (0.85, 1.0)
+DISPUTED_ODDS = 10
+DISTINCT_ACCURACY = 0.75  # labels that are told apart this well are worth guarding against unseen ones, at any cost
 
 
 class LabelPrediction(NamedTuple):
@@ -44,12 +56,40 @@ class LabelPrediction(NamedTuple):
     log_ratios: Floats
     accepted: Mask
     positions: Floats | None  # (texts, 3): latitude, longitude, radius in kilometres
+    by_spelling: Floats | None  # the probabilities from spelling alone, given that the text has a known label
+    disputed: Mask  # where spelling alone points to another label
+    atypicality: Floats  # (texts,)
 
     @property
     def closed_set(self) -> Floats:
         """The probabilities, given that the text has a known label."""
         probabilities = np.maximum(self.probabilities, 1e-300)
         return probabilities / probabilities.sum(axis=1, keepdims=True)
+
+
+class Scored(NamedTuple):
+    """What the scorers make of some texts. The last answer of `features` is an unseen label."""
+
+    features: ChoiceFeatures
+    spelling_features: ChoiceFeatures | None
+    scores: Floats  # (texts, labels), by the main scorer
+    novelty: Novelty | None
+
+    @classmethod
+    def concatenate(cls, parts: list["Scored"]) -> "Scored":
+        features, spelling, scores, novelty = zip(*parts, strict=True)
+        joined, every = ChoiceFeatures.concatenate, novelty[0] and Novelty(*np.hstack(novelty))
+        return cls(joined(features), spelling[0] and joined(spelling), np.vstack(scores), every)
+
+
+class Judged(NamedTuple):
+    """`posterior` has the prior of an unseen label that the logit was fitted with, in its last column."""
+
+    posterior: Floats
+    atypicality: Floats
+    by_spelling: Floats | None
+    disputed: Mask
+    eligible: Mask
 
 
 @stored_as(
@@ -82,47 +122,54 @@ class Verifier(Estimator):
     quality_: dict[str, float] = field(init=False)
     auxiliary_: AuxiliaryRidge | None = field(init=False)
     smoothing_: float = field(init=False)  # see `smoothing_rate`
+    choices_: dict[str, ChoiceLikelihood] = field(init=False)
+    spelling_logit_: ConditionalLogit | None = field(init=False)
+    oddness_: Floats = field(init=False)  # of each label: the novelty of its own texts' phrases
 
     def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
-        """X is a matrix, or a `TrainingSet`. A label may be None, and a position (latitude, longitude) NaN."""
-        X = X if isinstance(X, TrainingSet) else as_matrix(X)
-        values = as_targets(y, (X.X if isinstance(X, TrainingSet) else X).shape[0])
+        """X is a matrix, or an `EncodedCorpus`. A label may be None, and a position (latitude, longitude) NaN."""
+        X = X if isinstance(X, EncodedCorpus) else as_matrix(X)
+        values = as_targets(y, (X.X if isinstance(X, EncodedCorpus) else X).shape[0])
         labels = self._encode(values)
-        training = X if isinstance(X, TrainingSet) else TrainingSet(X, strata=group_numbers(values))
-        self.n_features_in_ = training.X.shape[1]
+        corpus = X if isinstance(X, EncodedCorpus) else EncodedCorpus(X, strata=group_numbers(values))
+        self.n_features_in_ = corpus.X.shape[1]
         self.sites_ = None if positions is None else Sites.of(labels, self.sizes_, positions)
-        folds, held_out = self._add_open_set_folds(labels, training.folds(labels >= 0)), []
+        folds, scored, known = self._add_open_set_folds(labels, corpus.folds(labels >= 0)), [], []
         for held in tracked([*folds, np.array([], np.intp)], "Learning labels"):  # the last fit is on all texts
             kept = labels.copy()
             kept[held] = -1
             sizes = np.bincount(kept[kept >= 0], minlength=len(self.classes_))
-            self._fit_scorers(training, kept, sizes)
+            self._fit_scorers(corpus, kept, sizes)
             if len(held):
-                rows, excerpts, views, sample_weight = training.calibration_sample(held, labels >= 0)
-                answers = np.where(sizes[labels[rows]] > 0, labels[rows], len(sizes))
-                held_out.append((*self._choice_features(excerpts, views, sizes), answers, labels[rows], sample_weight))
-        features, *arrays = zip(*held_out, strict=True)
-        self._calibrate(ChoiceFeatures.concatenate(features), *map(np.concatenate, arrays))
+                rows, texts, weight = corpus.held_out(held, labels >= 0)
+                scored.append(self._score(texts, sizes))
+                known.append((np.where(sizes[labels[rows]] > 0, labels[rows], len(sizes)), labels[rows], weight))
+        self._calibrate(Scored.concatenate(scored), *map(np.concatenate, zip(*known, strict=True)))
         return self
 
-    def infer(self, X: Any, views: Sequence[sparse.csr_array] = ()) -> LabelPrediction:
-        """`views` are like those of the `TrainingSet`, if it had any."""
+    def infer(self, X: Any) -> LabelPrediction:
+        """X is a matrix, or `Encoded` like the corpus."""
         self._require_fitted()
-        features, scores = self._choice_features(as_matrix(X, self), views, self.sizes_)
-        features.possible[:, -1] = self.unseen_prior_ > 0
-        posterior = self.logit_.probabilities(features)
+        scored = self._score(Encoded.of(X, self), self.sizes_)
+        scored.features.possible[:, -1] = self.unseen_prior_ > 0
+        posterior, atypicality, by_spelling, disputed, eligible = self._judge(scored)
         ratios, positions = self._log_ratios(posterior), None
         if isinstance(self.scorer_, Scorer) and self.scorer_.decides:
-            accepted = self.scorer_.accepts(scores)
+            accepted = self.scorer_.accepts(scored.scores) & (atypicality < 0.5)[:, None]
         else:
-            accepted = (ratios > self.threshold_) & self._eligible(posterior)
+            accepted = (ratios > self.threshold_) & eligible
         if self.sites_:
-            positions = self.sites_.locate(self._shift_prior(POSITION_UNSEEN_PRIOR, posterior), scores)
+            wary = self._shift_prior(POSITION_UNSEEN_PRIOR, posterior)
+            positions = self.sites_.locate(wary, scored.scores, atypicality)
             if not self.unseen_prior_:  # nothing shows how near is near
                 positions[:, 2] = np.maximum(positions[:, 2], self.sites_.median_distance_)
-        shifted = self._shift_prior(self.unseen_prior_, posterior)
+        shifted, doubt = self._shift_prior(self.unseen_prior_, posterior), ATYPICAL_DOUBT * atypicality[:, None]
+        ignorance = np.append(np.zeros(len(self.sizes_)), 1) if self.unseen_prior_ else np.append(self.sizes_, 0)
+        shifted = (1 - doubt) * shifted + doubt * ignorance / ignorance.sum()
         probabilities = smooth_probabilities(shifted[:, :-1], self.smoothing_)
-        return LabelPrediction(probabilities, shifted[:, -1], ratios, accepted, positions)
+        return LabelPrediction(
+            probabilities, shifted[:, -1], ratios, accepted, positions, by_spelling, disputed, atypicality
+        )
 
     def predict_proba(self, X: Any) -> Floats:
         """Given that the text has one of `classes_`, as scikit-learn expects."""
@@ -187,36 +234,51 @@ class Verifier(Estimator):
         hidden = [np.flatnonzero((rank >= 0) & (rank % FOLDS == n)) for n in range(len(folds))]
         return folds + [held for held in hidden if len(held)]
 
-    def _fit_scorers(self, training: TrainingSet, labels: Indices, sizes: Indices) -> None:
-        method, focus, self.auxiliary_ = methods.method_name(self.method), established(sizes), None
+    def _fit_scorers(self, corpus: EncodedCorpus, labels: Indices, sizes: Indices) -> None:
+        method, focus = methods.method_name(self.method), np.eye(len(sizes), dtype=np.float32)[:, established(sizes)]
         if method == methods.DEFAULT_METHOD:
-            self.scorer_ = RelevanceRidge().fit(training, labels, np.eye(len(sizes))[:, focus])
+            self.scorer_ = RelevanceRidge().fit(corpus, labels, focus)
         else:
-            self.scorer_ = methods.scorer(method, self.bounds).fit(training.X, labels, len(sizes))
-        if training.views:
-            members = one_hot(labels[labels >= 0], len(sizes))[:, focus]
-            self.auxiliary_ = AuxiliaryRidge().fit(training.views, labels >= 0, members.toarray())
+            self.scorer_ = methods.scorer(method, self.bounds).fit(corpus.X, labels, len(sizes))
+        self.auxiliary_ = None
+        if views := [*corpus.views.values()]:
+            self.auxiliary_ = AuxiliaryRidge().fit(views, labels >= 0, focus[labels])
+        self.choices_ = {
+            name: ChoiceLikelihood().fit(*choices, labels, len(sizes)) for name, choices in corpus.choices.items()
+        }
 
-    def _choice_features(
-        self, X: sparse.csr_array, views: Sequence[sparse.csr_array], sizes: Indices
-    ) -> tuple[ChoiceFeatures, Floats]:
-        """And the scores of (texts, labels), which are the first feature. The last answer is an unseen label."""
+    def _score(self, texts: Encoded, sizes: Indices) -> Scored:
+        X, spelling = texts.X, []
         if isinstance(self.scorer_, Scorer):
             parts = [self.scorer_.choice_features(X, sizes)]
         else:
             parts = self._ridge_features(self.scorer_, X, sizes)
         if self.auxiliary_:
+            views = [*texts.views.values()]
             scores = np.zeros((len(views), X.shape[0], len(sizes)), np.float32)
             scores[:, :, established(sizes)] = self.auxiliary_.scores(views)
             parts.append((list(scores), []))
+            spelling += [scores[list(texts.views).index(SPELLING)]] if SPELLING in texts.views else []
+        for name, likelihood in self.choices_.items():
+            spelling.append(ratios := likelihood.scores(texts.choices[name]))
+            runner_up = np.partition(np.where(sizes > 0, ratios, ratios.min(axis=1, keepdims=True)), -2, axis=1)[:, -2]
+            # Signs say which label is nearest. Their absence must not speak for an unseen one.
+            parts.append(
+                ([ratios], [runner_up]) if name == FORMS else ([ratios - ratios.max(axis=1, keepdims=True)], [])
+            )
+        if texts.novelty:
+            parts.append(([], [texts.novelty.misread]))
         placed: list[tuple[Floats, slice | int]] = []
         for for_labels, for_unseen in parts:
             placed += [(feature, slice(-1)) for feature in for_labels] + [(feature, -1) for feature in for_unseen]
         values = np.zeros((len(placed), X.shape[0], len(sizes) + 1), X.dtype)
         for number, (feature, answers) in enumerate(placed):
             values[number, :, answers] = feature
-        possible = np.tile(np.append(sizes > 0, True), (X.shape[0], 1))
-        return ChoiceFeatures(values, possible, log_lengths(X)), parts[0][0][0]
+        possible, by_spelling = np.tile(np.append(sizes > 0, True), (X.shape[0], 1)), None
+        if FORMS in self.choices_:
+            alone = np.array(np.broadcast_arrays(*spelling, np.log(np.maximum(sizes, 1))), X.dtype)
+            by_spelling = ChoiceFeatures(alone, possible[:, :-1], log_lengths(texts.choices[FORMS]))
+        return Scored(ChoiceFeatures(values, possible, log_lengths(X)), by_spelling, parts[0][0][0], texts.novelty)
 
     def _ridge_features(
         self, ridge: RelevanceRidge, X: sparse.csr_array, sizes: Indices
@@ -239,10 +301,9 @@ class Verifier(Estimator):
         runner_up = np.partition(scores, -2, axis=1)[:, -2]
         return [(for_labels, for_unseen), ([scores / ridge.own_scores_, np.log(ridge.own_scores_)], [runner_up])]
 
-    def _calibrate(
-        self, features: ChoiceFeatures, scores: Floats, answers: Indices, labels: Indices, sample_weight: Floats
-    ) -> None:
+    def _calibrate(self, scored: Scored, answers: Indices, labels: Indices, sample_weight: Floats) -> None:
         """On held-out texts. An answer is the text's label, or "unseen" where its fold hid the whole label."""
+        features, shift_weight = scored.features, sample_weight.copy()
         whole, is_unseen = sample_weight == 1, answers == len(self.sizes_)
         if is_unseen.all():
             raise InputError("No label is left when its texts are held out. Each needs texts in two groups or more.")
@@ -253,36 +314,86 @@ class Verifier(Estimator):
             sample_weight[is_unseen] = self.unseen_prior_ = 0
             features.possible[:, -1] = False
         self.logit_ = ConditionalLogit(self.scorer_.positive_weights).fit(features, answers, sample_weight)
-        posterior = self.logit_.probabilities(features)
+        self.spelling_logit_ = None
+        if alone := scored.spelling_features:
+            known = ChoiceFeatures(alone.values[:, ~is_unseen], *(part[~is_unseen] for part in alone[1:]))
+            self.spelling_logit_ = ConditionalLogit(len(alone.values) - 1)
+            self.spelling_logit_.fit(known, answers[~is_unseen], sample_weight[~is_unseen])
+        self.oddness_ = np.zeros(len(self.sizes_))
+        if scored.novelty:
+            totals, counts = (
+                np.bincount(labels[whole], values, len(self.sizes_)) for values in (scored.novelty.phrases[whole], None)
+            )
+            self.oddness_ = np.maximum(totals / (counts + ESTABLISHED), 0)
+        posterior, *_, eligible = self._judge(scored)
         right = (posterior[:, :-1].argmax(axis=1) == answers)[whole & ~is_unseen]
         self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
         self.smoothing_ = smoothing_rate(posterior[whole, :-1], answers[whole], sample_weight[whole])
-        self._set_threshold(posterior[whole], answers[whole])
+        self._set_threshold(np.where(eligible, self._log_ratios(posterior), -99), answers, shift_weight)
         if self.sites_:
-            self.sites_.calibrate(scores[is_unseen & whole], labels[is_unseen & whole])
+            self.sites_.calibrate(scored.scores[is_unseen & whole], labels[is_unseen & whole])
 
-    def _set_threshold(self, posterior: Floats, answers: Indices) -> None:
-        scores, is_unseen = self._log_ratios(posterior), answers == len(self.sizes_)
-        scores[~self._eligible(posterior)] = -np.inf
+    def _set_threshold(self, ratios: Floats, answers: Indices, weight: Floats) -> None:
+        is_unseen, whole = answers == len(self.sizes_), weight == 1
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
-        belongs, unseen = answers[~is_unseen, None] == judged, scores[is_unseen].max(axis=1, initial=-np.inf)
-        own = scores[~is_unseen][:, judged]
+        belongs, best = answers[:, None] == judged, ratios.max(axis=1)
+        own, unseen = whole & belongs.any(axis=1), best[is_unseen & whole]
         if self.reject_unseen is None and belongs.any() and self.method in methods.WRITER_METHODS:
-            self.threshold_ = writer_threshold(own[belongs])
+            self.threshold_ = writer_threshold(ratios[:, judged][belongs], best[is_unseen])
         else:
-            self.threshold_ = best_threshold(own, belongs, unseen, self.reject_unseen)
-        if len(unseen) and not (isinstance(self.scorer_, Scorer) and self.scorer_.decides):
+            known, distinct = whole & ~is_unseen, self.quality_["accuracy"] >= DISTINCT_ACCURACY
+            self.threshold_ = best_threshold(
+                ratios[known][:, judged], belongs[known], unseen, self.reject_unseen, distinct
+            )
+        if isinstance(self.scorer_, Scorer) and self.scorer_.decides:
+            return
+        if own.any():
+            self.quality_["accepted"] = round(float(np.mean(ratios[own, answers[own]] > self.threshold_)), 3)
+        if len(unseen):
             self.quality_["unseen_rejected"] = round(float(np.mean(unseen <= self.threshold_)), 3)
+
+    def _judge(self, scored: Scored) -> Judged:
+        """No held-out text is of another genre, so the logit cannot learn how little its scores then mean."""
+        posterior = self.logit_.probabilities(scored.features)
+        atypicality = self._atypicality(scored, posterior[:, :-1].argmax(axis=1))
+        sharpness = (1 - (1 - ATYPICAL_SHARPNESS) * atypicality)[:, None]
+        posterior **= sharpness
+        posterior[:, -1] *= np.exp(ATYPICAL_UNSEEN * atypicality)
+        posterior /= posterior.sum(axis=1, keepdims=True)
+        by_spelling, disputed = None, np.zeros(scored.scores.shape, bool)
+        if self.spelling_logit_ and scored.spelling_features:
+            by_spelling = self.spelling_logit_.probabilities(scored.spelling_features) ** sharpness
+            by_spelling /= by_spelling.sum(axis=1, keepdims=True)
+            # Spelling alone speaks against the label, and makes another likelier than not and far likelier than it.
+            top = by_spelling.max(axis=1, keepdims=True)
+            disputed = (top > 0.5) & (by_spelling < np.minimum(self.sizes_ / self.sizes_.sum(), top / DISPUTED_ODDS))
+        # A label with few texts is ranked, but accepted only when it is likelier than all the others together.
+        is_attested = (self.sizes_ >= ESTABLISHED) | (posterior[:, :-1] > 0.5)
+        return Judged(
+            posterior, atypicality, by_spelling, disputed, is_attested & ~disputed & (atypicality < 0.5)[:, None]
+        )
+
+    def _atypicality(self, scored: Scored, best: Indices) -> Floats:
+        """Where a label's own texts are odd, oddness has been learned as a sign of it, and so counts twice. But a text
+        that scores as high as the labels' own do is no stray, whatever its phrases."""
+        if not scored.novelty:
+            return np.zeros(len(best))
+        if self.method in methods.WRITER_METHODS:  # a writer is to be known on any subject
+            return scored.novelty.by_words
+        shift = self.oddness_[best]
+        if isinstance(self.scorer_, RelevanceRidge):
+            own = np.asarray(self.scorer_.own_scores_)
+            shift = shift * np.interp(own[best] / (self.scorer_.prior_ @ own), LOOSE_SCORES, (1, 0))
+            shift -= STRONG_ALLOWANCE * np.maximum(
+                scored.scores.max(axis=1) / (self.scorer_.prior_ @ own) - STRONG_SCORE, 0
+            )
+        return scored.novelty.shifted(shift - PHRASE_ALLOWANCE).atypicality
 
     def _log_ratios(self, posterior: Floats) -> Floats:
         """How much the text raises each label's odds: the logarithm of a likelihood ratio."""
         probabilities = np.clip(posterior[:, :-1], 1e-30, 1 - 1e-12)
         sizes = self.sizes_ if self.scorer_.favours_common else np.ones_like(self.sizes_)
         return np.log(probabilities / (1 - probabilities) * (sizes.sum() / sizes - 1))
-
-    def _eligible(self, posterior: Floats) -> Mask:
-        """A label with few texts is ranked, but accepted only when it is likelier than all the others together."""
-        return (self.sizes_ >= ESTABLISHED) | (posterior[:, :-1] > 0.5)
 
     def _shift_prior(self, unseen_prior: float, posterior: Floats) -> Floats:
         """Prior shift: the logit's probabilities, for another prior of an unseen label than it was fitted with."""

@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.arrays import Floats
-from varkit.classify.domain import MIN_WORDS
+from varkit.classify.grouping import grouping
 from varkit.classify.methods.catalogue import AUTHORS, SCRIBES
 from varkit.classify.methods.stylometry import delta_distances
-from varkit.classify.training import groups_of
+from varkit.classify.shifts import MIN_WORDS
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
@@ -108,7 +108,10 @@ def compare_writers(
     names = unify([document.label(field) for document in documents])
     if label and not any(names):
         raise InputError(f"No document has a {field}. Add that column to the metadata, or leave out --label.")
-    groups = groups_of(documents, group_by, [field]) or stream.fingerprints()
+    if group_by is None and field in AUTHORS and any(document.label("work") for document in documents):
+        notes.info("Texts of one work are held out together. For each text on its own, give --group-by id.")
+        group_by = "work"
+    groups = grouping(stream, {}, group_by or "id").numbers.tolist()
     result = _styles(stream, field, names, groups, frequent, sample or int(stream.lengths.min()))
     if alone := sorted({text.writer for text in result.texts if text.writer and not text.is_tested}):
         notes.warning(f"With no other text or group to compare with, these cannot be their own nearest: {some(alone)}.")

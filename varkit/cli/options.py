@@ -53,6 +53,9 @@ Rules = Annotated[
     Option("--rules", metavar="TABLE", help="Use only these rules: a file, middle-dutch or middle-low-german."),
 ]
 
+Transcription = Annotated[
+    str | None, Option(metavar="TABLE", help="Your table of the letters that editors treat differently, or none.")
+]
 GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together the texts that share this field.")]
 
 

@@ -1,8 +1,8 @@
 """Numbered text without its offsets, for those who count words: its document-term matrix, subsets and excerpts."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from varkit.arrays import Indices, spans
+from varkit.arrays import Indices, Mask, numbered, picked, spans
 from varkit.corpus.document import Document
 from varkit.corpus.numbered_text import NumberedText
 from varkit.corpus.texts import Texts, as_documents
@@ -22,7 +22,8 @@ Result = TypeVar("Result")
 class WordStream:
     """Text `n` is `types[i] for i in ids[bounds[n] : bounds[n + 1]]`.
 
-    `covered` says where it starts and ends in its document, as shares of the document's words.
+    `covered` says where it starts and ends in its document, as shares of the document's words. `aliases` has the
+    type that now stands for a form of the documents, where that is another.
     """
 
     documents: Sequence[Document]
@@ -31,7 +32,8 @@ class WordStream:
     bounds: Indices
     capitalised: NDArray[np.bool_]
     covered: NDArray[np.float64]
-    _cache: dict[Hashable, Any] = field(default_factory=dict, repr=False)
+    aliases: Mapping[str, str] = field(default_factory=dict, repr=False)
+    _cache: dict[Hashable, Any] = field(default_factory=dict, repr=False, init=False)
 
     @classmethod
     def of(cls, texts: "Texts | WordStream") -> "WordStream":
@@ -83,14 +85,42 @@ class WordStream:
         starts = np.zeros_like(lengths) if starts is None else starts
         bounds, tokens = np.append([0], np.cumsum(lengths)), spans(self.bounds[rows] + starts, lengths)[1]
         shares = np.column_stack([starts, starts + lengths]) / np.maximum(self.lengths[rows], 1)[:, None]
+        covered = self.covered[rows, :1] + shares * np.diff(self.covered[rows])
+        return replace(self._of_tokens(tokens), documents=picked(self.documents, rows), bounds=bounds, covered=covered)
+
+    def only(self, kept: Mask) -> "WordStream":
+        """Every text, with only these tokens."""
+        return replace(
+            self._of_tokens(np.flatnonzero(kept)), bounds=np.append([0], np.cumsum(kept, dtype=np.intp))[self.bounds]
+        )
+
+    def _of_tokens(self, tokens: Indices) -> "WordStream":
         used = np.bincount(self.ids[tokens], minlength=len(self.types)) > 0
+        types, ids = picked(self.types, np.flatnonzero(used)), (np.cumsum(used) - 1)[self.ids[tokens]]
+        return replace(self, types=types, ids=ids, capitalised=self.capitalised[tokens])
+
+    def respelled(self, forms: Sequence[str]) -> "WordStream":
+        """With a new form for each type. Types that get the same become one."""
+        types, numbers = numbered(forms)
+        aliases = {old: new for old, new in zip(self.types, forms, strict=True) if old != new}
+        return replace(self, types=types, ids=numbers[self.ids], aliases=aliases)
+
+    def with_tokens(self, tokens: Indices, forms: Sequence[str]) -> "WordStream":
+        """With a new form for each of these tokens."""
+        types, numbers = numbered([*self.types, *forms])
+        ids = self.ids.copy()
+        ids[tokens] = numbers[len(self.types) :]
+        return replace(self, types=types, ids=ids)._of_tokens(np.arange(len(ids)))
+
+    def followed_by(self, other: "WordStream") -> "WordStream":
+        types, numbers = numbered([*self.types, *other.types])
         return WordStream(
-            [self.documents[row] for row in rows],
-            [self.types[number] for number in np.flatnonzero(used).tolist()],
-            (np.cumsum(used) - 1)[self.ids[tokens]],
-            bounds,
-            self.capitalised[tokens],
-            self.covered[rows, :1] + shares * np.diff(self.covered[rows]),
+            [*self.documents, *other.documents],
+            types,
+            np.append(self.ids, numbers[len(self.types) :][other.ids]),
+            np.append(self.bounds, other.bounds[1:] + len(self.ids)),
+            np.append(self.capitalised, other.capitalised),
+            np.vstack([self.covered, other.covered]),
         )
 
     def openings(self, words: int) -> "WordStream":

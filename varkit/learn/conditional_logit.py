@@ -46,13 +46,16 @@ class ConditionalLogit(Estimator):
     length_exponent_: float = field(init=False)
     log_lengths_: Floats = field(init=False)  # least, median and greatest
 
-    def fit(self, features: ChoiceFeatures, answers: Indices, sample_weight: Floats) -> Self:
+    def fit(
+        self, features: ChoiceFeatures, answers: Indices, sample_weight: Floats, offsets: Floats | float = 0
+    ) -> Self:
+        """`offsets` are added to the answers' logits while fitting: a log prior that the weights should not learn."""
         from scipy.optimize import minimize
 
         self.log_lengths_ = np.quantile(features.log_lengths, [0, 0.5, 1])
         scale = np.array([(one - one.mean(axis=1, keepdims=True)).std() for one in features.values]) + 1e-6
         flat, rows = features.values.reshape(len(scale), -1), np.arange(len(answers))
-        mask = np.where(features.possible, 0, IMPOSSIBLE).astype(np.float32)
+        mask = np.where(features.possible, offsets, IMPOSSIBLE).astype(np.float32)
         length = (features.log_lengths - self.log_lengths_[1]).astype(np.float32)[:, None]
 
         def loss(parameters: Floats) -> tuple[float, Floats]:

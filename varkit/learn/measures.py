@@ -7,7 +7,7 @@ from varkit.errors import UsageError
 
 CANDIDATES = np.arange(-3, 12, 0.1)  # thresholds, on log likelihood ratios
 UNSEEN_REJECTED = 0.79
-AFFORDABLE_FRF = 0.07
+AFFORDABLE_FRF, AFFORDABLE_IF_DISTINCT = 0.07, 0.3
 OWN_REJECTED = 0.05
 MAX_WRITER_THRESHOLD = 7.0  # odds raised a thousandfold are always enough
 
@@ -42,11 +42,13 @@ def wilson_interval(right: int, count: int, z: float = 1.96) -> tuple[float, flo
     return (middle - reach) / (count + z**2), (middle + reach) / (count + z**2)
 
 
-def best_threshold(scores: Floats, belongs: Mask, unseen: Floats, reject_unseen: float | None = None) -> float:
+def best_threshold(
+    scores: Floats, belongs: Mask, unseen: Floats, reject_unseen: float | None = None, distinct: bool = False
+) -> float:
     """The threshold with the lowest FRF, raised until it rejects a share of the texts from unseen labels.
 
-    `unseen` are those texts' best scores. By default the share is `UNSEEN_REJECTED`, if that costs little FRF.
-    Where the labels are too alike for that, it would reject much of what is genuine too, and is not tried.
+    `unseen` are those texts' best scores. By default the share is `UNSEEN_REJECTED`, if that costs little FRF, or
+    for `distinct` labels not too much. Where they are too alike, it would reject most of what is genuine too.
     """
     if reject_unseen is not None and not 0 <= reject_unseen < 1:
         raise UsageError(f"reject_unseen must be a share from 0 up to 1; got {reject_unseen}.")
@@ -59,10 +61,17 @@ def best_threshold(scores: Floats, belongs: Mask, unseen: Floats, reject_unseen:
     if not len(unseen) or reject_unseen == 0:
         return lowest
     strict = max(lowest, float(np.quantile(unseen, reject_unseen or UNSEEN_REJECTED, method="higher")))
-    affordable = np.interp(strict, CANDIDATES, smoothed) <= smoothed.min() + AFFORDABLE_FRF
+    affordable = np.interp(strict, CANDIDATES, smoothed) <= smoothed.min() + (
+        AFFORDABLE_IF_DISTINCT if distinct else AFFORDABLE_FRF
+    )
     return strict if affordable or reject_unseen else lowest
 
 
-def writer_threshold(own: Floats) -> float:
-    """Keeps most of a writer's own texts. The known writers cannot show how like one of them an unseen one may be."""
-    return float(np.clip(np.quantile(own, OWN_REJECTED, method="lower"), 0, MAX_WRITER_THRESHOLD))
+def writer_threshold(own: Floats, unseen: Floats) -> float:
+    """Where as many of the writers' own texts are rejected as strangers' are accepted, or else a few of their own."""
+    threshold = np.quantile(own, OWN_REJECTED, method="lower")
+    if len(unseen):
+        far, frr = (unseen[:, None] > CANDIDATES).mean(axis=0), (own[:, None] <= CANDIDATES).mean(axis=0)
+        gaps = np.abs(far - frr)
+        threshold = max(np.median(CANDIDATES[gaps <= gaps.min() + 1e-9]), min(threshold, MAX_WRITER_THRESHOLD))
+    return float(np.clip(threshold, 0, CANDIDATES[-1] if len(unseen) else MAX_WRITER_THRESHOLD))

@@ -33,7 +33,7 @@ PENALTY = 0.05
 RELEVANCE_FLOOR = 0.1
 # The least relevant features are dropped, down to this share of the matrix's entries. It costs no accuracy.
 KEPT_SHARE = 0.3
-KEPT_AT_LEAST = 500_000
+KEPT_AT_LEAST = 400_000
 TARGETS_AT_ONCE = 16
 PRIOR_TEXTS = 2  # shrinks a group's own score towards that of all groups
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
-from varkit.classify.classifier import Classifier
+from varkit.classify.classifier import Classifier, Question
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.verdicts import Verdict
 from varkit.corpus.document import Document
 from varkit.corpus.texts import Texts
-from varkit.engine.variants.letters import FORMAT_3_VOWELS
 from varkit.errors import UsageError
 from varkit.formats.arguments import Source, as_corpus, report_namesakes, report_read
 from varkit.models.base import Model, piped
 from varkit.models.catalogue import find_model
+from varkit.models.classifier_migration import migrate_format_3
 from varkit.storage.files import PathLike
 from varkit.storage.model_file import damage_reported, misfit_reported, read_model
 from varkit.storage.records import from_tree, to_tree
@@ -38,7 +39,7 @@ class ClassifierModel(Model):
         manifest = {
             "kind": KIND,
             "description": description,
-            "settings": {"method": method, "features": features},
+            "settings": {"method": method, "features": features, "mask": classifier.masks()},
             "training": classifier.summary_,
             "quality": {name: part.quality_ for name, part in parts.items()},
             "credit": credit,
@@ -46,20 +47,20 @@ class ClassifierModel(Model):
         }
         return cls(classifier, manifest)
 
-    def classify(self, texts: Source) -> list[Verdict]:
-        """Of files or documents. For strings there is `pipe`."""
-        verdicts = self.verdicts(as_corpus(texts, metadata=False))
+    def classify(self, texts: Source, **options: Any) -> list[Verdict]:
+        """Of files or documents. For strings there is `pipe`. Both take `mask`, `cut`, `prior` and `anyway`."""
+        verdicts = self.verdicts(as_corpus(texts, metadata=False), Question(**options))
         report_read(len(verdicts), sum(verdict.words for verdict in verdicts))
         report_namesakes(verdict.id for verdict in verdicts)
         return verdicts
 
-    def pipe(self, texts: Texts) -> Iterator[Verdict]:
+    def pipe(self, texts: Texts, **options: Any) -> Iterator[Verdict]:
         """A verdict for each text, in order."""
-        return piped(texts, self.verdicts)
+        return piped(texts, partial(self.verdicts, question=Question(**options)))
 
     @misfit_reported
-    def verdicts(self, documents: Sequence[Document]) -> list[Verdict]:
-        return self.classifier.verdicts(documents)
+    def verdicts(self, documents: Sequence[Document], question: Question) -> list[Verdict]:
+        return self.classifier.verdicts(documents, question)
 
     def _state(self) -> dict[str, Any]:
         require_saveable(self.classifier.settings().method)
@@ -74,8 +75,7 @@ def load_classifier(model: PathLike | ClassifierModel | bytes) -> ClassifierMode
     manifest, state = read_model(path, KIND)
     with damage_reported(path):
         if manifest["format_version"] == 3:
-            for part in (state["domain_"], *state["features_"]["sets_"]):
-                part["vowels_"] = FORMAT_3_VOWELS
+            migrate_format_3(state)
         classifier = from_tree(Classifier, state)
         classifier.check()
     return ClassifierModel(classifier, manifest)

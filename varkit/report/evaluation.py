@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from varkit.classify.dater import LEVEL
-from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
-from varkit.classify.verdicts import percent
+from varkit.classify.evaluation.results import SHIFT_KEY, Acceptance, DateAnswer, Evaluation, LabelAnswer
+from varkit.classify.verdicts import percent, span_text
 from varkit.learn.calibration import CALIBRATION_BINS
 from varkit.learn.measures import wilson_interval
 from varkit.report.chart import BLUE, GREY, INK, VERMILION, WIDTH, Chart, ChartData
@@ -23,7 +23,12 @@ LEVELS = np.arange(1, 20) / 20
 
 
 def report(result: Evaluation) -> Report:
-    sections = [Section(name.capitalize(), list(_label_items(result, name))) for name in result.labels]
+    shifts: list[Chart | Listing] = [
+        Listing(f"shifts-{number}", header[0].capitalize(), SHIFT_KEY, ChartData(header, rows))
+        for number, (header, rows) in enumerate(result.shift_tables(), 1)
+    ]
+    sections = [Section("On unlike text", shifts)]
+    sections += [Section(name.capitalize(), list(_label_items(result, name))) for name in result.labels]
     sections += [Section("Date", list(_date_items(result)))] if result.dates else []
     rows = [(part, m.name, m.value, m.baseline, m.documents) for part, found in result.measures.items() for m in found]
     header = ["section", "measure", "value", "baseline", "texts"]
@@ -166,7 +171,7 @@ def _date_items(result: Evaluation) -> Iterator[Chart | Listing]:
     doubted = result.doubted_dates()
     header = ["text", "given year", "estimate"]
     table = ChartData([*header, "from", "to", "share of the curve before the given year"], doubted)
-    shown = [(a.id, a.given, a.year, f"{a.first}–{a.last}") for a in doubted[:SHOWN_DOUBTS]]
+    shown = [(a.id, a.given, a.year, span_text((a.first, a.last))) for a in doubted[:SHOWN_DOUBTS]]
     caption = _doubt_caption(len(doubted), "whose given year lies outside their interval, as one in ten should")
     title = "Texts whose date is most in doubt"
     yield Listing("date-doubted", title, caption, table, ChartData([*header, "interval"], shown))
@@ -214,8 +219,8 @@ def _halves(result: Evaluation) -> Chart:
 
 def _estimates(answers: list[DateAnswer]) -> Chart:
     def draw(axes: "Axes") -> None:
-        given, year, first, last = np.array([answer[1:5] for answer in answers]).T
-        inside, size = (first <= given) & (given <= last), 14 if len(answers) < 1000 else 5
+        given, year = np.array([answer[1:3] for answer in answers]).T
+        inside, size = np.array([answer.holds for answer in answers]), 14 if len(answers) < 1000 else 5
         axes.scatter(given[inside], year[inside], size, BLUE, alpha=0.5, lw=0, label="inside its interval")
         axes.scatter(given[~inside], year[~inside], size, VERMILION, marker="x", lw=0.9, label="outside")
         axes.axline((given[0], given[0]), slope=1, color=GREY, lw=0.8, ls="--", zorder=0)

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from varkit.classify.explanation import Case, Explanation, Spread
-from varkit.classify.verdicts import Verdict, percent
+from varkit.classify.quality import quality_heading, quality_lines
+from varkit.classify.verdicts import Verdict, date_text, percent
 from varkit.corpus.document import Position
 from varkit.corpus.tokens import fold, tokenise
 from varkit.errors import counted, some
@@ -42,7 +43,7 @@ def report(explanation: Explanation) -> Report:
         "explanation": explanation,
         "attested": attested,
         "blank_map": area and Chart("blank", "", "", ChartData([], []), area.draw, area.size, framed=False).inline(),
-        "quality": list(_quality(explanation.manifest)),
+        "quality": (quality_heading(explanation.manifest), list(quality_lines(explanation.manifest))),
     }
     title = sections[0].title if len(sections) == 1 else counted(len(sections), "text")
     return Report(title, (), sections, "verdicts.html", context)
@@ -57,7 +58,7 @@ def _items(number: int, case: Case, explanation: Explanation, area: Map | None) 
             yield _ranking(f"{name}-{file_name(field)}", field, probabilities, verdict)
     if case.curve:
         yield _date_curve(f"{name}-date", case)
-    if not verdict.in_domain:
+    if not verdict.is_answered:
         return
     yield _spellings(f"{name}-spellings", verdict, explanation.spreads)
     dated = any(known.year for known in case.nearest)
@@ -126,32 +127,41 @@ def _ranking(name: str, field: str, probabilities: dict[str, float], verdict: Ve
 
 
 def _date_curve(name: str, case: Case) -> Chart:
-    years, probabilities = np.array(list(case.curve)), np.array(list(case.curve.values()))
     date = case.verdict.date
-    assert date and date.interval and date.year
-    year, (first, last) = date.year, date.interval
+    assert date and date.interval and date.corpus_years
+    years, probabilities = np.array(list(case.curve)), np.array(list(case.curve.values()))
+    (start, end), (first, last) = date.corpus_years, date.interval
+    shown = ((start <= years) & (years <= end)) | (date.before is None)
+    reach = years[0] if first is None else first, years[-1] if last is None else last
 
     def draw(axes: "Axes") -> None:
         # Fixed margins spare a second pass over the figure.
         axes.set_position((0.15, 0.15, 0.81, 0.76))
-        inside = ((first <= years) & (years <= last)).tolist()
+        inside = (shown & (reach[0] <= years) & (years <= reach[1])).tolist()
         axes.fill_between(years, probabilities, where=inside, color=BLUE, alpha=0.25, lw=0)
-        axes.plot(years, probabilities, color=BLUE, lw=1.3)
+        axes.plot(years[shown], probabilities[shown], color=BLUE, lw=1.3)
         top = probabilities.max() * 1.1
-        axes.plot([first, last], [top, top], "|-", color=INK, lw=1)
-        axes.plot([year, year], [0, top], color=GREY, lw=0.8)
-        middle = np.clip(year, *np.quantile(years, [0.17, 0.83]))
-        axes.text(middle, top * 1.04, f"{year} ({first}–{last})", ha="center", va="bottom")
+        for side, edge, share in (((years[0], start), "earlier", date.before), ((end, years[-1]), "later", date.after)):
+            axes.axvspan(*side, color=GREY, alpha=0.15, lw=0)
+            if share is not None:
+                axes.text(np.mean(side), top / 2, f"{edge}: {percent(share)}", rotation=90, ha="center", va="center")
+        axes.plot(reach, [top, top], color=INK, lw=1)
+        for year, mark in zip(reach, ("<" if first is None else "|", ">" if last is None else "|"), strict=True):
+            axes.plot(year, top, mark, color=INK, clip_on=False)
+        if date.year is not None:
+            axes.plot([date.year, date.year], [0, top], color=GREY, lw=0.8)
+        axes.set_title(date_text(date.year, (first, last)), size="medium")
         axes.set(xlim=(years[0], years[-1]), ylim=(0, top * 1.03), xlabel="year", ylabel="probability of the year")
         axes.locator_params(nbins=6)
         percent_axis(axes.yaxis)
 
     caption = (
-        "The line marks the median. The shaded interval is set to hold the true year nine times in ten. The curve "
-        "rises at years that have many training texts."
+        "The line marks the best year. The shaded interval is set to hold the true year nine times in ten, and ends in "
+        f"an arrow where it is open. Grey years lie beyond the corpus: {date.corpus_text()}."
     )
-    table = ChartData(["year", "probability"], [*case.curve.items()])
-    return Chart(name, "Likely date", caption, table, draw, framed=False)
+    beyond = [(f"before {start}", date.before), (f"after {end}", date.after)] if date.before is not None else []
+    rows = [*beyond[:1], *zip(years[shown].tolist(), probabilities[shown].tolist(), strict=True), *beyond[1:]]
+    return Chart(name, "Likely date", caption, ChartData(["year", "probability"], rows), draw, framed=False)
 
 
 def _spellings(name: str, verdict: Verdict, spreads: dict[str, Spread]) -> Listing:
@@ -202,17 +212,3 @@ def _spread_as_lists(spread: Spread, forms: set[str]) -> dict[str, Any]:
         if form in forms
     ]
     return {"texts": list(spread.texts.items()), "spellings": spellings}
-
-
-def _quality(manifest: dict[str, Any]) -> Iterator[str]:
-    for name, quality in manifest["quality"].items():
-        held = f"On {counted(quality['held_out'], 'held-out text')}"
-        if "mean_error" in quality:
-            yield f"{held}, the {name} was {quality['mean_error']} years out on average."
-            continue
-        yield f"{held}, the likeliest {name} was wrong for {1 - quality['accuracy']:.1%}."
-        if "unseen_rejected" in quality:
-            accepted = 1 - quality["unseen_rejected"]
-            yield f"Of texts whose {name} was hidden from the model, {accepted:.0%} were still accepted for another."
-        else:
-            yield f"How often it accepts a text of a {name} that it does not know has not been measured."

@@ -11,6 +11,12 @@ from varkit.errors import require_choice
 from varkit.learn.matrices import one_hot
 from varkit.learn.measures import error_rates
 
+SHIFT_KEY = (
+    "Accepted: the likeliest label is right, and its verifier accepts the text. Wrongly claimed: it is wrong, and is "
+    "the only one accepted or has 80% or more. Closed and holds are shares of the intervals given, and the error is "
+    "over the years given. A refused text has no verdict, is not right, and claims nothing."
+)
+
 
 @dataclass(frozen=True)
 class Measure:
@@ -42,14 +48,18 @@ class LabelAnswer(NamedTuple):
 
 
 class DateAnswer(NamedTuple):
-    """`quantile` is the share of the model's curve that lies before the given year."""
+    """`quantile` is the share of the model's curve that lies before the given year. An open end is None."""
 
     id: str
     given: int
     year: int
-    first: int
-    last: int
+    first: int | None
+    last: int | None
     quantile: float
+
+    @property
+    def holds(self) -> bool:
+        return (self.first is None or self.first <= self.given) and (self.last is None or self.given <= self.last)
 
 
 class Acceptance(NamedTuple):
@@ -71,7 +81,8 @@ class Acceptance(NamedTuple):
 class Evaluation:
     """Measures by section (`place`, `date`, `decades`...), and the rates and answers that they are made from.
 
-    `by_length` has the same on the first so many words of the texts.
+    `by_length` has the same on the first so many words of the texts. `shifts` has a few measures for each way in
+    which a text may be unlike the corpus.
     """
 
     measures: dict[str, list[Measure]] = field(default_factory=dict)
@@ -81,6 +92,7 @@ class Evaluation:
     dates: list[DateAnswer] = field(default_factory=list)
     by_length: dict[int, "Evaluation"] = field(default_factory=dict)
     method: str = ""  # in words
+    shifts: dict[str, list[Measure]] = field(default_factory=dict)
 
     def __repr__(self) -> str:
         firsts = (f"{section} {found[0].name} {found[0].value:.3g}" for section, found in self.measures.items())
@@ -93,12 +105,33 @@ class Evaluation:
 
     def doubted_dates(self) -> list[DateAnswer]:
         """The texts whose given year is outside the interval, the farthest in the curve's tails first."""
-        doubted = (answer for answer in self.dates if not answer.first <= answer.given <= answer.last)
-        return sorted(doubted, key=lambda answer: min(answer.quantile, 1 - answer.quantile))
+        doubted = (answer for answer in self.dates if not answer.holds)
+        return sorted(
+            doubted,
+            key=lambda answer: min(answer.quantile, 1 - answer.quantile),
+        )
+
+    def shift_tables(self) -> list[tuple[list[str], list[list[str]]]]:
+        """The `shifts` for reading: a header and a row for each, in one table for each label and one for the date."""
+        tables = []
+        for target in [*self.labels, *["date"] * bool(self.dates)]:
+            found = {
+                shift: {m.name.removeprefix(f"{target}: "): m for m in measures if m.name.startswith(f"{target}: ")}
+                for shift, measures in self.shifts.items()
+            }
+            names = list({name: None for measures in found.values() for name in measures})
+            rows = [
+                [shift, f"{measures[names[0]].documents:,}", *(_cell(measures.get(name)) for name in names)]
+                for shift, measures in found.items()
+                if measures
+            ]
+            tables += [([f"{target}, if the text is", "texts", *names], rows)] if rows else []
+        return tables
 
     def value(self, section: str, name: str) -> float:
-        require_choice("section", section, self.measures)
-        values = {measure.name: measure.value for measure in self.measures[section]}
+        """A shift serves as a section too."""
+        require_choice("section", section, sections := self.measures | self.shifts)
+        values = {measure.name: measure.value for measure in sections[section]}
         require_choice("name", name, values)
         return values[name]
 
@@ -116,3 +149,7 @@ class Evaluation:
         self.classes[section] = [ClassResult(*row) for row in rows]
         for name, rate, baseline in zip(("FAR", "FRR", "FRF"), rates, baselines, strict=True):
             self.add(section, name, rate.mean(), len(belongs), baseline.mean())
+
+
+def _cell(measure: Measure | None) -> str:
+    return "" if measure is None else format(measure.value, ".1f" if measure.name.endswith("years") else ".0%")

@@ -5,11 +5,12 @@ from functools import partial
 import numpy as np
 
 from varkit.arrays import Indices, Mask
-from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier
-from varkit.classify.dater import DatePrediction, Dater
+from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier, Question
+from varkit.classify.dater import CORPUS, DatePrediction, Dater
 from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.targets import Targets
+from varkit.classify.verdicts import interval_of
 from varkit.classify.verifier import LabelPrediction, Verifier
 from varkit.corpus import geography
 from varkit.corpus.dates import Period, period
@@ -26,10 +27,14 @@ class Evaluator:
     """Collects the answers of one or more classifiers, each for its own rows of a corpus.
 
     A refused text counts against the classifier: no label is right or accepted, and its year is the baseline's.
+    A text that is said to lie beyond the corpus's years is scored by the likeliest year within them.
     """
 
-    def __init__(self, targets: Targets, min_documents: int, trained: Classifier | None, lengths: list[int]) -> None:
-        self.shortened = {length: Evaluator(targets, min_documents, trained, []) for length in lengths}
+    def __init__(
+        self, targets: Targets, min_documents: int, trained: Classifier | None, lengths: list[int], question: Question
+    ) -> None:
+        self.question = question
+        self.shortened = {length: Evaluator(targets, min_documents, trained, [], question) for length in lengths}
         self.ids: dict[int, str] = {}
         self.refused: list[bool] = []
         self.labels = {name: _LabelEvaluator(targets, name, min_documents, trained) for name in targets.labels}
@@ -40,9 +45,9 @@ class Evaluator:
             openings = stream.cached(("openings", length), partial(stream.openings, length))
             shortened.record(classifier, openings, rows)
         for batch in np.array_split(rows, len(rows) // TEXTS_AT_ONCE + 1):
-            found = classifier.infer(stream.select(batch))
+            found = classifier.infer(stream.select(batch), self.question)
             self.ids |= {row: stream.documents[row].id for row in batch.tolist()}
-            judged = np.array([refusal is None for refusal in found.refusals])
+            judged = np.array(found.answered)
             self.refused += (~judged).tolist()
             for name, evaluator in self.labels.items():
                 evaluator.record(classifier.verifiers_[name], found.labels[name], batch, judged)
@@ -135,7 +140,8 @@ class _DateEvaluator:
         self.truth = np.array([year or 0 for year in truth])
         self.kinds: dict[str, list[Period]] = date_classes(self.truth[self.dated])
         self.accepted = {kind: np.zeros((len(truth), len(classes)), bool) for kind, classes in self.kinds.items()}
-        self.estimates = np.zeros((len(truth), 3), int)  # year, first, last
+        self.estimates = np.zeros((len(truth), 3))  # year, first, last
+        self.has_year = np.zeros(len(truth), bool)
         self.trivial = np.zeros((len(truth), 3), int)
         self.quantiles = np.full(len(truth), np.nan)
 
@@ -145,19 +151,29 @@ class _DateEvaluator:
         self.estimates[rows, 0] = self.trivial[rows, 0]
         self.estimates[rows[judged]] = np.column_stack([found.years, found.intervals])[judged]
         before = (np.sign(self.truth[rows, None] - dater.grid_) + 1) / 2
-        self.quantiles[rows[judged]] = (found.curves * before).sum(axis=1)[judged]
+        self.quantiles[rows[judged]] = (found.outside[:, 0] + (found.curves * before).sum(axis=1))[judged]
+        self.has_year[rows] = judged & ~found.is_beyond
         for kind, classes in self.kinds.items():
             if isinstance(dater.scorer_, Scorer):
                 accepted = _within(found.years, classes)
             else:  # the text makes the period likelier than it was
                 inside = _within(dater.grid_, classes)
-                accepted = found.curves @ inside > np.maximum(dater.prior_ @ inside, 0.01)
+                prior = (
+                    dater.prior_ if found.prior == CORPUS else _within(dater.grid_, [Period("", *dater.years)])[:, 0]
+                )
+                least = np.maximum(prior / prior.sum() @ inside, 0.01)
+                accepted = found.curves @ inside > least * found.curves.sum(axis=1, keepdims=True)
             self.accepted[kind][rows] = accepted & judged[:, None]
 
     def report(self, result: Evaluation, ids: dict[int, str]) -> None:
         rows = np.flatnonzero(self.dated & ~np.isnan(self.quantiles)).tolist()
-        columns = (self.truth, *self.estimates.T, self.quantiles)
-        result.dates.extend(map(DateAnswer, [ids[n] for n in rows], *(c[rows].tolist() for c in columns)))
+        for row in rows:
+            given, year, interval = (
+                int(self.truth[row]),
+                int(self.estimates[row, 0]),
+                interval_of(self.estimates[row, 1:]),
+            )
+            result.dates.append(DateAnswer(ids[row], given, year, *interval, float(self.quantiles[row])))
         truth, (year, first, last) = self.truth[self.dated], self.estimates[self.dated].T
         usual, early, late = self.trivial[self.dated].T
         errors, trivial_errors = np.abs(year - truth), np.abs(usual - truth)
@@ -165,7 +181,10 @@ class _DateEvaluator:
         result.add("date", "median error in years", np.median(errors), len(truth), np.median(trivial_errors))
         covered = (first <= truth) & (truth <= last)
         result.add_mean("date", "interval coverage", covered, (early <= truth) & (truth <= late))
-        result.add_mean("date", "interval width in years", (last - first + 1)[last > 0], late - early + 1)
+        closed = np.isfinite(last - first)
+        result.add_mean("date", "interval width in years", (last - first + 1)[closed & (last > 0)], late - early + 1)
+        result.add_mean("date", "interval closed", closed[last > 0])
+        result.add_mean("date", "year given", self.has_year[self.dated])
         for kind, classes in self.kinds.items():
             names, accepted = [period.name for period in classes], self.accepted[kind][self.dated]
             result.acceptance[kind] = Acceptance.of(truth, names, accepted)

@@ -9,9 +9,9 @@ import numpy as np
 from scipy import sparse
 
 from varkit.arrays import Floats, Indices, numbered
+from varkit.classify.word_keys import type_keys
 from varkit.corpus.stream import WordStream, count_matrix
 from varkit.corpus.tokens import fold, is_word
-from varkit.engine.variants.keys import keys
 from varkit.engine.variants.letters import vowels
 from varkit.errors import InputError, some
 from varkit.learn.estimator import Estimator
@@ -97,12 +97,8 @@ class KeyGrams(HashedVocabulary):
     vowels_: str = field(init=False, default_factory=vowels)
 
     def _occurrences(self, stream: WordStream) -> tuple[Indices, Hashes]:
-        found = _keys(stream, self.rules, self.vowels_)
+        found = type_keys(stream, self.rules, self.vowels_)
         return letter_grams(found, self.sizes) if self.sizes else (np.arange(len(found)), word_hashes(found))
-
-
-def _keys(stream: WordStream, rules: Sequence[Sequence[str]], vowels: str) -> list[str]:
-    return stream.cached((*map(tuple, rules), vowels), lambda: keys(stream.types, rules, vowels))
 
 
 @stored_as("Phrases")
@@ -133,7 +129,7 @@ class WordGrams(HashedVocabulary):
         def hashes() -> Hashes:
             if not rules:
                 return word_hashes(stream.types)
-            return word_hashes([key[: self.key_length] for key in _keys(stream, rules, self.vowels_)])
+            return word_hashes([key[: self.key_length] for key in type_keys(stream, rules, self.vowels_)])
 
         by_type = stream.cached((rules, self.vowels_, self.key_length), hashes)
         return word_grams(by_type[stream.ids], stream.rows, self.size)
@@ -177,6 +173,7 @@ class AnnotationGrams(WordGrams):
             return super().by_type(stream)
         owners, forms, layers = _annotation(stream)
         number = {form: n for n, form in enumerate(stream.types)}
+        number |= {form: number.get(alias, -1) for form, alias in stream.aliases.items()}
         written, which = numbered(forms)
         types = np.array([number.get(fold(form), -1) for form in written], np.intp)[which]
         columns = look_up(self.vocabulary_, runs([layers["l"]], owners)[1])

@@ -27,6 +27,7 @@ from varkit.corpus.texts import Texts
 from varkit.engine.variants.corpus_rules import CorpusRules, is_lemmatised
 from varkit.engine.variants.keys import key_rules, skeleton_rules
 from varkit.engine.variants.rules import Rule
+from varkit.engine.variants.transcription import Transcription
 from varkit.errors import InputError, UsageError, require_choice
 from varkit.learn.estimator import Estimator, sklearn_tags
 from varkit.learn.matrices import half_precision, in_threads, scale_rows, tf_idf, with_values
@@ -56,7 +57,8 @@ class Features(Estimator):
 
     The weighting `thesis` gives relative frequencies, and 0 or 1 for variants and rules; `root` their square
     roots, and `counts` plain counts. `rules` is a table that limits the rule features, as rows of source,
-    target and context. `damped` gives a homograph's rules the weight of its share of the form.
+    target and context. `damped` gives a homograph's rules the weight of its share of the form. `transcription` is the
+    table of letters that editors treat differently: a file, `none`, or by default rules/transcription.tsv.
     """
 
     names: str | Sequence[str] = "default"
@@ -64,6 +66,8 @@ class Features(Estimator):
     rules: Sequence[Sequence[str]] | None = None
     name_tags: Sequence[str] = ()
     damped: bool = True
+    transcription: Any = None
+    transcription_: Transcription = field(init=False)
     sets_: list[FeatureSet] = field(init=False)
     bounds_: list[int] = field(init=False)  # the columns at which the sets start and end
     idf_: Floats = field(init=False)
@@ -78,9 +82,10 @@ class Features(Estimator):
         if len(stream) > MOST_FITTED_TEXTS:
             sample = np.random.default_rng(0).choice(len(stream), MOST_FITTED_TEXTS, replace=False)
             return self.fit(stream.select(np.sort(sample))).transform(stream)
-        self.sets_ = self._sets(stream)
+        self.transcription_ = Transcription.read(self.transcription)
+        self.sets_, plain = self._sets(stream), self.transcription_.plain_stream(stream)
         with working("Choosing features"):
-            counts = in_threads(lambda kind: kind.fit_counts(stream), self.sets_, stream.lengths.sum())
+            counts = in_threads(lambda kind: kind.fit_counts(plain), self.sets_, stream.lengths.sum())
         self.bounds_ = np.cumsum([0, *(matrix.shape[1] for matrix in counts)]).tolist()
         if not any(matrix.nnz for matrix in counts):
             raise InputError(
@@ -97,11 +102,14 @@ class Features(Estimator):
             batches = np.array_split(np.arange(len(stream)), -(-len(stream) // TEXTS_AT_ONCE))
             parts = [self.transform(stream.select(rows)) for rows in tracked(batches, "Counting features")]
             return sparse.vstack(parts)
-        return self._apply_weights(in_threads(lambda kind: kind.counts(stream), self.sets_, stream.lengths.sum()))
+        plain = self.transcription_.plain_stream(stream)
+        return self._apply_weights(in_threads(lambda kind: kind.counts(plain), self.sets_, stream.lengths.sum()))
 
     def credit_words(self, stream: WordStream, credits: Sequence[sparse.csr_array]) -> list[sparse.csr_array]:
         """Shares each matrix of (texts, features) out among the words that hold them, as (texts, word types)."""
-        holders = sparse.hstack([kind.by_type(stream) for kind in self.sets_], format="csr")
+        plain, plain_type = self.transcription_.plain_stream(stream), np.zeros(len(stream.types), np.intp)
+        plain_type[stream.ids] = plain.ids
+        holders = sparse.hstack([kind.by_type(plain) for kind in self.sets_], format="csr")[plain_type]
         counts, totals = stream.counts, stream.counts @ holders
         words = holders[counts.indices]  # a row for each word of each text
         shares, scratch = np.zeros((len(credits), words.nnz), np.float32), np.zeros(holders.shape[1], np.float32)
@@ -140,13 +148,21 @@ class Features(Estimator):
         def engine() -> CorpusRules:
             return CorpusRules(stream, by_lemma=is_lemmatised(stream.documents), name_tags=self.name_tags, table=table)
 
+        def variants() -> list[str]:
+            return self.transcription_.plain([form for found in engine().lists for form in found.forms])
+
+        def rules() -> dict[str, Any]:
+            """Forms that only editors tell apart have the rules of the first."""
+            found = engine().rules_by_form(damped=self.damped)
+            return dict(reversed([*zip(self.transcription_.plain([*found]), found.values(), strict=True)]))
+
         sets: dict[str, Callable[[], list[FeatureSet]]] = {
             "ngrams": lambda: [LetterGrams(1, (2, 3, 4, 5))],
             "words": lambda: [WholeWords(0.15)],
             "phrases": lambda: [WordGrams(0.15, 2), WordGrams(0.3, 2, skeleton), WordGrams(0.2, 3, skeleton)],
             "trigrams": lambda: [LetterGrams(1, (3,))],
-            "variants": lambda: [FormTable().fill({form: {form: 1} for v in engine().lists for form in v.forms})],
-            "rules": lambda: [FormTable().fill(engine().rules_by_form(damped=self.damped))],
+            "variants": lambda: [FormTable().fill({form: {form: 1} for form in variants()})],
+            "rules": lambda: [FormTable().fill(rules())],
             "spelling": lambda: [SpellingChoices(1, self.name_tags)],
             "style": lambda: [KeyGrams(1, key), KeyGrams(1, skeleton), KeyGrams(1, key, (4,))],
             "lemmas": lambda: [AnnotationGrams(patterns=["l"]), AnnotationGrams(0.5, patterns=["ll", "lll"])],

@@ -18,11 +18,13 @@ NOTHING = "∅"
 FINAL = "_#"
 # Other characters, such as the + of a clitic or the * of a correction, are an editor's and not the scribe's.
 LETTERS = regex.compile(r"[\p{L}\p{M}\p{Co}']*")
+_COMBINING_MARK = r"[\u0300-\u036f\u0483-\u0489\u1ab0-\u1aff\u1dc0-\u1dff\u2de0-\u2dff\ufe20-\ufe2f]"
 _COLUMNS = {"normal": "from", "source": "from", "written": "to", "target": "to"}
 
 
 class Rule(NamedTuple):
-    """In a context, `_` is the rule's place, `#` the edge of the word, `V` a vowel and `C` a consonant."""
+    """In a context, `_` is the rule's place, `#` the edge of the word, `V` a vowel, `C` a consonant and `M` a
+    combining mark."""
 
     source: str
     target: str
@@ -58,6 +60,7 @@ class Rule(NamedTuple):
 @lru_cache(4096)  # each new set of vowels makes new patterns
 def _compile(rule: Rule, vowels: str) -> re.Pattern[str]:
     classes = {"#": r"\n", "V": rf"[\0{re.escape(vowels)}]", "C": rf"[^{re.escape(vowels)}\n]"}  # there may be none
+    classes["M"] = _COMBINING_MARK
     left, _, right = rule.context.partition("_")
     before, source, after = (
         "".join(classes.get(symbol) or re.escape(symbol) for symbol in part) for part in (left, rule.source, right)
@@ -100,4 +103,4 @@ def _parse_rule(origin: str, cells: dict[str, str]) -> Rule:
         )
     if context and not (re.fullmatch("#?[^#_]*_[^#_]*#?", context) and LETTERS.fullmatch(re.sub("[#_]", "", context))):
         raise InputError(f"{origin}: cannot read the context {context!r}. Write it like _#, #_, V_C or _e.")
-    return Rule(source if source in ("V", "C") else fold(source), fold(target), "" if context == "_" else context)
+    return Rule(source if source in ("V", "C", "M") else fold(source), fold(target), "" if context == "_" else context)

@@ -1,7 +1,7 @@
 """Separating names, numerals and foreign words from the words whose spelling is studied."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from fnmatch import fnmatchcase
 from functools import cache
 from typing import TYPE_CHECKING
@@ -26,6 +26,7 @@ _WORDS = frozenset(["di", "dij", "mi", "mij", "du", "mu", "li", "lij", "u", "ui"
 _ENDING = "(?:(?:e?n?d|e?st)?[aeiou][mn]?e?)?"
 SHORTEST_PART = 6  # shorter keys turn up inside ordinary words
 NAME_CAPITALS = 0.5
+NEARLY = 0.9
 
 
 def tag_classifier(name_tags: Sequence[str] = ()) -> Callable[[str], str]:
@@ -44,15 +45,29 @@ def tag_classifier(name_tags: Sequence[str] = ()) -> Callable[[str], str]:
 
 
 @cache
-def _number_words() -> re.Pattern[str]:
-    rows = read_table(DATA / "lexicons" / "numerals.tsv", [{"kind", "forms"}])
+def _numeral_rows() -> list[tuple[str, str, list[str]]]:
+    """The language, the kind and the spelling keys of each row."""
+    rows = (row.cells for row in read_table(DATA / "lexicons" / "numerals.tsv", [{"kind", "forms"}]))
+    return [(row.get("language", ""), row["kind"], spelling_keys(row["forms"].split())) for row in rows]
+
+
+def best_languages(keys: Collection[str]) -> tuple[str, ...]:
+    """The languages with nearly the largest share of their number words among these spelling keys."""
+    shares = {name: np.mean([key in keys for key in words]) for name, kind, words in _numeral_rows() if kind == "word"}
+    return tuple(name for name, share in shares.items() if share >= NEARLY * max(shares.values()))
+
+
+@cache
+def number_words(languages: tuple[str, ...] | None = None) -> str:
+    """A pattern that finds the words of lexicons/numerals.tsv in a spelling key. The short ones are ordinary words in
+    other languages (*then*, *very*), so they can be limited to some `languages`."""
     words: set[str] = set()
     parts: set[str] = set()
-    for row in rows:
-        for key in spelling_keys(row.cells["forms"].split()):
-            is_part = row.cells["kind"] == "part" and len(key) >= SHORTEST_PART
-            (parts if is_part else words).add(re.escape(key))
-    return re.compile(f"^(?:{'|'.join(sorted(words))}){_ENDING}$|{'|'.join(sorted(parts))}")
+    for language, kind, keys in _numeral_rows():
+        parts.update(re.escape(key) for key in keys if kind == "part" and len(key) >= SHORTEST_PART)
+        if languages is None or language in languages:
+            words.update({*map(re.escape, keys)} - parts)
+    return f"^(?:{'|'.join(sorted(words))}){_ENDING}$|{'|'.join(sorted(parts))}"
 
 
 def is_figure(form: str) -> bool:
@@ -64,10 +79,8 @@ def is_figure(form: str) -> bool:
 
 def are_numerals(forms: Sequence[str]) -> list[bool]:
     """By their look alone: digits, Roman numerals, and the number words of lexicons/numerals.tsv."""
-    return [
-        is_figure(form) or bool(_number_words().search(key))
-        for form, key in zip(forms, spelling_keys(forms), strict=True)
-    ]
+    search = re.compile(number_words()).search
+    return [is_figure(form) or bool(search(key)) for form, key in zip(forms, spelling_keys(forms), strict=True)]
 
 
 def word_classes(stream: "WordStream", wanted: Mask) -> Array:
@@ -86,14 +99,16 @@ def word_classes(stream: "WordStream", wanted: Mask) -> Array:
     return classes
 
 
-def excluded_by_tags(stream: "WordStream", name_tags: Sequence[str]) -> Mask:
-    """The types that are mostly tagged as names, numerals or foreign words."""
+def excluded_by_tags(
+    stream: "WordStream", name_tags: Sequence[str], classes: Sequence[str] = ("name", "numeral", "foreign")
+) -> Mask:
+    """The types that are mostly tagged as one of these classes."""
     word_class = tag_classifier(name_tags)
     balance: dict[str, int] = {}
     for document in stream.documents:
         for word in document.words:
             if word.tag:
-                plain = word_class(word.tag) == "word" and word_class(word.universal_tag) != "name"
-                form = fold(word.form)
+                plain = word_class(word.tag) not in classes and word_class(word.universal_tag) != "name"
+                form = stream.aliases.get(form := fold(word.form), form)
                 balance[form] = balance.get(form, 0) + (1 if plain else -1)
     return np.array([balance.get(form, 0) < 0 for form in stream.types], bool)
