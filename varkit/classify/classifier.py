@@ -268,6 +268,8 @@ class Classifier(Estimator):
             for refusal, any_read in zip(self.domain_.refusals(*mended), has_features, strict=True)
         ]
         answered = has_features if question.anyway else [refusal is None for refusal in refusals]
+        if texts.novelty:
+            texts = texts._replace(novelty=texts.novelty.with_refused([refusal is not None for refusal in refusals]))
         labels = {name: verifier.infer(texts) for name, verifier in self.verifiers_.items()}
         date = self.dater_.infer(texts, question.prior) if self.dater_ else None
         return Inference(read, stream.lengths, texts, refusals, answered, labels, date)

@@ -24,7 +24,7 @@ MOST_EXPECTED = 0.93  # a higher share comes from copies of one text, and new te
 MOST_REFUSED = 0.01  # of the training texts themselves
 COMMON_WORDS = 50
 # As a text lacks more of them than is usual, from the first share to the second, it may have fewer unknown words.
-MISSING, DEVIATIONS_IF_MISSING = (0.15, 0.4), 3.5
+MISSING, DEVIATIONS_IF_MISSING = (0.15, 0.35), 3.3
 
 
 @stored_as(median_share_="usual_", deviation_="spread_", median_length_="usual_length_")

@@ -107,7 +107,7 @@ def _date_verdict(dater: Dater, found: DatePrediction, row: int, evidence: list[
 def _doubts(found: Inference, row: int, labels: dict[str, LabelVerdict], date: DateVerdict | None) -> Iterator[Doubt]:
     if refusal := found.refusals[row]:
         yield Doubt("overridden", f"a refusal was overridden, so the figures may mean nothing: the text is {refusal}")
-    if novelty := found.texts.novelty:
+    elif novelty := found.texts.novelty:
         if share := novelty.misread[row]:
             yield Doubt(
                 "misread", f"{percent(share)} of its words look misread, and were read as the nearest known word"

@@ -47,8 +47,9 @@ class Novelty(NamedTuple):
     def by_phrases(self) -> Floats:
         return logistic((self.phrases - ATYPICAL_PHRASES) / GRADUALLY)
 
-    def shifted(self, phrases: Floats | float) -> "Novelty":
-        return self._replace(phrases=self.phrases + phrases)
+    def with_refused(self, refused: list[bool]) -> "Novelty":
+        """A refused text is wholly atypical, should anyone ask for its answers."""
+        return self._replace(words=np.where(refused, np.maximum(self.words, 2 * ATYPICAL_WORDS), self.words))
 
 
 class Items(NamedTuple):

@@ -7,23 +7,22 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from typing_extensions import Self
 
 from varkit.arrays import Floats, Indices, Mask, group_numbers
+from varkit.classify import caution, label_features
 from varkit.classify.encoding import Encoded, EncodedCorpus
+from varkit.classify.label_features import Scored
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.methods.choices import ChoiceLikelihood
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.sites import Sites
 from varkit.classify.stacking import AuxiliaryRidge
-from varkit.classify.typicality import Novelty
 from varkit.classify.views import FORMS, SPELLING
 from varkit.errors import InputError, some
 from varkit.learn.calibration import smooth_probabilities, smoothing_rate
-from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit, log_lengths
+from varkit.learn.conditional_logit import ChoiceFeatures, ConditionalLogit
 from varkit.learn.estimator import Estimator, as_matrix, as_targets, default_score, sklearn_tags
-from varkit.learn.matrices import group_maxima
 from varkit.learn.measures import best_threshold, writer_threshold
 from varkit.learn.ridge import RelevanceRidge
 from varkit.learn.training_set import ESTABLISHED, FOLDS, established
@@ -38,14 +37,7 @@ LEAST_UNSEEN_PRIOR = 0.05
 WARY_UNSEEN_PRIOR = 0.3
 POSITION_UNSEEN_PRIOR = 0.5
 ENOUGH_UNSEEN = 50
-# For a wholly atypical text, the log probabilities keep this share, and the log odds of an unseen label gain so much.
-ATYPICAL_SHARPNESS, ATYPICAL_UNSEEN = 0.4, 2.0
-ATYPICAL_DOUBT = 0.45  # and this share of what is left goes to an unseen label too, however clear the scores
-PHRASE_ALLOWANCE = 0.4  # standard deviations more than for a date, whose interval merely widens
-STRONG_SCORE, STRONG_ALLOWANCE = 0.8, 6  # and more for each unit by which its score exceeds this share of the usual
-LOOSE_SCORES = (0.85, 1.0)
-DISPUTED_ODDS = 10
-DISTINCT_ACCURACY = 0.75  # labels that are told apart this well are worth guarding against unseen ones, at any cost
+DISTINCT_ACCURACY = 0.75  # labels that are told apart this well are worth guarding against unseen ones, at some cost
 
 
 class LabelPrediction(NamedTuple):
@@ -65,21 +57,6 @@ class LabelPrediction(NamedTuple):
         """The probabilities, given that the text has a known label."""
         probabilities = np.maximum(self.probabilities, 1e-300)
         return probabilities / probabilities.sum(axis=1, keepdims=True)
-
-
-class Scored(NamedTuple):
-    """What the scorers make of some texts. The last answer of `features` is an unseen label."""
-
-    features: ChoiceFeatures
-    spelling_features: ChoiceFeatures | None
-    scores: Floats  # (texts, labels), by the main scorer
-    novelty: Novelty | None
-
-    @classmethod
-    def concatenate(cls, parts: list["Scored"]) -> "Scored":
-        features, spelling, scores, novelty = zip(*parts, strict=True)
-        joined, every = ChoiceFeatures.concatenate, novelty[0] and Novelty(*np.hstack(novelty))
-        return cls(joined(features), spelling[0] and joined(spelling), np.vstack(scores), every)
 
 
 class Judged(NamedTuple):
@@ -163,9 +140,8 @@ class Verifier(Estimator):
             positions = self.sites_.locate(wary, scored.scores, atypicality)
             if not self.unseen_prior_:  # nothing shows how near is near
                 positions[:, 2] = np.maximum(positions[:, 2], self.sites_.median_distance_)
-        shifted, doubt = self._shift_prior(self.unseen_prior_, posterior), ATYPICAL_DOUBT * atypicality[:, None]
-        ignorance = np.append(np.zeros(len(self.sizes_)), 1) if self.unseen_prior_ else np.append(self.sizes_, 0)
-        shifted = (1 - doubt) * shifted + doubt * ignorance / ignorance.sum()
+        otherwise = np.append(np.zeros(len(self.sizes_)), 1) if self.unseen_prior_ else np.append(self.sizes_, 0)
+        shifted = caution.withheld(self._shift_prior(self.unseen_prior_, posterior), atypicality, otherwise)
         probabilities = smooth_probabilities(shifted[:, :-1], self.smoothing_)
         return LabelPrediction(
             probabilities, shifted[:, -1], ratios, accepted, positions, by_spelling, disputed, atypicality
@@ -252,58 +228,29 @@ class Verifier(Estimator):
         if isinstance(self.scorer_, Scorer):
             parts = [self.scorer_.choice_features(X, sizes)]
         else:
-            parts = self._ridge_features(self.scorer_, X, sizes)
+            parts = label_features.ridge_parts(self.scorer_, X, sizes, self.sites_)
         if self.auxiliary_:
-            views = [*texts.views.values()]
-            scores = np.zeros((len(views), X.shape[0], len(sizes)), np.float32)
-            scores[:, :, established(sizes)] = self.auxiliary_.scores(views)
+            scores = np.zeros((len(texts.views), X.shape[0], len(sizes)), np.float32)
+            scores[:, :, established(sizes)] = self.auxiliary_.scores([*texts.views.values()])
             parts.append((list(scores), []))
-            spelling += [scores[list(texts.views).index(SPELLING)]] if SPELLING in texts.views else []
+            spelling += [found for name, found in zip(texts.views, scores, strict=True) if name == SPELLING]
         for name, likelihood in self.choices_.items():
             spelling.append(ratios := likelihood.scores(texts.choices[name]))
-            runner_up = np.partition(np.where(sizes > 0, ratios, ratios.min(axis=1, keepdims=True)), -2, axis=1)[:, -2]
-            # Signs say which label is nearest. Their absence must not speak for an unseen one.
             parts.append(
-                ([ratios], [runner_up]) if name == FORMS else ([ratios - ratios.max(axis=1, keepdims=True)], [])
+                label_features.forms_part(ratios, sizes) if name == FORMS else label_features.signs_part(ratios)
             )
         if texts.novelty:
             parts.append(([], [texts.novelty.misread]))
-        placed: list[tuple[Floats, slice | int]] = []
-        for for_labels, for_unseen in parts:
-            placed += [(feature, slice(-1)) for feature in for_labels] + [(feature, -1) for feature in for_unseen]
-        values = np.zeros((len(placed), X.shape[0], len(sizes) + 1), X.dtype)
-        for number, (feature, answers) in enumerate(placed):
-            values[number, :, answers] = feature
-        possible, by_spelling = np.tile(np.append(sizes > 0, True), (X.shape[0], 1)), None
-        if FORMS in self.choices_:
-            alone = np.array(np.broadcast_arrays(*spelling, np.log(np.maximum(sizes, 1))), X.dtype)
-            by_spelling = ChoiceFeatures(alone, possible[:, :-1], log_lengths(texts.choices[FORMS]))
-        return Scored(ChoiceFeatures(values, possible, log_lengths(X)), by_spelling, parts[0][0][0], texts.novelty)
-
-    def _ridge_features(
-        self, ridge: RelevanceRidge, X: sparse.csr_array, sizes: Indices
-    ) -> list[tuple[list[Floats], list[Floats]]]:
-        """Pairs of features for each label and for an unseen one, in the order of the weights in model files."""
-        similarities = ridge.similarities(X)
-        scores = ridge.scores(similarities)
-        nearest = group_maxima(similarities, ridge.groups_, len(sizes), 0)
-        top = nearest.max(axis=1)
-        for_labels = [
-            scores,
-            np.log(np.maximum(scores, 0) + 0.02),
-            nearest / np.maximum(top, 1e-6)[:, None],
-            np.log(np.maximum(sizes, 1)),
-            *(self.sites_.neighbour_features(scores, sizes) if self.sites_ else []),
-        ]
-        for_unseen = [np.ones(len(scores)), top, log_lengths(X) - np.log(self.n_features_in_) / 2]
-        # A uniform chancery gives its own texts a high score, so it should ask more of a text than a varied one.
-        # An unseen place, which lies between the known ones, has a strong runner-up.
-        runner_up = np.partition(scores, -2, axis=1)[:, -2]
-        return [(for_labels, for_unseen), ([scores / ridge.own_scores_, np.log(ridge.own_scores_)], [runner_up])]
+        alone = (
+            label_features.closed_set_features(spelling, texts.choices[FORMS], sizes)
+            if FORMS in self.choices_
+            else None
+        )
+        return Scored(label_features.open_set_features(parts, X, sizes), alone, parts[0][0][0], texts.novelty)
 
     def _calibrate(self, scored: Scored, answers: Indices, labels: Indices, sample_weight: Floats) -> None:
         """On held-out texts. An answer is the text's label, or "unseen" where its fold hid the whole label."""
-        features, shift_weight = scored.features, sample_weight.copy()
+        features = scored.features
         whole, is_unseen = sample_weight == 1, answers == len(self.sizes_)
         if is_unseen.all():
             raise InputError("No label is left when its texts are held out. Each needs texts in two groups or more.")
@@ -319,22 +266,18 @@ class Verifier(Estimator):
             known = ChoiceFeatures(alone.values[:, ~is_unseen], *(part[~is_unseen] for part in alone[1:]))
             self.spelling_logit_ = ConditionalLogit(len(alone.values) - 1)
             self.spelling_logit_.fit(known, answers[~is_unseen], sample_weight[~is_unseen])
-        self.oddness_ = np.zeros(len(self.sizes_))
-        if scored.novelty:
-            totals, counts = (
-                np.bincount(labels[whole], values, len(self.sizes_)) for values in (scored.novelty.phrases[whole], None)
-            )
-            self.oddness_ = np.maximum(totals / (counts + ESTABLISHED), 0)
+        novelty = scored.novelty.phrases if scored.novelty else np.zeros(len(labels))
+        self.oddness_ = caution.oddness(novelty[whole], labels[whole], len(self.sizes_))
         posterior, *_, eligible = self._judge(scored)
         right = (posterior[:, :-1].argmax(axis=1) == answers)[whole & ~is_unseen]
         self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
         self.smoothing_ = smoothing_rate(posterior[whole, :-1], answers[whole], sample_weight[whole])
-        self._set_threshold(np.where(eligible, self._log_ratios(posterior), -99), answers, shift_weight)
+        self._set_threshold(np.where(eligible, self._log_ratios(posterior), -np.inf), answers, whole)
         if self.sites_:
             self.sites_.calibrate(scored.scores[is_unseen & whole], labels[is_unseen & whole])
 
-    def _set_threshold(self, ratios: Floats, answers: Indices, weight: Floats) -> None:
-        is_unseen, whole = answers == len(self.sizes_), weight == 1
+    def _set_threshold(self, ratios: Floats, answers: Indices, whole: Mask) -> None:
+        is_unseen = answers == len(self.sizes_)
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
         belongs, best = answers[:, None] == judged, ratios.max(axis=1)
         own, unseen = whole & belongs.any(axis=1), best[is_unseen & whole]
@@ -353,41 +296,21 @@ class Verifier(Estimator):
             self.quality_["unseen_rejected"] = round(float(np.mean(unseen <= self.threshold_)), 3)
 
     def _judge(self, scored: Scored) -> Judged:
-        """No held-out text is of another genre, so the logit cannot learn how little its scores then mean."""
-        posterior = self.logit_.probabilities(scored.features)
-        atypicality = self._atypicality(scored, posterior[:, :-1].argmax(axis=1))
-        sharpness = (1 - (1 - ATYPICAL_SHARPNESS) * atypicality)[:, None]
-        posterior **= sharpness
-        posterior[:, -1] *= np.exp(ATYPICAL_UNSEEN * atypicality)
-        posterior /= posterior.sum(axis=1, keepdims=True)
+        posterior, atypicality = self.logit_.probabilities(scored.features), np.zeros(len(scored.scores))
+        if scored.novelty and self.method in methods.WRITER_METHODS:  # a writer is to be known on any subject
+            atypicality = scored.novelty.by_words
+        elif scored.novelty:
+            best = posterior[:, :-1].argmax(axis=1)
+            atypicality = caution.atypicality(scored.novelty, best, self.oddness_, self.scorer_, scored.scores)
+        posterior = caution.tempered(posterior, atypicality, open_set=True)
         by_spelling, disputed = None, np.zeros(scored.scores.shape, bool)
         if self.spelling_logit_ and scored.spelling_features:
-            by_spelling = self.spelling_logit_.probabilities(scored.spelling_features) ** sharpness
-            by_spelling /= by_spelling.sum(axis=1, keepdims=True)
-            # Spelling alone speaks against the label, and makes another likelier than not and far likelier than it.
-            top = by_spelling.max(axis=1, keepdims=True)
-            disputed = (top > 0.5) & (by_spelling < np.minimum(self.sizes_ / self.sizes_.sum(), top / DISPUTED_ODDS))
+            alone = self.spelling_logit_.probabilities(scored.spelling_features)
+            by_spelling = caution.tempered(alone, atypicality, open_set=False)
+            disputed = caution.disputed(by_spelling, self.sizes_)
         # A label with few texts is ranked, but accepted only when it is likelier than all the others together.
-        is_attested = (self.sizes_ >= ESTABLISHED) | (posterior[:, :-1] > 0.5)
-        return Judged(
-            posterior, atypicality, by_spelling, disputed, is_attested & ~disputed & (atypicality < 0.5)[:, None]
-        )
-
-    def _atypicality(self, scored: Scored, best: Indices) -> Floats:
-        """Where a label's own texts are odd, oddness has been learned as a sign of it, and so counts twice. But a text
-        that scores as high as the labels' own do is no stray, whatever its phrases."""
-        if not scored.novelty:
-            return np.zeros(len(best))
-        if self.method in methods.WRITER_METHODS:  # a writer is to be known on any subject
-            return scored.novelty.by_words
-        shift = self.oddness_[best]
-        if isinstance(self.scorer_, RelevanceRidge):
-            own = np.asarray(self.scorer_.own_scores_)
-            shift = shift * np.interp(own[best] / (self.scorer_.prior_ @ own), LOOSE_SCORES, (1, 0))
-            shift -= STRONG_ALLOWANCE * np.maximum(
-                scored.scores.max(axis=1) / (self.scorer_.prior_ @ own) - STRONG_SCORE, 0
-            )
-        return scored.novelty.shifted(shift - PHRASE_ALLOWANCE).atypicality
+        eligible = ((self.sizes_ >= ESTABLISHED) | (posterior[:, :-1] > 0.5)) & ~disputed & (atypicality < 0.5)[:, None]
+        return Judged(posterior, atypicality, by_spelling, disputed, eligible)
 
     def _log_ratios(self, posterior: Floats) -> Floats:
         """How much the text raises each label's odds: the logarithm of a likelihood ratio."""
