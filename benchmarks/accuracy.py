@@ -1,6 +1,7 @@
 """Place and date on real charters, beside the baselines: python -m benchmarks.accuracy [PART...]"""
 
 import sys
+from functools import partial
 
 import varkit
 from benchmarks import corpora
@@ -10,6 +11,7 @@ from varkit.classify.targets import Targets
 from varkit.learn.folds import stratified_group_folds
 
 CUT = corpora.DATING_CLAUSE
+evaluate = partial(varkit.evaluate_classifier, shifts=False)
 HEADER = """| Corpus | Method | Place right | FRF | Date error | Interval holds | Calibration error | Refused |
 |---|---|---|---|---|---|---|---|"""
 
@@ -33,7 +35,7 @@ def show_baseline(corpus, splits, places):
 
 def compare(name, documents, folds, cut, settings):
     for options in settings:
-        result = varkit.evaluate_classifier(documents, folds=folds, cut=cut, **options)
+        result = evaluate(documents, folds=folds, cut=cut, **options)
         flags = " ".join(f"`--{key.replace('_', '-')} {value}`" for key, value in options.items())
         show(name, flags or "**default**", result)
     fold = stratified_group_folds(range(len(documents)), folds, Targets.of(documents).strata())  # the same folds
@@ -42,30 +44,39 @@ def compare(name, documents, folds, cut, settings):
 
 
 def ren():
-    features = [{"reject_unseen": 0}, {"features": "spelling"}, {"features": "rules"}]
+    features = [{"prior": "corpus"}, {"reject_unseen": 0}, {"features": "spelling"}, {"features": "rules"}]
     methods = [{"method": name} for name in ("nearest", "profiling", "vote", "bayes", "tree", "svm")]
     compare("ReN", corpora.ren(), 10, CUT, [{}, *features, *methods])
 
 
 def flanders():
-    compare("Flanders", corpora.flanders(), 10, CUT, [{}, {"features": "spelling"}, {"method": "nearest"}])
+    compare(
+        "Flanders",
+        corpora.flanders(),
+        10,
+        CUT,
+        [{}, {"prior": "corpus"}, {"features": "spelling"}, {"method": "nearest"}],
+    )
 
 
 def norway():
     train, dev = corpora.norway(), corpora.norway("dev")
-    for name, method in (("**default**", "ridge"), ("`--method nearest`", "nearest")):
-        show("Norway, dev", name, varkit.evaluate_classifier(dev, varkit.train_classifier(train, method=method)))
+    model = varkit.train_classifier(train)
+    show("Norway, dev", "**default**", evaluate(dev, model))
+    show("Norway, dev", "`--prior corpus`", evaluate(dev, model, prior="corpus"))
+    show("Norway, dev", "`--method nearest`", evaluate(dev, varkit.train_classifier(train, method="nearest")))
     show_baseline("Norway, dev", [(train, dev)], scored_places(train))
     compare("Norway, folds", train, 5, 0, [{}])
 
 
 def unseen():
     charters = corpora.ren()
-    result = varkit.evaluate_classifier(charters, labels="place", group_by="place", folds=15, cut=CUT)
-    print("\nEach ReN town left out in turn:")
-    for measure in result.measures["place"]:
-        baseline = f" (baseline {measure.baseline:.0f})" if measure.baseline else ""
-        print(f"- {measure.name}: {measure.value:.3f}{baseline}")
+    for features in ("default", "spelling"):
+        result = evaluate(charters, labels="place", features=features, group_by="place", folds=15, cut=CUT)
+        print(f"\nEach ReN town left out in turn, with the features {features}:")
+        for measure in result.measures["place"]:
+            baseline = f" (baseline {measure.baseline:.0f})" if measure.baseline else ""
+            print(f"- {measure.name}: {measure.value:.3f}{baseline}")
     model = varkit.load_classifier("low-german-charters")
     for name, foreign in (
         ("Norwegian", corpora.norway() + corpora.norway("dev")),
@@ -78,7 +89,7 @@ def gap():
     charters = corpora.ren()
     middle = [document for document in charters if 1420 < document.date.year < 1480]
     model = varkit.train_classifier([document for document in charters if document not in middle], labels="date")
-    result = varkit.evaluate_classifier(middle, model, cut=CUT)
+    result = evaluate(middle, model, cut=CUT)
     print(f"\nThe {len(middle)} ReN charters of 1421-1479, by a model that has none from those years:")
     print("\n".join(f"- {measure.name}: {measure.value:.3f}" for measure in result.measures["date"]))
 
@@ -91,11 +102,17 @@ def tagged():
     ):
         tagger = varkit.train_tagger(corpora.DATA / "tagging" / lessons)
         for features in ("rules", "default,rules", "default,lemmas"):
-            result = varkit.evaluate_classifier(charters, cut=CUT, features=features, tagger=tagger)
+            result = evaluate(charters, cut=CUT, features=features, tagger=tagger)
             show(name, f"`--features {features} --tagger`", result)
 
 
-PARTS = {part.__name__: part for part in (ren, flanders, norway, unseen, gap, tagged)}
+def meld():
+    result = evaluate(corpora.read("charters/meld.jsonl"), labels="place")
+    print(f"\nMELD: {result.method}")
+    print("\n".join(f"- {m.name}: {m.value:.3f} (baseline {m.baseline})" for m in result.measures["place"]))
+
+
+PARTS = {part.__name__: part for part in (ren, flanders, meld, norway, unseen, gap, tagged)}
 
 if __name__ == "__main__":
     print(HEADER)

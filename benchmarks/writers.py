@@ -47,7 +47,7 @@ def baseline(documents, label, group, folds, words):
 def measure(documents, label, group, folds, words=None, **options):
     started = time.perf_counter()
     result = varkit.evaluate_classifier(
-        documents, labels=label, group_by=group, folds=folds, words=words, min_documents=5, **options
+        documents, labels=label, group_by=group, folds=folds, words=words, min_documents=5, shifts=False, **options
     )
     name = " on ".join(options.values()) or "default"
     show(name, result.value(label, "accuracy"), result.value(label, "equal error rate"), started)

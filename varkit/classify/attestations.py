@@ -19,7 +19,7 @@ from varkit.storage.records import stored_as
 @stored_as("Atlas", postings_="holders_")
 @dataclass(eq=False, repr=False)
 class AttestationIndex(Estimator):
-    """Holds which forms each text has, as hashes and without their order."""
+    """Holds which forms each text has, in plain letters, as hashes and without their order."""
 
     ids_: list[str] = field(init=False)
     labels_: dict[str, list[str | None]] = field(init=False)

@@ -117,7 +117,8 @@ class Classifier(Estimator):
         if (stream.lengths >= MIN_WORDS).sum() < 2:
             raise InputError(f"The texts are too short to learn from: they need {MIN_WORDS} words or more.")
         self._fit(stream, targets, groups)
-        self._has_y, self.attestations_ = False, AttestationIndex().fit(stream, targets) if explainable else None
+        self._has_y, plain = False, self.domain_.word_keys.plain(stream)
+        self.attestations_ = AttestationIndex().fit(plain, targets) if explainable else None
         return self
 
     def _fit(self, stream: WordStream, targets: Targets, groups: Grouping | None) -> None:

@@ -1,12 +1,13 @@
 """The evidence behind verdicts, gathered for a reader."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from varkit.arrays import Floats
 from varkit.classify.attestations import AttestationIndex
 from varkit.classify.classifier import Classifier, Question
 from varkit.classify.verdicts import Verdict
@@ -72,15 +73,19 @@ def explain_texts(
     stream, index = WordStream.of(documents), classifier.attestations_
     if index is None:
         raise InputError("This classifier holds no attestations. Train it with train_classifier.")
-    found, attested, cases = classifier.infer(stream, question), index.attestations(stream), []
-    columns = documents, classifier.verdicts_of(found), _nearest(index, stream, attested)
+    found, transcription, cases = classifier.infer(stream, question), classifier.domain_.word_keys.transcription, []
+    shown = stream.followed_by(found.read)  # with the words that misread ones were read as
+    plain = replace(shown, types=transcription.plain(shown.types))
+    attested = index.attestations(plain)
+    likeness = index.similarities(transcription.plain_stream(stream))
+    columns = documents, classifier.verdicts_of(found), _nearest(index, shown, attested, likeness)
     for row, (document, verdict, nearest) in enumerate(zip(*columns, strict=True)):
         labels = {name: v.by_label(found.labels[name].probabilities[row]) for name, v in classifier.verifiers_.items()}
         curve = {}
         if classifier.dater_ and found.date:
             curve = dict(zip(classifier.dater_.grid_.tolist(), found.date.curves[row].tolist(), strict=True))
         cases.append(Case(document, verdict, *((labels, curve, nearest) if verdict.is_answered else ({}, {}, []))))
-    spreads = dict(_spreads(index, stream, attested))
+    spreads = dict(_spreads(index, shown, attested))
     return Explanation(cases, _sites(classifier), spreads, manifest, classifier.trained_on(stream))
 
 
@@ -92,9 +97,11 @@ def _sites(classifier: Classifier) -> dict[str, Position]:
     return {name: at for name, at in zip(verifier.classes_.tolist(), positions, strict=True) if at}
 
 
-def _nearest(index: AttestationIndex, stream: WordStream, attested: sparse.csr_array) -> Iterator[list[Neighbour]]:
+def _nearest(
+    index: AttestationIndex, stream: WordStream, attested: sparse.csr_array, similarities: Floats
+) -> Iterator[list[Neighbour]]:
     frequency = attested.sum(axis=1)
-    for row, likeness in enumerate(index.similarities(stream)):
+    for row, likeness in enumerate(similarities):
         types = stream.counts.indices[slice(*stream.counts.indptr[row : row + 2])]
         types = types[np.argsort(frequency[types], kind="stable")]
         best = np.argsort(-likeness, kind="stable")[:NEAREST]
