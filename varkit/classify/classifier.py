@@ -146,7 +146,7 @@ class Classifier(Estimator):
         bounds, places = self.features_.bounds_, targets.labels.get("place")
         self.verifiers_ = {
             name: Verifier(method, bounds, self.reject_unseen).fit(
-                corpus, values, positions=targets.positions if name == "place" else None
+                corpus, values, positions=targets.positions if name == "place" else None, strict=names == ["spelling"]
             )
             for name, values in targets.labels.items()
         }
@@ -171,7 +171,8 @@ class Classifier(Estimator):
         if method == methods.DEFAULT_METHOD and {*names} >= {*DEFAULT_FEATURES}:
             content = [OPENING] * (texts <= MOST_TEXTS_FOR_OPENINGS) + [NAMES] * ("names" not in self.masks())
             return [*content, SPELLING, FORMS, SIGNS]
-        return [FORMS, SIGNS] if method == usual.method and {*names} >= {*usual.features} else []
+        # An author's spelling is his copyist's.
+        return [FORMS, SIGNS] if method == usual.method == "likelihood" and {*names} >= {*usual.features} else []
 
     def _excerpts(self, stream: WordStream, rows: Indices) -> Encoded:
         """For calibration, texts as unknown ones come: without their dating clause; then as fragments; and then in

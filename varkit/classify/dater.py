@@ -33,9 +33,10 @@ SCALED_SPAN, SCALED_STEPS = 20, 200  # fractions within so small a span are scal
 MARGIN_YEARS = 25  # of the grid, around the training texts' years
 SHARPNESS = 0.6
 FOCUS_YEARS = 15
+FINE_YEARS, FINE_WEIGHT = 4, 1.5  # a feature is relevant too if it marks a few years, as a person's name does
 TAILS = np.geomspace(0.25, 1e-6, 500).tolist()
 NORMAL_90 = 1.645
-# Under the corpus's prior, an interval that ends near a long run of years without texts reaches most of the way across.
+# An interval that ends near a long run of years without training texts reaches most of the way across.
 GAP_YEARS = 20
 GAP_EDGE_YEARS = 10
 GAP_REACH = 0.7
@@ -119,7 +120,7 @@ class Dater(Estimator):
         calibration = self.calibrations_[prior]
         curves = calibration.logit.probabilities(self._choice_features(texts, [prior])[0])
         years, curves, outside = self._widened(curves, self.trend_.opinion(texts, self.grid_) if self.trend_ else None)
-        intervals = self._intervals(years, curves, outside, calibration.tail, prior)
+        intervals = self._intervals(years, curves, outside, calibration.tail)
         step = self._step
         return DatePrediction(years * step, intervals * step, curves, outside, self._by_spelling(texts), prior)
 
@@ -175,7 +176,8 @@ class Dater(Estimator):
     def _learn(self, corpus: EncodedCorpus, groups: Indices) -> RelevanceRidge | Scorer:
         method = methods.method_name(self.method)
         if method == methods.DEFAULT_METHOD:
-            focus = self.kernel(FOCUS_YEARS, self.grid_[MARGIN_YEARS : -MARGIN_YEARS + 9 : 10])
+            broad, fine = (self.grid_[MARGIN_YEARS : -MARGIN_YEARS + step - 1 : step] for step in (10, 5))
+            focus = np.hstack([self.kernel(FOCUS_YEARS, broad), FINE_WEIGHT * self.kernel(FINE_YEARS, fine)])
             return RelevanceRidge(SHARPNESS, for_labels=False).fit(corpus, groups, focus)
         return methods.scorer(method, self.bounds).fit(corpus.X, groups, len(self.periods_))
 
@@ -215,17 +217,17 @@ class Dater(Estimator):
                 logit.positive_weights = 1 if isinstance(self.scorer_, Scorer) else RATIO_FEATURES
                 logit.fit(among, np.cumsum(attested)[answers] - 1, weight, np.log(self.prior_[attested]))
             found = self._widened(logit.probabilities(every)[whole], trend)
-            tail, holds = self._conformal_tail(found, truth, prior)
+            tail, holds = self._conformal_tail(found, truth)
             self.calibrations_[prior] = Calibration(logit, tail)
             if prior == self.prior:
                 error = round(float(np.abs(found[0] - truth).mean()), 1)
                 self.quality_ |= {"held_out": len(truth), "mean_error": error, "interval_holds": round(holds, 3)}
 
-    def _conformal_tail(self, found: tuple[Indices, Floats, Floats], years: Indices, prior: str) -> tuple[float, float]:
+    def _conformal_tail(self, found: tuple[Indices, Floats, Floats], years: Indices) -> tuple[float, float]:
         """Split conformal prediction: the most that the held-out years allow to be cut off, and the share then held."""
 
         def covered(tail: float) -> int:
-            first, last = self._intervals(*found, tail, prior).T
+            first, last = self._intervals(*found, tail).T
             return int(((first <= years) & (years <= last)).sum())
 
         needed = min(len(years), LEVEL * (len(years) + 1))
@@ -260,7 +262,7 @@ class Dater(Estimator):
         years = self.grid_[np.minimum((curves.cumsum(axis=1) < levels[:, None]).sum(axis=1), len(self.grid_) - 1)]
         return np.clip(years, *self.years) if self.trend_ else years
 
-    def _intervals(self, years: Indices, curves: Floats, outside: Floats, tail: float, prior: str) -> Floats:
+    def _intervals(self, years: Indices, curves: Floats, outside: Floats, tail: float) -> Floats:
         is_open = outside > OPEN
         # An end that stays closed has ruled the years beyond it out, so the tails are shares of the rest.
         before, after = (outside * is_open).T
@@ -269,7 +271,7 @@ class Dater(Estimator):
         has_year = outside.max(axis=1, initial=0) <= 0.5
         first, last = np.where(has_year, [np.minimum(first, years), np.maximum(last, years)], [first, last])
         # A text from a gap in the corpus looks like those at its edge, and no held-out text can show that.
-        for start, end in pairwise(self.grid_[self.prior_ > 0].tolist()) if prior == CORPUS else ():
+        for start, end in pairwise(self.grid_[self.prior_ > 0].tolist()):
             if end - start > GAP_YEARS:
                 reach = round(GAP_REACH * (end - start))
                 last[(start - GAP_EDGE_YEARS <= last) & (last < start + reach)] = start + reach

@@ -20,6 +20,7 @@ from varkit.learn.ngram_hashing import Hashes, look_up
 MASKS = ("names", "numerals")
 ORDINARY_SHARE = 0.1  # of the texts; a rarer word with a capital is a name there: *Browne*
 FUNCTION_SHARE = 0.5  # of the texts; such a word has its capitals from the start of a verse or a sentence
+CONJUNCTION_SHARE = 0.25  # of the texts; in verse, such a word may well begin a line every time
 LEAST_LOWER_CASE = 0.1
 VERSE_SHARE = 0.6  # of the capitals are on common words
 
@@ -50,7 +51,10 @@ class Masker(Estimator):
         is_mixed = capitals < 1 - LEAST_LOWER_CASE
         on_common_words = (is_mixed & (spread >= ORDINARY_SHARE))[key[_capitals(plain)]]
         self.capitals_tell_ = bool(on_common_words.sum() <= VERSE_SHARE * len(on_common_words))
-        is_capitalised = (capitals > NAME_CAPITALS) & ~(is_mixed & (spread > FUNCTION_SHARE * self.capitals_tell_))
+        is_word = (
+            is_mixed & (spread > FUNCTION_SHARE) if self.capitals_tell_ else is_mixed | (spread > CONJUNCTION_SHARE)
+        )
+        is_capitalised = (capitals > NAME_CAPITALS) & ~is_word
         # A name of one text is not worth keeping if it has a capital, as it will have in the next.
         self.names_ = keys[(is_capitalised & (document_frequency(counts) > 1)) | (tagged > 0.5)]
         self.ordinary_ = keys[(spread >= ORDINARY_SHARE) & ~is_capitalised]

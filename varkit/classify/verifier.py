@@ -103,8 +103,11 @@ class Verifier(Estimator):
     spelling_logit_: ConditionalLogit | None = field(init=False)
     oddness_: Floats = field(init=False)  # of each label: the novelty of its own texts' phrases
 
-    def fit(self, X: Any, y: Any, *, positions: Floats | None = None) -> Self:
-        """X is a matrix, or an `EncodedCorpus`. A label may be None, and a position (latitude, longitude) NaN."""
+    def fit(self, X: Any, y: Any, *, positions: Floats | None = None, strict: bool = False) -> Self:
+        """X is a matrix, or an `EncodedCorpus`. A label may be None, and a position (latitude, longitude) NaN.
+
+        A `strict` verifier is to reject more texts of unseen labels, as suits features on which neighbours look alike.
+        """
         X = X if isinstance(X, EncodedCorpus) else as_matrix(X)
         values = as_targets(y, (X.X if isinstance(X, EncodedCorpus) else X).shape[0])
         labels = self._encode(values)
@@ -121,7 +124,7 @@ class Verifier(Estimator):
                 rows, texts, weight = corpus.held_out(held, labels >= 0)
                 scored.append(self._score(texts, sizes))
                 known.append((np.where(sizes[labels[rows]] > 0, labels[rows], len(sizes)), labels[rows], weight))
-        self._calibrate(Scored.concatenate(scored), *map(np.concatenate, zip(*known, strict=True)))
+        self._calibrate(Scored.concatenate(scored), *map(np.concatenate, zip(*known, strict=True)), strict=strict)
         return self
 
     def infer(self, X: Any) -> LabelPrediction:
@@ -248,7 +251,9 @@ class Verifier(Estimator):
         )
         return Scored(label_features.open_set_features(parts, X, sizes), alone, parts[0][0][0], texts.novelty)
 
-    def _calibrate(self, scored: Scored, answers: Indices, labels: Indices, sample_weight: Floats) -> None:
+    def _calibrate(
+        self, scored: Scored, answers: Indices, labels: Indices, sample_weight: Floats, *, strict: bool
+    ) -> None:
         """On held-out texts. An answer is the text's label, or "unseen" where its fold hid the whole label."""
         features = scored.features
         whole, is_unseen = sample_weight == 1, answers == len(self.sizes_)
@@ -272,11 +277,11 @@ class Verifier(Estimator):
         right = (posterior[:, :-1].argmax(axis=1) == answers)[whole & ~is_unseen]
         self.quality_ = {"held_out": len(right), "accuracy": round(float(right.mean()), 3)}
         self.smoothing_ = smoothing_rate(posterior[whole, :-1], answers[whole], sample_weight[whole])
-        self._set_threshold(np.where(eligible, self._log_ratios(posterior), -np.inf), answers, whole)
+        self._set_threshold(np.where(eligible, self._log_ratios(posterior), -np.inf), answers, whole, strict)
         if self.sites_:
             self.sites_.calibrate(scored.scores[is_unseen & whole], labels[is_unseen & whole])
 
-    def _set_threshold(self, ratios: Floats, answers: Indices, whole: Mask) -> None:
+    def _set_threshold(self, ratios: Floats, answers: Indices, whole: Mask, strict: bool) -> None:
         is_unseen = answers == len(self.sizes_)
         judged = np.intersect1d(answers, np.flatnonzero(self.sizes_ >= min(2 * ESTABLISHED, self.sizes_.max())))
         belongs, best = answers[:, None] == judged, ratios.max(axis=1)
@@ -286,7 +291,7 @@ class Verifier(Estimator):
         else:
             known, distinct = whole & ~is_unseen, self.quality_["accuracy"] >= DISTINCT_ACCURACY
             self.threshold_ = best_threshold(
-                ratios[known][:, judged], belongs[known], unseen, self.reject_unseen, distinct
+                ratios[known][:, judged], belongs[known], unseen, self.reject_unseen, distinct=distinct, strict=strict
             )
         if isinstance(self.scorer_, Scorer) and self.scorer_.decides:
             return

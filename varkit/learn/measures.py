@@ -6,8 +6,8 @@ from varkit.arrays import Floats, Mask
 from varkit.errors import UsageError
 
 CANDIDATES = np.arange(-3, 12, 0.1)  # thresholds, on log likelihood ratios
-UNSEEN_REJECTED = 0.79
-AFFORDABLE_FRF, AFFORDABLE_IF_DISTINCT = 0.07, 0.3
+UNSEEN_REJECTED, UNSEEN_REJECTED_IF_STRICT = 0.79, 0.86
+AFFORDABLE_FRF, AFFORDABLE_IF_DISTINCT = 0.07, 0.4
 OWN_REJECTED = 0.05
 MAX_WRITER_THRESHOLD = 7.0  # odds raised a thousandfold are always enough
 
@@ -43,7 +43,13 @@ def wilson_interval(right: int, count: int, z: float = 1.96) -> tuple[float, flo
 
 
 def best_threshold(
-    scores: Floats, belongs: Mask, unseen: Floats, reject_unseen: float | None = None, distinct: bool = False
+    scores: Floats,
+    belongs: Mask,
+    unseen: Floats,
+    reject_unseen: float | None = None,
+    *,
+    distinct: bool = False,
+    strict: bool = False,
 ) -> float:
     """The threshold with the lowest FRF, raised until it rejects a share of the texts from unseen labels.
 
@@ -60,11 +66,10 @@ def best_threshold(
     lowest = float(np.median(CANDIDATES[smoothed <= smoothed.min() + 1e-9]))
     if not len(unseen) or reject_unseen == 0:
         return lowest
-    strict = max(lowest, float(np.quantile(unseen, reject_unseen or UNSEEN_REJECTED, method="higher")))
-    affordable = np.interp(strict, CANDIDATES, smoothed) <= smoothed.min() + (
-        AFFORDABLE_IF_DISTINCT if distinct else AFFORDABLE_FRF
-    )
-    return strict if affordable or reject_unseen else lowest
+    share = reject_unseen or (UNSEEN_REJECTED_IF_STRICT if strict else UNSEEN_REJECTED)
+    raised = max(lowest, float(np.quantile(unseen, share, method="higher")))
+    cost = np.interp(raised, CANDIDATES, smoothed) - smoothed.min()
+    return raised if reject_unseen or cost <= (AFFORDABLE_IF_DISTINCT if distinct else AFFORDABLE_FRF) else lowest
 
 
 def writer_threshold(own: Floats, unseen: Floats) -> float:
