@@ -174,7 +174,7 @@ def _synthetic_pairs(vocabulary: ModernVocabulary, rules: Sequence[Rule]) -> lis
     lines = "\n".join(["", *picked(vocabulary.index.words, common), ""])
     pairs: list[Pair] = []
     for rule in rules:
-        if rule.source not in ("V", "C"):
+        if rule.source not in ("V", "C", "M"):
             sites = Rule(rule.target, rule.source, rule.context).pattern(set(lines)).finditer(lines, 1)
             made = (_reverse_rule(lines, *site.span(), rule.source) for site in sites)
             unlisted = (pair for pair in made if all(pair) and pair[0] not in vocabulary.index.numbers)
