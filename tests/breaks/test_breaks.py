@@ -212,3 +212,10 @@ def test_wording_finds_an_author_whom_spelling_does_not_show():
     (found,) = varkit.breaks(varkit.Document("two", " ".join(first + second)), wording=True).breaks
     assert (abs(found.word - 2501) < 60, found.features[0].kind) == (True, "word")
     assert varkit.breaks(varkit.Document("one", " ".join(first)), wording=True).breaks == []
+
+
+def test_the_seam_between_two_editions_is_a_break_unless_their_signs_are_ignored(run, write):
+    joined = write("joined.txt", FIRST + copied(WEST, 6, seed=1).replace("s", "ſ").replace("en ", "ē "))
+    (seam,) = run("breaks", joined, "--format", "jsonl").records()
+    assert abs(seam["word"] - CHANGE) <= 15
+    assert run("breaks", joined, "--transcription", "transcription", "--format", "jsonl").records() == []

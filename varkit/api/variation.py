@@ -14,6 +14,7 @@ from varkit.engine.variants.tables import (
     split_corpus,
     variant_report,
 )
+from varkit.engine.variants.transcription import Transcription
 from varkit.errors import UsageError
 from varkit.formats.arguments import Source, as_corpus
 from varkit.models.tagger import TaggerSource
@@ -27,9 +28,14 @@ def variants(
     min_count: int = 2,
     names: bool = False,
     tagger: TaggerSource | None = None,
+    transcription: RuleSource = "none",
 ) -> VariantReport:
-    """The spellings of each word that occur `min_count` times, or with `names` those of each name."""
+    """The spellings of each word that occur `min_count` times, or with `names` those of each name.
+
+    With a `transcription` table, a file or the packaged `transcription`, the corpus is read in its plain letters.
+    """
     documents = list(with_lemmas(as_corpus(corpus, metadata=False), tagger))
+    documents = Transcription.read(transcription).plain_documents(documents)
     return variant_report(group_variants(documents, groups, name_tags, min_count), names=names)
 
 
@@ -44,12 +50,15 @@ def rules(
     min_count: int = 2,
     min_words: int = 1,
     tagger: TaggerSource | None = None,
+    transcription: RuleSource = "none",
 ) -> RuleTable:
     """Rewrite rules from normal forms to variants, that hold in `min_words` words of the corpus.
 
     `by` is a field, or `period`, `decade` or `century`. With `table`, only its rules are counted.
+    `transcription` is as for `variants`.
     """
     documents = list(with_lemmas(as_corpus(corpus, metadata=by is not None), tagger))
+    documents = Transcription.read(transcription).plain_documents(documents)
     by = by and field_name(by)
     if period_years is not None and (period_years < 1 or by not in ("period", "date")):
         raise UsageError("The length of a period must be a year or more, and goes with --by period.")

@@ -12,6 +12,7 @@ from varkit.corpus.numbered_text import NumberedText
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import MAX_WORD_LENGTH
 from varkit.engine.variants.keys import spelling_keys
+from varkit.engine.variants.transcription import Transcription
 from varkit.engine.variants.word_classes import are_numerals
 
 
@@ -26,11 +27,11 @@ class LongText:
     line_starts: Indices  # the position of each line's first word, and then the number of words
 
     @classmethod
-    def of(cls, document: Document) -> "LongText":
+    def of(cls, document: Document, transcription: Transcription | None = None) -> "LongText":
         """The tokens between two spaces are one form. A word broken over a line has its form in the first half."""
         source = document.text.removeprefix("\ufeff")
         text = NumberedText([source.rstrip()])
-        tokens = iter(picked(text.forms, text.word_ids))
+        tokens = iter(picked(transcription.plain(text.forms) if transcription else text.forms, text.word_ids))
         joined = ["".join(islice(tokens, size))[:MAX_WORD_LENGTH] for size in text.chunk_sizes.tolist()]
         forms, numbers = numbered([*joined, ""])
         ids = np.full(len(text.run_starts), numbers[-1])  # which only the second halves keep

@@ -14,6 +14,7 @@ from varkit.classify.shifts import MIN_WORDS
 from varkit.corpus.document import Document
 from varkit.corpus.labels import field_name, unify
 from varkit.corpus.stream import WordStream
+from varkit.engine.variants.transcription import Transcription
 from varkit.errors import InputError, UsageError, brief_repr, some
 from varkit.formats.arguments import report_read
 from varkit.learn.matrices import one_hot_labels, scale_rows
@@ -91,9 +92,14 @@ class Styles:
 
 
 def compare_writers(
-    documents: Sequence[Document], label: str | None, group_by: str | None, frequent: int, sample: int | None
+    documents: Sequence[Document],
+    label: str | None,
+    group_by: str | None,
+    frequent: int,
+    sample: int | None,
+    transcription: Transcription,
 ) -> Styles:
-    stream, least = WordStream.of(documents), sample or MIN_WORDS
+    stream, least = transcription.plain_stream(WordStream.of(documents)), sample or MIN_WORDS
     report_read(len(stream), len(stream.ids))
     if short := [d.id for d, length in zip(stream.documents, stream.lengths, strict=True) if length < least]:
         notes.warning(f"Left out, with under {least:,} words: {some(short)}.")

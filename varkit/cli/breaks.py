@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import varkit
+from varkit.cli import options as o
 from varkit.cli.output import ReportOutput, readable_table
 from varkit.cli.source import ReadingOptions
 from varkit.progress import notes
@@ -26,11 +27,13 @@ def breaks(
     tagger: Annotated[
         str | None, Option(metavar="MODEL", help="Compare known writers on lemmas and tags, and not on spelling.")
     ] = None,
+    transcription: o.PlainLetters = "none",
 ) -> None:
     """Find where the hand or the author changes in one long text."""
     corpus = source.read([file])
-    out.protect([*corpus.files, tagger])
-    result = varkit.breaks(corpus, known=known or (), known_lines=known_lines or (), wording=wording, tagger=tagger)
+    out.protect([*corpus.files, tagger, transcription])
+    options = o.given(known=known, known_lines=known_lines, tagger=tagger, transcription=transcription)
+    result = varkit.breaks(corpus, wording=wording, **options)
     found = result.breaks
     if not found and out.kind != "table":
         notes.info("No break found.")

@@ -56,6 +56,10 @@ Rules = Annotated[
 Transcription = Annotated[
     str | None, Option(metavar="TABLE", help="Your table of the letters that editors treat differently, or none.")
 ]
+PlainLetters = Annotated[
+    str,
+    Option("--transcription", metavar="TABLE", help="Ignore the signs in this table: a file, or transcription."),
+]
 GroupBy = Annotated[str | None, Option(metavar="FIELD", help="Hold out together the texts that share this field.")]
 
 

@@ -39,6 +39,7 @@ def search(
     period_years: Annotated[int | None, Option(min=1, metavar="N", help="The length of a period, if not 25.")] = None,
     context: Annotated[int, Option(min=0, max=1000, metavar="N", help="Words on either side of a hit.")] = 5,
     thorough: Annotated[bool, Option("--thorough", help="Let the model read every doubtful word, slowly.")] = False,
+    transcription: o.Transcription = None,
     top: o.Top = None,
 ) -> None:
     """Find a word in all its spellings, and count them by place and period."""
@@ -47,10 +48,9 @@ def search(
 
     require_choice("--as", read_as, READ_AS)
     corpus = source.read(inputs, labelled=True, batch=True)
-    out.protect([model, *corpus.files])
-    found = varkit.search(
-        query, corpus, model, threshold=threshold, read_as=read_as, context=context, thorough=thorough
-    )
+    out.protect([model, transcription, *corpus.files])
+    options = o.given(threshold=threshold, read_as=read_as, context=context, transcription=transcription)
+    found = varkit.search(query, corpus, model, thorough=thorough, **options)
     limit = out.limit(top)
     if by:
         counts = {name: _counts(found, name, period_years) for name in by}

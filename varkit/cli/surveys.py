@@ -31,12 +31,13 @@ def dialects(
     ] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="Telling features of each kind, by each method.")] = 5,
     min_documents: Annotated[int, Option(min=1, metavar="N", help="Leave out places with fewer texts.")] = 5,
+    transcription: o.Transcription = None,
 ) -> None:
     """Show how spelling differs between places: telling features, profiles, clusters and maps."""
     corpus = source.read(inputs, labelled=True)
-    out.protect([*corpus.files, grouping.tagger])
+    out.protect([*corpus.files, grouping.tagger, transcription])
     options = o.given(grouping, compare=compare, clusters=clusters, rules=rules, words=words, top=top)
-    result = varkit.dialects(corpus, label=label, min_documents=min_documents, **options)
+    result = varkit.dialects(corpus, label=label, min_documents=min_documents, transcription=transcription, **options)
     out.write_sections(_sections(result), lambda: _readable(result))
     out.draw(result)
 
@@ -85,12 +86,14 @@ def writers(
     sample: Annotated[
         int | None, Option(min=20, metavar="N", help="Richness of the first N words. By default the shortest text's.")
     ] = None,
+    transcription: o.Transcription = None,
     top: o.Top = None,
 ) -> None:
     """Compare texts by vocabulary richness, principal components and Burrows's Delta."""
     corpus = source.read(inputs, labelled=True)
-    out.protect(corpus.files)
-    result = varkit.writers(corpus, label=label, group_by=group_by, frequent=frequent, sample=sample)
+    out.protect([*corpus.files, transcription])
+    options = o.given(label=label, group_by=group_by, sample=sample, transcription=transcription)
+    result = varkit.writers(corpus, frequent=frequent, **options)
     records: list[dict[str, Any]] = [
         {"id": t.id, "writer": t.writer, "words": t.words, "nearest": t.nearest, "delta": t.deltas.get(t.nearest or "")}
         | dict(zip(("pc1", "pc2"), t.components, strict=True))

@@ -22,12 +22,13 @@ def variants(
     source: ReadingOptions,
     names: Annotated[bool, Option("--names", help="List the names instead of the other words.")] = False,
     min_count: o.MinCount = 2,
+    transcription: o.PlainLetters = "none",
     top: o.Top = None,
 ) -> None:
     """List each word's spellings, and how much it varies."""
     corpus = source.read(inputs)
-    out.protect([*corpus.files, grouping.tagger])
-    report = varkit.variants(corpus, min_count=min_count, names=names, **o.given(grouping))
+    out.protect([*corpus.files, grouping.tagger, transcription])
+    report = varkit.variants(corpus, min_count=min_count, names=names, transcription=transcription, **o.given(grouping))
     lists = report.lists[: out.limit(top)]
     header = ["lemma", "tag", "tokens", "spellings", "entropy", "commonest_share", "forms"]
     rows = [[v.lemma, v.tag, v.tokens, len(v.forms), round(v.entropy, 3), round(v.commonest_share, 3)] for v in lists]
@@ -73,12 +74,13 @@ def rules(
     table: o.Rules = None,
     min_count: o.MinCount = 2,
     min_words: Annotated[int, Option(min=1, metavar="N", help="Leave out rules that hold in fewer words.")] = 1,
+    transcription: o.PlainLetters = "none",
     top: o.Top = None,
 ) -> None:
     """Derive spelling rules, with counts and example words."""
     corpus = source.read(inputs, labelled=by is not None)
-    out.protect([*corpus.files, table, grouping.tagger])
-    options = o.given(grouping, table=table, min_count=min_count, min_words=min_words)
+    out.protect([*corpus.files, table, grouping.tagger, transcription])
+    options = o.given(grouping, table=table, min_count=min_count, min_words=min_words, transcription=transcription)
     found = varkit.rules(corpus, by=by, period_years=period_years, **options)
     parts = {group: list(islice(uses, out.limit(top))) for group, uses in groupby(found.uses, lambda use: use.group)}
     shown = replace(found, uses=[use for uses in parts.values() for use in uses])

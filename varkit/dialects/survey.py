@@ -17,13 +17,15 @@ from varkit.corpus.labels import unify
 from varkit.corpus.stream import WordStream
 from varkit.corpus.tokens import fold
 from varkit.dialects.distances import Correlation, classical_mds, complete_linkage, mantel, spelling_distances
+from varkit.dialects.editions import unshared
 from varkit.dialects.feature_ranking import DistinctiveFeature, rank_features
 from varkit.engine import choices
 from varkit.engine.choices import Variables
 from varkit.engine.variants.corpus_rules import CorpusRules
 from varkit.engine.variants.keys import skeleton_keys, spelling_keys
 from varkit.engine.variants.rules import NOTHING, Rule
-from varkit.engine.variants.tables import group_variants
+from varkit.engine.variants.tables import RuleSource, group_variants
+from varkit.engine.variants.transcription import Transcription
 from varkit.engine.variants.word_classes import excluded_by_tags
 from varkit.errors import InputError, UsageError, brief_repr, counted, some
 from varkit.learn.matrices import one_hot, one_hot_labels, scale_rows
@@ -93,27 +95,35 @@ class Survey:
     """A text whose label is None counts in no place, but does in its period."""
 
     def __init__(
-        self, documents: list[Document], field: str, labels: Sequence[str | None], groups: str, name_tags: Sequence[str]
+        self,
+        documents: list[Document],
+        field: str,
+        labels: Sequence[str | None],
+        groups: str,
+        name_tags: Sequence[str],
+        transcription: RuleSource | None,
     ) -> None:
         # Lists from the lemmas of some places would lack the spellings of the others.
         if groups == "auto" and not all(d.has_lemmas for d, place in zip(documents, labels, strict=True) if place):
             groups = "spelling"
-        self.stream, self.field = WordStream.of(documents), field
+        self.written, self.field, self.name_tags = WordStream.of(documents), field, name_tags
+        table = Transcription.read(transcription)
+        if transcription is None:
+            table = unshared(table, self.written, labels)
+        self.stream = WordStream.of(table.plain_documents(documents)) if table.rules else self.written
         self.corpus = group_variants(self.stream, groups, name_tags)
         self.names, self.members = one_hot_labels(labels)
         self.groups = np.array([self.names.index(label) if label else -1 for label in labels])
         self.names_and_numerals = excluded_by_tags(self.stream, name_tags)
-        self.periods, in_period = one_hot_labels(*periods_of([year_of(document) for document in documents]))
-        self.by_place, self.by_period = self.members.T @ self.stream.counts, in_period.T @ self.stream.counts
+        self.periods, self.in_period = one_hot_labels(*periods_of([year_of(document) for document in documents]))
+        self.by_place = self.members.T @ self.stream.counts
 
     def dialects(self, compared: str, clusters: int | None, top: int, rules: list[str], words: list[str]) -> Dialects:
         """`rules` and `words` are those to trace."""
         stream, corpus, shared = self.stream, self.corpus, self._shared_words()
-        found, by_rule = choices.rules(stream, corpus)
-        traces = [self._trace(*_rule_variable(rule, found, by_rule)) for rule in rules]
-        traces += [self._trace(*_word_variable(word, stream.types, corpus)) for word in words]
+        traces = self._traces(rules, words) if rules or words else []
         kinds = {"trigram": choices.trigrams(stream, corpus), "variant": choices.variants(stream, corpus)}
-        for kind, variables in (kinds | {"rule": by_rule}).items():
+        for kind, variables in (kinds | {"rule": choices.rules(stream, corpus)[1]}).items():
             kinds[kind] = replace(variables, written=scale_rows(variables.written.copy(), shared))
             kinds[kind].written.eliminate_zeros()
         if not kinds[compared].names:
@@ -136,9 +146,18 @@ class Survey:
             self.field, compared, places, features, profiles, distances, kilometres, tree, correlation, traces
         )
 
+    def _traces(self, rules: list[str], words: list[str]) -> list[SpellingTrace]:
+        """Of the text as it is written: who asks for u > v wants to see it, whoever's choice it was."""
+        stream, corpus = self.written, self.corpus
+        if stream is not self.stream:
+            corpus = CorpusRules(stream, by_lemma=corpus.by_lemma, name_tags=self.name_tags)
+        found, by_rule = choices.rules(stream, corpus)
+        traces = [self._trace(*_rule_variable(rule, found, by_rule)) for rule in rules]
+        return traces + [self._trace(*_word_variable(word, stream.types, corpus)) for word in words]
+
     def _trace(self, name: str, variable: Variables) -> SpellingTrace:
-        places = _rows(self.names, variable.names, *variable.counts(self.by_place))
-        periods = _rows(self.periods, variable.names, *variable.counts(self.by_period))
+        places = _rows(self.names, variable.names, *variable.counts(self.members.T @ self.written.counts))
+        periods = _rows(self.periods, variable.names, *variable.counts(self.in_period.T @ self.written.counts))
         return SpellingTrace(name, variable.names, places, periods)
 
     def _shared_words(self) -> Floats:

@@ -1,5 +1,6 @@
 """Finding a word by the corpus's own lemmas, which also show what to look for in its untagged documents."""
 
+from collections.abc import Sequence
 from itertools import chain
 from operator import attrgetter
 
@@ -86,6 +87,9 @@ class LemmaFinder:
                 return word._replace(typed=fold(typed), account=f"a variant of “{nearest}”, {word.account}")
         word = self.by_spelling.understand(typed, read_as)
         return word._replace(account=f"none of the corpus's lemmas, but {word.account}")
+
+    def knows(self, forms: Sequence[str]) -> Array:
+        return np.array([form in self._known for form in forms], bool)
 
     def find(self, word: QueryWord) -> ScoredSpans:
         if not word.headwords:

@@ -67,6 +67,9 @@ class ModelFinder:
     def understand(self, typed: str, read_as: str) -> QueryWord:
         return self.reader.understand(typed, read_as)
 
+    def knows(self, forms: Sequence[str]) -> Array:
+        return self.reader.knows(forms)
+
     def find(self, word: QueryWord) -> ScoredSpans:
         index, spellings = self.index, self.reader.spellings(word)
         starts, ends, written, kinds, spacing = self._words(*self._stretches(word, spellings))

@@ -1,6 +1,6 @@
 """Finding a word without a model: literally, or among forms that look alike and stand between the same words."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,16 +33,11 @@ class LiteralFinder:
     def understand(self, typed: str, read_as: str) -> QueryWord:
         return QueryWord(fold(typed), (), "just that spelling")
 
-    def find(self, word: QueryWord) -> ScoredSpans:
-        return self._tokens({word.typed: (1.0, "the query")})
+    def knows(self, forms: Sequence[str]) -> Array:
+        return np.zeros(len(forms), bool)
 
-    def _tokens(self, forms: Mapping[str, tuple[float, str]]) -> ScoredSpans:
-        """Of these forms, each with its probability and reason."""
-        index, numbers = self.index, self.index.numbers_of(forms)
-        probabilities, reasons = np.array([forms[index.forms[n]] for n in numbers], object).reshape(-1, 2).T
-        tokens = index.tokens_of(numbers)
-        own = np.searchsorted(numbers, index.ids[tokens])
-        return ScoredSpans(index.starts[tokens], index.ends[tokens], probabilities.astype(float)[own], reasons[own])
+    def find(self, word: QueryWord) -> ScoredSpans:
+        return ScoredSpans.of_forms(self.index, {word.typed: (1.0, "the query")})
 
 
 class SpellingFinder(LiteralFinder):
@@ -60,7 +55,7 @@ class SpellingFinder(LiteralFinder):
         likely = {form: probability for form, (probability, _) in found.items() if probability >= SEED_PROBABILITY}
         prefilter = Prefilter(self.index, likely)
         split, joined = self._find_split(prefilter, likely), self._find_joined(prefilter, likely, known)
-        return ScoredSpans.merge([self._tokens(found), split, joined])
+        return ScoredSpans.merge([ScoredSpans.of_forms(self.index, found), split, joined])
 
     def variants(self, seeds: Mapping[str, float], known: Container[str]) -> dict[str, tuple[float, str]]:
         """Max-product propagation: a form's probability is that of its best path of links from a seed."""

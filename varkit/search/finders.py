@@ -6,23 +6,38 @@ from typing import TYPE_CHECKING, Any, TypeAlias, cast
 
 from varkit.arrays import picked
 from varkit.corpus.document import Word
+from varkit.engine.variants.transcription import Transcription
 from varkit.errors import InputError
 from varkit.models.catalogue import kind_of, plug_in
 from varkit.progress import notes, tracked
 from varkit.search.by_lemmas import LemmaFinder
 from varkit.search.by_model import ModelFinder
 from varkit.search.by_spelling import SpellingFinder
+from varkit.search.by_transcription import TranscriptionFinder
 from varkit.search.finds import Finder
 from varkit.search.index import SearchIndex
 
 if TYPE_CHECKING:
+    from varkit.engine.variants.tables import RuleSource
     from varkit.models.normaliser import ModelSource
     from varkit.models.tagger import TaggerSource
 SearchModel: TypeAlias = "TaggerSource | ModelSource"
 SMALL_CORPUS = 150_000  # words, in which there is time to be thorough
 
 
-def finder_for(index: SearchIndex, model: "SearchModel | None", *, thorough: bool = False) -> Finder:
+def finder_for(
+    index: SearchIndex,
+    model: "SearchModel | None",
+    *,
+    thorough: bool = False,
+    transcription: "RuleSource | None" = None,
+) -> Finder:
+    table = Transcription.read(transcription)
+    finder = _finder(index, model, thorough)
+    return TranscriptionFinder(index, finder, table) if table.rules else finder
+
+
+def _finder(index: SearchIndex, model: "SearchModel | None", thorough: bool) -> Finder:
     """Each kind of model is imported only if it is the one given."""
     lemmatised = sum(document.has_lemmas for document in index.documents)
     if model is None:

@@ -1,6 +1,6 @@
 """Scored spans where a word may stand, and how those of a phrase's words are combined."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -24,6 +24,15 @@ class ScoredSpans(NamedTuple):
     def of(cls, starts: Array, ends: Array, probabilities: Array | float, reasons: Array | str) -> "ScoredSpans":
         size = len(starts)
         return cls(starts, ends, np.zeros(size) + probabilities, np.full(size, reasons, object))
+
+    @classmethod
+    def of_forms(cls, index: SearchIndex, forms: Mapping[str, tuple[float, str]]) -> "ScoredSpans":
+        """The tokens of these forms, each with its probability and reason."""
+        numbers = index.numbers_of(forms)
+        probabilities, reasons = np.array([forms[index.forms[n]] for n in numbers], object).reshape(-1, 2).T
+        tokens = index.tokens_of(numbers)
+        own = np.searchsorted(numbers, index.ids[tokens])
+        return cls(index.starts[tokens], index.ends[tokens], probabilities.astype(float)[own], reasons[own])
 
     @classmethod
     def merge(cls, parts: Sequence["ScoredSpans"]) -> "ScoredSpans":
@@ -54,6 +63,9 @@ class Finder(Protocol):
     def is_headword(self, typed: str) -> bool: ...
 
     def understand(self, typed: str, read_as: str) -> QueryWord: ...
+
+    def knows(self, forms: Sequence[str]) -> Array:
+        """Whether it has been told which word each of these folded forms is."""
 
     def find(self, word: QueryWord) -> ScoredSpans: ...
 

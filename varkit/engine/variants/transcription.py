@@ -2,15 +2,18 @@
 
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from os import PathLike
 from typing import TYPE_CHECKING
 
+from varkit.corpus.document import Document
+from varkit.corpus.tokens import cut_at_words, fold_all
 from varkit.engine.variants.letters import vowels
-from varkit.engine.variants.rules import Rule, rewrite
-from varkit.engine.variants.tables import RuleSource, rule_list
+from varkit.engine.variants.rules import Rule, read_rules, rewrite
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # they bring SciPy, which a search with a model does without
     from varkit.corpus.stream import WordStream
+    from varkit.engine.variants.tables import RuleSource
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,10 @@ class Transcription:
     vowels: str
 
     @classmethod
-    def read(cls, table: RuleSource | None = None) -> "Transcription":
+    def read(cls, table: "RuleSource | None" = None) -> "Transcription":
         """From a file or from rules, or by default the packaged table. The name `none` gives no rules."""
-        rules = [] if str(table) == "none" else rule_list("transcription" if table is None else table) or []
+        table = "transcription" if table is None else table
+        rules = [] if str(table) == "none" else read_rules(table) if isinstance(table, str | PathLike) else table
         return cls([Rule(*(unicodedata.normalize("NFD", part) for part in rule)) for rule in rules], vowels())
 
     def plain(self, forms: Sequence[str]) -> list[str]:
@@ -34,6 +38,28 @@ class Transcription:
         rewritten = "\n".join([*rewrite(decomposed, self.rules, self.vowels), ""])
         found = unicodedata.normalize("NFC", rewritten).split("\n")[:-1]
         return [made or form for made, form in zip(found, forms, strict=True)]
+
+    def plain_documents(self, documents: Sequence[Document]) -> list[Document]:
+        """For counting, since offsets move. A word keeps its first capital, which may show a name."""
+        if not self.rules:
+            return list(documents)
+        texts = [cut_at_words(document.text) for document in documents]
+        annotated = {word.form for document in documents for word in document.words}
+        written = list(annotated.union(*(parts[1::2] for parts in texts)))
+        folded = fold_all(written)
+        changed = {
+            word: plain.capitalize() if word[:1].isupper() else plain
+            for word, form, plain in zip(written, folded, self.plain(folded), strict=True)
+            if plain != form
+        }
+        return [
+            replace(
+                document,
+                text="".join(map(changed.get, parts, parts)),
+                words=tuple(w._replace(form=changed[w.form]) if w.form in changed else w for w in document.words),
+            )
+            for document, parts in zip(documents, texts, strict=True)
+        ]
 
     def plain_stream(self, stream: "WordStream") -> "WordStream":
         if not self.rules:
