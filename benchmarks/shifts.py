@@ -72,15 +72,22 @@ def periods():
     years(corpora.ren(), 1360, 1455, ["id"])
 
 
+def claims(verdicts, documents):
+    """How often a place is accepted or given 80%, rightly and wrongly, among the texts whose place is known."""
+    counts = Counter()
+    for verdict, document in zip(verdicts, documents, strict=True):
+        claimed = {*verdict.place.accepted, *(r.label for r in verdict.place.ranking if r.probability >= 0.8)}
+        if claimed and document.label("place_as_given"):
+            counts[claimed == {document.value("place")}] += 1
+    return counts
+
+
 def genres(model="low-german-charters"):
     texts = corpora.read("charters/ren-other.dev.jsonl")
     verdicts = varkit.classify(texts, model)
-    known = [(v, d) for v, d in zip(verdicts, texts, strict=True) if d.label("place_as_given") and v.in_domain]
-    claims = [(v.place.best, d.value("place")) for v, d in known if v.place.probability >= 0.8 and not v.place.accepted]
-    claims += [(place, d.value("place")) for v, d in known for place in v.place.accepted]
-    placed, right = sum(bool(d.label("place_as_given")) for d in texts), sum(a == b for a, b in claims)
+    placed, claimed = sum(bool(d.label("place_as_given")) for d in texts), claims(verdicts, texts)
     print(
-        f"ReN's other texts: of {placed} with a known place, {right} claimed rightly and {len(claims) - right} wrongly"
+        f"ReN's other texts: of {placed} with a known place, {claimed[True]} claimed rightly, {claimed[False]} wrongly"
     )
     show("all", any_claim=[v.in_domain and bool(v.place.accepted or v.place.probability >= 0.8) for v in verdicts])
     show_dates("their half-century", texts, verdicts)
@@ -93,7 +100,7 @@ def genres(model="low-german-charters"):
         )
 
 
-def writers(words=100):
+def writer_trials(words=100):
     """A quarter of the writers with ten letters are strangers in turn, beside all who have fewer."""
     texts = corpora.letters()
     sizes = Counter(d.value("scribe") for d in texts)
@@ -109,19 +116,25 @@ def writers(words=100):
                 own.append(document.value("scribe") in accepted)
             else:
                 strangers.append(not accepted)
-    show(f"Letters of {words} words", own_writer_accepts=own, stranger_refused=strangers)
+    return own, strangers
+
+
+def writers():
+    own, strangers = writer_trials()
+    show("Letters of 100 words", own_writer_accepts=own, stranger_refused=strangers)
 
 
 def tables():
     """What `varkit evaluate classifier` prints."""
     for name, documents, options in (
         ("ReN", corpora.ren(), {"cut": corpora.DATING_CLAUSE}),
-        ("ReN, spelling", corpora.ren(), {"cut": corpora.DATING_CLAUSE, "features": "spelling", "labels": "place"}),
+        ("Flanders", corpora.flanders(), {"cut": corpora.DATING_CLAUSE}),
+        ("Letters", corpora.letters(), {"labels": "scribe", "folds": 5}),
         ("MELD", corpora.read("charters/meld.jsonl"), {}),
         ("Martijn", corpora.read("writers/martijn-scribes.jsonl"), {"labels": "scribe", "group_by": "passage"}),
     ):
         print(name)
-        for shift, measures in varkit.evaluate_classifier(documents, folds=5, seed=SEED, **options).shifts.items():
+        for shift, measures in varkit.evaluate_classifier(documents, seed=SEED, **options).shifts.items():
             print(f"- {shift}: " + ", ".join(f"{m.name} {m.value:.3f}" for m in measures), flush=True)
 
 

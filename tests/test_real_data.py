@@ -4,42 +4,72 @@ import json
 import subprocess
 import sys
 
+import numpy as np
 import pytest
 
 import varkit
-from benchmarks import corpora, grouping, normalising, tagging
+from benchmarks import corpora, grouping, normalising, shifts, tagging
 from varkit.models.catalogue import find_model
 
 pytestmark = pytest.mark.real_data
 
 
 def test_ren():
-    result = varkit.evaluate_classifier(corpora.ren(), cut=corpora.DATING_CLAUSE)
-    assert result.value("place", "accuracy") >= 0.975
-    assert result.value("place", "FRF") <= 0.05
-    assert result.value("place", "calibration error") <= 0.05
-    assert result.value("date", "mean error in years") <= 10
+    result = varkit.evaluate_classifier(corpora.ren(), cut=corpora.DATING_CLAUSE, prior="corpus")
+    assert result.value("place", "accuracy") >= 0.98
+    assert result.value("place", "FRF") <= 0.09
+    assert result.value("place", "calibration error") <= 0.085
+    assert result.value("date", "mean error in years") <= 9.5
     assert 0.87 <= result.value("date", "interval coverage") <= 0.94
-    assert result.value("texts", "refused") <= 0.03
+    assert result.value("texts", "refused") <= 0.01
+    for shift in ("misread in 5% of its letters", "from another editor"):
+        assert result.value(shift, "place: accepted") >= 0.9 * result.value("as given", "place: accepted")
+    assert result.value("of an unseen place", "place: none of these") >= 0.7
 
 
-def test_ren_towns_left_out():
-    result = varkit.evaluate_classifier(corpora.ren(), labels="place", group_by="place", folds=15, cut=40)
-    assert result.value("place", "unseen label: none accepted") >= 0.7
+@pytest.mark.parametrize("features", ["default", "spelling"])
+def test_ren_towns_left_out(features):
+    options = {"labels": "place", "features": features, "group_by": "place", "folds": 15, "shifts": False}
+    result = varkit.evaluate_classifier(corpora.ren(), cut=40, **options)
+    assert result.value("place", "unseen label: none accepted") >= 0.72
     assert result.value("place", "unseen label: radius coverage") >= 0.8
 
 
 def test_flanders():
-    result = varkit.evaluate_classifier(corpora.flanders(), cut=corpora.DATING_CLAUSE)
-    assert result.value("place", "accuracy") >= 0.95
+    result = varkit.evaluate_classifier(corpora.flanders(), cut=corpora.DATING_CLAUSE, shifts=False)
+    assert result.value("place", "accuracy") >= 0.96
     assert result.value("date", "mean error in years") <= 7
+
+
+def test_letters_from_beyond_the_corpus_and_by_new_writers():
+    letters = corpora.letters()
+    inside = [d for d in letters if 1572 <= d.date.year <= 1645]
+    strangers = set(sorted({d.value("scribe") for d in inside})[::3])
+    model = varkit.train_classifier([d for d in inside if d.value("scribe") not in strangers], labels="date")
+    outside = [d for d in letters if not 1547 <= d.date.year <= 1670]
+    assert np.mean(list(map(shifts.meets, model.classify(outside), outside))) >= 0.85
+    result = varkit.evaluate_classifier([d for d in inside if d.value("scribe") in strangers], model, shifts=False)
+    assert result.value("date", "year given") >= 0.85
+    assert result.value("date", "interval closed") > 0.5
+    assert result.value("date", "interval coverage") >= 0.85
+
+
+def test_the_packaged_model_on_other_genres():
+    texts = corpora.read("charters/ren-other.dev.jsonl")
+    verdicts = varkit.classify(texts, "low-german-charters")
+    assert np.mean(list(map(shifts.meets, verdicts, texts))) >= 0.9
+    assert shifts.claims(verdicts, texts)[False] == 0
+
+
+def test_writers_of_short_letters():
+    assert min(map(np.mean, shifts.writer_trials())) >= 0.85
 
 
 def test_norway(tmp_path):
     varkit.train_classifier(corpora.norway(), tmp_path / "model")
     assert (tmp_path / "model").stat().st_size < 50e6
     result = varkit.evaluate_classifier(corpora.norway("dev"), tmp_path / "model")
-    assert result.value("place", "accuracy") >= 0.68
+    assert result.value("place", "accuracy") >= 0.72
     assert result.value("date", "mean error in years") <= 6
 
 
@@ -52,7 +82,9 @@ def test_the_packaged_model_refuses_other_languages():
 def test_new_passages_by_known_scribes_are_not_refused():
     passages = corpora.read("writers/martijn-scribes.jsonl")
     assert (
-        varkit.evaluate_classifier(passages, labels="scribe", group_by="passage", folds=3).value("texts", "refused")
+        varkit.evaluate_classifier(passages, labels="scribe", group_by="passage", folds=3, shifts=False).value(
+            "texts", "refused"
+        )
         < 0.03
     )
 

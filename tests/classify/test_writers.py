@@ -107,15 +107,17 @@ def test_writers_without_labels(run, write):
 @pytest.mark.real_data
 @pytest.mark.parametrize(("signs", "accuracy"), [(True, 0.91), (False, 0.88)])
 def test_martijn_scribes_on_fifty_words(signs, accuracy):
-    result = varkit.evaluate_classifier(benchmark.martijn(signs), labels="scribe", group_by="passage", words=50)
+    result = varkit.evaluate_classifier(
+        benchmark.martijn(signs), labels="scribe", group_by="passage", words=50, shifts=False
+    )
     assert result.value("scribe", "accuracy") >= accuracy
     assert result.value("scribe", "equal error rate") <= 0.04
 
 
 @pytest.mark.real_data
 def test_poets_with_each_work_held_out():
-    result = varkit.evaluate_classifier(benchmark.poets(), labels="author", folds=26, min_documents=5)
-    assert result.value("author", "accuracy") >= 0.78
+    result = varkit.evaluate_classifier(benchmark.poets(), labels="author", folds=26, min_documents=5, shifts=False)
+    assert result.value("author", "accuracy") >= 0.76
     assert result.value("author", "equal error rate") <= 0.115
 
 

@@ -301,7 +301,8 @@ class Verifier(Estimator):
             self.quality_["unseen_rejected"] = round(float(np.mean(unseen <= self.threshold_)), 3)
 
     def _judge(self, scored: Scored) -> Judged:
-        posterior, atypicality = self.logit_.probabilities(scored.features), np.zeros(len(scored.scores))
+        posterior = self.logit_.probabilities(scored.features)
+        atypicality: Floats = np.zeros(len(posterior))
         if scored.novelty and self.method in methods.WRITER_METHODS:  # a writer is to be known on any subject
             atypicality = scored.novelty.by_words
         elif scored.novelty:

@@ -22,7 +22,29 @@ _MIXED_ROMAN = re.compile(
     r"[.mdcl]*(?:[ivj]*x[xv]|x[ivj]{2}|x[ivj]*$|iii|ii[jc]|ccc)[.mdclxvij]*(?:[sd]?t?e[mnr]?e?|o)?"
 )
 # Roman numerals that are far more often words.
-_WORDS = frozenset(["di", "dij", "mi", "mij", "du", "mu", "li", "lij", "u", "ui", "uij", "vi", "i", "j", "dui", "lui"])
+_WORDS = frozenset(
+    [
+        "di",
+        "dij",
+        "dii",
+        "mi",
+        "mij",
+        "mii",
+        "du",
+        "mu",
+        "li",
+        "lij",
+        "lii",
+        "u",
+        "ui",
+        "uij",
+        "vi",
+        "i",
+        "j",
+        "dui",
+        "lui",
+    ]
+)
 _ENDING = "(?:(?:e?n?d|e?st)?[aeiou][mn]?e?)?"
 SHORTEST_PART = 6  # shorter keys turn up inside ordinary words
 NAME_CAPITALS = 0.5
