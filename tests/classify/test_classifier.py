@@ -11,6 +11,7 @@ import varkit
 from tests.conftest import made_up
 from varkit import Document, InputError, UsageError
 from varkit.classify.methods.catalogue import SAVED_METHODS
+from varkit.classify.targets import Targets
 
 ENGLISH = "This indenture was made between the abbot of the one part and the mayor with all his burgesses of the other "
 
@@ -211,3 +212,8 @@ def rewritten(path, name, change):
 def test_broken_models(write, model_path, damage, message):
     with pytest.raises(InputError, match=message):
         varkit.load_classifier(write("broken.varkit", damage(model_path)))
+
+
+def test_a_large_corpus_s_sample_has_texts_of_every_target():
+    targets = Targets({"place": ["A"] * 990 + [None] * 10}, [None] * 990 + [1300] * 10, None)
+    assert set(range(990, 1000)) < set(targets.sample(100).tolist())

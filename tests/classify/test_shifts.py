@@ -11,7 +11,7 @@ import varkit
 from tests.classify.test_classifier import ENGLISH, relabelled
 from tests.conftest import ROOT, made_up
 from varkit import Document, UsageError
-from varkit.classify import shifts
+from varkit.classify import caution, shifts
 from varkit.classify.grouping import grouping
 from varkit.classify.verdicts import date_text
 from varkit.corpus.stream import WordStream
@@ -76,7 +76,7 @@ def test_there_is_no_year_where_the_text_is_probably_beyond_the_corpus(model, un
         (1400, (1390, 1410), "1400, between 1390 and 1410"),
         (None, (None, 1580), "before about 1580"),
         (1640, (1625, None), "after about 1625, at a guess 1640"),
-        (None, (None, None), "of any year"),
+        (None, (None, None), "cannot be dated; probably outside the corpus's years"),
     ],
 )
 def test_dates_in_words(year, interval, text):
@@ -162,7 +162,39 @@ def test_names_that_contradict_the_spelling_are_not_accepted(named_model, unknow
     names = " ".join(with_family(Document("", ""), "Noordmolen").text.split()[:-1] * 6)
     verdicts = named_model.classify(rewritten(own, lambda text: f"{names} {text} {names}"), anyway=True)
     assert all(v.place.spelling.best == "Westhaven" and "Noordmolen" not in v.place.accepted for v in verdicts)
-    assert all(("disputed" in kinds(v)) == (not v.place.spelling.agrees) for v in verdicts)
+    assert all(v.place.probability < 0.8 for v in verdicts if v.place.best == "Noordmolen")
+
+
+def test_a_dispute_shares_the_probability_with_what_spelling_says():
+    posterior, sizes = np.array([[0.98, 0.01, 0.0, 0.01]] * 2), np.array([10, 10, 10])
+    agreed, disputed = caution.reconciled(posterior, np.array([[0.7, 0.2, 0.1], [0.004, 0.47, 0.526]]), sizes)
+    assert agreed == pytest.approx(posterior[0])
+    assert disputed == pytest.approx([0.502, 0.233, 0.255, 0.01], abs=0.002)
+
+
+def test_an_interval_holds_nine_tenths_of_its_curve(model, unknowns):
+    for case in varkit.explain(unknowns[:20], model).cases:
+        date, (first, last) = case.verdict.date, case.verdict.date.interval
+        inside = sum(p for year, p in case.curve.items() if (first or 0) <= year <= (last or 9999))
+        assert inside + date.before * (first is None) + date.after * (last is None) > 0.82
+
+
+def test_look_alike_letters_are_mended(model, unknowns):
+    rng, alike = random.Random(0), dict(zip("nucteo", "untcoe", strict=True))
+    noisy = rewritten(unknowns, lambda text: "".join(alike.get(c, c) if rng.random() < 0.09 else c for c in text))
+    verdicts = model.classify(noisy)
+    assert np.mean([v.place.accepted == [d.value("place")] for v, d in zip(verdicts, unknowns, strict=True)]) > 0.8
+
+
+def test_a_half_century_is_scored_by_whether_the_interval_meets_it(model, unknowns):
+    vague = [Document(d.id, d.text, {"date": "1301-1350" if d.date.year <= 1350 else "1351-1400"}) for d in unknowns]
+    assert varkit.evaluate_classifier(vague, model).value("date", "vague date: interval meets it") > 0.9
+
+
+@pytest.mark.parametrize("options", [{"mask": True}, {"cut": "40"}, {"cut": 4.5}, {"cut": -1}, {"prior": "flat"}])
+def test_bad_questions(model, unknowns, options):
+    with pytest.raises(UsageError, match=f"{next(iter(options))} must be"):
+        model.classify(unknowns[0], **options)
 
 
 def test_names_numerals_and_closing_words_can_be_masked(named_model, unknowns):
@@ -174,6 +206,9 @@ def test_names_numerals_and_closing_words_can_be_masked(named_model, unknowns):
     assert not any("brakel" in word for word in read(document, mask="names"))
     assert not any("brakel" in word for word in read(replace(document, text=document.text.lower()), mask="names"))
     assert named_model.classify(document, cut=3)[0].words == named_model.classify(document)[0].words - 3
+    (verdict,) = named_model.classify(document, mask="numerals,names", cut=3)
+    assert verdict.to_dict()["unread"] == {"mask": ["names", "numerals"], "cut": 3}
+    assert "names" not in verdict.place.spelling_text(verdict.unread)
     masked = named_model.classifier.masker_.masked(WordStream.of(["Brakel gaf .xiiij. ende drie Pont"]), ["numerals"])
     assert masked.types[:2] == ["brakel", "gaf"]
     assert ".xiiij." not in masked.types
@@ -186,6 +221,8 @@ def test_a_model_of_writers_reads_no_names(label, named, unknowns):
     model = varkit.train_classifier(relabelled(named, **{label: lambda n: named[n].value("place")}), labels=label)
     own, other = (model.classify(with_family(unknowns[0], place))[0] for place in ("Westhaven", "Noordmolen"))
     assert own.labels[label].ranking == other.labels[label].ranking
+    with pytest.raises(UsageError, match="train with --mask none"):
+        model.classify(unknowns[0], mask="none")
 
 
 def test_writers_and_near_copies_are_held_out_together(charters):
@@ -232,6 +269,7 @@ def test_a_model_of_format_3_says_what_it_cannot_do(unknowns):
     path = ROOT / "tests/stored/format-3-ridge.varkit"
     (verdict,) = varkit.classify(unknowns[0], path, cut=5)
     assert (None in verdict.date.interval, verdict.date.prior, verdict.place.spelling) == (False, "corpus", None)
+    assert varkit.classify(Document("x", ENGLISH * 3), path, anyway=True)[0].place.accepted == []
     for options in ({"prior": "uniform"}, {"mask": "names"}):
         with pytest.raises(UsageError, match="Train it again"):
             varkit.classify(unknowns[0], path, **options)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from varkit.batch.classifying import Classifying, explain_corpus
 from varkit.batch.tagging import with_lemmas
-from varkit.classify.classifier import Question
 from varkit.classify.evaluation.cross_validation import TrialOptions, cross_validate, score
 from varkit.classify.evaluation.results import Evaluation
 from varkit.classify.evaluation.scoring import MIN_DOCUMENTS
 from varkit.classify.explanation import Explanation
+from varkit.classify.question import Question
 from varkit.classify.shifts import MIN_WORDS
 from varkit.classify.training import LabelledCorpus, new_classifier
 from varkit.classify.verdicts import Verdict

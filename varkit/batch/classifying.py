@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from varkit.batch.tagging import Tagging, lemmatised, with_lemmas
-from varkit.classify.classifier import Question
 from varkit.classify.explanation import Explanation, explain_texts
+from varkit.classify.question import Question
 from varkit.classify.verdicts import Verdict
 from varkit.corpus.document import Document
 from varkit.corpus.tokens import fold

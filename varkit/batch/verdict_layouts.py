@@ -36,6 +36,7 @@ def _columns(verdict: "Verdict") -> dict[str, object]:
     # Columns are added at the end, for programs that go by their place.
     columns |= {"reason": verdict.reason, "overridden": str(verdict.overridden).lower()}
     columns["doubts"] = " ".join(dict.fromkeys(doubt.kind for doubt in verdict.doubts))
+    columns["unread"] = str(verdict.unread)
     for name, label in verdict.labels.items():
         columns[f"{name}_by_spelling"] = label.spelling and label.spelling.best
         columns[f"{name}_by_spelling_probability"] = label.spelling and label.spelling.probability
@@ -50,11 +51,12 @@ def _columns(verdict: "Verdict") -> dict[str, object]:
 
 
 def _readable(verdict: "Verdict") -> str:
-    lines = [] if verdict.is_answered else [("no verdict", f"{verdict.reason}. To see its figures, give --anyway.")]
+    hint = ". To see its figures, give --anyway." * ("features" not in (verdict.reason or "") and verdict.words > 0)
+    lines = [] if verdict.is_answered else [("no verdict", f"{verdict.reason}{hint}")]
     lines += [("REFUSED", "but answered on request")] * verdict.overridden
     for name, label in verdict.labels.items() if verdict.is_answered else ():
         lines += [(name, label.probabilities_text()), ("  accepted", ", ".join(label.accepted) or "none of these")]
-        lines += [("  spelling", text)] if (text := label.spelling_text()) else []
+        lines += [("  spelling", text)] if (text := label.spelling_text(verdict.unread)) else []
         if at := label.position:
             lines.append(("  position", f"within {at.radius_km} km of {at} ({at.level:.0%})"))
         lines.append(("  evidence", ", ".join(_spellings(label.evidence, verdict))))
@@ -62,6 +64,7 @@ def _readable(verdict: "Verdict") -> str:
         lines += [("date", str(date)), ("  corpus", date.corpus_text())]
         lines += [("  spelling", f"alone, {date.spelling}")] if date.spelling else []
         lines.append(("  evidence", ", ".join(_spellings(date.evidence, verdict))))
+    lines += [("not read", unread)] if (unread := str(verdict.unread)) else []
     lines += [("doubt", doubt.text) for doubt in verdict.doubts]
     wrapped = (
         textwrap.fill(text or "none", LINE_WIDTH, initial_indent=f"  {head:<11} ", subsequent_indent=" " * 14)

@@ -5,7 +5,7 @@ No held-out text is of another genre, so no logit can learn how little its score
 
 import numpy as np
 
-from varkit.arrays import Floats, Indices, Mask
+from varkit.arrays import Floats, Indices
 from varkit.classify.typicality import Novelty
 from varkit.learn.ridge import RelevanceRidge
 from varkit.learn.training_set import ESTABLISHED
@@ -19,7 +19,8 @@ ALLOWANCE = 0.4  # a label may have this many more than a date, whose interval m
 STRONG_ALLOWANCE = 6  # and this many for each unit by which its score, as a share of the usual,
 STRONG_SCORE = 0.8  # exceeds this.
 LOOSE_SCORES = (0.85, 1.0)  # a label's own, as a share of the usual, at which it is wholly a sink, and not at all
-DISPUTED_ODDS = 10
+MISLEADING = 0.1  # the prior probability that a text's names and wording are not those of its own label
+DISPUTED_RATIO = 0.2  # spelling alone disputes a label if it lowers its probability to this share
 
 
 def oddness(novelty: Floats, labels: Indices, count: int) -> Floats:
@@ -52,7 +53,16 @@ def withheld(probabilities: Floats, atypical: Floats, otherwise: Floats) -> Floa
     return (1 - share) * probabilities + share * otherwise / otherwise.sum()
 
 
-def disputed(by_spelling: Floats, sizes: Indices) -> Mask:
-    """Spelling alone speaks against the label, and makes another likelier than not and far likelier than it."""
-    top = by_spelling.max(axis=1, keepdims=True)
-    return (top > 0.5) & (by_spelling < np.minimum(sizes / sizes.sum(), top / DISPUTED_ODDS))
+def spelling_ratios(by_spelling: Floats, sizes: Indices) -> Floats:
+    """The factor by which spelling alone changes each label's probability."""
+    return by_spelling / (sizes / sizes.sum())
+
+
+def reconciled(posterior: Floats, by_spelling: Floats, sizes: Indices) -> Floats:
+    """Mixed with what spelling alone says, by the probability that the rest misleads. Which of the two is right cannot
+    be told, so spelling gets half at most. The last column of `posterior` is an unseen label."""
+    known = np.maximum(posterior[:, :-1].sum(axis=1, keepdims=True), 1e-300)
+    fit = (posterior[:, :-1] / known * spelling_ratios(by_spelling, sizes)).sum(axis=1, keepdims=True)
+    # Only the excess over the prior counts: calibration has allowed for the corpus's own misleading texts.
+    share = np.clip(MISLEADING / (MISLEADING + (1 - MISLEADING) * fit) - MISLEADING, 0, 0.49)
+    return np.hstack([(1 - share) * posterior[:, :-1] + share * known * by_spelling, posterior[:, -1:]])

@@ -12,7 +12,7 @@ from typing_extensions import Self
 from varkit.arrays import Floats, Indices, Mask, group_numbers
 from varkit.classify import inference, shifts
 from varkit.classify.attestations import AttestationIndex
-from varkit.classify.dater import PRIORS, UNIFORM, Dater
+from varkit.classify.dater import UNIFORM, Dater
 from varkit.classify.domain import Domain
 from varkit.classify.encoding import Encoded, EncodedCorpus
 from varkit.classify.features.vectoriser import DEFAULT_FEATURES, Features
@@ -21,10 +21,11 @@ from varkit.classify.inference import Inference
 from varkit.classify.masking import MASKS, Masker
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.misreadings import Mended, Misreadings
+from varkit.classify.question import Question, mask_names
 from varkit.classify.shifts import MIN_WORDS
 from varkit.classify.targets import Targets, target_fields
 from varkit.classify.typicality import Novelty, Typicality
-from varkit.classify.verdicts import Verdict
+from varkit.classify.verdicts import Unread, Verdict
 from varkit.classify.verifier import Verifier
 from varkit.classify.views import FORMS, NAMES, OPENING, SIGNS, SPELLING, AuxiliaryViews
 from varkit.classify.word_keys import WordKeys
@@ -32,7 +33,7 @@ from varkit.corpus.document import Document, Word
 from varkit.corpus.stream import WordStream
 from varkit.corpus.texts import Texts, as_documents
 from varkit.engine.variants.transcription import Transcription
-from varkit.errors import InputError, UsageError, require_choice, require_range
+from varkit.errors import InputError, UsageError
 from varkit.learn.estimator import Estimator, as_targets, default_score, sklearn_tags
 from varkit.progress import tracked
 from varkit.storage.records import stored_as
@@ -40,29 +41,6 @@ from varkit.storage.records import stored_as
 TEXTS_AT_ONCE = 1000
 MOST_TEXTS_FOR_OPENINGS = 1500  # a larger corpus gains next to nothing by that view
 MOST_TEXTS_FOR_ENDS = 2000
-
-
-@dataclass(frozen=True)
-class Question:
-    """How unknown texts are read and answered: see `varkit.classify`."""
-
-    mask: str | Sequence[str] = ()
-    cut: int = 0
-    prior: str | None = None
-    anyway: bool = False
-
-    def __post_init__(self) -> None:
-        mask_names(self.mask)
-        require_range("cut", self.cut, 0)
-        if self.prior is not None:
-            require_choice("prior", self.prior, PRIORS)
-
-
-def mask_names(given: str | Sequence[str]) -> list[str]:
-    names = (given if isinstance(given, str) else ",".join(given)).replace(",", " ").split()
-    for name in names:
-        require_choice("mask", name, (*MASKS, "none"))
-    return [name for name in MASKS if name in names]
 
 
 @stored_as(attestations_="atlas_")
@@ -141,8 +119,9 @@ class Classifier(Estimator):
             partial(self._excerpts, stream),
             partial(_novelty_without, word_keys, stream, groups.numbers),
         )
-        views = self._views(len(stream))
-        self.views_ = AuxiliaryViews().fit(views, read, self.features_, self.masker_, corpus) if views else None
+        self.views_ = None
+        if views := self._views(len(stream)):
+            self.views_ = AuxiliaryViews().fit(views, read, self.features_, self.masker_, targets, corpus)
         bounds, places = self.features_.bounds_, targets.labels.get("place")
         self.verifiers_ = {
             name: Verifier(method, bounds, self.reject_unseen).fit(
@@ -175,10 +154,11 @@ class Classifier(Estimator):
         return [FORMS, SIGNS] if method == usual.method == "likelihood" and {*names} >= {*usual.features} else []
 
     def _excerpts(self, stream: WordStream, rows: Indices) -> Encoded:
-        """For calibration, texts as unknown ones come: without their dating clause; then as fragments; and then in
-        turn with misread letters and with masked names."""
+        """For calibration, texts as unknown ones come: half of them without their dating clause; then as fragments;
+        and then in turn with misread letters and with masked names."""
         assert self.masker_
-        bodies, is_odd = stream.select(rows, lengths=shifts.body_lengths(stream)[rows]), np.arange(len(rows)) % 2 == 1
+        is_odd, is_cut = np.arange(len(rows)) % 2 == 1, np.arange(len(rows)) % 4 < 2
+        bodies = stream.select(rows, lengths=np.where(is_cut, shifts.body_lengths(stream)[rows], stream.lengths[rows]))
         misread = shifts.misread(bodies, shifts.MISREAD_LETTERS * is_odd)
         mended = self._mend(bodies.followed_by(shifts.fragments(bodies)).followed_by(misread))
         masked = np.append(np.zeros(2 * len(rows), bool), ~is_odd)[mended.stream.rows]
@@ -262,6 +242,8 @@ class Classifier(Estimator):
 
     def infer(self, stream: WordStream, question: Question | None = None) -> Inference:
         question = question or Question()
+        if question.reads_all and self.masks():
+            raise UsageError(f"This model never read {' or '.join(self.masks())}. For that, train with --mask none.")
         stream = shifts.without_endings(stream, question.cut)
         mended, read, texts = self._read(stream, mask_names(question.mask))
         has_features = (np.diff(texts.X.indptr) > 0).tolist()
@@ -273,8 +255,11 @@ class Classifier(Estimator):
         if texts.novelty:
             texts = texts._replace(novelty=texts.novelty.with_refused([refusal is not None for refusal in refusals]))
         labels = {name: verifier.infer(texts) for name, verifier in self.verifiers_.items()}
+        for found in labels.values():
+            found.accepted[[refusal is not None for refusal in refusals]] = False
         date = self.dater_.infer(texts, question.prior) if self.dater_ else None
-        return Inference(read, stream.lengths, texts, refusals, answered, labels, date)
+        unread = Unread(mask_names([*self.masks(), *mask_names(question.mask)]), question.cut)
+        return Inference(read, unread, stream.lengths, texts, refusals, answered, labels, date)
 
     def verdicts_of(self, found: Inference) -> Iterator[Verdict]:
         return inference.verdicts(found, self.features_, self.verifiers_, self.dater_)

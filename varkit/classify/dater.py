@@ -15,7 +15,8 @@ from varkit.classify.encoding import Encoded, EncodedCorpus, HeldOut
 from varkit.classify.methods import catalogue as methods
 from varkit.classify.methods.thesis import Scorer
 from varkit.classify.stacking import AuxiliaryDateRidge
-from varkit.classify.trend import MIN_DATED_TEXTS, OPEN, Opinion, Trend
+from varkit.classify.targets import MIN_DATED_TEXTS
+from varkit.classify.trend import OPEN, Opinion, Trend
 from varkit.classify.views import SPELLING
 from varkit.classify.year_features import RATIO_FEATURES, YearScores
 from varkit.errors import InputError, UsageError, counted, require_choice
@@ -27,6 +28,7 @@ from varkit.progress import tracked
 from varkit.storage.records import stored_as
 
 LEVEL = 0.9
+TAIL = (1 - LEVEL) / 2
 UNIFORM, CORPUS = PRIORS = ("uniform", "corpus")
 MAX_YEAR = 10_000
 SCALED_SPAN, SCALED_STEPS = 20, 200  # fractions within so small a span are scaled years, which get a finer grid
@@ -34,7 +36,7 @@ MARGIN_YEARS = 25  # of the grid, around the training texts' years
 SHARPNESS = 0.6
 FOCUS_YEARS = 15
 FINE_YEARS, FINE_WEIGHT = 4, 1.5  # a feature is relevant too if it marks a few years, as a person's name does
-TAILS = np.geomspace(0.25, 1e-6, 500).tolist()
+POWERS = np.geomspace(4, 0.05, 300).tolist()
 NORMAL_90 = 1.645
 # An interval that ends near a long run of years without training texts reaches most of the way across.
 GAP_YEARS = 20
@@ -54,13 +56,14 @@ class DatePrediction(NamedTuple):
 
     @property
     def is_beyond(self) -> Mask:
-        """Whether the text is probably earlier than the corpus, or probably later."""
-        return self.outside.max(axis=1, initial=0) > 0.5
+        """Whether the text is probably from outside the corpus's years."""
+        return self.outside.sum(axis=1) > 0.5
 
 
 @dataclass
 class Calibration:
     logit: ConditionalLogit
+    power: float  # to which the logit's curve is raised
     tail: float  # of the curve, that an interval leaves out at each end
 
 
@@ -119,7 +122,9 @@ class Dater(Estimator):
             raise UsageError(f"This model is from varkit 0.1, and has no {prior} prior. Train it again to get one.")
         calibration = self.calibrations_[prior]
         curves = calibration.logit.probabilities(self._choice_features(texts, [prior])[0])
-        years, curves, outside = self._widened(curves, self.trend_.opinion(texts, self.grid_) if self.trend_ else None)
+        years, curves, outside = self._widened(
+            curves**calibration.power, self.trend_.opinion(texts, self.grid_) if self.trend_ else None
+        )
         intervals = self._intervals(years, curves, outside, calibration.tail)
         step = self._step
         return DatePrediction(years * step, intervals * step, curves, outside, self._by_spelling(texts), prior)
@@ -216,30 +221,30 @@ class Dater(Estimator):
                 among = ChoiceFeatures(every.values[..., attested], every.possible[:, attested], every.log_lengths)
                 logit.positive_weights = 1 if isinstance(self.scorer_, Scorer) else RATIO_FEATURES
                 logit.fit(among, np.cumsum(attested)[answers] - 1, weight, np.log(self.prior_[attested]))
-            found = self._widened(logit.probabilities(every)[whole], trend)
-            tail, holds = self._conformal_tail(found, truth)
-            self.calibrations_[prior] = Calibration(logit, tail)
+            curves = logit.probabilities(every)[whole]
+            power, holds = self._conformal_power(curves, trend, truth)
+            self.calibrations_[prior] = Calibration(logit, power, TAIL)
             if prior == self.prior:
-                error = round(float(np.abs(found[0] - truth).mean()), 1)
+                error = round(float(np.abs(self._widened(curves**power, trend)[0] - truth).mean()), 1)
                 self.quality_ |= {"held_out": len(truth), "mean_error": error, "interval_holds": round(holds, 3)}
 
-    def _conformal_tail(self, found: tuple[Indices, Floats, Floats], years: Indices) -> tuple[float, float]:
-        """Split conformal prediction: the most that the held-out years allow to be cut off, and the share then held."""
+    def _conformal_power(self, curves: Floats, trend: Opinion, years: Indices) -> tuple[float, float]:
+        """Split conformal prediction: the sharpest curves whose intervals hold enough years, and the share held."""
 
-        def covered(tail: float) -> int:
-            first, last = self._intervals(*found, tail).T
+        def covered(power: float) -> int:
+            first, last = self._intervals(*self._widened(curves**power, trend), TAIL).T
             return int(((first <= years) & (years <= last)).sum())
 
         needed = min(len(years), LEVEL * (len(years) + 1))
-        tail = TAILS[min(bisect_left(TAILS, True, key=lambda tail: covered(tail) >= needed), len(TAILS) - 1)]
-        return tail, covered(tail) / len(years)
+        power = POWERS[min(bisect_left(POWERS, True, key=lambda power: covered(power) >= needed), len(POWERS) - 1)]
+        return power, covered(power) / len(years)
 
     def _widened(self, curves: Floats, trend: Opinion | None) -> tuple[Indices, Floats, Floats]:
         """The best year by the logit's curves; those mixed with the trend's; and what is left for years outside."""
         if trend is None:
             return self._years(curves), curves, np.zeros((len(curves), 2))
         (first, last), weight = self.years, trend.weight[:, None]
-        curves = curves * ((first <= self.grid_) & (self.grid_ <= last)) + 1e-12 * trend.curves
+        curves = curves * ((first <= self.grid_) & (self.grid_ <= last)) + 1e-30 * trend.curves
         curves /= curves.sum(axis=1, keepdims=True)
         mixed = ((1 - weight) * curves + weight * trend.curves) * (1 - trend.outside.sum(axis=1, keepdims=True))
         return self._years(curves), mixed, trend.outside
@@ -268,7 +273,7 @@ class Dater(Estimator):
         before, after = (outside * is_open).T
         total = before + curves.sum(axis=1) + after
         first, last = (self._quantile(curves, level * total - before) for level in (tail, 1 - tail))
-        has_year = outside.max(axis=1, initial=0) <= 0.5
+        has_year = outside.sum(axis=1) <= 0.5
         first, last = np.where(has_year, [np.minimum(first, years), np.maximum(last, years)], [first, last])
         # A text from a gap in the corpus looks like those at its edge, and no held-out text can show that.
         for start, end in pairwise(self.grid_[self.prior_ > 0].tolist()):

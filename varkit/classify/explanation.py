@@ -9,7 +9,8 @@ from scipy import sparse
 
 from varkit.arrays import Floats
 from varkit.classify.attestations import AttestationIndex
-from varkit.classify.classifier import Classifier, Question
+from varkit.classify.classifier import Classifier
+from varkit.classify.question import Question
 from varkit.classify.verdicts import Verdict
 from varkit.corpus import geography
 from varkit.corpus.dates import periods_of

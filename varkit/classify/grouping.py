@@ -29,12 +29,14 @@ class Grouping(NamedTuple):
 
     numbers: Indices
     field: str | None
+    lacking: int = 0  # texts without that field
 
     def describe(self) -> str:
         """Nothing if every text is a group of its own."""
         count, sizes = self.numbers.max() + 1, np.bincount(self.numbers)
         if self.field:
-            return f"Texts of one {self.field} are held out together: {count:,} groups." * (self.field != "id")
+            lacking = f", of which {self.lacking:,} are single texts without a {self.field}" * bool(self.lacking)
+            return f"Texts of one {self.field} are held out together: {count:,} groups{lacking}." * (self.field != "id")
         return f"Copies and near-copies are held out together: {sizes[sizes > 1].sum():,} texts." * bool(
             sizes.max() > 1
         )
@@ -44,17 +46,23 @@ def grouping(stream: WordStream, labels: dict[str, list[Any]], field: str | None
     """By `field`, or else by the first of `WRITER_FIELDS` that leaves the labels something to be learned from."""
     copies = group_numbers(stream.fingerprints())
     if field is not None:
-        return Grouping(_joined(copies, group_numbers(groups_of(stream.documents, field))), field_name(field))
+        numbers = _joined(copies, group_numbers(groups_of(stream.documents, field)))
+        return Grouping(numbers, field_name(field), _lacking(stream, field))
     near = near_copies(stream)
     copies = _joined(copies, near) if leaves_enough(near, labels.values()) else copies
-    for name in WRITER_FIELDS:
-        if name not in labels and sum(bool(document.label(name)) for document in stream.documents) > len(stream) / 2:
+    # A field that few texts have gives way to a fuller one.
+    for name in sorted(WRITER_FIELDS, key=lambda name: _lacking(stream, name) > len(stream) / 2):
+        if name not in labels and _lacking(stream, name) < len(stream):
             by_field = group_numbers(groups_of(stream.documents, name))
             for numbers in (_joined(copies, by_field), by_field):
                 # An author's samples of one work share its subject and its copyist, however few the works.
                 if leaves_enough(numbers, labels.values()) or (name == "work" and AUTHORS & labels.keys()):
-                    return Grouping(numbers, name)
+                    return Grouping(numbers, name, _lacking(stream, name))
     return Grouping(copies, None)
+
+
+def _lacking(stream: WordStream, field: str) -> int:
+    return sum(not document.label(field) for document in stream.documents)
 
 
 def groups_of(documents: Sequence[Document], field: str) -> list[Hashable]:

@@ -21,6 +21,7 @@ from varkit.classify.verdicts import (
     Ranked,
     SpellingDate,
     SpellingLabel,
+    Unread,
     Verdict,
     interval_of,
     percent,
@@ -41,6 +42,7 @@ class Inference(NamedTuple):
     """
 
     read: WordStream
+    unread: Unread
     lengths: Indices
     texts: Encoded
     refusals: list[str | None]
@@ -57,7 +59,9 @@ def verdicts(
         words = int(found.lengths[row])
         if not found.answered[row]:
             date = DateVerdict(corpus_years=dater.years) if dater else None
-            yield Verdict(document.id, words, refusal, {name: LabelVerdict() for name in verifiers}, date)
+            yield Verdict(
+                document.id, words, refusal, {name: LabelVerdict() for name in verifiers}, date, unread=found.unread
+            )
             continue
         labels = {
             name: _label_verdict(v, found.labels[name], row, evidence[name][row]) for name, v in verifiers.items()
@@ -69,7 +73,16 @@ def verdicts(
                 f"this model seldom rules out a {name} that it has never seen, so accepted means no more than possible"
             )
             doubts.append(Doubt("lenient", text))
-        yield Verdict(document.id, words, refusal, labels, date, doubts=doubts, overridden=refusal is not None)
+        yield Verdict(
+            document.id,
+            words,
+            refusal,
+            labels,
+            date,
+            doubts=doubts,
+            overridden=refusal is not None,
+            unread=found.unread,
+        )
 
 
 def _label_verdict(verifier: Verifier, found: LabelPrediction, row: int, evidence: list[Evidence]) -> LabelVerdict:
@@ -95,7 +108,7 @@ def _label_verdict(verifier: Verifier, found: LabelPrediction, row: int, evidenc
 
 def _date_verdict(dater: Dater, found: DatePrediction, row: int, evidence: list[Evidence]) -> DateVerdict:
     before, after = found.outside[row].round(4).tolist() if dater.trend_ else (None, None)
-    is_beyond, spelling = found.outside[row].max() > 0.5, None
+    is_beyond, spelling = found.outside[row].sum() > 0.5, None
     if found.by_spelling is not None:
         spelling = SpellingDate(
             None if is_beyond else int(found.by_spelling[row, 0]), interval_of(found.by_spelling[row, 1:])
@@ -119,7 +132,7 @@ def _doubts(found: Inference, row: int, labels: dict[str, LabelVerdict], date: D
             yield Doubt("phrases", "it has few of the corpus's phrases, as with another genre")
     for name, label in labels.items():
         if label.spelling and not label.spelling.agrees:
-            text = f"the {name} {label.best} rests on names and wording, while spelling points to {label.spelling.best}"
+            text = f"spelling speaks against the {name} {label.best}, which rests on what the text says"
             yield Doubt("disputed", text)
     if date and date.interval and date.corpus_years:
         sides = zip(date.interval, ("before", "after"), date.corpus_years, (date.before, date.after), strict=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from typing_extensions import Self
 
-from varkit.arrays import Floats, Indices, Mask, cheapest, picked
+from varkit.arrays import Floats, Indices, Mask, cheapest, picked, spans
 from varkit.classify.word_keys import WordKeys, group_frequency
 from varkit.corpus.stream import WordStream
 from varkit.engine.matching.word_index import WordIndex
@@ -16,9 +16,11 @@ from varkit.learn.ngram_hashing import Hashes, look_up
 
 MOST_WORDS = 20_000
 LEAST_GROUPS = 3
-NOTICED = 0.025  # of a text's words, beyond chance: about one letter in fifty
-BY_CHANCE = 0.15  # of the words that are unknown for another reason, so many again look misread
-TOKENS_PER_MISREADING = 8  # a form that recurs more often than once in so many tokens of its word is meant
+# The shares of a text's words, beyond chance, from which it counts as misread: that no spelling explains, and that
+# it mostly writes otherwise. By chance, so many again look that way as are unknown, or rare, for another reason.
+UNEXPLAINED, UNEXPLAINED_BY_CHANCE = 0.025, 0.15
+INCONSISTENT, INCONSISTENT_BY_CHANCE = 0.028, 0.1
+TOKENS_PER_MISREADING = 3  # a form that recurs more often than once in so many tokens of its word is meant
 
 
 class Mended(NamedTuple):
@@ -28,8 +30,9 @@ class Mended(NamedTuple):
 
 @dataclass(eq=False, repr=False)
 class Misreadings(Estimator):
-    """A misreading is an unknown form, one edit from a known word, that no variant spelling explains: it has another
-    skeleton, and the text does not keep to it. A text is mended only if it has many such forms.
+    """A misreading is a rare form, one edit from a known word, that the text does not keep to. Either no variant
+    spelling explains it, as it is unknown and has another skeleton; or the text also has the word itself. A text is
+    mended only if it has many such forms.
     """
 
     word_keys: WordKeys
@@ -53,34 +56,54 @@ class Misreadings(Estimator):
 
     def mend(self, stream: WordStream) -> Mended:
         plain = self.word_keys.plain(stream)
-        unknown, lengths = look_up(self.keys_, self.word_keys.key_hashes(plain)) < 0, np.maximum(plain.lengths, 1)
-        tokens, words = self._candidates(plain, unknown)
-        found = np.bincount(plain.rows[tokens], minlength=len(plain))
-        is_misread = found - BY_CHANCE * (plain.counts @ unknown - found) > NOTICED * lengths + 0.5
-        mended = is_misread[plain.rows[tokens]]
-        forms = [self.written_[n] or self.words_.words[n] for n in words[mended].tolist()]
-        return Mended(stream.with_tokens(tokens[mended], forms) if forms else stream, found * is_misread / lengths)
+        is_unknown, is_rare = (
+            look_up(self.keys_, self.word_keys.key_hashes(plain)) < 0,
+            self.words_.find(plain.types) < 0,
+        )
+        tokens, words, correct = self._candidates(plain, is_rare[plain.ids])
+        rows, lengths, unknown = plain.rows[tokens], np.maximum(plain.lengths, 1), is_unknown[plain.ids[tokens]]
 
-    def _candidates(self, plain: WordStream, unknown: Mask) -> tuple[Indices, Indices]:
-        """The tokens that may be misread, and for each the commonest word that it may stand for."""
-        asked, nothing = np.flatnonzero(unknown), np.zeros(0, np.intp)
-        if not (len(asked) and self.words_.words):
-            return nothing, nothing
-        forms, words, _ = self.words_.near(picked(plain.types, asked))
-        best = cheapest(forms, self.ranks_[words], 1)
-        forms, words = asked[forms[best]], words[best]
-        meant = picked(self.words_.words, words)
-        skeletons = keys(meant, self.word_keys.skeleton_rules, self.word_keys.transcription.vowels)
-        differs = np.array(list(map(str.__ne__, skeletons, picked(self.word_keys.skeletons(plain), forms))), bool)
-        word_of = np.full(len(plain.types), -1)
-        word_of[forms[differs]] = words[differs]
-        tokens = np.flatnonzero(word_of[plain.ids] >= 0)
-        if not len(tokens):
-            return nothing, nothing
-        rows, words = plain.rows[tokens], word_of[plain.ids[tokens]]
-        listed = self.words_.find(plain.types)
+        def are_many(found: Mask, among: Mask, share: float, by_chance: float) -> Mask:
+            counts = np.bincount(rows, found, len(plain))
+            return counts - by_chance * (plain.counts @ among - counts) > share * lengths + 0.5
+
+        unexplained = unknown.copy()
+        unexplained[unknown] = self._differ(plain, tokens[unknown], words[unknown])
+        is_misread = are_many(unexplained, is_unknown, UNEXPLAINED, UNEXPLAINED_BY_CHANCE)
+        is_misread |= are_many(correct > 0, is_rare, INCONSISTENT, INCONSISTENT_BY_CHANCE)
+        mended = (unexplained | (correct > 0)) & is_misread[rows]
+        forms = [self.written_[n] or self.words_.words[n] for n in words[mended].tolist()]
+        shares = np.bincount(rows[mended], minlength=len(plain)) / lengths
+        return Mended(stream.with_tokens(tokens[mended], forms) if forms else stream, shares)
+
+    def _candidates(self, plain: WordStream, asked: Mask) -> tuple[Indices, Indices, Floats]:
+        """Those of the `asked` tokens that may be misread, the word that each may stand for, and that word's count in
+        the text. Of several words, it is the one that the text has most, or else the corpus."""
+        tokens = np.flatnonzero(asked)
+        types, of_token = np.unique(plain.ids[tokens], return_inverse=True)
+        forms, words, _ = (
+            self.words_.near(picked(plain.types, types)) if len(types) and self.words_.words else [types[:0]] * 3
+        )
+        sizes = np.bincount(forms, minlength=len(types))
+        owners, pairs = spans((np.cumsum(sizes) - sizes)[of_token], sizes[of_token])
+        if not len(pairs):
+            return pairs, pairs, np.zeros(0)
+        tokens, words = tokens[owners], words[pairs]
         type_of = np.full(len(self.ranks_) + 1, -1)
-        type_of[listed] = np.arange(len(listed))
-        correct = plain.counts[rows, type_of[words]] * (type_of[words] >= 0)
-        stray = plain.counts[rows, plain.ids[tokens]] <= 1 + correct // TOKENS_PER_MISREADING
-        return tokens[stray], words[stray]
+        type_of[self.words_.find(plain.types)] = np.arange(len(plain.types))
+        correct = plain.counts[plain.rows[tokens], type_of[words]] * (type_of[words] >= 0)
+        best = cheapest(owners, np.log1p(self.ranks_[words]) - 10 * np.minimum(correct, 20), 1)
+        best = best[
+            plain.counts[plain.rows[tokens[best]], plain.ids[tokens[best]]]
+            <= 1 + correct[best] // TOKENS_PER_MISREADING
+        ]
+        return tokens[best], words[best], correct[best]
+
+    def _differ(self, plain: WordStream, tokens: Indices, words: Indices) -> Mask:
+        """Whether each token has another skeleton than its word."""
+        distinct, word = np.unique(words, return_inverse=True)
+        meant = keys(
+            picked(self.words_.words, distinct), self.word_keys.skeleton_rules, self.word_keys.transcription.vowels
+        )
+        written = picked(self.word_keys.skeletons(plain), plain.ids[tokens])
+        return np.array(list(map(str.__ne__, picked(meant, word), written)), bool)

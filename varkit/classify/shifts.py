@@ -13,7 +13,10 @@ from varkit.engine.variants.keys import without_accents
 MIN_WORDS = 20  # that a text needs for a verdict
 DATING_CLAUSE_WORDS = 40
 MISREAD_LETTERS = 0.05
-_SUBSTITUTED, _DROPPED = 0.7, 0.15  # of the misread letters; the others get a letter beside them
+# Cumulative shares of the misread letters. The rest get a letter beside them.
+_CONFUSED, _REPLACED, _DROPPED = 0.5, 0.7, 0.85
+_LOOK_ALIKES = {"n": "u", "u": "n", "v": "n", "m": "n", "c": "te", "t": "c", "e": "oc", "o": "ea", "a": "o", "s": "f"}
+_LOOK_ALIKES |= {"f": "s", "h": "b", "b": "hl", "l": "b", "i": "r", "r": "i"}
 _REGULARISED = [
     (regex.compile(pattern), letter)
     for pattern, letter in (("v(?![aeiouy])", "u"), ("(?<=[aeiouyrl])u(?=[aeiy])", "v"), ("j(?![aeou])", "i"))
@@ -46,20 +49,18 @@ def fragments(stream: WordStream) -> WordStream:
 
 
 def misread(stream: WordStream, rate: float | Floats = MISREAD_LETTERS, seed: int = 0) -> WordStream:
-    """With this share of the letters, of all texts or of each, changed at random for others that the texts have."""
+    """With this share of the letters, of all texts or of each, confused with a look-alike or changed at random."""
     random, sizes = np.random.default_rng(seed), lengths(stream.types)[stream.ids]
     errors = random.binomial(sizes, np.broadcast_to(rate, len(stream))[stream.rows])
     tokens = np.flatnonzero(errors)
     forms = picked(stream.types, stream.ids[tokens])
     letters = "".join(forms)
-    for number, (place, kind, letter) in zip(
-        np.repeat(np.arange(len(tokens)), errors[tokens]).tolist(),
-        random.random((errors.sum(), 3)).tolist(),
-        strict=True,
-    ):
+    owners = np.repeat(np.arange(len(tokens)), errors[tokens]).tolist()
+    for number, (place, kind, choice) in zip(owners, random.random((len(owners), 3)).tolist(), strict=True):
         form, at = forms[number], int(place * len(forms[number]))
-        new = letters[int(letter * len(letters))]
-        put = new if kind < _SUBSTITUTED else "" if kind < _SUBSTITUTED + _DROPPED else new + form[at]
+        others = _LOOK_ALIKES.get(form[at], letters) if kind < _CONFUSED else letters
+        new = others[int(choice * len(others))]
+        put = new if kind < _REPLACED else "" if kind < _DROPPED else new + form[at]
         forms[number] = form[:at] + put + form[at + 1 :] or form
     return stream.with_tokens(tokens, forms)
 

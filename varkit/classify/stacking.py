@@ -24,6 +24,7 @@ BANDWIDTH_YEARS = 15
 STEP_YEARS = 10  # the regressions are for every tenth year, and the years between are interpolated
 PLACE_BANDWIDTH_YEARS = 1.5
 PLACE_SHARPNESS = 16
+MOST_PLACES = 20  # the largest; a smaller place's years say little
 
 
 @stored_as("Opinions", scales_="units_")
@@ -37,14 +38,16 @@ class AuxiliaryRidge(Estimator):
 
     def fit(self, views: Sequence[TrainingSet], used: Mask, targets: Floats) -> Self:
         """`targets` is (texts, targets). Of a corpus in several blocks, one is enough for a second opinion."""
-        block = int(np.argmax([used[rows].sum() for rows in views[0].blocks]))
-        rows = views[0].blocks[block][used[views[0].blocks[block]]]
-        centred = targets[rows] - targets[rows].mean(axis=0)
-        fits = [kernel_ridge(view.cosines(block, used), centred) for view in views]
-        exact = [view.normalised(rows).T @ fit.duals for view, fit in zip(views, fits, strict=True)]
+        exact, offsets = [], []
+        for view in views:
+            block = int(np.argmax([used[rows].sum() for rows in view.blocks]))
+            rows = view.blocks[block][used[view.blocks[block]]]
+            fit = kernel_ridge(view.cosines(block, used), targets[rows] - targets[rows].mean(axis=0))
+            exact.append(view.normalised(rows).T @ fit.duals)
+            offsets.append(fit.offsets)
         self.scales_ = np.array([np.abs(weights).max(axis=0) / 127 + 1e-12 for weights in exact])
         self.weights_ = [np.round(w / scales).astype(np.int8) for w, scales in zip(exact, self.scales_, strict=True)]
-        self.offsets_ = np.array([fit.offsets for fit in fits])
+        self.offsets_ = np.array(offsets)
         return self
 
     def scores(self, views: Sequence[sparse.csr_array]) -> Floats:
@@ -67,7 +70,7 @@ class AuxiliaryDateRidge(Estimator):
         """A text without a place has -1."""
         steps, places = np.arange(grid[0], grid[-1] + STEP_YEARS, STEP_YEARS), np.where(used, places, -1)
         sizes = np.bincount(places[places >= 0])
-        members = one_hot(places, len(sizes))[:, established(sizes)].toarray()
+        members = one_hot(places, len(sizes))[:, established(sizes)[:MOST_PLACES]].toarray()
         targets = [(years - years[used].mean()) / len(grid), laplacian_kernel(years, steps, BANDWIDTH_YEARS), members]
         self.ridge_ = AuxiliaryRidge().fit(views, used, np.column_stack(targets))
         years, members = years[used], members[used]

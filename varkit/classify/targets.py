@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from varkit.arrays import Floats, Indices, group_numbers
-from varkit.classify.trend import MIN_DATED_TEXTS
 from varkit.corpus.document import Document
 from varkit.corpus.geography import given_positions
 from varkit.corpus.groups import WIDEST_DATE, year_of
@@ -15,9 +14,10 @@ from varkit.corpus.labels import field_name, unify
 from varkit.errors import InputError, UsageError, counted, some
 from varkit.progress import notes
 
+MIN_DATED_TEXTS = 10
 STRAY_YEARS = 400
 APART_DEGREES = 0.5
-_RESERVED = ("id", "in_domain", "reason", "words", "text", "doubts", "overridden")
+_RESERVED = ("id", "in_domain", "reason", "words", "text", "doubts", "overridden", "unread")
 
 
 def target_fields(labels: str | Sequence[str]) -> list[str]:
@@ -63,7 +63,7 @@ class Targets:
             if any(values := unify([document.label(name) for document in documents])):
                 labels[name] = [value and spelling.get(value.casefold(), value) for value in values]
         years = [year_of(document) for document in documents] if dated else []
-        if not labels and not any(years):
+        if not labels and not (dated and any(document.date for document in documents)):
             wanted = " or ".join([*known, *(["date"] if dated else [])])
             raise InputError(f"No document has a {wanted} to score the model on. Put a metadata.csv beside the texts.")
         return cls(labels, years if any(years) else None, given_positions(documents) if "place" in labels else None)
@@ -72,6 +72,14 @@ class Targets:
         labels = {name: [values[row] for row in rows] for name, values in self.labels.items()}
         positions = None if self.positions is None else self.positions[rows]
         return Targets(labels, self.years and [self.years[row] for row in rows], positions)
+
+    def sample(self, most: int) -> Indices:
+        """So many rows at most, among them a share of those that have each label or a year."""
+        columns: list[Sequence[object]] = [*self.labels.values(), *filter(None, [self.years])]
+        order = np.random.default_rng(0).permutation(len(columns[0]))
+        has = np.array([[value is not None for value in column] for column in columns])[:, order]
+        turns = np.where(has, has.cumsum(axis=1), len(order) + 1).min(axis=0)
+        return np.sort(order[np.argsort(turns, kind="stable")[:most]])
 
     def strata(self) -> Indices | None:
         """The first label. Never the year: dealing years out evenly would show calibration which ones a fold lacks."""

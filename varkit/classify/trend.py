@@ -13,14 +13,14 @@ import numpy as np
 from varkit.arrays import Floats, Indices, Mask
 from varkit.classify.encoding import Encoded, EncodedCorpus, HeldOut
 from varkit.classify.stacking import AuxiliaryRidge
+from varkit.classify.targets import MIN_DATED_TEXTS
 from varkit.classify.views import SPELLING
 from varkit.learn.conditional_logit import log_lengths
 from varkit.learn.estimator import Estimator
 
-MIN_DATED_TEXTS = 10
 LEAST_SLOPE = 0.02
 LEAST_DEVIATION = 1.0  # years
-MOST_DEVIATION = 2.0  # times the corpus's span
+MUTE_DEVIATION, MOST_DEVIATION = 0.5, 2.0  # times the corpus's span
 # A text of another genre has fewer of the words that the regression knows, so it shows less of the slope.
 WIDENING, FLATTENING = 0.8, 0.35  # of the scatter and of the slope, if it is wholly atypical
 # Standard deviations of unknown words, and the log likelihood ratio that they give a year outside the corpus.
@@ -29,8 +29,9 @@ GENRE_SHARE = 0.5  # of a text's novelty in phrases, which its novelty in words 
 OPEN = 0.05  # an interval is open at an end beyond which the text lies with this probability
 # The prior odds of a year beyond one end are the least that open the interval for this share of a hidden end's texts,
 ENDS_CAUGHT, END_SHARE, END_YEARS = 0.9, 0.12, 25
-OUTSIDE_ODDS = (0.1, 0.25, 1.0)  # within the first and last of these, and the middle one if an end cannot be hidden,
-MOST_OPEN = 0.42  # but lowered until no more of the corpus's own texts get an open interval than this.
+OUTSIDE_ODDS = (0.1, 0.25, 2.0)  # within the first and last of these, and the middle one if an end cannot be hidden,
+MOST_OPEN = 0.42  # but lowered until no more of the corpus's own texts get an open interval than this,
+MOST_RULED_OUT = 0.25  # as long as no more of the hidden ends' texts get a closed one.
 
 Folds = Sequence[tuple[Indices, HeldOut]]
 
@@ -78,15 +79,21 @@ class Trend(Estimator):
         least, usual, most = OUTSIDE_ODDS
         needed = [OPEN / (1 - OPEN) / (np.quantile(end, 1 - ENDS_CAUGHT) + 1e-9) if len(end) else usual for end in ends]
         self.outside_odds_ = np.clip(needed, least, most)
-        # Texts that say next to nothing of their year must keep their open ends, and so the odds have a floor.
+
+        def ruled_out(odds: Floats) -> float:
+            missed = np.concatenate([end * one <= OPEN / (1 - OPEN) for end, one in zip(ends, odds, strict=True)])
+            return float(missed.mean()) if len(missed) else 0.0
+
+        # Where spelling says little of the year, most intervals have to stay open.
         while self._are_open(within).mean() > MOST_OPEN and self.outside_odds_.max() > least:
-            self.outside_odds_ = np.minimum(self.outside_odds_, 0.95 * self.outside_odds_.max())
-        quality = {"open": round(float(self._are_open(within).mean()), 3)}
-        caught = np.concatenate(
-            [end * odds > OPEN / (1 - OPEN) for end, odds in zip(ends, self.outside_odds_, strict=True)]
-        )
-        quality |= {"outside_ruled_out": round(float(1 - caught.mean()), 3)} if len(caught) else {}
-        return self._opinion(outputs, grid), quality
+            lower = np.minimum(self.outside_odds_, 0.95 * self.outside_odds_.max())
+            if ruled_out(lower) > MOST_RULED_OUT:
+                break
+            self.outside_odds_ = lower
+        opinion = self._opinion(outputs, grid)
+        quality = {"open": round(float((opinion.outside.max(axis=1) > OPEN).mean()), 3)}
+        quality |= {"outside_ruled_out": round(ruled_out(self.outside_odds_), 3)} if any(map(len, ends)) else {}
+        return opinion, quality
 
     def opinion(self, texts: Encoded, grid: Indices) -> Opinion:
         return self._opinion(self._outputs(texts), grid)
@@ -169,7 +176,12 @@ class Trend(Estimator):
         return self._outside(ratios).max(axis=1) > OPEN
 
     def _opinion(self, outputs: Outputs, grid: Indices) -> Opinion:
-        return Opinion(self._curves(outputs, grid), outputs.atypicality, self._outside(self._outside_ratios(outputs)))
+        outside = self._outside(self._outside_ratios(outputs))
+        # Spelling that cannot tell the corpus's first year from its last cannot rule out any other either.
+        is_mute = self._estimate(outputs)[1] > MUTE_DEVIATION * np.ptp(self.years_)
+        outside = np.where(is_mute[:, None], np.maximum(outside, 2 * OPEN), outside)
+        outside /= np.maximum(outside.sum(axis=1, keepdims=True) + 1e-3, 1)
+        return Opinion(self._curves(outputs, grid), outputs.atypicality, outside)
 
 
 def hidden_end(years: Indices, dated: Mask, side: int) -> tuple[Mask, Mask] | None:

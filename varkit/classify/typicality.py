@@ -21,7 +21,7 @@ MOST_ITEMS = 200_000
 MOST_EXPECTED = 0.97  # a higher share comes from copies of one text, and new texts do not reach it
 LOW_QUANTILE, LOW_DEVIATIONS = 0.07, 1.476  # as in a normal distribution
 # For each mended word, this many more are misread beyond mending; a skeleton survives some of that.
-UNMENDED_WORDS, UNMENDED_SKELETONS = 0.8, 0.55
+UNMENDED_WORDS, UNMENDED_SKELETONS = 0.45, 0.35
 # The standard deviations at which a text is as likely atypical as not, and how gradually that changes.
 ATYPICAL_WORDS, ATYPICAL_PHRASES, GRADUALLY = 2.3, 1.55, 0.18
 

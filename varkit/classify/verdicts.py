@@ -44,6 +44,17 @@ class Doubt:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """What the model did not read of a text: the kinds of word that were masked, and so many words at its end."""
+
+    mask: list[str] = field(default_factory=list)
+    cut: int = 0
+
+    def __str__(self) -> str:
+        return ", ".join([*self.mask, *[f"the last {self.cut:,} words"] * bool(self.cut)])
+
+
+@dataclass(frozen=True)
 class SpellingLabel:
     """What spelling alone makes of the probability that is not `elsewhere`. `overall` goes to the verdict's `best`."""
 
@@ -73,11 +84,11 @@ class LabelVerdict:
         shown = [f"{text} {percent(p)}" for n, (text, p) in enumerate(pairs) if n < 2 or p >= 0.005]
         return ", ".join(shown + ["if it is one of these at all"] * (self.elsewhere is None))
 
-    def spelling_text(self) -> str | None:
+    def spelling_text(self, unread: Unread) -> str | None:
         if not (alone := self.spelling) or self.probability is None:
             return None
         other = f", {self.best} {percent(alone.overall)}" * (alone.best != self.best)
-        added = f"with names and wording, {self.best} {percent(self.probability)}"
+        added = f"with {'names and ' * ('names' not in unread.mask)}wording, {self.best} {percent(self.probability)}"
         return f"alone, {alone.best} {percent(alone.probability)}{other}; {added}"
 
 
@@ -114,7 +125,7 @@ class DateVerdict:
         return date_text(self.year, self.interval, f" ({self.level:.0%})") if self.interval else "no date"
 
     def corpus_text(self) -> str:
-        prior = "all years equally likely beforehand" if self.prior == "uniform" else "years with more texts favoured"
+        prior = "each of those years equally likely beforehand" if self.prior == "uniform" else "years with more texts favoured"
         return f"texts of {' to '.join(map(str, self.corpus_years or ()))}; {prior}"
 
 
@@ -131,6 +142,8 @@ def span_text(interval: Interval) -> str:
 
 
 def date_text(year: int | None, interval: Interval, level: str = "") -> str:
+    if interval == (None, None):
+        return "cannot be dated" + ("; probably outside the corpus's years" if year is None else f"; at a guess {year}")
     span = span_text(interval) + level
     if year is None:
         return span
@@ -154,6 +167,7 @@ class Verdict:
     lemmas: dict[str, str] | None = None  # of the telling spellings, if a tagger was asked
     doubts: list[Doubt] = field(default_factory=list)
     overridden: bool = False
+    unread: Unread = field(default_factory=Unread)
 
     def __repr__(self) -> str:
         answers = [f"{name} {a.best} ({percent(a.probability or 0)})" for name, a in self.labels.items()]
@@ -183,7 +197,7 @@ class Verdict:
         date = {"date": asdict(self.date)} if self.date else {}
         lemmas = {} if self.lemmas is None else {"lemmas": self.lemmas}
         head: dict[str, Any] = {"id": self.id, "in_domain": self.in_domain, "reason": self.reason, "words": self.words}
-        head |= {"overridden": self.overridden, "doubts": list(map(asdict, self.doubts))}
+        head |= {"overridden": self.overridden, "doubts": list(map(asdict, self.doubts)), "unread": asdict(self.unread)}
         return head | {name: asdict(label) for name, label in self.labels.items()} | date | lemmas
 
 

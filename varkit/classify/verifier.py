@@ -33,7 +33,7 @@ MAX_LABELS = 3000
 # The prior probability of a label that the model has not seen. Probabilities go by the training corpus,
 # with a floor. Positions are warier, since real unknowns are often from an unseen place, and so are verdicts
 # where the corpus has too few rare labels to go by.
-LEAST_UNSEEN_PRIOR = 0.05
+LEAST_UNSEEN_PRIOR, LEAST_UNSEEN_WRITER_PRIOR = 0.05, 0.25
 WARY_UNSEEN_PRIOR = 0.3
 POSITION_UNSEEN_PRIOR = 0.5
 ENOUGH_UNSEEN = 50
@@ -49,7 +49,7 @@ class LabelPrediction(NamedTuple):
     accepted: Mask
     positions: Floats | None  # (texts, 3): latitude, longitude, radius in kilometres
     by_spelling: Floats | None  # the probabilities from spelling alone, given that the text has a known label
-    disputed: Mask  # where spelling alone points to another label
+    disputed: Mask  # where spelling alone speaks against the label
     atypicality: Floats  # (texts,)
 
     @property
@@ -201,7 +201,8 @@ class Verifier(Estimator):
         """The folds, and others that hide whole labels, unless they hide enough rare ones as it is."""
         counts = np.array([np.bincount(labels[held] + 1, minlength=len(self.sizes_) + 1)[1:] for held in folds])
         natural = counts[counts == self.sizes_].sum()
-        self.unseen_prior_ = float(np.clip(natural / counts.sum(), LEAST_UNSEEN_PRIOR, 0.9))
+        least = LEAST_UNSEEN_WRITER_PRIOR if self.method in methods.WRITER_METHODS else LEAST_UNSEEN_PRIOR
+        self.unseen_prior_ = float(np.clip(natural / counts.sum(), least, 0.9))
         self.fitted_unseen_prior_ = self.unseen_prior_ if natural >= ENOUGH_UNSEEN else WARY_UNSEEN_PRIOR
         if len(self.sizes_) < 3:  # a model of one label shows nothing about a model of two
             self.unseen_prior_ = 0
@@ -313,7 +314,8 @@ class Verifier(Estimator):
         if self.spelling_logit_ and scored.spelling_features:
             alone = self.spelling_logit_.probabilities(scored.spelling_features)
             by_spelling = caution.tempered(alone, atypicality, open_set=False)
-            disputed = caution.disputed(by_spelling, self.sizes_)
+            disputed = caution.spelling_ratios(alone, self.sizes_) < caution.DISPUTED_RATIO
+            posterior = caution.reconciled(posterior, alone, self.sizes_)
         # A label with few texts is ranked, but accepted only when it is likelier than all the others together.
         eligible = ((self.sizes_ >= ESTABLISHED) | (posterior[:, :-1] > 0.5)) & ~disputed & (atypicality < 0.5)[:, None]
         return Judged(posterior, atypicality, by_spelling, disputed, eligible)

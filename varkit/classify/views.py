@@ -10,6 +10,7 @@ from varkit.classify.encoding import EncodedCorpus, Matrices
 from varkit.classify.features.choices import Choices, FormChoices, SignChoices
 from varkit.classify.features.vectoriser import Features
 from varkit.classify.masking import MASKS, Masker
+from varkit.classify.targets import Targets
 from varkit.corpus.stream import WordStream
 from varkit.errors import InputError
 from varkit.learn.estimator import Estimator
@@ -19,6 +20,7 @@ from varkit.storage.records import stored_as
 OPENING, NAMES, SPELLING, FORMS, SIGNS = "opening", "names", "spelling", "forms", "signs"
 OPENING_WORDS = 30  # where a charter's issuers name themselves, in their chancery's formula
 _FEATURES = {OPENING: "exact", NAMES: "style", SPELLING: "spelling"}
+_MOST_TEXTS = {OPENING: 1500, NAMES: 4000, SPELLING: 1500}
 _CHOICES = {FORMS: FormChoices, SIGNS: SignChoices}
 
 
@@ -29,14 +31,27 @@ class AuxiliaryViews(Estimator):
     choices_: dict[str, Choices] = field(init=False)
 
     def fit(
-        self, names: Sequence[str], stream: WordStream, main: Features, masker: Masker, into: EncodedCorpus
+        self,
+        names: Sequence[str],
+        stream: WordStream,
+        main: Features,
+        masker: Masker,
+        targets: Targets,
+        into: EncodedCorpus,
     ) -> Self:
-        """Adds those views to the corpus in which the texts have something in common."""
+        """Adds those views to the corpus in which the texts have something in common.
+
+        A regression is only a second opinion, and so learns from a sample of a large corpus.
+        """
         self.features_, self.choices_, words = {}, {}, masker.masked(stream, MASKS)
         for name in (name for name in names if name in _FEATURES):
+            rows = targets.sample(_MOST_TEXTS[name])
+            sample = stream if len(rows) == len(stream) else stream.select(rows)
             features = Features(_FEATURES[name], name_tags=main.name_tags, transcription=main.transcription_.rules)
             with suppress(InputError):
-                into.views[name] = TrainingSet(features.fit_transform(_part(name, stream, masker)))
+                into.views[name] = TrainingSet.of_rows(
+                    features.fit_transform(_part(name, sample, masker)), rows, len(stream)
+                )
                 self.features_[name] = features
         for name in (name for name in names if name in _CHOICES):
             choices = _CHOICES[name](masker.word_keys)

@@ -32,6 +32,14 @@ class TrainingSet:
         self._fold = stratified_group_folds(groups or range(count), FOLDS, strata)
         self._cosines: dict[int, Floats] = {}
 
+    @classmethod
+    def of_rows(cls, X: sparse.csr_array, rows: Indices, count: int) -> "TrainingSet":
+        """One block of a set of `count` texts. X has these rows, which are in order, and the others stay empty."""
+        starts = X.indptr[np.searchsorted(rows, np.arange(count + 1))]
+        training = cls(sparse.csr_array((X.data, X.indices, starts), shape=(count, X.shape[1])))
+        training.blocks = [rows]
+        return training
+
     def folds(self, labelled: Mask) -> list[Indices]:
         folds: list[Indices] = []
         for number in range(FOLDS):

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
-from varkit.classify.classifier import Classifier, Question
+from varkit.classify.classifier import Classifier
 from varkit.classify.methods import catalogue as methods
+from varkit.classify.question import Question
 from varkit.classify.verdicts import Verdict
 from varkit.corpus.document import Document
 from varkit.corpus.texts import Texts

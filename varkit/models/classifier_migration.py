@@ -30,5 +30,5 @@ def migrate_format_3(state: dict[str, Any]) -> None:
     for verifier in state["verifiers_"].values():
         verifier |= {"choices_": {}, "spelling_logit_": None, "oddness_": np.zeros(0)}
     if dater:
-        calibration = {"logit": dater["pool_"], "tail": dater["tail_"]}
+        calibration = {"logit": dater["pool_"], "power": 1.0, "tail": dater["tail_"]}
         dater |= {"prior": CORPUS, "calibrations_": {CORPUS: calibration}, "trend_": None}

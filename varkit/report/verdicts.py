@@ -91,6 +91,13 @@ def _origin_map(name: str, case: Case, sites: dict[str, Position], area: Map) ->
         axes.scatter(x, y, (2 * radii) ** 2, colours, edgecolors=INK, linewidths=0.6, zorder=3)
         labels = [f"{site} {percent(probabilities[site])}" if probabilities[site] >= 0.005 else site for site in order]
         name_points(axes, labels, np.column_stack([x, y]), radii)
+        # A saved figure is seen without the page's warnings.
+        warnings = ["refused text"] * case.verdict.overridden
+        warnings += [f"a place not in the model: {percent(answer.elsewhere)}"] if answer.elsewhere is not None else []
+        box = {"fc": "white", "ec": "none", "alpha": 0.8, "pad": 2}
+        axes.text(
+            0.98, 0.98, "\n".join(warnings), transform=axes.transAxes, ha="right", va="top", size=8, bbox=box, zorder=5
+        )
 
     rows = [
         [place, *sites.get(place, ("", "")), probability, str(place in answer.accepted).lower()]
@@ -150,7 +157,7 @@ def _date_curve(name: str, case: Case) -> Chart:
             axes.plot(year, top, mark, color=INK, clip_on=False)
         if date.year is not None:
             axes.plot([date.year, date.year], [0, top], color=GREY, lw=0.8)
-        axes.set_title(date_text(date.year, (first, last)), size="medium")
+        axes.set_title("refused text: " * case.verdict.overridden + date_text(date.year, (first, last)), size="medium")
         axes.set(xlim=(years[0], years[-1]), ylim=(0, top * 1.03), xlabel="year", ylabel="probability of the year")
         axes.locator_params(nbins=6)
         percent_axis(axes.yaxis)

@@ -57,11 +57,18 @@ def make_normaliser(
     return NormaliserComponent(_required(model, "varkit_normaliser"), options, merge=merge)
 
 
-@Language.factory("varkit_classifier", assigns=["doc.cats"], default_config={"model": None})
-def make_classifier(nlp: Language, name: str, model: str | None) -> "ClassifierComponent":
+@Language.factory(
+    "varkit_classifier",
+    assigns=["doc.cats"],
+    default_config={"model": None, "mask": "", "cut": 0, "prior": None, "anyway": False},
+)
+def make_classifier(
+    nlp: Language, name: str, model: str | None, mask: str, cut: int, prior: str | None, anyway: bool
+) -> "ClassifierComponent":
     from varkit.spacy.classifier import ClassifierComponent
 
-    return ClassifierComponent(_required(model, "varkit_classifier"))
+    options = {"mask": mask, "cut": cut, "prior": prior, "anyway": anyway}
+    return ClassifierComponent(_required(model, "varkit_classifier"), options)
 
 
 @Language.factory(

@@ -12,8 +12,8 @@ from varkit.spacy.component import Component, texts_of
 
 
 class ClassifierComponent(Component):
-    def __init__(self, model: str) -> None:
-        self.name_or_path = model
+    def __init__(self, model: str, options: dict[str, Any]) -> None:
+        self.name_or_path, self.options = model, options
 
     @cached_property
     def content(self) -> bytes:
@@ -26,7 +26,7 @@ class ClassifierComponent(Component):
     def annotate(self, docs: Sequence[Doc]) -> None:
         """A text that the model refuses gets no label: all are 0."""
         verifiers = self.loaded.classifier.verifiers_
-        verdicts = self.loaded.pipe(texts_of(docs))
+        verdicts = self.loaded.pipe(texts_of(docs), **self.options)
         for doc, verdict in zip(docs, verdicts, strict=True):
             doc._.varkit_verdict = verdict.to_dict()
             for field, answer in verdict.labels.items():

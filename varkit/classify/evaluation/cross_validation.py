@@ -8,16 +8,18 @@ from typing import NamedTuple
 import numpy as np
 
 from varkit.arrays import Indices, group_numbers
-from varkit.classify.classifier import Classifier, Question
+from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier
 from varkit.classify.evaluation import shift_table
 from varkit.classify.evaluation.results import Evaluation
 from varkit.classify.evaluation.scoring import Evaluator
 from varkit.classify.grouping import Grouping, grouping
+from varkit.classify.question import Question
 from varkit.classify.shifts import without_endings
 from varkit.classify.targets import Targets
 from varkit.classify.training import LabelledCorpus
 from varkit.classify.trend import END_YEARS, hidden_end
 from varkit.corpus.document import Document
+from varkit.corpus.groups import year_of
 from varkit.corpus.stream import WordStream
 from varkit.errors import InputError, some
 from varkit.formats.arguments import report_read
@@ -66,10 +68,13 @@ def score(classifier: Classifier, documents: Sequence[Document], trial: TrialOpt
         )
     known = {name: verifier.classes_.tolist() for name, verifier in classifier.verifiers_.items()}
     targets, tests = Targets.for_testing(documents, known, dated=classifier.dater_ is not None), trial.texts(stream)
+    targets.report(documents)
     evaluator = trial.evaluator(tests, targets, classifier)
     evaluator.record(classifier, tests, np.arange(len(tests)))
     protocol = f"A trained model on {len(tests):,} texts that it had not seen"
     result = evaluator.evaluation(trial.describe(classifier, protocol))
+    if classifier.dater_:
+        _add_vague_dates(result, classifier, tests, trial.question)
     if trial.shifts:
         table = shift_table.ShiftTable(targets, trial.question)
         table.record_shifts(classifier, tests, np.arange(len(tests)))
@@ -77,6 +82,18 @@ def score(classifier: Classifier, documents: Sequence[Document], trial: TrialOpt
             table.record(shift, classifier, tests, rows)
         result.shifts.update(table.measures())
     return result
+
+
+def _add_vague_dates(result: Evaluation, classifier: Classifier, tests: WordStream, question: Question) -> None:
+    """A text that is dated only to a half-century has no error, but an interval can still miss it."""
+    vague = [(row, date) for row, d in enumerate(tests.documents) if (date := d.date) and year_of(d) is None]
+    meets = []
+    for start in range(0, len(vague), TEXTS_AT_ONCE):
+        rows, dates = zip(*vague[start : start + TEXTS_AT_ONCE], strict=True)
+        found = classifier.infer(tests.select(np.array(rows)), question)
+        answers = zip(found.date.intervals.tolist() if found.date else (), dates, found.answered, strict=True)
+        meets += [first <= date.last and date.first <= last for (first, last), date, answered in answers if answered]
+    result.add_mean("date", "vague date: interval meets it", np.array(meets))
 
 
 def _beyond_the_model(classifier: Classifier, targets: Targets) -> Iterator[tuple[str, Indices]]:
@@ -114,7 +131,8 @@ def cross_validate(
         try:
             fit(np.flatnonzero(fold != number), targets)
         except InputError as error:
-            raise InputError(f"With fold {number + 1} held out, too little is left. {error}") from None
+            advice = "More --folds leave more, and --label scores one field alone."
+            raise InputError(f"With fold {number + 1} held out, too little is left. {error} {advice}") from None
         evaluator.record(classifier, tests, np.flatnonzero(fold == number))
         if trial.shifts:
             table.record_shifts(classifier, tests, np.flatnonzero(fold == number))

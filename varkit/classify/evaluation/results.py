@@ -12,9 +12,9 @@ from varkit.learn.matrices import one_hot
 from varkit.learn.measures import error_rates
 
 SHIFT_KEY = (
-    "Accepted: the likeliest label is right, and its verifier accepts the text. Wrongly claimed: it is wrong, and is "
-    "the only one accepted or has 80% or more. Closed and holds are shares of the intervals given, and the error is "
-    "over the years given. A refused text has no verdict, is not right, and claims nothing."
+    "Right and accepted are shares of the texts whose label the model has; accepted means right too. Wrongly claimed: "
+    "the likeliest label is wrong, and is the only one accepted or has 80% or more. Closed and holds are shares of the "
+    "intervals given, and the error is over the years given. A refused text is not right, and claims nothing."
 )
 
 

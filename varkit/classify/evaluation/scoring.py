@@ -5,10 +5,11 @@ from functools import partial
 import numpy as np
 
 from varkit.arrays import Indices, Mask
-from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier, Question
+from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier
 from varkit.classify.dater import CORPUS, DatePrediction, Dater
 from varkit.classify.evaluation.results import Acceptance, DateAnswer, Evaluation, LabelAnswer
 from varkit.classify.methods.thesis import Scorer
+from varkit.classify.question import Question
 from varkit.classify.targets import Targets
 from varkit.classify.verdicts import interval_of
 from varkit.classify.verifier import LabelPrediction, Verifier

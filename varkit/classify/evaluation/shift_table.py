@@ -8,11 +8,12 @@ import numpy as np
 
 from varkit.arrays import Array, Floats, Indices, Mask
 from varkit.classify import shifts
-from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier, Question
+from varkit.classify.classifier import TEXTS_AT_ONCE, Classifier
 from varkit.classify.dater import DatePrediction
 from varkit.classify.evaluation.results import Measure
 from varkit.classify.inference import Inference
 from varkit.classify.masking import MASKS
+from varkit.classify.question import Question
 from varkit.classify.targets import Targets
 from varkit.classify.verifier import LabelPrediction
 from varkit.corpus.stream import WordStream

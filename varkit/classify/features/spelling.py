@@ -26,6 +26,7 @@ MIN_SHARE_OF_TEXTS = 0.02
 MIN_PLACES = 3
 SMOOTHING = 0.2
 NEGLIGIBLE = 0.02
+TEXTS_AT_ONCE = 250  # before the negligible ones are dropped, a text has most of the n-grams
 
 
 @dataclass(eq=False, repr=False)
@@ -56,12 +57,16 @@ class SpellingChoices(FeatureSet):
 
     def counts(self, stream: WordStream) -> sparse.csr_array:
         forms = self._sublinear_counts(stream) @ known_forms(stream, self.forms_)
+        batches = range(0, len(stream) or 1, TEXTS_AT_ONCE)
+        return sparse.vstack([self._residuals(forms[start : start + TEXTS_AT_ONCE]) for start in batches], format="csr")
+
+    def _residuals(self, forms: sparse.csr_array) -> sparse.csr_array:
         written, expected = forms @ self.written_, forms @ self.words_ @ self.expected_
         both = written + expected
         residuals = (written - expected) * with_values(both, 1 / (both.data + SMOOTHING))
         residuals.data[np.abs(residuals.data) < NEGLIGIBLE] = 0
         residuals.eliminate_zeros()
-        return residuals
+        return residuals.copy()  # of the entries that are left
 
     def by_type(self, stream: WordStream) -> sparse.csr_array:
         forms = known_forms(stream, self.forms_)
