@@ -237,6 +237,8 @@ class Dater(Estimator):
 
         needed = min(len(years), LEVEL * (len(years) + 1))
         power = POWERS[min(bisect_left(POWERS, True, key=lambda power: covered(power) >= needed), len(POWERS) - 1)]
+        if (trend.outside.min(axis=1) > OPEN).mean() > 0.5:  # intervals without ends hold at any power
+            power = min(power, 1)
         return power, covered(power) / len(years)
 
     def _widened(self, curves: Floats, trend: Opinion | None) -> tuple[Indices, Floats, Floats]:

@@ -20,7 +20,7 @@ from varkit.learn.estimator import Estimator
 
 LEAST_SLOPE = 0.02
 LEAST_DEVIATION = 1.0  # years
-MUTE_DEVIATION, MOST_DEVIATION = 0.5, 2.0  # times the corpus's span
+MUTE_DEVIATION, MOST_DEVIATION = 0.6, 2.0  # times the corpus's span
 # A text of another genre has fewer of the words that the regression knows, so it shows less of the slope.
 WIDENING, FLATTENING = 0.8, 0.35  # of the scatter and of the slope, if it is wholly atypical
 # Standard deviations of unknown words, and the log likelihood ratio that they give a year outside the corpus.
@@ -30,8 +30,8 @@ OPEN = 0.05  # an interval is open at an end beyond which the text lies with thi
 # The prior odds of a year beyond one end are the least that open the interval for this share of a hidden end's texts,
 ENDS_CAUGHT, END_SHARE, END_YEARS = 0.9, 0.12, 25
 OUTSIDE_ODDS = (0.1, 0.25, 2.0)  # within the first and last of these, and the middle one if an end cannot be hidden,
-MOST_OPEN = 0.42  # but lowered until no more of the corpus's own texts get an open interval than this,
-MOST_RULED_OUT = 0.25  # as long as no more of the hidden ends' texts get a closed one.
+MOST_OPEN, LEAST_ODDS = 0.39, 0.06  # but lowered until at most this share of its own texts get an open interval,
+MOST_RULED_OUT = 0.4  # as long as no more of the hidden ends' texts get a closed one.
 
 Folds = Sequence[tuple[Indices, HeldOut]]
 
@@ -85,7 +85,7 @@ class Trend(Estimator):
             return float(missed.mean()) if len(missed) else 0.0
 
         # Where spelling says little of the year, most intervals have to stay open.
-        while self._are_open(within).mean() > MOST_OPEN and self.outside_odds_.max() > least:
+        while self._are_open(within).mean() > MOST_OPEN and self.outside_odds_.max() > LEAST_ODDS:
             lower = np.minimum(self.outside_odds_, 0.95 * self.outside_odds_.max())
             if ruled_out(lower) > MOST_RULED_OUT:
                 break

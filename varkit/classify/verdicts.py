@@ -125,7 +125,11 @@ class DateVerdict:
         return date_text(self.year, self.interval, f" ({self.level:.0%})") if self.interval else "no date"
 
     def corpus_text(self) -> str:
-        prior = "each of those years equally likely beforehand" if self.prior == "uniform" else "years with more texts favoured"
+        prior = (
+            "each of those years equally likely beforehand"
+            if self.prior == "uniform"
+            else "years with more texts favoured"
+        )
         return f"texts of {' to '.join(map(str, self.corpus_years or ()))}; {prior}"
 
 

@@ -290,7 +290,9 @@ class Verifier(Estimator):
         if self.reject_unseen is None and belongs.any() and self.method in methods.WRITER_METHODS:
             self.threshold_ = writer_threshold(ratios[:, judged][belongs], best[is_unseen])
         else:
-            known, distinct = whole & ~is_unseen, self.quality_["accuracy"] >= DISTINCT_ACCURACY
+            known = whole & ~is_unseen
+            # The other methods have no feature by which to know an unseen label.
+            distinct = isinstance(self.scorer_, RelevanceRidge) and self.quality_["accuracy"] >= DISTINCT_ACCURACY
             self.threshold_ = best_threshold(
                 ratios[known][:, judged], belongs[known], unseen, self.reject_unseen, distinct=distinct, strict=strict
             )
