@@ -153,3 +153,10 @@ def test_the_packaged_tagger():
     assert result.separation[-1].found >= 0.969
     assert result.scores[0].lemma >= 0.92
     assert find_model("middle-low-german").stat().st_size <= 12_000_000
+
+
+def test_fragments_of_other_genres_do_not_sink_into_one_town():
+    texts = corpora.read("charters/ren-other.dev.jsonl")
+    fragments = [" ".join(d.text.split()[:100]) for d in texts if d.value("place") != "Riga"]
+    verdicts = varkit.load_classifier("low-german-charters").pipe(fragments)
+    assert np.mean(["Riga" in verdict.place.accepted for verdict in verdicts]) <= 0.04

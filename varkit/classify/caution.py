@@ -19,8 +19,15 @@ ALLOWANCE = 0.4  # a label may have this many more than a date, whose interval m
 STRONG_ALLOWANCE = 6  # and this many for each unit by which its score, as a share of the usual,
 STRONG_SCORE = 0.8  # exceeds this.
 LOOSE_SCORES = (0.85, 1.0)  # a label's own, as a share of the usual, at which it is wholly a sink, and not at all
+FRAGMENT, MOST_BREVITY = 1.7, 2.5  # a text is a fragment if it has that many times fewer features than is usual
 MISLEADING = 0.1  # the prior probability that a text's names and wording are not those of its own label
 DISPUTED_RATIO = 0.2  # spelling alone disputes a label if it lowers its probability to this share
+
+
+def brevity(shortfall: Floats) -> Floats:
+    """A fragment has too few phrases to show that it is odd, so a label's own oddness counts this many times over.
+    `shortfall` is the logarithm of the usual length over the text's."""
+    return np.clip(np.exp(shortfall) / FRAGMENT, 1, MOST_BREVITY)
 
 
 def oddness(novelty: Floats, labels: Indices, count: int) -> Floats:
@@ -31,8 +38,9 @@ def oddness(novelty: Floats, labels: Indices, count: int) -> Floats:
 def atypicality(novelty: Novelty, best: Indices, odd: Floats, scorer: object, scores: Floats) -> Floats:
     """A label whose own texts are odd and loosely knit has taught the model oddness as its sign, and would be a sink
     for every other odd text. So for it, oddness counts twice. But a text that scores as high as is usual is no stray.
+    `odd` is the oddness of each text's `best` label.
     """
-    shift = odd[best]
+    shift = odd
     if isinstance(scorer, RelevanceRidge):
         own = np.asarray(scorer.own_scores_)
         usual = scorer.prior_ @ own

@@ -310,7 +310,8 @@ class Verifier(Estimator):
             atypicality = scored.novelty.by_words
         elif scored.novelty:
             best = posterior[:, :-1].argmax(axis=1)
-            atypicality = caution.atypicality(scored.novelty, best, self.oddness_, self.scorer_, scored.scores)
+            odd = self.oddness_[best] * caution.brevity(self.logit_.log_lengths_[1] - scored.features.log_lengths)
+            atypicality = caution.atypicality(scored.novelty, best, odd, self.scorer_, scored.scores)
         posterior = caution.tempered(posterior, atypicality, open_set=True)
         by_spelling, disputed = None, np.zeros(scored.scores.shape, bool)
         if self.spelling_logit_ and scored.spelling_features:
