@@ -50,14 +50,15 @@ def grouping(stream: WordStream, labels: dict[str, list[Any]], field: str | None
         return Grouping(numbers, field_name(field), _lacking(stream, field))
     near = near_copies(stream)
     copies = _joined(copies, near) if leaves_enough(near, labels.values()) else copies
+    lacking = {name: _lacking(stream, name) for name in WRITER_FIELDS}
     # A field that few texts have gives way to a fuller one.
-    for name in sorted(WRITER_FIELDS, key=lambda name: _lacking(stream, name) > len(stream) / 2):
-        if name not in labels and _lacking(stream, name) < len(stream):
+    for name in sorted(WRITER_FIELDS, key=lambda name: lacking[name] > len(stream) / 2):
+        if name not in labels and lacking[name] < len(stream):
             by_field = group_numbers(groups_of(stream.documents, name))
             for numbers in (_joined(copies, by_field), by_field):
                 # An author's samples of one work share its subject and its copyist, however few the works.
                 if leaves_enough(numbers, labels.values()) or (name == "work" and AUTHORS & labels.keys()):
-                    return Grouping(numbers, name, _lacking(stream, name))
+                    return Grouping(numbers, name, lacking[name])
     return Grouping(copies, None)
 
 

@@ -108,7 +108,7 @@ def _label_verdict(verifier: Verifier, found: LabelPrediction, row: int, evidenc
 
 def _date_verdict(dater: Dater, found: DatePrediction, row: int, evidence: list[Evidence]) -> DateVerdict:
     before, after = found.outside[row].round(4).tolist() if dater.trend_ else (None, None)
-    is_beyond, spelling = found.outside[row].sum() > 0.5, None
+    is_beyond, spelling = found.is_beyond[row], None
     if found.by_spelling is not None:
         spelling = SpellingDate(
             None if is_beyond else int(found.by_spelling[row, 0]), interval_of(found.by_spelling[row, 1:])
